@@ -1,0 +1,7 @@
+lib_sources += files(
+  'image.c',
+  'memory.c',
+  'metadata.c',
+  'number.c',
+  'status.c',
+)

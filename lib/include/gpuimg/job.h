@@ -1,0 +1,91 @@
+/* Jobs: an operation with its options set, run on any number of inputs. */
+#ifndef GPUIMG_JOB_H
+#define GPUIMG_JOB_H
+
+#include <gpuimg/operation.h>
+
+typedef struct gpuimg_job gpuimg_job;
+
+/* Makes a job with every option at its default. Only running it needs a device. */
+GPUIMG_API gpuimg_status gpuimg_job_create(const gpuimg_operation *operation, gpuimg_job **job,
+                                           gpuimg_error *error);
+
+GPUIMG_API void gpuimg_job_destroy(gpuimg_job *job);
+
+/* Sets an option from text as a user would type it, in any locale. A flag takes NULL. */
+GPUIMG_API gpuimg_status gpuimg_job_set(gpuimg_job *job, const char *name, const char *value,
+                                        gpuimg_error *error);
+
+/* Sets a side input to a copy of `image`. */
+GPUIMG_API gpuimg_status gpuimg_job_set_image(gpuimg_job *job, const char *name,
+                                              const gpuimg_image *image, gpuimg_error *error);
+
+/* Asks for one of the operation's further outputs. */
+GPUIMG_API gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gpuimg_error *error);
+
+/*
+ * Says which sample type the results will end up in. An operation that computes more finely than
+ * its input then rounds once, to that type at its full range. Other operations ignore this.
+ */
+GPUIMG_API void gpuimg_job_prefer_type(gpuimg_job *job, gpuimg_type type);
+
+/* Checks the options against each other, and the side inputs. Running does this too. */
+GPUIMG_API gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error);
+
+/* Whether the job, as set, takes GPUIMG_F64 images at their full precision. */
+GPUIMG_API bool gpuimg_job_takes_f64(const gpuimg_job *job);
+
+/* Whether one run of the job, as set, gives a sequence of results rather than one. */
+GPUIMG_API bool gpuimg_job_gives_frames(const gpuimg_job *job);
+
+/* Forgets what earlier inputs taught the job, such as their noise. Call it between files. */
+GPUIMG_API void gpuimg_job_rewind(gpuimg_job *job);
+
+typedef struct gpuimg_needs {
+    size_t size;
+    bool is_local;         /* a pixel of the result depends only on the input within the halo */
+    size_t halo_x, halo_y; /* pixels on each side */
+    uint64_t memory;       /* bytes on the device, input and result included */
+} gpuimg_needs;
+
+#define GPUIMG_NEEDS_INIT ((gpuimg_needs){.size = sizeof(gpuimg_needs)})
+
+/* Says what a run on an input of this layout would need. `input` is NULL for a generator. */
+GPUIMG_API gpuimg_status gpuimg_job_needs(gpuimg_job *job, const gpuimg_layout *input,
+                                          gpuimg_needs *needs, gpuimg_error *error);
+
+/* Lent to a sink for the length of its call; retain an array to keep it. May gain members. */
+typedef struct gpuimg_result {
+    const gpuimg_output *output;
+    gpuimg_value value;
+    const gpuimg_record *figures; /* the operation's own, such as its iterations */
+    double compute_ms; /* wall time since the run began or the sink last returned, less builds */
+} gpuimg_result;
+
+typedef struct gpuimg_sink {
+    size_t size;
+    /* Receives each result once it is finished. Any status but GPUIMG_OK ends the run. */
+    gpuimg_status (*put)(void *user, const gpuimg_result *result, gpuimg_error *error);
+    /* If set, hears how much of a long run is done, from 0 to 1. */
+    void (*progress)(void *user, double fraction);
+    void *user;
+} gpuimg_sink;
+
+#define GPUIMG_SINK(...) (&(gpuimg_sink){.size = sizeof(gpuimg_sink), __VA_ARGS__})
+
+/*
+ * Runs the job on one input, which is NULL for a generator. Plans and programs are made once and
+ * kept while the inputs' layout stays the same.
+ */
+GPUIMG_API gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device,
+                                        const gpuimg_value *input, const gpuimg_sink *sink,
+                                        gpuimg_error *error);
+
+/* Runs a job from image to image. The caller releases `result`, the last image it gave. */
+GPUIMG_API gpuimg_status gpuimg_job_apply(gpuimg_job *job, gpuimg_array *image,
+                                          gpuimg_array **result, gpuimg_error *error);
+
+/* The figures of the last run, even one that failed. Valid until the next. */
+GPUIMG_API const gpuimg_record *gpuimg_job_figures(const gpuimg_job *job);
+
+#endif

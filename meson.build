@@ -1,0 +1,33 @@
+project(
+  'gpuimg',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  cc.get_supported_arguments(
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-ffp-contract=off',
+  ),
+  language: 'c',
+)
+
+math = cc.find_library('m', required: false)
+threads = dependency('threads')
+
+subdir('kernels')
+subdir('lib')
+subdir('cli')
+subdir('man')
+subdir('tests')
