@@ -1,0 +1,14 @@
+lib_dependencies += dependency('OpenCL')
+
+lib_sources += files(
+  'array.c',
+  'cache.c',
+  'choose.c',
+  'device.c',
+  'discover.c',
+  'launch.c',
+  'opencl.c',
+  'pool.c',
+  'program.c',
+  'work.c',
+)

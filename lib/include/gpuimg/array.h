@@ -15,7 +15,7 @@ GPUIMG_API gpuimg_status gpuimg_array_upload(gpuimg_device *device, const gpuimg
 /*
  * Like gpuimg_array_upload, but the pixels must stay as they are until the array's last release.
  * In return a device that shares host memory uses them in place, if gpuimg_image_alloc made them or
- * their address, stride and row length are all multiples of 64 bytes.
+ * their rows follow each other without gaps, each starting at a multiple of 64 bytes.
  */
 GPUIMG_API gpuimg_status gpuimg_array_borrow(gpuimg_device *device, const gpuimg_image *image,
                                              gpuimg_array **array, gpuimg_error *error);

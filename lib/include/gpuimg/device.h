@@ -54,6 +54,7 @@ typedef struct gpuimg_device_params {
     /* If set, is told in single lines of refused devices, programs built and paths taken. */
     void (*log)(void *user, const char *line);
     void *log_user;
+    bool trace; /* wait for every launch, and log its time on the device */
 } gpuimg_device_params;
 
 #define GPUIMG_DEVICE_PARAMS(...) \

@@ -1,0 +1,19 @@
+/*
+ * Compiled programs on disk. An entry holds its whole key and a checksum, because a driver that is
+ * given a stale or damaged binary may crash. Every failure here is just a miss.
+ */
+#ifndef GI_DEVICE_CACHE_H
+#define GI_DEVICE_CACHE_H
+
+#include <stddef.h>
+
+/* The folder to use, as gpuimg_device_params describes it, or NULL for none. The caller frees it.
+ */
+char *gi_cache_dir(const char *chosen);
+
+/* Returns the binary stored under `key`, which the caller frees, or NULL. */
+unsigned char *gi_cache_load(const char *dir, const char *key, size_t *size);
+
+void gi_cache_store(const char *dir, const char *key, const unsigned char *binary, size_t size);
+
+#endif

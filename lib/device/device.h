@@ -1,0 +1,24 @@
+/* An open device, for this folder alone. */
+#ifndef GI_DEVICE_DEVICE_H
+#define GI_DEVICE_DEVICE_H
+
+#include "device/discover.h"
+#include "device/pool.h"
+#include "device/work.h"
+
+struct gpuimg_device {
+    gpuimg_device_list *list;
+    const gi_candidate *hardware; /* in the list */
+    gpuimg_device_params params;  /* less its texts, which were the caller's */
+    char *cache_dir;              /* NULL if nothing is cached */
+    cl_context context;
+    cl_command_queue queue;
+    gi_pool pool;
+    gi_program *programs;
+    double build_ms; /* spent on building programs so far */
+};
+
+/* Milliseconds on a monotonic clock. */
+double gi_now_ms(void);
+
+#endif
