@@ -18,6 +18,7 @@ add_project_arguments(
     '-Wstrict-prototypes',
     '-Wundef',
     '-Wvla',
+    '-Wno-missing-field-initializers',
     '-ffp-contract=off',
   ),
   language: 'c',

@@ -7,6 +7,7 @@ subdir('base')
 subdir('io')
 subdir('device')
 subdir('parallel')
+subdir('morph')
 subdir('ops')
 
 public_include = include_directories('include')

@@ -150,6 +150,14 @@ double gi_sample(const gpuimg_image *image, size_t x, size_t y, unsigned channel
     }
 }
 
+bool gi_is_black(const gpuimg_image *image, size_t x, size_t y)
+{
+    for (unsigned channel = 0; channel < gi_colours(&image->layout); channel++)
+        if (gi_sample(image, x, y, channel) > 0)
+            return false;
+    return true;
+}
+
 gpuimg_status gi_image_copy(const gpuimg_image *source, gpuimg_image *copy, gpuimg_error *error)
 {
     GI_TRY(gi_image_check(source, error));

@@ -60,6 +60,9 @@ size_t gi_layout_bytes(const gpuimg_layout *layout);
 /* One sample in its own units. For small images: it is slow. */
 double gi_sample(const gpuimg_image *image, size_t x, size_t y, unsigned channel);
 
+/* Whether no colour channel of a pixel is above zero. Slow too. */
+bool gi_is_black(const gpuimg_image *image, size_t x, size_t y);
+
 /* Copies the pixels into a new image, without the metadata. */
 gpuimg_status gi_image_copy(const gpuimg_image *source, gpuimg_image *copy, gpuimg_error *error);
 

@@ -3,5 +3,6 @@ lib_sources += files(
   'memory.c',
   'metadata.c',
   'number.c',
+  'record.c',
   'status.c',
 )

@@ -172,6 +172,7 @@ static gpuimg_status add_program(gi_work *work, const gi_source *source, char *p
     }
     program->source = source;
     program->preamble = preamble;
+    program->busy_groups = gi_busy_groups(work->device);
 
     /* Queued work must not run unseen while the clock stands still. */
     gpuimg_device *device = work->device;
@@ -212,6 +213,11 @@ gpuimg_status gi_program_get(gi_work *work, const gi_source *source, gi_program 
 size_t gi_program_group(const gi_program *program)
 {
     return program->group;
+}
+
+size_t gi_groups_for(const gi_program *program, size_t count)
+{
+    return gi_min(gi_divide_up(count, program->group), program->busy_groups);
 }
 
 const char *gi_kernel_type(gpuimg_type type)

@@ -14,6 +14,7 @@ struct gi_program {
     const gi_source *source;
     char *preamble;
     size_t group;
+    size_t busy_groups;
     cl_program handle;
     gi_kernel kernels[16];
     cl_uint kernel_count;

@@ -17,6 +17,12 @@ gpuimg_status gi_work_end(gi_work *work, gpuimg_status status)
     return status;
 }
 
+gpuimg_status gi_work_end_keeping(gi_work *work, gpuimg_status status, gpuimg_array **result)
+{
+    *result = status == GPUIMG_OK ? gpuimg_array_retain(*result) : NULL;
+    return gi_work_end(work, status);
+}
+
 static gpuimg_status adopt(gi_work *work, gpuimg_array *array)
 {
     gpuimg_array **grown =

@@ -23,6 +23,9 @@ typedef struct gi_work {
 /* Releases the work's arrays, and returns `status`. */
 gpuimg_status gi_work_end(gi_work *work, gpuimg_status status);
 
+/* The same, but the caller gets a reference to `*result`, or NULL after a failure. */
+gpuimg_status gi_work_end_keeping(gi_work *work, gpuimg_status status, gpuimg_array **result);
+
 /* Makes an array, not initialised, that lasts as long as the work unless it is retained. */
 gpuimg_status gi_array(gi_work *work, const gpuimg_layout *layout, gpuimg_array **array);
 
@@ -63,6 +66,9 @@ gpuimg_status gi_program_get(gi_work *work, const gi_source *source, gi_program 
 
 /* 1 for strips. For tiles, the largest power of two up to 256 with which all its kernels fit. */
 size_t gi_program_group(const gi_program *program);
+
+/* How many groups to launch for `count` items that they divide with `share_of` in the prelude. */
+size_t gi_groups_for(const gi_program *program, size_t count);
 
 /* The OpenCL C name of a type. */
 const char *gi_kernel_type(gpuimg_type type);

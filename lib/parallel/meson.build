@@ -1,0 +1,7 @@
+lib_sources += files(
+  'compact.c',
+  'histogram.c',
+  'reduce.c',
+  'samples.c',
+  'scan.c',
+)

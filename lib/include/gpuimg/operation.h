@@ -32,7 +32,6 @@ typedef struct gpuimg_option {
     const char *const *choices; /* ends with NULL */
     bool positional;            /* given without its name, before any input */
     const char *help;           /* a phrase, without the default or the choices */
-    size_t offset;              /* the library's own */
 } gpuimg_option;
 
 typedef struct gpuimg_output {

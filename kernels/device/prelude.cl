@@ -1,0 +1,45 @@
+/*
+ * What every program starts with. The device layer has defined:
+ *   GROUP              work-items in a group: a power of two up to 256
+ *   STRIPS             1 where a group is one work-item that streams through memory, as suits a CPU
+ *   NVIDIA_GENERATION  the major compute capability, or 0 on other devices
+ *
+ * Launches are one-dimensional. Rows of an array start at multiples of 64 bytes, and the padding
+ * after a row, which holds anything, may be read and written.
+ */
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+
+#define PASTE_NOW(a, b) a##b
+#define PASTE(a, b) PASTE_NOW(a, b)
+
+/* Clang compiling for a CPU offers vectors of any width and alignment. */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define CLANG_VECTORS 1
+#else
+#define CLANG_VECTORS 0
+#endif
+
+typedef struct {
+    long begin, end;
+} span;
+
+/* This group's part of `count` items: consecutive ones, from a multiple of `grain`. */
+INLINE span share_of(long count, long grain)
+{
+    const long grains = (count + grain - 1) / grain;
+    const long each = (grains + get_num_groups(0) - 1) / get_num_groups(0) * grain;
+    const long begin = min((long)get_group_id(0) * each, count);
+    return (span){begin, min(begin + each, count)};
+}
+
+/* The number of each lane of a vector of 16. */
+#define LANES ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+
+/* True in the lanes that hold alpha, given a pixel's 2 or 4 channels. Given 0, true in none. */
+INLINE int16 alpha_lanes(int channels)
+{
+    return (LANES & (channels - 1)) == channels - 1;
+}

@@ -1,0 +1,47 @@
+/*
+ * What both shapes of the morphology kernel share. lib/morph/plan.h explains the steps.
+ * The host defines SAMPLE, SAMPLE_BYTES, and ERODE, which is 1 for minima and 0 for maxima.
+ */
+
+enum {
+    KEEP,
+    GROW,
+    RESTART,
+};
+
+typedef struct {
+    int action;
+    int column;      /* samples from an output sample to the start of the band */
+    int top, bottom; /* rows from an output sample */
+    int left;        /* samples from the start of the band to the box */
+    int width;       /* pixels */
+} box_step;
+
+/* Lengths along a row are in samples. */
+typedef struct {
+    int length, stride, height, channels;
+    uint neutral; /* four bytes of the sample that changes no extreme */
+    int steps;
+    int tile;       /* the output that a work-group makes at a time: its width, */
+    int block_rows; /* and its height */
+    int halo;       /* the further samples that it holds in each row */
+} frame;
+
+#if ERODE
+#define FARTHER(a, b) ((a) < (b) ? (a) : (b))
+#else
+#define FARTHER(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+/* The extreme of two samples or vectors. NaN wins: FARTHER yields b if either is one. */
+#if SAMPLE_BYTES == 4
+#define EXTREME(a, b) ((a) != (a) ? (a) : FARTHER(a, b))
+#else
+#define EXTREME(a, b) FARTHER(a, b)
+#endif
+
+/*
+ * Along a row, a box is covered by at most TAPS overlapping runs. While the runs at hand are too
+ * short for that, TAPS of them make one longer run. A box thus costs the logarithm of its width.
+ */
+#define TAPS 4

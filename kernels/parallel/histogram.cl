@@ -1,0 +1,73 @@
+/*
+ * Histograms. Each group counts its share into 32-bit bins of its own, and a second launch adds
+ * those up in 64 bits. The host defines SAMPLE, IS_FLOAT, and LOCAL_BINS: the bins to keep in local
+ * memory, or 0 if there are too many.
+ */
+#include "device/prelude.cl"
+#include "parallel/samples.cl"
+
+typedef struct {
+    uint bins;
+    uint levels;     /* of integers: maxval + 1 */
+    float low, high; /* of floats */
+    float scale;     /* bins / ((high - low) / 2): halves cannot overflow */
+} binning;
+
+/* A bin for each lane, or -1. */
+INLINE int16 bins_of(samples v, binning b)
+{
+#if IS_FLOAT
+    const int16 bin = convert_int16_sat((v * 0.5f - b.low * 0.5f) * b.scale);
+    return (v >= b.low) & (v <= b.high) ? min(bin, (int)b.bins - 1) : -1;
+#else
+    const uint16 level = min(convert_uint16(v), b.levels - 1);
+    return as_int16(b.bins == b.levels ? level : level * b.bins / b.levels);
+#endif
+}
+
+KERNEL count_shares(global const samples *image, extent e, binning b, global uint *parts)
+{
+    global uint *part = parts + get_group_id(0) * b.bins;
+#if LOCAL_BINS
+    local uint counts[LOCAL_BINS];
+#else
+    global uint *counts = part;
+#endif
+    for (uint bin = get_local_id(0); bin < b.bins; bin += GROUP)
+        counts[bin] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+    for (walk w = start_walk(e); w.index < w.end; step_on(&w, e)) {
+        union {
+            int16 all;
+            int at[16];
+        } bins = {bins_of(image[w.index], b)};
+        if (!is_whole(w, e))
+            bins.all |= ~lanes_within(w, e);
+        UNROLL
+        for (int lane = 0; lane < 16; lane++) {
+            if (bins.at[lane] < 0)
+                continue;
+            if (GROUP == 1)
+                counts[bins.at[lane]]++;
+            else
+                atomic_inc(&counts[bins.at[lane]]);
+        }
+    }
+
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint bin = get_local_id(0); LOCAL_BINS && bin < b.bins; bin += GROUP)
+        part[bin] = counts[bin];
+}
+
+KERNEL add_parts(global const uint *parts, int part_count, int bins, global ulong *counts)
+{
+    const span share = share_of(bins, GROUP);
+    for (long bin = share.begin + get_local_id(0); bin < share.end; bin += GROUP) {
+        ulong count = 0;
+        _Pragma("unroll 16")
+        for (long part = 0; part < part_count; part++)
+            count += parts[part * bins + bin];
+        counts[bin] = count;
+    }
+}

@@ -1,0 +1,81 @@
+/*
+ * Exclusive prefix sums, in two launches so that no group waits for another: each group adds up its
+ * share, then scans it, starting from the sum of the earlier shares. The host defines VALUE.
+ */
+#include "device/prelude.cl"
+#include "parallel/group.cl"
+
+#ifndef WIDTH
+#define WIDTH 8
+#endif
+
+typedef PASTE(VALUE, WIDTH) vector;
+
+typedef union {
+    vector all;
+    VALUE at[WIDTH];
+} values;
+
+DEFINE_GROUP_REDUCE(group_sum, ulong, PLUS)
+DEFINE_GROUP_SCAN(group_scan, VALUE)
+
+/* Vector i of a list, with zeros beyond its end. */
+INLINE values load(global const vector *list, long i, long length)
+{
+    values v = {(vector)0};
+    if ((i + 1) * WIDTH <= length) {
+        v.all = list[i];
+    } else {
+        UNROLL
+        for (int lane = 0; lane < WIDTH; lane++)
+            v.at[lane] = i * WIDTH + lane < length ? ((global const VALUE *)(list + i))[lane] : 0;
+    }
+    return v;
+}
+
+INLINE span own_vectors(long length)
+{
+    return share_of((length + WIDTH - 1) / WIDTH, GROUP);
+}
+
+KERNEL sum_shares(global const vector *list, long length, global ulong *totals)
+{
+    local ulong room[GROUP];
+    const span share = own_vectors(length);
+    ulong sum = 0;
+    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+        const values v = load(list, i, length);
+        UNROLL
+        for (int lane = 0; lane < WIDTH; lane++)
+            sum += v.at[lane];
+    }
+    sum = group_sum(sum, room);
+    if (get_local_id(0) == 0)
+        totals[get_group_id(0)] = sum;
+}
+
+KERNEL scan_shares(global const vector *list, long length, global const ulong *totals,
+                   global vector *sums)
+{
+    local ulong room[GROUP];
+    ulong earlier = 0;
+    for (int group = get_local_id(0); group < get_group_id(0); group += GROUP)
+        earlier += totals[group];
+    VALUE running = group_sum(earlier, room);
+
+    const span share = own_vectors(length);
+    for (long first = share.begin; first < share.end; first += GROUP) {
+        const long i = first + get_local_id(0);
+        values v = load(list, i, length);
+        VALUE sum = 0;
+        UNROLL
+        for (int lane = 0; lane < WIDTH; lane++) {
+            const VALUE value = v.at[lane];
+            v.at[lane] = sum;
+            sum += value;
+        }
+        v.all += group_scan(sum, &running, (local VALUE *)room);
+        if (i < share.end)
+            sums[i] = v.all;
+    }
+}

@@ -1,0 +1,203 @@
+#include "morph/filter.h"
+
+#include "base/image.h"
+#include "base/size.h"
+#include "morph/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const gi_source gi_cl_morph_strips;
+extern const gi_source gi_cl_morph_tiles;
+
+#define TUNE(name, fallback) (getenv(name) ? atoi(getenv(name)) : (fallback))
+#define TILE_ROWS TUNE("T_ROWS", 16)
+#define STRIP_ROWS TUNE("S_ROWS", 32)
+#define STRIP_BYTES TUNE("S_BYTES", 4096)
+enum {
+    LONGEST_SIDE = 1 << 27, /* keeps every offset along a row within an int */
+    WORD = 4,               /* bytes that a work-item holds of each row of a tile */
+    SECTOR = 32,            /* bytes that a GPU writes at once */
+};
+
+static const uint64_t reads_per_launch = (uint64_t)1 << 34;
+
+/* What planning the passes of one filter needs. */
+typedef struct planner {
+    gi_work *work;
+    const gpuimg_layout *layout;
+    gi_direction direction;
+    gi_limits limits;
+    gi_boxes boxes;
+    gi_plan plan;
+    gi_filter *filter;
+} planner;
+
+static gi_limits limits_of(const planner *p)
+{
+    const bool strips = gi_uses_strips(p->work->device);
+    const size_t tile = strips ? STRIP_BYTES : WORD * gi_program_group(p->filter->program);
+    return (gi_limits){
+        .channels = (int)p->layout->channels,
+        .alignment = (int)((strips ? GI_ROW_ALIGNMENT : WORD) / gpuimg_type_size(p->layout->type)),
+        .band_width = (int)gi_max(tile / 2 / gi_pixel_bytes(p->layout), 1),
+        .box_height = strips ? 16 * STRIP_ROWS : 16 * TILE_ROWS,
+        .block_rows = strips ? STRIP_ROWS : TILE_ROWS,
+    };
+}
+
+static uint32_t neutral_word(const gpuimg_layout *layout, gi_direction direction)
+{
+    if (layout->type == GPUIMG_F32)
+        return direction == GI_ERODE ? 0x7f800000 : 0xff800000; /* infinity, and minus it */
+    const uint32_t sample = direction == GI_ERODE ? layout->maxval : 0;
+    return sample * (layout->type == GPUIMG_U8 ? 0x01010101 : 0x00010001);
+}
+
+static gi_morph_frame frame_of(const planner *p)
+{
+    const size_t sample = gpuimg_type_size(p->layout->type);
+    const size_t stride = gi_layout_stride(p->layout);
+    size_t halo = (size_t)p->plan.halo * sample;
+    size_t tile = 0;
+    size_t rows = TILE_ROWS;
+    if (gi_uses_strips(p->work->device)) {
+        halo = gi_round_up(halo, GI_ROW_ALIGNMENT);
+        tile = gi_round_up(gi_divide_up(stride, gi_divide_up(stride, STRIP_BYTES)),
+                           GI_ROW_ALIGNMENT);
+        rows = gi_min((size_t)p->plan.tallest_restart, STRIP_ROWS);
+        rows = TUNE("S_N", rows);
+    } else {
+        tile = WORD * gi_program_group(p->filter->program) - gi_round_up(halo, WORD);
+        tile -= tile > SECTOR ? tile % SECTOR : 0;
+    }
+    return (gi_morph_frame){
+        .length = (int32_t)(p->layout->width * p->layout->channels),
+        .stride = (int32_t)(stride / sample),
+        .height = (int32_t)p->layout->height,
+        .channels = (int32_t)p->layout->channels,
+        .neutral = neutral_word(p->layout, p->direction),
+        .steps = (int32_t)p->plan.count,
+        .tile = (int32_t)(tile / sample),
+        .block_rows = (int32_t)rows,
+        .halo = (int32_t)(halo / sample),
+    };
+}
+
+/* Makes a pass of the planner's boxes. */
+static gpuimg_status add_pass(planner *p)
+{
+    p->plan = (gi_plan){.steps = p->plan.steps, .capacity = p->plan.capacity};
+    GI_TRY(gi_plan_boxes(&p->boxes, &p->limits, &p->plan, p->work->error));
+
+    gi_morph_pass *pass = &p->filter->passes[p->filter->pass_count++];
+    pass->frame = frame_of(p);
+    const size_t rows = reads_per_launch / (p->plan.cost * gi_row_bytes(p->layout));
+    pass->launch_rows = gi_round_up(gi_max(rows, 1), 16 * (size_t)pass->frame.block_rows);
+    gi_log(p->work->device, "%s pass: %zu boxes", p->direction == GI_ERODE ? "erosion" : "dilation",
+           p->plan.count);
+    if (TUNE("T_SPEC", 0) && p->plan.count == 1) {
+        const gi_step *s = p->plan.steps;
+        GI_TRY(gi_program_get(p->work, &gi_cl_morph_tiles, &p->filter->program,
+                          "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n#define ROWS %d\n#define ONLY {%d,%d,%d,%d,%d,%d}\n#define ONLY_CHANNELS %d\n%s",
+                          gi_kernel_type(p->layout->type), gpuimg_type_size(p->layout->type), p->direction == GI_ERODE, TILE_ROWS, s->action, s->column, s->top, s->bottom, s->left, s->width, p->layout->channels, getenv("T_DEF") ? getenv("T_DEF") : ""));
+    }
+    return gi_list(p->work, GPUIMG_U32, p->plan.count * sizeof(gi_step) / sizeof(uint32_t),
+                   p->plan.steps, &pass->steps);
+}
+
+static bool is_rectangle_around_origin(const gi_boxes *boxes)
+{
+    const gi_box *box = boxes->items;
+    return boxes->count == 1 && box->left <= 0 && box->right >= 0 && box->top <= 0 &&
+           box->bottom >= 0;
+}
+
+static gpuimg_status add_passes(planner *p, const gi_element *element)
+{
+    gpuimg_error *error = p->work->error;
+    GI_TRY(gi_element_boxes(element, p->layout, &p->boxes, error));
+    if (p->boxes.count == 0) {
+        /* No offset stays within the image. One that leaves it gives the same result. */
+        const int below = (int)p->layout->height;
+        GI_TRY(gi_boxes_add(&p->boxes, (gi_box){0, 0, below, below}, error));
+    }
+    for (size_t i = 0; p->direction == GI_DILATE && i < p->boxes.count; i++) {
+        const gi_box box = p->boxes.items[i];
+        p->boxes.items[i] = (gi_box){-box.right, -box.left, -box.bottom, -box.top};
+    }
+    if (!is_rectangle_around_origin(&p->boxes))
+        return add_pass(p);
+
+    const gi_box whole = p->boxes.items[0];
+    gi_box done = {0};
+    do {
+        GI_TRY(gi_next_rectangle_pass(whole, &p->limits, &done, &p->boxes, error));
+        GI_TRY(add_pass(p));
+    } while (memcmp(&done, &whole, sizeof done) != 0);
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_filter_plan(gi_work *work, const gi_element *element, gi_direction direction,
+                             const gpuimg_layout *layout, gi_filter *filter)
+{
+    if (layout->width > LONGEST_SIDE / layout->channels || layout->height > LONGEST_SIDE)
+        return GI_FAIL(work->error, GPUIMG_ERROR_INPUT,
+                       "morphology takes at most %d samples a row, and as many rows", LONGEST_SIDE);
+    *filter = (gi_filter){0};
+    GI_TRY(gi_program_get(
+        work, gi_uses_strips(work->device) ? &gi_cl_morph_strips : &gi_cl_morph_tiles,
+        &filter->program,
+        "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n#define ROWS %d\n%s",
+        gi_kernel_type(layout->type), gpuimg_type_size(layout->type), direction == GI_ERODE,
+        TILE_ROWS, getenv("T_DEF") ? getenv("T_DEF") : ""));
+
+    planner p = {.work = work, .layout = layout, .direction = direction, .filter = filter};
+    p.limits = limits_of(&p);
+    const gpuimg_status status = add_passes(&p, element);
+    free(p.boxes.items);
+    free(p.plan.steps);
+    return status;
+}
+
+static gpuimg_status launch_rows(gi_work *work, gi_program *program, const gi_morph_pass *pass,
+                                 const gpuimg_array *source, gpuimg_array *result, size_t first,
+                                 size_t rows)
+{
+    const gi_morph_frame frame = pass->frame;
+    const size_t blocks = gi_divide_up(rows, (size_t)frame.block_rows);
+    if (!gi_uses_strips(work->device)) {
+        const size_t across = gi_divide_up((size_t)frame.length, (size_t)frame.tile);
+        return GI_LAUNCH(work, program, "morph_tiles", across * blocks, GI_ARRAY(source),
+                         GI_ARRAY(result), GI_ARRAY(pass->steps), GI_STRUCT(frame), GI_INT(first),
+                         GI_INT(across));
+    }
+    /* Each strip holds a block of column extremes and three more rows. */
+    const size_t strips = gi_min(blocks, gi_busy_groups(work->device));
+    const size_t held = (size_t)(frame.block_rows + 3) * (size_t)(frame.tile + frame.halo + 64);
+    gpuimg_array *scratch = NULL;
+    GI_TRY(gi_list(work, gpuimg_array_layout(source)->type, strips * held, NULL, &scratch));
+    GI_TRY(GI_LAUNCH(work, program, "morph_strips", strips, GI_ARRAY(source), GI_ARRAY(result),
+                     GI_ARRAY(pass->steps), GI_STRUCT(frame), GI_INT(first), GI_INT(blocks),
+                     GI_ARRAY(scratch)));
+    gi_discard(work, scratch);
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_filter_apply(gi_work *work, const gi_filter *filter, const gpuimg_array *image,
+                              gpuimg_array **result)
+{
+    const gpuimg_layout *layout = gpuimg_array_layout(image);
+    const gpuimg_array *source = image;
+    for (const gi_morph_pass *pass = filter->passes; pass < filter->passes + filter->pass_count;
+         pass++) {
+        GI_TRY(gi_array(work, layout, result));
+        for (size_t y = 0; y < layout->height; y += pass->launch_rows)
+            GI_TRY(launch_rows(work, filter->program, pass, source, *result, y,
+                               gi_min(pass->launch_rows, layout->height - y)));
+        if (source != image)
+            gi_discard(work, source);
+        source = *result;
+    }
+    return GPUIMG_OK;
+}

@@ -1,0 +1,5 @@
+lib_sources += files(
+  'element.c',
+  'filter.c',
+  'plan.c',
+)

@@ -1,0 +1,61 @@
+/*
+ * How the kernels work through an element.
+ *
+ * The extreme over a box is the extreme along a row of the extremes down its columns. A kernel
+ * holds the column extremes for one span of rows, and takes from them every box with that span.
+ * Boxes come in order of height, so in a disk or a diamond each span contains the one before, and
+ * growing it costs only the new rows. The whole element then costs its height plus its width.
+ *
+ * A kernel holds a limited number of columns, so a wide element is cut into upright bands.
+ */
+#ifndef GI_MORPH_PLAN_H
+#define GI_MORPH_PLAN_H
+
+#include "morph/element.h"
+
+/* What a kernel does with its column extremes before it takes a box. */
+enum {
+    GI_KEEP,
+    GI_GROW,
+    GI_RESTART,
+};
+
+/* One box, as `box_step` in kernels/morph/step.cl. */
+typedef struct gi_step {
+    int32_t action;
+    int32_t column;      /* samples from an output sample to the start of the band */
+    int32_t top, bottom; /* rows from an output sample */
+    int32_t left;        /* samples from the start of the band to the box */
+    int32_t width;       /* pixels */
+} gi_step;
+
+/* What a kernel can take, and what it finds cheap. */
+typedef struct gi_limits {
+    int channels;
+    int alignment;  /* samples: a band starts at a multiple of this */
+    int band_width; /* pixels */
+    int box_height; /* a taller rectangle is cheaper in several passes */
+    int block_rows; /* that share the work of a restart */
+} gi_limits;
+
+/* One launch over the image. Free `steps`. */
+typedef struct gi_plan {
+    gi_step *steps;
+    size_t count, capacity;
+    int halo;            /* samples: the farthest that a box reaches from the start of its band */
+    int tallest_restart; /* rows */
+    size_t cost;         /* about how many samples are read for each one written */
+} gi_plan;
+
+gpuimg_status gi_plan_boxes(const gi_boxes *boxes, const gi_limits *limits, gi_plan *plan,
+                            gpuimg_error *error);
+
+/*
+ * Splits a large rectangle around the origin into passes whose cost does not depend on its size.
+ * `done` starts as all zero. Each call replaces `boxes` with the next pass and widens `done` by it,
+ * until `done` is `whole`.
+ */
+gpuimg_status gi_next_rectangle_pass(gi_box whole, const gi_limits *limits, gi_box *done,
+                                     gi_boxes *boxes, gpuimg_error *error);
+
+#endif

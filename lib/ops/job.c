@@ -1,0 +1,156 @@
+/* Setting up a job. None of this needs a device. */
+#include "ops/job.h"
+
+#include "base/image.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static gpuimg_status set_defaults(gpuimg_job *job, gpuimg_error *error)
+{
+    size_t count = 0;
+    while (gpuimg_operation_option(job->operation, count))
+        count++;
+    job->settings = calloc(count + 1, sizeof *job->settings);
+    job->state = calloc(1, job->operation->methods->state_size + 1);
+    if (!job->settings || !job->state)
+        return GI_NO_MEMORY(error);
+    job->setting_count = count;
+
+    for (size_t i = 0; i < count; i++) {
+        const gpuimg_option *option = &job->operation->options[i];
+        if (option->fallback)
+            GI_TRY(gi_setting_parse(option, option->fallback, &job->settings[i], error));
+    }
+    return GPUIMG_OK;
+}
+
+gpuimg_status gpuimg_job_create(const gpuimg_operation *operation, gpuimg_job **job,
+                                gpuimg_error *error)
+{
+    *job = NULL;
+    if (!operation)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "there is no such operation");
+    *job = malloc(sizeof **job);
+    if (!*job)
+        return GI_NO_MEMORY(error);
+    **job = (gpuimg_job){.operation = operation, .wanted = 1};
+    const gpuimg_status status = set_defaults(*job, error);
+    if (status != GPUIMG_OK) {
+        gpuimg_job_destroy(*job);
+        *job = NULL;
+    }
+    return status;
+}
+
+void gi_job_unprepare(gpuimg_job *job)
+{
+    gi_work_end(&job->prepared, GPUIMG_OK);
+    job->prepared.device = NULL;
+}
+
+void gpuimg_job_destroy(gpuimg_job *job)
+{
+    if (!job)
+        return;
+    gi_job_unprepare(job);
+    for (size_t i = 0; i < job->setting_count; i++)
+        gi_setting_clear(&job->settings[i]);
+    gi_record_clear(&job->figures);
+    gi_record_clear(&job->learned);
+    free(job->settings);
+    free(job->state);
+    free(job);
+}
+
+static gpuimg_status find_option(const gpuimg_job *job, const char *name, size_t *index,
+                                 gpuimg_error *error)
+{
+    for (*index = 0; *index < job->setting_count; ++*index)
+        if (strcmp(job->operation->options[*index].name, name) == 0)
+            return GPUIMG_OK;
+    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s has no option '%s'", job->operation->name, name);
+}
+
+static void replace_setting(gpuimg_job *job, size_t index, const gi_setting *setting)
+{
+    gi_job_unprepare(job);
+    gi_setting_clear(&job->settings[index]);
+    job->settings[index] = *setting;
+    job->is_checked = false;
+}
+
+gpuimg_status gpuimg_job_set(gpuimg_job *job, const char *name, const char *value,
+                             gpuimg_error *error)
+{
+    size_t index = 0;
+    GI_TRY(find_option(job, name, &index, error));
+    gi_setting setting = {.given = true};
+    GI_TRY(gi_setting_parse(&job->operation->options[index], value, &setting, error));
+    replace_setting(job, index, &setting);
+    return GPUIMG_OK;
+}
+
+gpuimg_status gpuimg_job_set_image(gpuimg_job *job, const char *name, const gpuimg_image *image,
+                                   gpuimg_error *error)
+{
+    size_t index = 0;
+    GI_TRY(find_option(job, name, &index, error));
+    const gpuimg_option_type type = job->operation->options[index].type;
+    if (type != GPUIMG_OPTION_IMAGE && type != GPUIMG_OPTION_MASK && type != GPUIMG_OPTION_GRID)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s does not take an image", name);
+    gi_setting setting = {.given = true};
+    GI_TRY(gi_image_copy(image, &setting.image, error));
+    replace_setting(job, index, &setting);
+    return GPUIMG_OK;
+}
+
+gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gpuimg_error *error)
+{
+    for (size_t i = 0; job->operation->outputs[i].name; i++) {
+        if (strcmp(job->operation->outputs[i].name, output) == 0) {
+            gi_job_unprepare(job);
+            job->wanted |= 1U << i;
+            return GPUIMG_OK;
+        }
+    }
+    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s has no output '%s'", job->operation->name,
+                   output);
+}
+
+void gpuimg_job_prefer_type(gpuimg_job *job, gpuimg_type type)
+{
+    if (type != job->preferred)
+        gi_job_unprepare(job);
+    job->preferred = type;
+}
+
+gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error)
+{
+    if (!job->is_checked && job->operation->methods->check)
+        GI_TRY(job->operation->methods->check(job->settings, error));
+    job->is_checked = true;
+    return GPUIMG_OK;
+}
+
+bool gpuimg_job_takes_f64(const gpuimg_job *job)
+{
+    const struct gpuimg_methods *methods = job->operation->methods;
+    return methods->takes_f64 && methods->takes_f64(job->settings);
+}
+
+bool gpuimg_job_gives_frames(const gpuimg_job *job)
+{
+    const struct gpuimg_methods *methods = job->operation->methods;
+    return methods->gives_frames && methods->gives_frames(job->settings);
+}
+
+void gpuimg_job_rewind(gpuimg_job *job)
+{
+    gi_record_clear(&job->learned);
+}
+
+const gpuimg_record *gpuimg_job_figures(const gpuimg_job *job)
+{
+    return &job->figures;
+}

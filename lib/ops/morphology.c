@@ -1,0 +1,186 @@
+/* dilate, erode, and the five operations that are made of them. */
+#include "ops/op.h"
+
+#include "base/image.h"
+#include "base/size.h"
+#include "morph/filter.h"
+
+#include <math.h>
+
+extern const gi_source gi_cl_ops_morphology;
+
+enum {
+    RADIUS,
+    SHAPE,
+    SIZE,
+    ELEMENT,
+};
+
+static const char *const shapes[] = {
+    [GI_DISK] = "disk", [GI_SQUARE] = "square", [GI_DIAMOND] = "diamond", [GI_CROSS] = "cross", NULL,
+};
+
+static const gpuimg_option options[] = {
+    [RADIUS] = {"radius", 'r', GPUIMG_OPTION_NUMBER, "R", "1", .min = 0, .max = INFINITY,
+                .help = "the shape's radius in pixels; fractions are allowed"},
+    [SHAPE] = {"shape", 0, GPUIMG_OPTION_CHOICE, "NAME", "disk", .choices = shapes,
+               .help = "the structuring element"},
+    [SIZE] = {"size", 0, GPUIMG_OPTION_SIZE, "WxH", .min = 1, .max = 1e15,
+              .help = "use a rectangle of this size"},
+    [ELEMENT] = {"element", 0, GPUIMG_OPTION_MASK, "FILE",
+                 .help = "use an image's non-black pixels, or a text grid of 0 and 1"},
+    {0},
+};
+
+static const gpuimg_output outputs[] = {
+    {"image", GPUIMG_IMAGE, .shows_input = true, .help = "the filtered image"},
+    {0},
+};
+
+/* Each operation is one term, or one term less another. */
+enum term {
+    NOTHING,
+    INPUT,
+    DILATION,
+    EROSION,
+    OPENING,
+    CLOSING,
+};
+
+#define RECIPE(term, less) ((term) | (less) << 4)
+
+static enum term first_term(const gi_run *run)
+{
+    return (enum term)(run->variant & 15);
+}
+
+static enum term second_term(const gi_run *run)
+{
+    return (enum term)(run->variant >> 4);
+}
+
+static bool has_two_steps(const gi_run *run)
+{
+    return first_term(run) >= OPENING || second_term(run) >= OPENING;
+}
+
+typedef struct state {
+    gi_filter dilation, erosion;
+} state;
+
+static gi_element element_of(const gi_setting *settings)
+{
+    if (settings[ELEMENT].given)
+        return (gi_element){.shape = GI_MASK, .mask = &settings[ELEMENT].image};
+    if (settings[SIZE].given)
+        return (gi_element){GI_RECTANGLE, .width = settings[SIZE].width,
+                            .height = settings[SIZE].height};
+    return (gi_element){(gi_shape)settings[SHAPE].choice, .radius = settings[RADIUS].number};
+}
+
+static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
+{
+    const bool named = settings[RADIUS].given || settings[SHAPE].given;
+    if (named + settings[SIZE].given + settings[ELEMENT].given > 1)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "give the element in one way: by --radius and --shape, by --size, or by "
+                       "--element");
+    const gi_element element = element_of(settings);
+    if (gi_element_is_empty(&element))
+        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                       "the element is empty; it needs a 1, or a pixel that is not black");
+    return GPUIMG_OK;
+}
+
+static void needs(const gi_run *run, gpuimg_needs *result)
+{
+    const gi_element element = element_of(run->settings);
+    const size_t steps = has_two_steps(run) ? 2 : 1;
+    gi_element_reach(&element, run->layout, &result->halo_x, &result->halo_y);
+    result->halo_x *= steps;
+    result->halo_y *= steps;
+    result->is_local = true;
+    /* The result, an array between a filter's passes, and perhaps an earlier filter's result. */
+    result->memory *= has_two_steps(run) || second_term(run) != NOTHING ? 4 : 3;
+}
+
+static gpuimg_status prepare(gi_run *run)
+{
+    state *filters = run->state;
+    const gi_element element = element_of(run->settings);
+    if (run->variant != RECIPE(EROSION, NOTHING))
+        GI_TRY(gi_filter_plan(run->work, &element, GI_DILATE, run->layout, &filters->dilation));
+    if (run->variant != RECIPE(DILATION, NOTHING))
+        GI_TRY(gi_filter_plan(run->work, &element, GI_ERODE, run->layout, &filters->erosion));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status evaluate(gi_run *run, enum term term, gpuimg_array **result)
+{
+    const state *filters = run->state;
+    *result = term == INPUT ? run->input->image : NULL;
+    if (term == NOTHING || term == INPUT)
+        return GPUIMG_OK;
+
+    const bool dilates_first = term == DILATION || term == CLOSING;
+    const gi_filter *first = dilates_first ? &filters->dilation : &filters->erosion;
+    const gi_filter *second = dilates_first ? &filters->erosion : &filters->dilation;
+    GI_TRY(gi_filter_apply(run->work, first, run->input->image, result));
+    if (term == OPENING || term == CLOSING) {
+        const gpuimg_array *halfway = *result;
+        GI_TRY(gi_filter_apply(run->work, second, halfway, result));
+        gi_discard(run->work, halfway);
+    }
+    return GPUIMG_OK;
+}
+
+/* result = term - less, with the input's alpha. `result` may be either operand. */
+static gpuimg_status finish(gi_run *run, const gpuimg_array *term, const gpuimg_array *less,
+                            gpuimg_array *result)
+{
+    const gpuimg_layout *layout = run->layout;
+    gi_program *program = NULL;
+    GI_TRY(gi_program_get(run->work, &gi_cl_ops_morphology, &program, "#define SAMPLE %s",
+                          gi_kernel_type(layout->type)));
+    const size_t vectors = gi_layout_bytes(layout) / (16 * gpuimg_type_size(layout->type));
+    return GI_LAUNCH(run->work, program, "subtract_and_keep_alpha", gi_groups_for(program, vectors),
+                     GI_ARRAY(term), GI_ARRAY(less), GI_ARRAY(run->input->image), GI_ARRAY(result),
+                     GI_LONG(vectors), GI_INT(gi_has_alpha(layout) ? layout->channels : 0));
+}
+
+static gpuimg_status run_morphology(gi_run *run)
+{
+    gpuimg_array *term = NULL;
+    gpuimg_array *less = NULL;
+    GI_TRY(evaluate(run, first_term(run), &term));
+    GI_TRY(evaluate(run, second_term(run), &less));
+    gpuimg_array *result = first_term(run) == INPUT ? less : term;
+    if (less || gi_has_alpha(run->layout))
+        GI_TRY(finish(run, term, less, result));
+    return gi_emit_image(run, result);
+}
+
+#define DECLARE(id, term, less, phrase) \
+    const gpuimg_operation gi_op_##id = { \
+        .name = #id, \
+        .summary = (phrase), \
+        .input = GPUIMG_IMAGE, \
+        .options = options, \
+        .outputs = outputs, \
+        .methods = &(const struct gpuimg_methods){ \
+            .variant = RECIPE(term, less), \
+            .state_size = sizeof(state), \
+            .check = check, \
+            .prepare = prepare, \
+            .needs = needs, \
+            .run = run_morphology, \
+        }, \
+    }
+
+DECLARE(dilate, DILATION, NOTHING, "grow bright regions");
+DECLARE(erode, EROSION, NOTHING, "shrink bright regions");
+DECLARE(open, OPENING, NOTHING, "remove bright details smaller than the element");
+DECLARE(close, CLOSING, NOTHING, "fill dark details smaller than the element");
+DECLARE(gradient, DILATION, EROSION, "outline edges: the dilation less the erosion");
+DECLARE(tophat, INPUT, OPENING, "keep only the bright details smaller than the element");
+DECLARE(blackhat, CLOSING, INPUT, "keep only the dark details smaller than the element");

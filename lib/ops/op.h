@@ -1,0 +1,53 @@
+/* What an operation is made of, and what it may call. CONTRIBUTING.md shows how to add one. */
+#ifndef GI_OPS_OP_H
+#define GI_OPS_OP_H
+
+#include "base/record.h"
+#include "device/work.h"
+#include "ops/setting.h"
+
+#include <gpuimg/job.h>
+
+/* What prepare and run are given. */
+typedef struct gi_run {
+    gi_work *work;               /* arrays made in prepare last as long as `state` */
+    const gi_setting *settings;  /* one for each option, in the descriptor's order */
+    const gpuimg_layout *layout; /* of the input; NULL for a generator */
+    const gpuimg_value *input;   /* NULL for a generator, and in prepare */
+    void *state;                 /* state_size bytes, zero before prepare */
+    int variant;
+    gpuimg_type preferred;  /* see gpuimg_job_prefer_type; 0 if there is none */
+    gpuimg_record *figures; /* for the report */
+    gpuimg_record *learned; /* kept from run to run, until gpuimg_job_rewind */
+    gpuimg_job *job;
+} gi_run;
+
+/* Only `run` is required. */
+struct gpuimg_methods {
+    int variant; /* tells apart operations that share their functions */
+    size_t state_size;
+    /* Refuses settings that make no sense together. */
+    gpuimg_status (*check)(const gi_setting *settings, gpuimg_error *error);
+    /* Plans and compiles for one layout, once for all the inputs that have it. */
+    gpuimg_status (*prepare)(gi_run *run);
+    /* Fills in the halo, and adds to the memory, which holds the input's so far. Has no device. */
+    void (*needs)(const gi_run *run, gpuimg_needs *needs);
+    gpuimg_status (*run)(gi_run *run);
+    bool (*takes_f64)(const gi_setting *settings);
+    bool (*gives_frames)(const gi_setting *settings);
+};
+
+/* Whether the caller asked for the output with this index. */
+bool gi_wanted(const gi_run *run, size_t output);
+
+/* Waits for the device, and hands a result to the sink. */
+gpuimg_status gi_emit(gi_run *run, size_t output, gpuimg_value value);
+
+static inline gpuimg_status gi_emit_image(gi_run *run, gpuimg_array *image)
+{
+    return gi_emit(run, 0, (gpuimg_value){.kind = GPUIMG_IMAGE, .image = image});
+}
+
+void gi_progress(const gi_run *run, double fraction);
+
+#endif

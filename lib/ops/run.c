@@ -1,0 +1,186 @@
+/* Running a job: checking its input, preparing when the layout changes, and timing its results. */
+#include "ops/job.h"
+
+#include "base/image.h"
+#include "base/size.h"
+
+#include <string.h>
+
+static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
+{
+    return (gi_run){
+        .settings = job->settings,
+        .layout = layout,
+        .state = job->state,
+        .variant = job->operation->methods->variant,
+        .preferred = job->preferred,
+        .figures = &job->figures,
+        .learned = &job->learned,
+        .job = job,
+    };
+}
+
+static gpuimg_status check_layout(const gpuimg_job *job, const gpuimg_layout *layout,
+                                  gpuimg_error *error)
+{
+    if (!layout != (job->operation->input == GPUIMG_NOTHING))
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s %s input", job->operation->name,
+                       layout ? "takes no" : "needs an");
+    if (!layout)
+        return GPUIMG_OK;
+    GI_TRY(gi_layout_check(layout, error));
+    const gpuimg_type type = layout->type;
+    if (type == GPUIMG_U32 || type == GPUIMG_U64 ||
+        (type == GPUIMG_F64 && !gpuimg_job_takes_f64(job)))
+        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                       "%s takes 8-bit, 16-bit or float samples, not %s ones", job->operation->name,
+                       gi_type_name(type));
+    return GPUIMG_OK;
+}
+
+gpuimg_status gpuimg_job_needs(gpuimg_job *job, const gpuimg_layout *input, gpuimg_needs *needs,
+                               gpuimg_error *error)
+{
+    GI_TRY(gpuimg_job_check(job, error));
+    GI_TRY(check_layout(job, input, error));
+    gpuimg_needs ours = {.size = needs->size, .memory = input ? gi_layout_bytes(input) : 0};
+    if (job->operation->methods->needs) {
+        const gi_run run = run_of(job, input);
+        job->operation->methods->needs(&run, &ours);
+    }
+    memcpy(needs, &ours, gi_min(needs->size, sizeof ours));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status check_memory(gpuimg_job *job, const gpuimg_device *device,
+                                  const gpuimg_layout *layout, gpuimg_error *error)
+{
+    gpuimg_needs needs = GPUIMG_NEEDS_INIT;
+    GI_TRY(gpuimg_job_needs(job, layout, &needs, error));
+    const gpuimg_device_info *info = gpuimg_device_describe(device);
+    if (needs.memory > info->memory)
+        return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
+                       "%s needs %llu MiB, and %s has %llu; choose another with --device",
+                       job->operation->name, (unsigned long long)needs.memory >> 20, info->name,
+                       (unsigned long long)info->memory >> 20);
+    return GPUIMG_OK;
+}
+
+static bool is_prepared(const gpuimg_job *job, const gpuimg_device *device,
+                        const gpuimg_layout *layout)
+{
+    return job->prepared.device == device &&
+           (!layout ||
+            (gi_same_storage(layout, &job->layout) && layout->maxval == job->layout.maxval));
+}
+
+static gpuimg_status prepare(gpuimg_job *job, gpuimg_device *device, const gpuimg_layout *layout,
+                             gpuimg_error *error)
+{
+    gi_job_unprepare(job);
+    GI_TRY(check_memory(job, device, layout, error));
+
+    const struct gpuimg_methods *methods = job->operation->methods;
+    memset(job->state, 0, methods->state_size);
+    job->layout = layout ? *layout : (gpuimg_layout){0};
+    job->prepared = (gi_work){.device = device, .error = error};
+    gi_run run = run_of(job, layout ? &job->layout : NULL);
+    run.work = &job->prepared;
+    const gpuimg_status status = methods->prepare ? methods->prepare(&run) : GPUIMG_OK;
+    if (status != GPUIMG_OK)
+        gi_job_unprepare(job);
+    return status;
+}
+
+static gpuimg_status find_layout(const gpuimg_job *job, const gpuimg_device *device,
+                                 const gpuimg_value *input, const gpuimg_layout **layout,
+                                 gpuimg_error *error)
+{
+    const gpuimg_kind kind = input ? input->kind : GPUIMG_NOTHING;
+    if (kind != job->operation->input)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s takes another kind of input",
+                       job->operation->name);
+    if (kind == GPUIMG_NOTHING)
+        return GPUIMG_OK;
+    const gpuimg_array *samples = kind == GPUIMG_IMAGE ? input->image : input->volume->samples;
+    if (!samples || gi_array_device(samples) != device)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "the input is not on this device");
+    *layout = gpuimg_array_layout(samples);
+    return GPUIMG_OK;
+}
+
+gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuimg_value *input,
+                             const gpuimg_sink *sink, gpuimg_error *error)
+{
+    gi_record_clear(&job->figures);
+    gi_params_copy(&job->sink, sizeof job->sink, sink);
+    job->start_ms = gi_clock_ms(device);
+
+    const gpuimg_layout *layout = NULL;
+    GI_TRY(find_layout(job, device, input, &layout, error));
+    if (!is_prepared(job, device, layout))
+        GI_TRY(prepare(job, device, layout, error));
+
+    gi_work work = {.device = device, .error = error};
+    gi_run run = run_of(job, layout);
+    run.work = &work;
+    run.input = input;
+    return gi_work_end(&work, job->operation->methods->run(&run));
+}
+
+static gpuimg_status keep_image(void *user, const gpuimg_result *result, gpuimg_error *error)
+{
+    (void)error;
+    gpuimg_array **kept = user;
+    if (result->value.kind == GPUIMG_IMAGE) {
+        gpuimg_array_release(*kept);
+        *kept = gpuimg_array_retain(result->value.image);
+    }
+    return GPUIMG_OK;
+}
+
+gpuimg_status gpuimg_job_apply(gpuimg_job *job, gpuimg_array *image, gpuimg_array **result,
+                               gpuimg_error *error)
+{
+    *result = NULL;
+    if (job->operation->outputs[0].kind != GPUIMG_IMAGE)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s gives no image", job->operation->name);
+    const gpuimg_value input = {.kind = GPUIMG_IMAGE, .image = image};
+    const gpuimg_status status = gpuimg_job_run(
+        job, gi_array_device(image), &input, GPUIMG_SINK(.put = keep_image, .user = result), error);
+    if (status != GPUIMG_OK) {
+        gpuimg_array_release(*result);
+        *result = NULL;
+    }
+    return status;
+}
+
+bool gi_wanted(const gi_run *run, size_t output)
+{
+    return (run->job->wanted >> output) & 1;
+}
+
+gpuimg_status gi_emit(gi_run *run, size_t output, gpuimg_value value)
+{
+    gpuimg_job *job = run->job;
+    if (!gi_wanted(run, output))
+        return GPUIMG_OK;
+    GI_TRY(gpuimg_device_finish(run->work->device, run->work->error));
+    const gpuimg_result result = {
+        .output = &job->operation->outputs[output],
+        .value = value,
+        .figures = &job->figures,
+        .compute_ms = gi_clock_ms(run->work->device) - job->start_ms,
+    };
+    if (job->sink.put)
+        GI_TRY(job->sink.put(job->sink.user, &result, run->work->error));
+    job->start_ms = gi_clock_ms(run->work->device);
+    return GPUIMG_OK;
+}
+
+void gi_progress(const gi_run *run, double fraction)
+{
+    const gpuimg_sink *sink = &run->job->sink;
+    if (sink->progress)
+        sink->progress(sink->user, fraction);
+}

@@ -1,0 +1,126 @@
+#include "ops/setting.h"
+
+#include "base/number.h"
+#include "base/status.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static gpuimg_status refuse(const gpuimg_option *option, const char *kind, const char *text,
+                            gpuimg_error *error)
+{
+    char range[96] = "";
+    if (isfinite(option->min) && isfinite(option->max))
+        snprintf(range, sizeof range, " from %.15g to %.15g", option->min, option->max);
+    else if (isfinite(option->min))
+        snprintf(range, sizeof range, " of at least %.15g", option->min);
+    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes %s%s, not '%s'", option->name, kind,
+                   range, text);
+}
+
+/* Returns the end of a number that lies in the option's range, or NULL. */
+static const char *read_number(const gpuimg_option *option, const char *text, bool whole,
+                               double *number)
+{
+    const char *end = gi_parse_number(text, number);
+    if (!end || *number < option->min || *number > option->max)
+        return NULL;
+    return whole && *number != floor(*number) ? NULL : end;
+}
+
+static gpuimg_status parse_number(const gpuimg_option *option, const char *text,
+                                  gi_setting *setting, gpuimg_error *error)
+{
+    const bool whole = option->type == GPUIMG_OPTION_INTEGER;
+    const char *end = read_number(option, text, whole, &setting->number);
+    if (!end || *end)
+        return refuse(option, whole ? "a whole number" : "a number", text, error);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status parse_intensity(const gpuimg_option *option, const char *text,
+                                     gi_setting *setting, gpuimg_error *error)
+{
+    const char *end = read_number(option, text, false, &setting->number);
+    setting->is_percent = end && strcmp(end, "%") == 0;
+    if (!end || (*end && !setting->is_percent))
+        return refuse(option, "a sample value or a percentage", text, error);
+    return GPUIMG_OK;
+}
+
+/* Digits alone: to a general reader of numbers, the start of "0x3" is hexadecimal. */
+static const char *read_side(const gpuimg_option *option, const char *text, size_t *side)
+{
+    const size_t digits = strspn(text, "0123456789");
+    *side = strtoull(text, NULL, 10);
+    const bool valid = digits > 0 && (double)*side >= option->min && (double)*side <= option->max;
+    return valid ? text + digits : NULL;
+}
+
+static gpuimg_status parse_size(const gpuimg_option *option, const char *text, gi_setting *setting,
+                                gpuimg_error *error)
+{
+    const char *end = read_side(option, text, &setting->width);
+    end = end && (*end == 'x' || *end == 'X') ? read_side(option, end + 1, &setting->height) : NULL;
+    if (!end || *end)
+        return refuse(option, "WIDTHxHEIGHT, each a whole number", text, error);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status parse_choice(const gpuimg_option *option, const char *text,
+                                  gi_setting *setting, gpuimg_error *error)
+{
+    char list[512] = "";
+    for (int i = 0; option->choices[i]; i++) {
+        if (strcmp(option->choices[i], text) == 0) {
+            setting->choice = i;
+            return GPUIMG_OK;
+        }
+        const char *comma = option->choices[i + 1] ? ", " : " or ";
+        const size_t used = strlen(list);
+        snprintf(list + used, sizeof list - used, "%s%s", i ? comma : "", option->choices[i]);
+    }
+    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes %s, not '%s'", option->name, list, text);
+}
+
+gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi_setting *setting,
+                               gpuimg_error *error)
+{
+    if (option->type == GPUIMG_OPTION_FLAG)
+        return text ? GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes no value", option->name)
+                    : GPUIMG_OK;
+    if (!text)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s needs a value", option->name);
+
+    switch (option->type) {
+    case GPUIMG_OPTION_INTEGER:
+    case GPUIMG_OPTION_NUMBER:
+        return parse_number(option, text, setting, error);
+    case GPUIMG_OPTION_INTENSITY:
+        return parse_intensity(option, text, setting, error);
+    case GPUIMG_OPTION_SIZE:
+        return parse_size(option, text, setting, error);
+    case GPUIMG_OPTION_CHOICE:
+        return parse_choice(option, text, setting, error);
+    case GPUIMG_OPTION_TEXT:
+        setting->text = strdup(text);
+        return setting->text ? GPUIMG_OK : GI_NO_MEMORY(error);
+    default:
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes an image, not text", option->name);
+    }
+}
+
+void gi_setting_clear(gi_setting *setting)
+{
+    free(setting->text);
+    gpuimg_image_free(&setting->image);
+    *setting = (gi_setting){0};
+}
+
+double gi_intensity(const gi_setting *setting, const gpuimg_layout *layout)
+{
+    return setting->is_percent ? setting->number * gpuimg_full_scale(layout) / 100
+                               : setting->number;
+}

@@ -1,0 +1,27 @@
+/* The value of one option. */
+#ifndef GI_OPS_SETTING_H
+#define GI_OPS_SETTING_H
+
+#include <gpuimg/operation.h>
+
+/* Holds the option's default until it is given; all zero if it has none. */
+typedef struct gi_setting {
+    bool given;      /* all there is to a flag */
+    double number;   /* of an integer, a number or an intensity */
+    bool is_percent; /* of an intensity */
+    size_t width, height;
+    int choice; /* an index into the option's choices */
+    char *text;
+    gpuimg_image image;
+} gi_setting;
+
+/* Fills an empty setting from text. `given` is left to the caller. */
+gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi_setting *setting,
+                               gpuimg_error *error);
+
+void gi_setting_clear(gi_setting *setting);
+
+/* An intensity in the sample units of `layout`. */
+double gi_intensity(const gi_setting *setting, const gpuimg_layout *layout);
+
+#endif

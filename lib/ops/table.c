@@ -1,0 +1,24 @@
+/* Every operation, in the order in which help lists them. */
+#include "base/size.h"
+
+#include <gpuimg/operation.h>
+
+#define OPERATIONS(ROW) \
+    ROW(dilate) \
+    ROW(erode) \
+    ROW(open) \
+    ROW(close) \
+    ROW(gradient) \
+    ROW(tophat) \
+    ROW(blackhat) \
+    ROW(stats)
+
+#define DECLARE(name) extern const gpuimg_operation gi_op_##name;
+OPERATIONS(DECLARE)
+
+const gpuimg_operation *gpuimg_operation_at(size_t index)
+{
+#define ADDRESS(name) &gi_op_##name,
+    static const gpuimg_operation *const table[] = {OPERATIONS(ADDRESS)};
+    return index < GI_COUNT(table) ? table[index] : NULL;
+}

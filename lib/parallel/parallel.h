@@ -1,0 +1,17 @@
+/* The functions of <gpuimg/parallel.h> for use within the library: the results are the work's. */
+#ifndef GI_PARALLEL_PARALLEL_H
+#define GI_PARALLEL_PARALLEL_H
+
+#include "device/work.h"
+
+#include <gpuimg/parallel.h>
+
+gpuimg_status gi_scan(gi_work *work, const gpuimg_array *list, gpuimg_array **sums, uint64_t *total);
+
+gpuimg_status gi_histogram(gi_work *work, const gpuimg_array *array,
+                           const gpuimg_histogram_params *params, gpuimg_array **counts);
+
+gpuimg_status gi_compact(gi_work *work, const gpuimg_array *array,
+                         const gpuimg_compact_params *params, gpuimg_array **indices);
+
+#endif
