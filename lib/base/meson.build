@@ -1,4 +1,5 @@
 lib_sources += files(
+  'convert.c',
   'image.c',
   'memory.c',
   'metadata.c',

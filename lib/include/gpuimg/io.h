@@ -69,6 +69,7 @@ typedef struct gpuimg_write_params {
     size_t size;
     const gpuimg_format *format; /* NULL takes it from the path's extension */
     bool keep_values;            /* do not rescale samples for a format that has no maxval */
+    unsigned threads;            /* the most that compress a PNG; 0 means one for each core */
 } gpuimg_write_params;
 
 #define GPUIMG_WRITE_PARAMS(...) \
@@ -87,11 +88,20 @@ GPUIMG_API gpuimg_status gpuimg_writer_open(const char *path, const gpuimg_write
 GPUIMG_API gpuimg_status gpuimg_writer_open_fd(int fd, const gpuimg_write_params *params,
                                                gpuimg_writer **writer, gpuimg_error *error);
 
-/* Adds an image, converted to what the format can hold. */
+/*
+ * Adds an image, converted to what the format can hold. An image that is refused for its layout or
+ * for being one too many leaves the writer usable; after any other failure it can only be closed.
+ */
 GPUIMG_API gpuimg_status gpuimg_writer_put(gpuimg_writer *writer, const gpuimg_image *image,
                                            gpuimg_error *error);
 
 GPUIMG_API gpuimg_status gpuimg_writer_commit(gpuimg_writer *writer, gpuimg_error *error);
+
+/*
+ * The file that a signal handler should unlink, until the writer is committed or closed. Usually
+ * NULL: where the file system allows it, the unfinished file has no name and vanishes by itself.
+ */
+GPUIMG_API const char *gpuimg_writer_temporary_path(const gpuimg_writer *writer);
 
 /* Discards whatever was not committed. */
 GPUIMG_API void gpuimg_writer_close(gpuimg_writer *writer);

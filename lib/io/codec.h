@@ -1,0 +1,103 @@
+/* What a format implements, and what the reader and the writer offer it. */
+#ifndef GI_IO_CODEC_H
+#define GI_IO_CODEC_H
+
+#include "base/status.h"
+#include "io/output.h"
+#include "io/source.h"
+
+#include <gpuimg/io.h>
+
+/* Sets of channel counts. */
+enum {
+    GI_GREY = 1 << 1,
+    GI_GREY_ALPHA = 1 << 2,
+    GI_RGB = 1 << 3,
+    GI_RGB_ALPHA = 1 << 4,
+    GI_ANY_CHANNELS = GI_GREY | GI_GREY_ALPHA | GI_RGB | GI_RGB_ALPHA,
+};
+
+typedef struct gi_codec {
+    gpuimg_format format; /* first, so that the public pointer leads back to the codec */
+
+    /* What the format holds. The writer converts each image to fit before `write` sees it. */
+    unsigned channels;
+    unsigned integer_bits;     /* the widest integer sample, up to 16 */
+    unsigned packed_grey_bits; /* grey may also have 1, 2 or 4 bits, up to this many */
+    bool holds_maxval;
+    bool holds_any_type;
+    uint32_t longest_side; /* 0 for no limit */
+
+    bool ignores_trailer; /* what follows an image is no error, unless it is another one */
+
+    /* Reads the image at the source's position. On failure, the reader frees what it left. */
+    gpuimg_status (*read)(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
+    gpuimg_status (*write)(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+
+    /* For a format that keeps a `state` between the images of a file. */
+    gpuimg_status (*finish)(gpuimg_writer *writer, gpuimg_error *error);
+    void (*free_read_state)(void *state);
+    void (*free_write_state)(void *state);
+} gi_codec;
+
+struct gpuimg_reader {
+    gi_source source;
+    bool owns_fd;
+    gpuimg_read_params params;
+    const gi_codec *codec;
+    void *state;   /* while set, the codec finds the next image itself */
+    size_t images; /* read so far */
+    bool ended;    /* set by a codec that knows it has read the last image */
+};
+
+struct gpuimg_writer {
+    gi_output output;
+    gpuimg_write_params params;
+    const gi_codec *codec;
+    void *state;
+    size_t images; /* written so far */
+    bool ended;    /* committed, or spoilt by a failed write */
+};
+
+static inline const gi_codec *gi_codec_of(const gpuimg_format *format)
+{
+    return (const gi_codec *)format;
+}
+
+/* The codec for the bytes at the source's position, which stays; NULL if there is none. */
+const gi_codec *gi_codec_recognise(gi_source *source);
+
+/* Explains why gi_codec_recognise found none. */
+gpuimg_status gi_codec_unrecognised(gi_source *source, gpuimg_error *error);
+
+/* The kind of PNM that holds this layout with the least change. */
+const gi_codec *gi_codec_for_pnm(const gpuimg_layout *layout);
+
+/* Refuses a format that this build left out. */
+gpuimg_status gi_codec_check(const gi_codec *codec, gpuimg_status status, gpuimg_error *error);
+
+/* Opens a file of any content: the reader has no codec yet. */
+gpuimg_status gi_reader_open_any(const char *path, const gpuimg_read_params *params,
+                                 gpuimg_reader **reader, gpuimg_error *error);
+
+/* Reads the only image of an open file. */
+gpuimg_status gi_reader_only_image(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
+
+/* Passes a decoder's status on, unless the true cause is that the system failed to read. */
+gpuimg_status gi_reader_verdict(const gpuimg_reader *reader, gpuimg_status status,
+                                gpuimg_error *error);
+
+/* Refuses what a header declares if it is malformed or has too many pixels. */
+gpuimg_status gi_reader_admit(const gpuimg_reader *reader, const gpuimg_layout *layout,
+                              gpuimg_error *error);
+
+#define GI_BAD_FILE(error, ...) GI_FAIL(error, GPUIMG_ERROR_INPUT, __VA_ARGS__)
+
+#define GI_TRUNCATED(error, part) GI_BAD_FILE(error, "the file is truncated: it ends in its " part)
+
+/* For a header that promises more pixels than the file could hold, however well compressed. */
+#define GI_TOO_SHORT(error, layout)                                                 \
+    GI_BAD_FILE(error, "the file is truncated: it is too short for %zux%zu pixels", \
+                (layout)->width, (layout)->height)
+
+#endif

@@ -1,0 +1,37 @@
+/* The functions behind the table of formats. gi_codec says what each must do. */
+#ifndef GI_IO_FORMATS_H
+#define GI_IO_FORMATS_H
+
+#include "io/codec.h"
+
+gpuimg_status gi_png_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_png_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+
+gpuimg_status gi_pnm_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_pbm_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_pnm_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_pam_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_pfm_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+
+gpuimg_status gi_npy_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_npy_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+
+gpuimg_status gi_tiff_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_tiff_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_tiff_finish(gpuimg_writer *writer, gpuimg_error *error);
+void gi_tiff_free_read_state(void *state);
+void gi_tiff_free_write_state(void *state);
+
+gpuimg_status gi_jpeg_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_jpeg_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+
+gpuimg_status gi_bmp_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_bmp_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+
+/* How many bytes an editor may have put before the magic number of a PNM typed in it. */
+size_t gi_pnm_lead(gi_source *source);
+
+/* Consumes white space and comments. */
+void gi_pnm_skip_space(gi_source *source);
+
+#endif

@@ -1,0 +1,33 @@
+/* Where a writer's bytes go: a file that appears whole or not at all, or else a stream. */
+#ifndef GI_IO_OUTPUT_H
+#define GI_IO_OUTPUT_H
+
+#include <gpuimg/status.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct gi_output {
+    int fd;
+    bool owns_fd;
+    char *target;    /* what a commit replaces; NULL for a stream. If set, `fd` can seek and read */
+    char *temporary; /* the unfinished file's name, while it has one */
+} gi_output;
+
+/* Needs gi_output_close even if it fails. */
+gpuimg_status gi_output_open(gi_output *output, const char *path, gpuimg_error *error);
+
+/* The same with a temporary file that has a name, as on file systems without O_TMPFILE. */
+gpuimg_status gi_output_open_named(gi_output *output, const char *path, gpuimg_error *error);
+
+gpuimg_status gi_output_commit(gi_output *output, gpuimg_error *error);
+
+/* Discards what was not committed. */
+void gi_output_close(gi_output *output);
+
+gpuimg_status gi_write_all(int fd, const void *bytes, size_t count, gpuimg_error *error);
+
+/* Describes the errno of a failed write. */
+gpuimg_status gi_write_failed(int number, gpuimg_error *error);
+
+#endif

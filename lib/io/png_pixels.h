@@ -1,0 +1,31 @@
+/* A PNG's pixel stream, where nearly all the time goes. libpng does everything before it. */
+#ifndef GI_IO_PNG_PIXELS_H
+#define GI_IO_PNG_PIXELS_H
+
+#include "io/codec.h"
+#include "io/samples.h"
+
+enum {
+    GI_PNG_CHUNK_HEADER = 8, /* the length and the name */
+    GI_PNG_CRC = 4,
+    GI_PNG_LONGEST_ROW = 1 << 26, /* in bytes; keeps every piece within what deflate.h takes */
+};
+
+/* How the samples of a layout that fits PNG are stored. */
+static inline gi_encoding gi_png_encoding(const gpuimg_layout *layout)
+{
+    return (gi_encoding){GI_UNSIGNED, (unsigned)__builtin_popcount(layout->maxval), true};
+}
+
+/*
+ * Fills an image of 8 or 16 bits, not interlaced, and reads on to the end of the file. The source
+ * stands just after the header of the first IDAT chunk.
+ */
+gpuimg_status gi_png_read_pixels(gi_source *source, const uint8_t header[GI_PNG_CHUNK_HEADER],
+                                 gpuimg_image *image, gpuimg_error *error);
+
+/* Writes the IDAT chunks. Their bytes do not depend on `threads`, where 0 means every core. */
+gpuimg_status gi_png_write_pixels(int fd, const gpuimg_image *image, unsigned threads,
+                                  gpuimg_error *error);
+
+#endif

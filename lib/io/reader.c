@@ -1,0 +1,176 @@
+/* The images of a file or stream, in turn. */
+#include "base/image.h"
+#include "io/formats.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEFAULT_MAX_PIXELS (UINT64_C(1) << 32)
+
+gpuimg_status gi_reader_admit(const gpuimg_reader *reader, const gpuimg_layout *layout,
+                              gpuimg_error *error)
+{
+    const uint64_t most = reader->params.max_pixels;
+    if (layout->height > 0 && layout->width > most / layout->height)
+        return GI_BAD_FILE(error,
+                           "an image of %zux%zu is over the limit of %" PRIu64
+                           " pixels; raise it with --max-pixels",
+                           layout->width, layout->height, most);
+    return gi_layout_check(layout, error);
+}
+
+gpuimg_status gi_reader_verdict(const gpuimg_reader *reader, gpuimg_status status,
+                                gpuimg_error *error)
+{
+    if (reader->source.failure == 0)
+        return status;
+    return GI_BAD_FILE(error, "cannot read: %s", strerror(reader->source.failure));
+}
+
+static gpuimg_status create(int fd, const gpuimg_read_params *params, gpuimg_reader **reader,
+                            gpuimg_error *error)
+{
+    gpuimg_reader *made = calloc(1, sizeof *made);
+    *reader = made;
+    if (!made)
+        return GI_NO_MEMORY(error);
+    made->source.fd = fd;
+    gi_params_copy(&made->params, sizeof made->params, params);
+    if (made->params.max_pixels == 0)
+        made->params.max_pixels = DEFAULT_MAX_PIXELS;
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_reader_open_any(const char *path, const gpuimg_read_params *params,
+                                 gpuimg_reader **reader, gpuimg_error *error)
+{
+    *reader = NULL;
+    const int fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0)
+        return GI_BAD_FILE(error, "cannot open: %s", strerror(errno));
+    const gpuimg_status status = create(fd, params, reader, error);
+    if (status == GPUIMG_OK)
+        (*reader)->owns_fd = true;
+    else
+        close(fd);
+    return status;
+}
+
+/* Finds the first image's codec, or closes the reader. */
+static gpuimg_status recognise(gpuimg_reader **reader, gpuimg_error *error)
+{
+    gpuimg_reader *opened = *reader;
+    opened->codec = gi_codec_recognise(&opened->source);
+    gpuimg_status status = opened->codec ? gi_codec_check(opened->codec, GPUIMG_ERROR_INPUT, error)
+                                         : gi_codec_unrecognised(&opened->source, error);
+    status = gi_reader_verdict(opened, status, error);
+    if (status != GPUIMG_OK) {
+        gpuimg_reader_close(opened);
+        *reader = NULL;
+    }
+    return status;
+}
+
+gpuimg_status gpuimg_reader_open(const char *path, const gpuimg_read_params *params,
+                                 gpuimg_reader **reader, gpuimg_error *error)
+{
+    GI_TRY(gi_reader_open_any(path, params, reader, error));
+    return recognise(reader, error);
+}
+
+gpuimg_status gpuimg_reader_open_fd(int fd, const gpuimg_read_params *params,
+                                    gpuimg_reader **reader, gpuimg_error *error)
+{
+    GI_TRY(create(fd, params, reader, error));
+    return recognise(reader, error);
+}
+
+/* Looks at what follows an image: the end, or another image, which may be of another format. */
+static gpuimg_status find_next(gpuimg_reader *reader, gpuimg_error *error)
+{
+    gi_source *source = &reader->source;
+    if (reader->codec->format.is_pnm)
+        gi_pnm_skip_space(source);
+    const gi_codec *next = gi_codec_recognise(source);
+    const bool ignored = reader->codec->ignores_trailer && next != reader->codec;
+    if (ignored || gi_source_at(source, 0) == GI_END) {
+        reader->ended = true;
+        return GPUIMG_OK;
+    }
+    if (!next)
+        return GI_BAD_FILE(error,
+                           "what follows image %zu is not an image; check the size in its header",
+                           reader->images);
+    reader->codec = next;
+    return gi_codec_check(next, GPUIMG_ERROR_INPUT, error);
+}
+
+static gpuimg_status read_next(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error)
+{
+    if (!reader->ended && reader->images > 0 && !reader->state)
+        GI_TRY(find_next(reader, error));
+    if (reader->ended)
+        return GPUIMG_OK;
+    GI_TRY(reader->codec->read(reader, image, error));
+    reader->images += image->data != NULL;
+    return GPUIMG_OK;
+}
+
+gpuimg_status gpuimg_reader_next(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error)
+{
+    *image = (gpuimg_image){0};
+    const gpuimg_status status = gi_reader_verdict(reader, read_next(reader, image, error), error);
+    if (status != GPUIMG_OK) {
+        /* Nothing marks where the next image would begin, and a failure is reported once. */
+        reader->ended = true;
+        reader->source.failure = 0;
+        gpuimg_image_free(image);
+    }
+    return status;
+}
+
+const gpuimg_format *gpuimg_reader_format(const gpuimg_reader *reader)
+{
+    return &reader->codec->format;
+}
+
+void gpuimg_reader_close(gpuimg_reader *reader)
+{
+    if (!reader)
+        return;
+    if (reader->state)
+        reader->codec->free_read_state(reader->state);
+    gi_source_release(&reader->source);
+    if (reader->owns_fd)
+        close(reader->source.fd);
+    free(reader);
+}
+
+gpuimg_status gi_reader_only_image(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error)
+{
+    GI_TRY(gi_codec_check(reader->codec, GPUIMG_ERROR_INPUT, error));
+    GI_TRY(gpuimg_reader_next(reader, image, error));
+    gpuimg_image second;
+    gpuimg_status status = gpuimg_reader_next(reader, &second, error);
+    if (second.data)
+        status = GI_BAD_FILE(error, "the file holds several images; give one that holds only one");
+    gpuimg_image_free(&second);
+    if (status != GPUIMG_OK)
+        gpuimg_image_free(image);
+    return status;
+}
+
+gpuimg_status gpuimg_read_image(const char *path, const gpuimg_read_params *params,
+                                gpuimg_image *image, gpuimg_error *error)
+{
+    *image = (gpuimg_image){0};
+    gpuimg_reader *reader = NULL;
+    GI_TRY(gpuimg_reader_open(path, params, &reader, error));
+    const gpuimg_status status = gi_reader_only_image(reader, image, error);
+    gpuimg_reader_close(reader);
+    return status;
+}

@@ -1,0 +1,68 @@
+/* Buffered input that never waits for more than it is asked for. */
+#ifndef GI_IO_SOURCE_H
+#define GI_IO_SOURCE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GI_END (-1)
+#define GI_UNKNOWN_SIZE UINT64_MAX
+
+/*
+ * A failed read looks like the end of the input, so that decoders have one case to handle. It
+ * leaves its errno in `failure`, which the reader reports in place of the decoder's message.
+ */
+typedef struct gi_source {
+    int fd;
+    int failure;
+    bool ended;
+    uint8_t *buffer;
+    size_t capacity;
+    size_t start, end; /* the bytes of the buffer that are not yet consumed */
+} gi_source;
+
+/* Frees the buffer. The descriptor stays open. */
+void gi_source_release(gi_source *source);
+
+/*
+ * The next `count` bytes, not consumed, and valid until the next call; NULL if there are fewer.
+ * The buffer grows only as bytes arrive, so `count` may come from an untrusted header.
+ */
+const uint8_t *gi_source_peek(gi_source *source, size_t count);
+
+/* How many bytes can be peeked at without reading. */
+static inline size_t gi_source_buffered(const gi_source *source)
+{
+    return source->end - source->start;
+}
+
+/* Consumes bytes that were peeked at. */
+static inline void gi_source_consume(gi_source *source, size_t count)
+{
+    source->start += count;
+}
+
+/* The byte at `offset` from here, not consumed, or GI_END. */
+static inline int gi_source_at(gi_source *source, size_t offset)
+{
+    if (offset >= gi_source_buffered(source) && !gi_source_peek(source, offset + 1))
+        return GI_END;
+    return source->buffer[source->start + offset];
+}
+
+/* Consumes one byte and returns it, or GI_END. */
+static inline int gi_source_get(gi_source *source)
+{
+    const int byte = gi_source_at(source, 0);
+    gi_source_consume(source, byte != GI_END);
+    return byte;
+}
+
+/* Returns false if there are fewer than `count` bytes. */
+bool gi_source_read(gi_source *source, void *bytes, size_t count);
+
+/* What is left of a regular file; GI_UNKNOWN_SIZE for anything else. */
+uint64_t gi_source_remaining(const gi_source *source);
+
+#endif

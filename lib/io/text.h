@@ -1,0 +1,14 @@
+/* Text as editors and spreadsheets save it. */
+#ifndef GI_IO_TEXT_H
+#define GI_IO_TEXT_H
+
+#include "io/codec.h"
+
+/*
+ * Reads the rest of the source as a string, to be freed. It may be UTF-8 or UTF-16, with any kind
+ * of line end. The string is ASCII with LF: typographic signs become their plain twins, and other
+ * characters a question mark.
+ */
+gpuimg_status gi_text_read(gi_source *source, char **text, gpuimg_error *error);
+
+#endif
