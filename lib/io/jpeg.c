@@ -10,6 +10,7 @@
 #include "io/orient.h"
 #include "io/stb.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -180,7 +181,9 @@ gpuimg_status gi_jpeg_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_er
 
 static void set_density(uint8_t *jfif, gi_resolution resolution)
 {
-    const bool metric = resolution.unit == GI_UNIT_CENTIMETRE;
+    /* Densities are whole numbers, and those per inch round more finely. */
+    const bool metric = resolution.unit == GI_UNIT_CENTIMETRE &&
+                        resolution.x == floor(resolution.x) && resolution.y == floor(resolution.y);
     uint32_t xy[2];
     if (!gi_resolution_round(resolution, metric ? resolution.unit : GI_UNIT_INCH, UINT16_MAX, xy))
         return;

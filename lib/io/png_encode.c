@@ -22,9 +22,10 @@
 enum {
     BAND_SIZE = 256 << 10,
     SAMPLE_SHARE = 48, /* the sample is this part of the image, within the next two sizes */
-    SMALLEST_SAMPLE = 24 << 10,
+    SMALLEST_SAMPLE = 32 << 10,
     LARGEST_SAMPLE = BAND_SIZE / 2,
     SAMPLE_SLICES = 8,
+    SLICE_ROWS = 8,
     MOST_THREADS = 16,
     ZLIB_HEADER = 2,
     ZLIB_TRAILER = 4,
@@ -137,8 +138,8 @@ static size_t filter_sample(const struct worker *worker, gi_filter filter)
     const size_t share = height * encoder->row_size / SAMPLE_SHARE;
     const size_t wanted = gi_min(gi_max(share, SMALLEST_SAMPLE), LARGEST_SAMPLE);
     const size_t rows = gi_min(gi_divide_up(wanted, encoder->row_size), encoder->band_rows);
-    /* A slice of one row would hide what rows have in common. */
-    const size_t slices = gi_min(gi_divide_up(rows, 3), SAMPLE_SLICES);
+    /* Thin slices would hide what rows have in common. */
+    const size_t slices = gi_min(gi_divide_up(rows, SLICE_ROWS), SAMPLE_SLICES);
     const size_t slice_rows = rows / slices;
     const size_t spacing = height / slices;
 
@@ -159,9 +160,8 @@ static struct recipe choose_recipe(const struct worker *worker)
             size = filter_sample(worker, recipes[i].filter);
         const size_t packed = gi_deflate_piece(worker->deflater, recipes[i].search,
                                                worker->filtered, size, true, worker->chunk);
-        /* The first recipe suits most pictures, so a sample must speak clearly against it. */
-        if (packed + packed / 32 < smallest) {
-            smallest = i == 0 ? packed : packed + packed / 32;
+        if (packed < smallest) {
+            smallest = packed;
             best = recipes[i];
         }
     }
@@ -289,7 +289,8 @@ gpuimg_status gi_png_write_pixels(int fd, const gpuimg_image *image, unsigned th
         .error = error,
     };
     encoder.row_size = gi_encoded_size(encoder.encoding, layout->width * layout->channels);
-    encoder.band_rows = gi_min(gi_divide_up(BAND_SIZE, encoder.row_size), layout->height);
+    const size_t full_bands = gi_max(encoder.row_size * layout->height / BAND_SIZE, 1);
+    encoder.band_rows = gi_divide_up(layout->height, full_bands);
     encoder.bands = gi_divide_up(layout->height, encoder.band_rows);
 
     struct worker first;

@@ -1,0 +1,186 @@
+#include "io/tiff_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static tmsize_t on_read(thandle_t handle, void *bytes, tmsize_t size)
+{
+    gi_tiff_file *file = handle;
+    tmsize_t done = 0;
+    while (done < size) {
+        const ssize_t count = pread(file->fd, (char *)bytes + done, (size_t)(size - done),
+                                    (off_t)(file->base + file->position));
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count <= 0) {
+            /* EINVAL is an offset beyond any file. */
+            file->hit_end = count == 0 || errno == EINVAL;
+            file->failure = file->hit_end ? file->failure : errno;
+            break;
+        }
+        done += count;
+        file->position += (uint64_t)count;
+    }
+    return done;
+}
+
+static tmsize_t on_write(thandle_t handle, void *bytes, tmsize_t size)
+{
+    gi_tiff_file *file = handle;
+    tmsize_t done = 0;
+    while (done < size) {
+        const ssize_t count = pwrite(file->fd, (char *)bytes + done, (size_t)(size - done),
+                                     (off_t)(file->base + file->position));
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count <= 0) {
+            file->failure = count < 0 ? errno : ENOSPC;
+            break;
+        }
+        done += count;
+        file->position += (uint64_t)count;
+    }
+    return done;
+}
+
+uint64_t gi_tiff_size(const gi_tiff_file *file)
+{
+    struct stat facts;
+    if (fstat(file->fd, &facts) != 0 || (uint64_t)facts.st_size < file->base)
+        return 0;
+    return (uint64_t)facts.st_size - file->base;
+}
+
+static toff_t on_size(thandle_t handle)
+{
+    return gi_tiff_size(handle);
+}
+
+static toff_t on_seek(thandle_t handle, toff_t offset, int origin)
+{
+    gi_tiff_file *file = handle;
+    if (origin == SEEK_CUR)
+        offset += file->position;
+    else if (origin == SEEK_END)
+        offset += gi_tiff_size(file);
+    file->position = offset;
+    return offset;
+}
+
+static int on_close(thandle_t handle)
+{
+    (void)handle;
+    return 0;
+}
+
+#if GI_HAVE_TIFF_OPTIONS
+
+__attribute__((format(printf, 4, 0))) static int
+on_error(TIFF *tiff, void *handle, const char *module, const char *format, va_list arguments)
+{
+    (void)tiff, (void)module;
+    gi_tiff_file *file = handle;
+    if (file && !*file->message)
+        vsnprintf(file->message, sizeof file->message, format, arguments);
+    return 1;
+}
+
+static TIFF *open_silently(gi_tiff_file *file, const char *mode)
+{
+    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+    if (!options)
+        return NULL;
+    TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, file);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, on_error, NULL);
+    TIFF *tiff = TIFFClientOpenExt("TIFF", mode, file, on_read, on_write, on_seek, on_close,
+                                   on_size, NULL, NULL, options);
+    TIFFOpenOptionsFree(options);
+    return tiff;
+}
+
+#else
+
+/* Before 4.5, libtiff's handlers belong to the whole process, and by default they print. */
+static TIFF *open_silently(gi_tiff_file *file, const char *mode)
+{
+    TIFFSetErrorHandler(NULL);
+    TIFFSetWarningHandler(NULL);
+    return TIFFClientOpen("TIFF", mode, file, on_read, on_write, on_seek, on_close, on_size, NULL,
+                          NULL);
+}
+
+#endif
+
+bool gi_tiff_open(gi_tiff_file *file, const char *mode)
+{
+    if (file->tiff)
+        TIFFClose(file->tiff);
+    file->position = 0;
+    file->tiff = open_silently(file, mode);
+    return file->tiff != NULL;
+}
+
+void gi_tiff_close(gi_tiff_file *file)
+{
+    if (file->tiff)
+        TIFFClose(file->tiff);
+    if (file->owns_fd)
+        close(file->fd);
+    *file = (gi_tiff_file){.fd = -1};
+}
+
+gpuimg_status gi_tiff_use_scratch(gi_tiff_file *file, gpuimg_error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder)
+        folder = "/tmp";
+    char *path = NULL;
+    if (asprintf(&path, "%s/gpuimg-XXXXXX", folder) < 0)
+        return GI_NO_MEMORY(error);
+    file->fd = mkostemp(path, O_CLOEXEC);
+    file->owns_fd = file->fd >= 0;
+    const int failure = errno;
+    if (file->owns_fd)
+        unlink(path);
+    free(path);
+    if (!file->owns_fd)
+        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                       "cannot make a temporary file in %s: %s; set TMPDIR to another folder",
+                       folder, strerror(failure));
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_tiff_read_failed(const gi_tiff_file *file, gpuimg_error *error)
+{
+    if (file->failure)
+        return GI_BAD_FILE(error, "cannot read: %s", strerror(file->failure));
+    if (file->hit_end)
+        return GI_BAD_FILE(error, "the file is truncated: the TIFF points past its end");
+    return GI_BAD_FILE(error, "the TIFF is damaged or not supported: %s",
+                       *file->message ? file->message : "invalid data");
+}
+
+gpuimg_status gi_tiff_write_failed(const gi_tiff_file *file, gpuimg_error *error)
+{
+    if (file->failure)
+        return gi_write_failed(file->failure, error);
+    return GI_FAIL(error, GPUIMG_ERROR_INPUT, "cannot encode the TIFF: %s",
+                   *file->message ? file->message : "libtiff failed");
+}
+
+gpuimg_status gi_tiff_copy(gi_source *source, int fd, gpuimg_error *error)
+{
+    for (const uint8_t *bytes; (bytes = gi_source_peek(source, 1));) {
+        const size_t size = gi_source_buffered(source);
+        GI_TRY(gi_write_all(fd, bytes, size, error));
+        gi_source_consume(source, size);
+    }
+    if (source->failure)
+        return GI_BAD_FILE(error, "cannot read: %s", strerror(source->failure));
+    return GPUIMG_OK;
+}

@@ -1,0 +1,43 @@
+/* libtiff on a descriptor, silent, with its errors turned into ours. */
+#ifndef GI_IO_TIFF_FILE_H
+#define GI_IO_TIFF_FILE_H
+
+#include "io/codec.h"
+
+#include <tiffio.h>
+
+typedef struct gi_tiff_file {
+    int fd; /* a regular file; its own position is neither used nor moved */
+    bool owns_fd;
+    uint64_t base; /* where the TIFF begins in it */
+    uint64_t position;
+    TIFF *tiff;
+
+    /* The first thing that went wrong. */
+    int failure;
+    bool hit_end;
+    char message[256];
+} gi_tiff_file;
+
+/* A TIFF needs seeking, so that of a stream passes through a temporary file with no name. */
+gpuimg_status gi_tiff_use_scratch(gi_tiff_file *file, gpuimg_error *error);
+
+/* `mode` is TIFFOpen's. An earlier handle is closed first. Returns false on failure. */
+bool gi_tiff_open(gi_tiff_file *file, const char *mode);
+
+/* Lets go of the handle and of a descriptor that it owns. */
+void gi_tiff_close(gi_tiff_file *file);
+
+uint64_t gi_tiff_size(const gi_tiff_file *file);
+
+/* Describe why a call to libtiff failed. */
+gpuimg_status gi_tiff_read_failed(const gi_tiff_file *file, gpuimg_error *error);
+gpuimg_status gi_tiff_write_failed(const gi_tiff_file *file, gpuimg_error *error);
+
+/* Copies the rest of a source to a descriptor. */
+gpuimg_status gi_tiff_copy(gi_source *source, int fd, gpuimg_error *error);
+
+/* Makes a writer that has no image yet turn to BigTIFF at `size` bytes, as tests need to. */
+gpuimg_status gi_tiff_limit_classic(gpuimg_writer *writer, uint64_t size, gpuimg_error *error);
+
+#endif
