@@ -1,0 +1,13 @@
+/* The loop from sources to sinks. */
+#ifndef CLI_BATCH_H
+#define CLI_BATCH_H
+
+#include "plan.h"
+
+/*
+ * Goes on past an input that fails, after printing why, and leaves the worst of those statuses in
+ * `worst`. It fails itself only for what concerns all inputs, such as having no device.
+ */
+gpuimg_status batch_run(struct plan *plan, gpuimg_status *worst, gpuimg_error *error);
+
+#endif

@@ -1,0 +1,94 @@
+#include "commands.h"
+
+#include "failure.h"
+#include "suggest.h"
+
+static const gpuimg_output no_outputs[] = {{0}};
+
+const gpuimg_operation convert_command = {
+    .name = "convert",
+    .summary = "change the format or the depth; needs no device",
+    .input = GPUIMG_IMAGE,
+    .options =
+        (const gpuimg_option[]){
+            {.name = "grey", .type = GPUIMG_OPTION_FLAG, .help = "replace colours by their luma"},
+            {0},
+        },
+    .outputs =
+        (const gpuimg_output[]){
+            {.name = "image", .kind = GPUIMG_IMAGE, .shows_input = true, .help = "the same image"},
+            {0},
+        },
+};
+
+const gpuimg_operation devices_command = {
+    .name = "devices",
+    .summary = "list the OpenCL devices",
+    .options =
+        (const gpuimg_option[]){
+            {.name = "json", .type = GPUIMG_OPTION_FLAG, .help = "write one JSON line per device"},
+            {0},
+        },
+    .outputs = no_outputs,
+};
+
+const gpuimg_operation help_command = {
+    .name = "help",
+    .summary = "list the commands, or the options of one",
+    .options =
+        (const gpuimg_option[]){
+            {
+                .name = "command",
+                .type = GPUIMG_OPTION_TEXT,
+                .placeholder = "COMMAND",
+                .fallback = "",
+                .positional = true,
+                .help = "the command to describe",
+            },
+            {0},
+        },
+    .outputs = no_outputs,
+};
+
+const gpuimg_operation *command_at(size_t index)
+{
+    static const gpuimg_operation *const own[] = {&convert_command, &devices_command, &help_command,
+                                                  NULL};
+    size_t operations = 0;
+    while (gpuimg_operation_at(operations))
+        operations++;
+    if (index < operations)
+        return gpuimg_operation_at(index);
+    return index - operations < COUNT(own) ? own[index - operations] : NULL;
+}
+
+gpuimg_status command_find(const char *name, const gpuimg_operation **command, gpuimg_error *error)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; (*command = command_at(i)); i++) {
+        if (equal((*command)->name, name))
+            return GPUIMG_OK;
+        suggestion_offer(&suggestion, (*command)->name);
+    }
+    if (suggestion.best)
+        return MISUSE(error, "unknown command '%s'; did you mean '%s'?", name, suggestion.best);
+    if (name[0] == '-')
+        return MISUSE(error, "the command comes first, before %s; see 'gpuimg help'", name);
+    return MISUSE(error, "unknown command '%s'; 'gpuimg help' lists them", name);
+}
+
+bool is_side_input(const gpuimg_option *option)
+{
+    return option->type == GPUIMG_OPTION_IMAGE || option->type == GPUIMG_OPTION_MASK ||
+           option->type == GPUIMG_OPTION_GRID;
+}
+
+gpuimg_option output_option(const gpuimg_output *output)
+{
+    return (gpuimg_option){
+        .name = output->name,
+        .type = GPUIMG_OPTION_TEXT,
+        .placeholder = "PATH",
+        .help = output->help,
+    };
+}

@@ -1,0 +1,22 @@
+/* The commands: the library's operations, and three of the program's own, described alike. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include <gpuimg/operation.h>
+
+extern const gpuimg_operation convert_command;
+extern const gpuimg_operation devices_command;
+extern const gpuimg_operation help_command;
+
+/* The commands in turn; NULL past the last. */
+const gpuimg_operation *command_at(size_t index);
+
+gpuimg_status command_find(const char *name, const gpuimg_operation **command, gpuimg_error *error);
+
+/* Whether the caller loads this option's value from a file. */
+bool is_side_input(const gpuimg_option *option);
+
+/* The option, named after it, by which a user asks for one of a command's further outputs. */
+gpuimg_option output_option(const gpuimg_output *output);
+
+#endif

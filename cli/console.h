@@ -1,0 +1,23 @@
+/* Standard error: errors, explanations and the progress bar. Only the main thread writes there. */
+#ifndef CLI_CONSOLE_H
+#define CLI_CONSOLE_H
+
+#include "support.h"
+
+#include <gpuimg/status.h>
+
+/* Starts the clock that holds the progress bar back. */
+void console_begin(bool verbose, bool quiet);
+
+void console_error(const gpuimg_error *error);
+
+/* One line, under --verbose. */
+PRINTF_LIKE(1) void console_explain(const char *format, ...);
+
+/* `fraction` is of all the work, or 0 if that is unknown; `images` have been finished. */
+void console_progress(double fraction, size_t images);
+
+/* Takes the progress bar away, before anything else is written to the terminal. */
+void console_clear(void);
+
+#endif

@@ -1,0 +1,34 @@
+/* Failures, which travel up to the one place that prints them. */
+#ifndef CLI_FAILURE_H
+#define CLI_FAILURE_H
+
+#include "support.h"
+
+#include <gpuimg/status.h>
+
+PRINTF_LIKE(3) void describe(gpuimg_error *error, gpuimg_status status, const char *format, ...);
+
+/* Describes a failure and yields its status. A macro, so that analysers see which status. */
+#define FAIL(error, status, ...) (describe(error, status, __VA_ARGS__), (status))
+
+#define MISUSE(error, ...) FAIL(error, GPUIMG_ERROR_USAGE, __VA_ARGS__)
+
+/* For a call that has just set errno. */
+#define SYSTEM_FAILURE(error, action) (describe_errno(error, action), GPUIMG_ERROR_INPUT)
+void describe_errno(gpuimg_error *error, const char *action);
+
+/* Returns from the calling function if `call` fails. */
+#define TRY(call)                           \
+    do {                                    \
+        const gpuimg_status tried = (call); \
+        if (tried != GPUIMG_OK)             \
+            return tried;                   \
+    } while (0)
+
+/* Yields `status`. If that is a failure, puts the name of the file at fault before its message. */
+gpuimg_status blame(const char *name, gpuimg_status status, gpuimg_error *error);
+
+/* The status that a batch keeps when it has met both. */
+gpuimg_status worse_status(gpuimg_status a, gpuimg_status b);
+
+#endif

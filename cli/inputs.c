@@ -1,0 +1,109 @@
+#include "inputs.h"
+
+#include "commands.h"
+#include "failure.h"
+#include "path.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* `*user` is the option that reads standard input, "" for an input, or NULL while nothing does. */
+static gpuimg_status claim_stdin(const char **user, const char *option, const char *path,
+                                 gpuimg_error *error)
+{
+    if (!path || !path_is_stdin(path))
+        return GPUIMG_OK;
+    if (!*user) {
+        *user = option;
+        return GPUIMG_OK;
+    }
+    if (!**user)
+        return MISUSE(error, "standard input is named twice, and can be read only once");
+    return MISUSE(error, "--%s and %s%s both read standard input; give one of them a file", *user,
+                  *option ? "--" : "an input", option);
+}
+
+static gpuimg_status check_stdin(const struct request *request, const struct strings *paths,
+                                 gpuimg_error *error)
+{
+    const struct segment *segment = &request->segment;
+    const char *user = NULL;
+    const gpuimg_option *option = NULL;
+    for (size_t i = 0; (option = gpuimg_operation_option(segment->command, i)); i++)
+        if (is_side_input(option))
+            TRY(claim_stdin(&user, option->name, segment->values[i], error));
+    TRY(claim_stdin(&user, "files-from", request->files_from, error));
+    for (size_t i = 0; i < paths->count; i++)
+        TRY(claim_stdin(&user, "", paths->items[i], error));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status add_line(struct strings *paths, const char *line, size_t length,
+                              char separator, gpuimg_error *error)
+{
+    length -= line[length - 1] == separator;
+    if (separator == '\n' && length > 0 && line[length - 1] == '\r')
+        length--;
+    if (memchr(line, '\0', length))
+        return FAIL(error, GPUIMG_ERROR_INPUT, "holds NUL bytes; add -0 if they end its names");
+    if (length > 0)
+        strings_add(paths, new_text("%.*s", (int)length, line));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status read_list(const char *path, char separator, struct strings *paths,
+                               gpuimg_error *error)
+{
+    FILE *list = path_is_stdin(path) ? stdin : fopen(path, "re");
+    if (!list)
+        return SYSTEM_FAILURE(error, "open it");
+
+    char *line = NULL;
+    size_t capacity = 0;
+    ssize_t length = 0;
+    gpuimg_status status = GPUIMG_OK;
+    while (status == GPUIMG_OK && (length = getdelim(&line, &capacity, separator, list)) > 0)
+        status = add_line(paths, line, (size_t)length, separator, error);
+    if (status == GPUIMG_OK && !feof(list))
+        status = SYSTEM_FAILURE(error, "read");
+    free(line);
+    if (!path_is_stdin(path))
+        fclose(list);
+    return status;
+}
+
+static gpuimg_status gather_paths(const struct request *request, struct strings *paths,
+                                  gpuimg_error *error)
+{
+    for (size_t i = 0; i < request->inputs.count; i++)
+        strings_add(paths, request->inputs.items[i]);
+
+    const char *list = request->files_from;
+    if (request->segment.command->input == GPUIMG_NOTHING) {
+        strings_add(paths, NULL);
+    } else if (list) {
+        TRY(check_stdin(request, paths, error));
+        TRY(blame(path_input_label(list),
+                  read_list(list, request->nul_separated ? '\0' : '\n', paths, error), error));
+    } else if (paths->count == 0) {
+        if (isatty(STDIN_FILENO))
+            return MISUSE(error, "no input: name a file or pipe one in; see 'gpuimg help %s'",
+                          request->segment.command->name);
+        strings_add(paths, "-");
+    }
+    return check_stdin(request, paths, error);
+}
+
+gpuimg_status inputs_gather(const struct request *request, struct input **inputs, size_t *count,
+                            gpuimg_error *error)
+{
+    struct strings paths = {0};
+    const gpuimg_status status = gather_paths(request, &paths, error);
+    *inputs = new_items(paths.count, sizeof **inputs);
+    *count = paths.count;
+    for (size_t i = 0; i < paths.count; i++)
+        (*inputs)[i] = (struct input){.path = paths.items[i], .index = i};
+    free(paths.items);
+    return status;
+}

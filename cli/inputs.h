@@ -1,0 +1,17 @@
+/* Which files a command line names as its inputs. */
+#ifndef CLI_INPUTS_H
+#define CLI_INPUTS_H
+
+#include "request.h"
+
+struct input {
+    const char *path; /* NULL for a generator's one run */
+    size_t index;     /* among the inputs of all shards */
+    bool is_skipped;  /* its outputs exist */
+};
+
+/* Lists the inputs of all shards. Refuses two users of standard input before it reads any. */
+gpuimg_status inputs_gather(const struct request *request, struct input **inputs, size_t *count,
+                            gpuimg_error *error);
+
+#endif

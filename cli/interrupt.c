@@ -1,0 +1,50 @@
+#include "interrupt.h"
+
+#include "support.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static _Atomic(struct interrupt_guard *) guards;
+
+/* It may run on any thread, so it takes each path away before it uses it. */
+static void clean_up(int number)
+{
+    for (struct interrupt_guard *guard = guards; guard; guard = guard->next) {
+        const char *path = atomic_exchange(&guard->path, NULL);
+        if (path)
+            unlink(path);
+    }
+    raise(number);
+}
+
+static void catch_signals(void)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+    const struct sigaction ours = {.sa_handler = clean_up, .sa_flags = SA_RESETHAND};
+    for (size_t i = 0; i < COUNT(numbers); i++) {
+        /* One that the caller ignores, as nohup does, stays ignored. */
+        struct sigaction old;
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &ours, NULL);
+    }
+}
+
+static void enlist(struct interrupt_guard *guard)
+{
+    for (const struct interrupt_guard *known = guards; known; known = known->next)
+        if (known == guard)
+            return;
+    guard->next = guards;
+    guards = guard;
+    catch_signals();
+}
+
+void interrupt_guard_set(struct interrupt_guard *guard, const char *path)
+{
+    free(atomic_exchange(&guard->path, path ? new_text("%s", path) : NULL));
+    if (path)
+        enlist(guard);
+}

@@ -1,0 +1,29 @@
+/* Writes JSON objects, one a line. */
+#ifndef CLI_JSON_H
+#define CLI_JSON_H
+
+#include <gpuimg/value.h>
+
+#include <stdio.h>
+
+struct json {
+    FILE *stream;
+    bool has_members;
+};
+
+struct json json_begin(FILE *stream);
+
+/* NULL becomes null, and each byte that is not part of valid UTF-8 becomes U+FFFD. */
+void json_text(struct json *json, const char *name, const char *text);
+
+/* Reads back as the same double. NaN and the infinities become null. */
+void json_number(struct json *json, const char *name, double number);
+
+void json_flag(struct json *json, const char *name, bool flag);
+
+/* Adds every field of `record`, which may be NULL. */
+void json_fields(struct json *json, const gpuimg_record *record);
+
+void json_end(struct json *json);
+
+#endif

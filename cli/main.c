@@ -1,0 +1,82 @@
+/* The gpuimg program. See gpuimg(1). */
+#include "batch.h"
+#include "commands.h"
+#include "console.h"
+#include "devices.h"
+#include "failure.h"
+#include "help.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A closed standard stream would give its number to the next file opened, and so its data too. */
+static void plug_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+static gpuimg_status print_help(const char *name, gpuimg_error *error)
+{
+    if (!name) {
+        help_print_overview();
+        return GPUIMG_OK;
+    }
+    const gpuimg_operation *command = NULL;
+    TRY(command_find(name, &command, error));
+    help_print_command(command);
+    return GPUIMG_OK;
+}
+
+/* Answers a request that is about the program or the machine, not about images. */
+static gpuimg_status print_answer(const struct request *request, gpuimg_error *error)
+{
+    const struct segment *segment = &request->segment;
+    if (request->wants_version)
+        printf("gpuimg %s\n", gpuimg_version());
+    else if (request->wants_help)
+        help_print_command(segment->command);
+    else if (segment->command == &help_command)
+        TRY(print_help(segment->values[0], error));
+    else
+        TRY(devices_print(segment->values[0] != NULL, error));
+
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return blame("standard output", SYSTEM_FAILURE(error, "write"), error);
+    return GPUIMG_OK;
+}
+
+/* Fails if nothing could be done. A batch prints its own errors, and leaves `worst` of them. */
+static gpuimg_status run(char *const *arguments, gpuimg_status *worst, gpuimg_error *error)
+{
+    static struct request request;
+    static struct plan plan;
+    TRY(request_parse(&request, arguments, error));
+    console_begin(request.verbose, request.quiet);
+    if (request.wants_version || request.wants_help ||
+        !gpuimg_operation_output(request.segment.command, 0))
+        return print_answer(&request, error);
+    TRY(plan_make(&plan, &request, error));
+    return batch_run(&plan, worst, error);
+}
+
+int main(int argc, char **argv)
+{
+    plug_closed_streams();
+
+    /* A limit on file size is then a failed write like any other, and is cleaned up after. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    gpuimg_error error;
+    gpuimg_status worst = GPUIMG_OK;
+    const gpuimg_status status = run(argv + (argc > 0), &worst, &error);
+    fflush(stdout);
+    if (status != GPUIMG_OK)
+        console_error(&error);
+
+    /* Every file is closed by now, and drivers' exit handlers take longer than most commands. */
+    _Exit((int)worse_status(status, worst));
+}

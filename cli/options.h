@@ -1,0 +1,26 @@
+/* The options that commands share. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "request.h"
+
+struct shared_option {
+    gpuimg_option option;
+    bool (*applies)(const gpuimg_operation *command);
+    gpuimg_status (*set)(struct request *request, const char *value, gpuimg_error *error);
+    size_t offset; /* without `set`: where in the request the flag or the text is stored */
+};
+
+/* NULL past the last. */
+const struct shared_option *shared_option_at(size_t index);
+
+gpuimg_status shared_option_set(const struct shared_option *shared, struct request *request,
+                                const char *value, gpuimg_error *error);
+
+/* Refuses a value that is not among an option's choices, if it has any, and suggests one. */
+gpuimg_status check_choice(const gpuimg_option *option, const char *value, gpuimg_error *error);
+
+/* Prints "a, b or c". */
+void print_choices(FILE *stream, const char *const *choices);
+
+#endif

@@ -1,0 +1,33 @@
+/* The account of each image: a line of --report, and another for --verbose. */
+#ifndef CLI_REPORT_H
+#define CLI_REPORT_H
+
+#include "textfile.h"
+
+#include <gpuimg/value.h>
+
+struct entry {
+    const char *input; /* NULL for a generator */
+    size_t frame;
+    const char *output;
+    bool is_skipped;
+    const gpuimg_error *failure; /* NULL if all went well */
+    size_t width, height;        /* 0 if no image was read */
+    double read_ms, compute_ms, write_ms;
+    const gpuimg_record *figures;
+};
+
+struct report {
+    const char *path;   /* NULL if none was asked for */
+    const char *device; /* its name; NULL if none is open */
+    struct text_file file;
+};
+
+gpuimg_status report_open(struct report *report, const char *path, gpuimg_error *error);
+
+/* A failure to write shows in report_commit. */
+void report_add(struct report *report, const struct entry *entry);
+
+gpuimg_status report_commit(struct report *report, gpuimg_error *error);
+
+#endif

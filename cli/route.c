@@ -1,0 +1,187 @@
+#include "route.h"
+
+#include "failure.h"
+#include "path.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const gpuimg_format *format_of_name(const char *path)
+{
+    const char *suffix = path_suffix(path);
+    return *suffix ? gpuimg_format_find(suffix + 1) : NULL;
+}
+
+static bool wants_floats(const struct route *route)
+{
+    return route->is_main && route->request->segment.depth == GPUIMG_F32;
+}
+
+/* Files in a folder keep their inputs' names, and so their formats, unless told otherwise. */
+static char *folder_template(const struct route *route, const char *folder)
+{
+    const char *slash = *path_name(folder) ? "/" : "";
+    const gpuimg_format *format = route->request->format;
+    if (route->output->kind == GPUIMG_RECORD)
+        return new_text("%s%s{stem}.jsonl", folder, slash);
+    if (format)
+        return new_text("%s%s{stem}.%s", folder, slash, format->extensions[0]);
+    return new_text("%s%s{name}", folder, slash);
+}
+
+gpuimg_status route_make(struct route *route, const struct request *request, size_t index,
+                         gpuimg_error *error)
+{
+    const char *path = request->segment.outputs[index];
+    const gpuimg_output *output = gpuimg_operation_output(request->segment.command, index);
+    *route = (struct route){
+        .request = request,
+        .output = output,
+        .is_main = index == 0,
+        .option = index == 0 ? "-o" : new_text("--%s", output->name),
+        .template = path,
+        .is_folder = !path_is_stdout(path) && (!*path_name(path) || path_is_folder(path)),
+        .is_stream = path_is_stream(path),
+    };
+    if (route->is_folder)
+        route->template = folder_template(route, path);
+    return blame(path, template_check(route->template, &route->facts, error), error);
+}
+
+char *route_path(const struct route *route, const struct input *input, size_t frame)
+{
+    char *path = template_fill(route->template, input, frame);
+
+    /* An extension that the user did not choose gives way to the depth that they did. */
+    const gpuimg_format *format = format_of_name(path);
+    if (route->is_folder && wants_floats(route) && !route->request->format && format &&
+        !format->holds_floats) {
+        char *renamed = new_text("%.*s.npy", (int)(path_suffix(path) - path), path);
+        free(path);
+        return renamed;
+    }
+    return path;
+}
+
+const gpuimg_format *route_format(const struct route *route, const struct input *input)
+{
+    const gpuimg_format *given = route->request->format;
+    if (given && route->is_main)
+        return given;
+    char *path = route_path(route, input, 0);
+    const gpuimg_format *named = format_of_name(path);
+    free(path);
+    return named ? named : given;
+}
+
+const gpuimg_format *route_default_format(const gpuimg_format *input_format, gpuimg_type type)
+{
+    if (input_format && input_format->is_pnm)
+        return gpuimg_format_find("pnm");
+    return gpuimg_format_find(type == GPUIMG_F32 || type == GPUIMG_F64 ? "npy" : "png");
+}
+
+gpuimg_status route_check_frames(const gpuimg_format *format, gpuimg_error *error)
+{
+    if (format->holds_many)
+        return GPUIMG_OK;
+    return MISUSE(error,
+                  "there are several images, and a %s file holds one; "
+                  "put {frame} in the output's name, or write PNM or TIFF",
+                  format->name);
+}
+
+gpuimg_status route_check_shared(const gpuimg_format *format, gpuimg_error *error)
+{
+    if (format->is_pnm)
+        return GPUIMG_OK;
+    return MISUSE(error, "only PNM can stream the results of several inputs; "
+                         "add -o FOLDER/ or -f pnm (an output is always named with -o)");
+}
+
+/* "out.webp" asks for a format that does not exist here; "tmp.h3Tq9ZkX1c" asks for none. */
+static gpuimg_status check_extension(const char *template, gpuimg_error *error)
+{
+    const char *suffix = path_suffix(template);
+    const size_t length = strlen(suffix);
+    if (length < 2 || length > 5 || !isalpha((unsigned char)suffix[1]))
+        return GPUIMG_OK;
+    return MISUSE(error,
+                  "no format has the extension %s; use .png, .pgm, .tif, .npy or another "
+                  "in gpuimg-formats(5), or give -f",
+                  suffix);
+}
+
+static gpuimg_status check_format(const struct route *route, const gpuimg_format *format,
+                                  bool gives_frames, gpuimg_error *error)
+{
+    if (!format)
+        return route->is_stream ? GPUIMG_OK : check_extension(route->template, error);
+    if (!format->available)
+        return MISUSE(error, "this build of gpuimg cannot write %s", format->name);
+    if (wants_floats(route) && !format->holds_floats)
+        return MISUSE(error, "%s cannot hold --depth float; write npy, pfm or tiff", format->name);
+    if (gives_frames && route->is_main && !route->facts.names_frame)
+        return route_check_frames(format, error);
+    return GPUIMG_OK;
+}
+
+/* NULL where looking would use the input up, or finds a fault that the batch will report. */
+static const gpuimg_format *peek_format(const char *path)
+{
+    gpuimg_reader *reader = NULL;
+    if (path_is_stdin(path) || !path_is_regular(path) ||
+        gpuimg_reader_open(path, NULL, &reader, NULL) != GPUIMG_OK)
+        return NULL;
+    const gpuimg_format *format = gpuimg_reader_format(reader);
+    gpuimg_reader_close(reader);
+    return format;
+}
+
+/* For the images of several inputs on a route whose name does not tell them apart. */
+static gpuimg_status check_sharing(const struct route *route, const struct input *inputs,
+                                   size_t count, gpuimg_error *error)
+{
+    if (!path_is_stdout(route->template))
+        return MISUSE(error, "%zu inputs need %s FOLDER/, or a name with {stem} or {index}", count,
+                      route->option);
+    if (route->request->format)
+        return route_check_shared(route->request->format, error);
+    for (size_t i = 0; i < count; i++) {
+        const gpuimg_format *format = peek_format(inputs[i].path);
+        if (format)
+            TRY(route_check_shared(format, error));
+    }
+    return GPUIMG_OK;
+}
+
+static gpuimg_status check_images(const struct route *route, const struct input *inputs,
+                                  size_t count, bool gives_frames, gpuimg_error *error)
+{
+    if (path_is_terminal(route->template))
+        return MISUSE(error, "is a terminal, which cannot show an image; add %s FILE, or a pipe",
+                      route->option);
+    if (count > 1 && !route->facts.names_input)
+        TRY(check_sharing(route, inputs, count, error));
+    for (size_t i = 0; i < count; i++)
+        TRY(check_format(route, route_format(route, &inputs[i]), gives_frames, error));
+    return GPUIMG_OK;
+}
+
+/* Lines may share a file, but it must not look like an image, since it may well be one. */
+static gpuimg_status check_records(const struct route *route, gpuimg_error *error)
+{
+    if (format_of_name(route->template))
+        return MISUSE(error, "this output is JSON lines, not an image; name a .jsonl file");
+    return GPUIMG_OK;
+}
+
+gpuimg_status route_check(const struct route *route, const struct input *inputs, size_t count,
+                          bool gives_frames, gpuimg_error *error)
+{
+    const gpuimg_status status = route->output->kind == GPUIMG_RECORD
+                                     ? check_records(route, error)
+                                     : check_images(route, inputs, count, gives_frames, error);
+    return blame(path_output_label(route->template), status, error);
+}

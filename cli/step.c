@@ -1,0 +1,202 @@
+#include "step.h"
+
+#include "commands.h"
+#include "failure.h"
+#include "path.h"
+
+/* What the library's sink needs to know of the run in progress. */
+struct run {
+    const struct step *step;
+    const gpuimg_image *input;
+    const struct receiver *receiver;
+};
+
+gpuimg_status step_create(struct step *step, const struct request *request, gpuimg_error *error)
+{
+    const struct segment *segment = &request->segment;
+    *step = (struct step){.request = request, .segment = segment};
+    if (segment->command == &convert_command)
+        return GPUIMG_OK;
+
+    TRY(gpuimg_job_create(segment->command, &step->job, error));
+    const gpuimg_option *option = NULL;
+    for (size_t i = 0; (option = gpuimg_operation_option(segment->command, i)); i++) {
+        const char *value = segment->values[i];
+        if (value && !is_side_input(option))
+            TRY(gpuimg_job_set(step->job, option->name,
+                               option->type == GPUIMG_OPTION_FLAG ? NULL : value, error));
+    }
+    const gpuimg_output *output = NULL;
+    for (size_t i = 1; (output = gpuimg_operation_output(segment->command, i)); i++)
+        if (segment->outputs[i])
+            TRY(gpuimg_job_want(step->job, output->name, error));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status load_side_input(struct step *step, const gpuimg_option *option,
+                                     const char *path, gpuimg_error *error)
+{
+    const gpuimg_read_params params = step_read_params(step);
+    const char *file = path_is_stdin(path) ? "/dev/stdin" : path;
+    gpuimg_image image;
+    if (option->type == GPUIMG_OPTION_MASK)
+        TRY(gpuimg_read_mask(file, &params, &image, error));
+    else if (option->type == GPUIMG_OPTION_GRID)
+        TRY(gpuimg_read_grid(file, &params, &image, error));
+    else
+        TRY(gpuimg_read_image(file, &params, &image, error));
+    const gpuimg_status status = gpuimg_job_set_image(step->job, option->name, &image, error);
+    gpuimg_image_free(&image);
+    return status;
+}
+
+gpuimg_status step_load_side_inputs(struct step *step, gpuimg_error *error)
+{
+    const char *label = NULL;
+    size_t loaded = 0;
+    const gpuimg_option *option = NULL;
+    for (size_t i = 0; (option = gpuimg_operation_option(step->segment->command, i)); i++) {
+        const char *path = step->segment->values[i];
+        if (!path || !is_side_input(option))
+            continue;
+        label = path_input_label(path);
+        loaded++;
+        TRY(blame(label, load_side_input(step, option, path, error), error));
+    }
+
+    /* The library knows no paths, but bad data can only have come from a side input. */
+    const gpuimg_status status = step->job ? gpuimg_job_check(step->job, error) : GPUIMG_OK;
+    return status == GPUIMG_ERROR_INPUT && loaded == 1 ? blame(label, status, error) : status;
+}
+
+bool step_gives_frames(const struct step *step)
+{
+    return step->job && gpuimg_job_gives_frames(step->job);
+}
+
+gpuimg_read_params step_read_params(const struct step *step)
+{
+    return *GPUIMG_READ_PARAMS(.max_pixels = step->request->max_pixels,
+                               .keep_f64 = step->job && gpuimg_job_takes_f64(step->job));
+}
+
+/* An operation rounds to the type that it is told, at that type's full scale. */
+static gpuimg_type preferred_type(const struct step *step, const gpuimg_format *format)
+{
+    const gpuimg_type depth = step->segment->depth;
+    if (step->request->keep_values)
+        return 0;
+    if (step->segment->has_range || (!depth && format && !format->holds_integers))
+        return GPUIMG_F32;
+    return depth;
+}
+
+void step_begin_input(struct step *step, const gpuimg_format *format)
+{
+    if (!step->job)
+        return;
+    gpuimg_job_rewind(step->job);
+    gpuimg_job_prefer_type(step->job, preferred_type(step, format));
+}
+
+/* `units` is the image that the user had in mind, which may have another scale than the result. */
+static double level_in_result(struct level level, const gpuimg_layout *units,
+                              const gpuimg_layout *result)
+{
+    const double white = level.is_percent ? 100 : gpuimg_full_scale(units);
+    return level.value * gpuimg_full_scale(result) / white;
+}
+
+/* What --depth, --range and --grey ask of the main result. Returns false if that is nothing. */
+static bool find_conversion(const struct run *run, const gpuimg_output *output,
+                            const gpuimg_layout *result, gpuimg_convert_params *params)
+{
+    const struct segment *segment = run->step->segment;
+    *params = *GPUIMG_CONVERT_PARAMS(.type = segment->depth,
+                                     .grey = segment->command == &convert_command &&
+                                             segment->values[0] && result->channels > 2,
+                                     .keep_values = run->step->request->keep_values);
+    if (segment->has_range) {
+        const gpuimg_layout *units =
+            run->input && output->shows_input ? &run->input->layout : result;
+        params->low = level_in_result(segment->low, units, result);
+        params->high = level_in_result(segment->high, units, result);
+    }
+    const bool has_depth =
+        params->type == result->type &&
+        gpuimg_full_scale(&(gpuimg_layout){.type = result->type}) == gpuimg_full_scale(result);
+    return params->grey || segment->has_range || (params->type && !has_depth);
+}
+
+/* `image` is a view, and owns nothing. */
+static gpuimg_status hand_over_image(const struct run *run, struct product product,
+                                     gpuimg_image image, double start_ms, gpuimg_error *error)
+{
+    const bool is_main = product.output == gpuimg_operation_output(run->step->segment->command, 0);
+    image.metadata = run->input && product.output->shows_input ? run->input->metadata : NULL;
+    product.image = &image;
+
+    gpuimg_image converted = {0};
+    gpuimg_convert_params params;
+    if (is_main && find_conversion(run, product.output, &image.layout, &params)) {
+        TRY(gpuimg_image_convert(&image, &params, &converted, error));
+        product.image = &converted;
+    }
+    product.fetch_ms = now_ms() - start_ms;
+    const gpuimg_status status = run->receiver->put(run->receiver->user, &product, error);
+    gpuimg_image_free(&converted);
+    return status;
+}
+
+static gpuimg_status put_result(void *user, const gpuimg_result *result, gpuimg_error *error)
+{
+    const struct run *run = user;
+    struct product product = {
+        .output = result->output,
+        .figures = result->figures,
+        .compute_ms = result->compute_ms,
+    };
+    if (result->value.kind == GPUIMG_RECORD) {
+        product.record = result->value.record;
+        return run->receiver->put(run->receiver->user, &product, error);
+    }
+    if (result->value.kind != GPUIMG_IMAGE)
+        return MISUSE(error, "no file format holds the output '%s'", result->output->name);
+
+    const double start_ms = now_ms();
+    gpuimg_image view;
+    TRY(gpuimg_array_view(result->value.image, &view, error));
+    return hand_over_image(run, product, view, start_ms, error);
+}
+
+static void put_progress(void *user, double fraction)
+{
+    const struct run *run = user;
+    run->receiver->progress(run->receiver->user, fraction);
+}
+
+gpuimg_status step_run(struct step *step, gpuimg_device *device, const gpuimg_image *image,
+                       const struct receiver *receiver, gpuimg_error *error)
+{
+    struct run run = {step, image, receiver};
+    if (!step->job) {
+        const struct product product = {.output = gpuimg_operation_output(&convert_command, 0)};
+        return hand_over_image(&run, product, *image, now_ms(), error);
+    }
+
+    const gpuimg_sink *sink =
+        GPUIMG_SINK(.put = put_result, .progress = put_progress, .user = &run);
+    if (!image)
+        return gpuimg_job_run(step->job, device, NULL, sink, error);
+
+    gpuimg_value input = {.kind = GPUIMG_IMAGE};
+    TRY(gpuimg_array_borrow(device, image, &input.image, error));
+    const gpuimg_status status = gpuimg_job_run(step->job, device, &input, sink, error);
+    gpuimg_array_release(input.image);
+    return status;
+}
+
+const gpuimg_record *step_figures(const struct step *step)
+{
+    return step->job ? gpuimg_job_figures(step->job) : NULL;
+}

@@ -1,0 +1,63 @@
+#include "support.h"
+
+#include <gpuimg/status.h>
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static void *or_exit(void *memory)
+{
+    if (memory)
+        return memory;
+    fputs("gpuimg: out of memory\n", stderr);
+    _Exit(GPUIMG_ERROR_INPUT);
+}
+
+void *new_items(size_t count, size_t item_size)
+{
+    return or_exit(calloc(count ? count : 1, item_size));
+}
+
+char *new_text(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return or_exit(length < 0 ? NULL : text);
+}
+
+FILE *builder_begin(struct builder *builder)
+{
+    builder->stream = or_exit(open_memstream(&builder->text, &builder->length));
+    return builder->stream;
+}
+
+char *builder_end(struct builder *builder)
+{
+    return or_exit(fclose(builder->stream) == 0 ? builder->text : NULL);
+}
+
+void strings_add(struct strings *strings, const char *item)
+{
+    if (strings->count == strings->capacity) {
+        strings->capacity = 2 * strings->capacity + 16;
+        strings->items = or_exit(realloc(strings->items, strings->capacity * sizeof(char *)));
+    }
+    strings->items[strings->count++] = item;
+}
+
+bool equal(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}

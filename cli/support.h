@@ -1,0 +1,47 @@
+/*
+ * Memory, strings and the clock. These allocations are small, so running out ends the program.
+ * Whatever is made once for a command line is left for the end of the process to free.
+ */
+#ifndef CLI_SUPPORT_H
+#define CLI_SUPPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* Zeroed. */
+void *new_items(size_t count, size_t item_size);
+
+PRINTF_LIKE(1) char *new_text(const char *format, ...);
+
+/* A string that is built by printing to `stream`. It must not move until it ends. */
+struct builder {
+    FILE *stream;
+    char *text;
+    size_t length;
+};
+
+FILE *builder_begin(struct builder *builder);
+
+/* The caller frees the result. */
+char *builder_end(struct builder *builder);
+
+struct strings {
+    const char **items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Keeps the pointer, not a copy. */
+void strings_add(struct strings *strings, const char *item);
+
+bool equal(const char *a, const char *b);
+
+/* Milliseconds from an arbitrary start. */
+double now_ms(void);
+
+#endif
