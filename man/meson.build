@@ -1,0 +1,34 @@
+fs = import('fs')
+
+# Text that several pages share is kept once, and goes where a page names it between @ signs.
+shared_text = {
+  'version': meson.project_version(),
+  'morphology': fs.read('morphology.man').strip(),
+}
+
+command_pages = [
+  'gpuimg',
+  'gpuimg-blackhat',
+  'gpuimg-close',
+  'gpuimg-convert',
+  'gpuimg-devices',
+  'gpuimg-dilate',
+  'gpuimg-erode',
+  'gpuimg-gradient',
+  'gpuimg-help',
+  'gpuimg-open',
+  'gpuimg-stats',
+  'gpuimg-tophat',
+]
+
+foreach page : command_pages
+  install_man(
+    configure_file(input: page + '.1.in', output: page + '.1', configuration: shared_text),
+  )
+endforeach
+
+foreach page : ['libgpuimg.3', 'gpuimg-formats.5', 'gpuimg-performance.7']
+  if fs.exists(page)
+    install_man(page)
+  endif
+endforeach
