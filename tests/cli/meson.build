@@ -1,0 +1,50 @@
+# The first python3 on the path may be a private one, without the system's packages.
+python = disabler()
+foreach name : ['/usr/bin/python3', 'python3']
+  candidate = find_program(name, required: false)
+  if candidate.found() and run_command(
+    candidate,
+    ['-c', 'import numpy, pytest, scipy'],
+    check: false,
+  ).returncode() == 0
+    python = candidate
+    break
+  endif
+endforeach
+
+if is_disabler(python)
+  assert(not get_option('tests').enabled(), 'the tests need pytest, NumPy and SciPy')
+  warning('without pytest, NumPy and SciPy, the command line goes untested')
+  subdir_done()
+endif
+
+# The same program with another table of operations, which use all that a descriptor can declare.
+probe_program = executable(
+  'gpuimg-probe',
+  'named_files.c',
+  'operations.c',
+  link_args: '-Wl,--wrap=gi_output_open',
+  link_whole: cli_code,
+  dependencies: gpuimg_dep,
+  include_directories: private_include,
+)
+
+empty_driver = shared_module(
+  'empty-driver',
+  'empty_driver.c',
+  dependencies: dependency('OpenCL').partial_dependency(compile_args: true, includes: true),
+)
+
+# test_install.py builds this against an installed copy; here it gets the project's warnings.
+executable('library-user', 'library_user.c', dependencies: gpuimg_dep)
+
+test(
+  'cli',
+  python,
+  args: ['-B', '-m', 'pytest', '-p', 'no:cacheprovider', meson.current_source_dir()],
+  env: {'GPUIMG': gpuimg_program.full_path()},
+  depends: [gpuimg_program, probe_program, empty_driver, libgpuimg.get_shared_lib()],
+  suite: 'cli',
+  timeout: 1800,
+  priority: 10,
+)

@@ -1,0 +1,55 @@
+"""Fixtures for the program named by $GPUIMG. Every test runs in an empty folder of its own."""
+
+import os
+from pathlib import Path
+
+import pytest
+from program import BUILD, GPUIMG, Program
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_cache(tmp_path_factory):
+    """Compiling a kernel takes a second or two, so all tests share what has been compiled."""
+    os.environ.setdefault("GPUIMG_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def gpuimg():
+    return Program(GPUIMG)
+
+
+@pytest.fixture
+def build():
+    if not (BUILD / "build.ninja").exists():
+        pytest.skip("$GPUIMG does not lie in a build folder")
+    return BUILD
+
+
+@pytest.fixture
+def probe(build):
+    """The program with the operations of operations.c, on the file system of named_files.c."""
+    return Program(build / "tests/cli/gpuimg-probe")
+
+
+@pytest.fixture
+def no_driver(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path_factory.mktemp("no-vendors")))
+    monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
+
+
+@pytest.fixture
+def data():
+    if not os.environ.get("GPUIMG_TEST_DATA"):
+        pytest.skip("$GPUIMG_TEST_DATA does not name a folder of real files")
+    return Path(os.environ["GPUIMG_TEST_DATA"])
+
+
+@pytest.fixture
+def _tiff(gpuimg):
+    if b"this build" in gpuimg.attempt("convert -f tiff").stderr:
+        pytest.skip("built without TIFF")
