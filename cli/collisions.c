@@ -28,10 +28,11 @@ static gpuimg_status check_stdout(const struct plan *plan, gpuimg_error *error)
         const struct route *route = &plan->routes[i];
         if (!path_is_stdout(route->template))
             continue;
+        const char *next = route->is_main ? "the result (-o)" : route->option;
         if (user)
             return MISUSE(error, "%s and %s both write to standard output; give one of them a file",
-                          user, route->is_main ? "the result (-o)" : route->option);
-        user = route->is_main ? "the result (-o)" : route->option;
+                          user, next);
+        user = next;
     }
     return GPUIMG_OK;
 }

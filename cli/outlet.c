@@ -84,7 +84,6 @@ static gpuimg_status write_record(struct outlet *outlet, const char *status,
                                   const gpuimg_record *record, gpuimg_error *error)
 {
     if (!outlet->lines.stream) {
-        text_file_close(&outlet->lines);
         TRY(make_folders(outlet, error));
         TRY(text_file_open(&outlet->lines, outlet->path, error));
     }

@@ -140,7 +140,7 @@ static gpuimg_status parse_long_option(struct parser *parser, const char *argume
     return status;
 }
 
-/* As in "-v", "-r 15" and "-qr15". */
+/* As in "-v", "-r 15", "-r=15" and "-qr15". */
 static gpuimg_status parse_letters(struct parser *parser, const char *argument)
 {
     /* Taken letter by letter, "-output" would write a file called "utput". */
@@ -151,8 +151,9 @@ static gpuimg_status parse_letters(struct parser *parser, const char *argument)
         const struct binding *binding = find_option(parser, NULL, *letter);
         if (!binding)
             return refuse_option(parser, argument);
+        const char *joined = letter[1] == '=' ? letter + 2 : letter + 1;
         if (binding->option.type != GPUIMG_OPTION_FLAG)
-            return take_option(parser, binding, letter[1] ? letter + 1 : NULL);
+            return take_option(parser, binding, letter[1] ? joined : NULL);
         TRY(take_option(parser, binding, NULL));
     }
     return GPUIMG_OK;

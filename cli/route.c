@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const gpuimg_format *format_of_name(const char *path)
 {
@@ -97,7 +98,7 @@ gpuimg_status route_check_shared(const gpuimg_format *format, gpuimg_error *erro
     if (format->is_pnm)
         return GPUIMG_OK;
     return MISUSE(error, "only PNM can stream the results of several inputs; "
-                         "add -o FOLDER/ or -f pnm (an output is always named with -o)");
+                         "add -o FOLDER/ or -f pnm");
 }
 
 /* "out.webp" asks for a format that does not exist here; "tmp.h3Tq9ZkX1c" asks for none. */
@@ -177,11 +178,22 @@ static gpuimg_status check_records(const struct route *route, gpuimg_error *erro
     return GPUIMG_OK;
 }
 
+/* Many other tools take "IN OUT", and that habit is the likeliest cause of a refusal here. */
+static bool looks_like_in_and_out(const struct route *route, const struct input *inputs,
+                                  size_t count)
+{
+    return route->is_main && equal(route->template, "-") && count == 2 &&
+           !path_is_stdin(inputs[1].path) && access(inputs[1].path, F_OK) != 0;
+}
+
 gpuimg_status route_check(const struct route *route, const struct input *inputs, size_t count,
                           bool gives_frames, gpuimg_error *error)
 {
     const gpuimg_status status = route->output->kind == GPUIMG_RECORD
                                      ? check_records(route, error)
                                      : check_images(route, inputs, count, gives_frames, error);
+    if (status != GPUIMG_OK && looks_like_in_and_out(route, inputs, count))
+        return MISUSE(error, "%s: no such input; if it is the output, put -o before it",
+                      inputs[1].path);
     return blame(path_output_label(route->template), status, error);
 }

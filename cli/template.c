@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "path.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum field {
@@ -20,8 +21,8 @@ static enum field take_piece(const char **text)
 {
     static const char *const fields[] = {"{stem}", "{name}", "{dir}", "{index}", "{frame}"};
     const char *start = *text;
-    const size_t letters = strspn(start + 1, "abcdefghijklmnopqrstuvwxyz");
-    if (start[0] != '{' || letters == 0 || start[letters + 1] != '}') {
+    const size_t letters = strcspn(start + 1, "{}/");
+    if (start[0] != '{' || !isalpha((unsigned char)start[1]) || start[letters + 1] != '}') {
         *text += start[0] == '{' && start[1] == '{' ? 2 : 1;
         return PLAIN_CHARACTER;
     }
@@ -41,7 +42,8 @@ gpuimg_status template_check(const char *template, struct template_facts *facts,
         const enum field field = take_piece(&rest);
         if (field == FIELD_UNKNOWN)
             return MISUSE(error,
-                          "unknown field %.*s; use {stem}, {name}, {dir}, {index} or {frame}",
+                          "unknown field %.*s; use {stem}, {name}, {dir}, {index} or {frame}, "
+                          "or {{ for a plain brace",
                           (int)(rest - start), start);
         facts->names_input |= field < FIELD_FRAME;
         facts->names_frame |= field == FIELD_FRAME;

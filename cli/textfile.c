@@ -35,7 +35,10 @@ gpuimg_status text_file_open(struct text_file *file, const char *path, gpuimg_er
         return FAIL(error, GPUIMG_ERROR_INPUT, "is a folder; name a file");
     if (!path_is_stream(path)) {
         file->target = path_resolve(path);
-        return open_nameless(file, error);
+        const gpuimg_status status = open_nameless(file, error);
+        if (status != GPUIMG_OK)
+            text_file_close(file);
+        return status;
     }
     file->stream = path_is_stdout(path) ? stdout : fopen(path, "ae");
     return file->stream ? GPUIMG_OK : SYSTEM_FAILURE(error, "open it");

@@ -34,10 +34,10 @@ def draw_objects() -> list[list[int]]:
     layer = [[0] * WIDTH for _ in range(HEIGHT)]
     for top in range(0, HEIGHT, 40):
         for left in range(0, WIDTH, 40):
-            x, y = left + dice.roll(10, 30), top + dice.roll(10, 30)
-            radius = dice.roll(6, 15)
+            x, y = left + dice.roll(15, 25), top + dice.roll(15, 25)
+            radius = dice.roll(8, 14)
             paint_disk(layer, x, y, radius, dice.roll(90, 130))
-            paint_disk(layer, x + dice.roll(-2, 2), y + dice.roll(-2, 2), radius // 4, 30)
+            paint_disk(layer, x + dice.roll(-1, 1), y + dice.roll(-1, 1), radius // 4, 30)
     for _ in range(120):
         paint_disk(layer, dice.roll(0, WIDTH), dice.roll(0, HEIGHT), dice.roll(0, 1), 135)
     return layer

@@ -1,10 +1,9 @@
 """Fixtures for the program named by $GPUIMG. Every test runs in an empty folder of its own."""
 
 import os
-from pathlib import Path
 
 import pytest
-from program import BUILD, GPUIMG, Program
+from program import BUILD, DATA, GPUIMG, Program
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -38,15 +37,15 @@ def probe(build):
 
 @pytest.fixture
 def no_driver(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path_factory.mktemp("no-vendors")))
+    monkeypatch.setenv("OCL_ICD_VENDORS", f"{tmp_path_factory.mktemp('no-vendors')}/")
     monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
 
 
 @pytest.fixture
 def data():
-    if not os.environ.get("GPUIMG_TEST_DATA"):
+    if not DATA:
         pytest.skip("$GPUIMG_TEST_DATA does not name a folder of real files")
-    return Path(os.environ["GPUIMG_TEST_DATA"])
+    return DATA
 
 
 @pytest.fixture

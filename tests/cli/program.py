@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 _NAMED = os.environ.get("GPUIMG", str(ROOT / "build/cli/gpuimg"))
 GPUIMG = Path(shutil.which(_NAMED) or _NAMED).resolve()
 BUILD = GPUIMG.parents[1]
+DATA = os.environ.get("GPUIMG_TEST_DATA") and Path(os.environ["GPUIMG_TEST_DATA"]).resolve()
 
 # Only there to turn a hang into a failure.
 PATIENCE = 300

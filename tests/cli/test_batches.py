@@ -244,7 +244,7 @@ def test_a_signal_leaves_no_unfinished_file(probe, number):
 
 
 def test_memory_does_not_grow_with_a_stream(gpuimg):
-    def peak_after(images):
+    def memory_after(images):
         for _ in range(images):
             exchange(process, image, lambda answer: answer.endswith(b"\n"))
         status = Path(f"/proc/{process.pid}/status").read_text()
@@ -252,8 +252,8 @@ def test_memory_does_not_grow_with_a_stream(gpuimg):
 
     image = pnm(noise((1000, 1000)))
     with gpuimg.start("dilate -o /dev/null --report -") as process:
-        early = peak_after(20)
-        assert peak_after(200) - early < 20 * len(image)
+        early = memory_after(20)
+        assert memory_after(200) - early < 20 * len(image)
 
 
 def test_report(gpuimg):

@@ -59,7 +59,7 @@ def test_a_platform_with_no_device_is_passed_over(gpuimg, build, monkeypatch):
         pytest.skip("the drivers are not listed in a folder")
     devices = len(gpuimg.lines("devices --json"))
     put("vendors/0.icd", os.fsencode(build / "tests/cli/libempty-driver.so") + b"\n")
-    monkeypatch.setenv("OCL_ICD_VENDORS", os.path.abspath("vendors"))
+    monkeypatch.setenv("OCL_ICD_VENDORS", os.path.abspath("vendors") + "/")
     monkeypatch.setenv("OCL_ICD_PLATFORM_SORT", "none")
     monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
     assert "shows a device" in gpuimg.fails(3, "dilate", stdin=POINT)

@@ -2,9 +2,11 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
 from pictures import flat, get, pnm, put
 from program import ROOT, Program
 
@@ -13,6 +15,7 @@ def output_of(*arguments):
     return subprocess.run(arguments, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
+@pytest.mark.skipif(not shutil.which("meson"), reason="Meson is not on the path")
 def test_an_installed_copy(build, monkeypatch):
     stage = Path("stage").resolve()
     output_of("meson", "install", "-C", build, "--no-rebuild", "--destdir", stage)

@@ -110,7 +110,7 @@ def test_colours_are_filtered_and_alpha_is_not(gpuimg, command, channels):
 def test_both_kernel_shapes(gpuimg, monkeypatch, kernels):
     monkeypatch.setenv("GPUIMG_KERNEL_SHAPE", kernels)
     check(gpuimg, "dilate", "-r 3", noise((37, 71)), shape("disk", 3))
-    assert kernels.encode() in gpuimg.attempt("dilate -r 3 -v", stdin=flat(1)).stderr
+    assert f"work in {kernels}".encode() in gpuimg.attempt("dilate -r 3 -v", stdin=flat(1)).stderr
 
 
 def test_dilation_stamps_the_element_as_written(gpuimg):

@@ -93,6 +93,7 @@ def test_suggestions(gpuimg, line, meant):
         ("convert --max-pixels 1.5", "--max-pixels"),
         ("convert -o a.webp", ".webp"),
         ("convert -o {steam}.png", "{steam}"),
+        ("convert -o {frame:04}.png", "{frame:04}"),
     ],
 )
 def test_usage_errors(gpuimg, line, says):
@@ -132,6 +133,7 @@ def test_two_users_of_one_stream(gpuimg, line):
     [
         "convert a.pgm --depth 16 -o b.pgm -q",
         "convert --output=b.pgm --depth=16 a.pgm",
+        "convert -o=b.pgm a.pgm --depth 16",
         "convert -qob.pgm --depth 8 --depth 16 -- a.pgm",
     ],
 )
@@ -150,6 +152,7 @@ def test_names_and_values_may_begin_with_a_minus(gpuimg):
 def test_an_output_is_never_positional(gpuimg):
     picture = png(np.eye(4))
     put("a.png", picture)
+    assert "put -o before it" in gpuimg.fails(2, "dilate a.png b.png")
     put("b.png", picture)
     assert "-o" in gpuimg.fails(2, "dilate a.png b.png")
     assert get("b.png") == picture
