@@ -10,7 +10,6 @@
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLL _Pragma("unroll")
 
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)
@@ -20,6 +19,13 @@
 #define CLANG_VECTORS 1
 #else
 #define CLANG_VECTORS 0
+#endif
+
+/* Tiles run on a CPU only to be tested, and unrolled they take it minutes to compile. */
+#if CLANG_VECTORS && !STRIPS
+#define UNROLL _Pragma("nounroll")
+#else
+#define UNROLL _Pragma("unroll")
 #endif
 
 typedef struct {

@@ -7,6 +7,7 @@ enum {
     KEEP,
     GROW,
     RESTART,
+    LENGTHEN,
 };
 
 typedef struct {
@@ -14,7 +15,8 @@ typedef struct {
     int column;      /* samples from an output sample to the start of the band */
     int top, bottom; /* rows from an output sample */
     int left;        /* samples from the start of the band to the box */
-    int width;       /* pixels */
+    int width;       /* pixels; 0 if the step takes no box */
+    int run;         /* pixels along the row that each extreme stands for, after the action */
 } box_step;
 
 /* Lengths along a row are in samples. */
@@ -40,8 +42,5 @@ typedef struct {
 #define EXTREME(a, b) FARTHER(a, b)
 #endif
 
-/*
- * Along a row, a box is covered by at most TAPS overlapping runs. While the runs at hand are too
- * short for that, TAPS of them make one longer run. A box thus costs the logarithm of its width.
- */
+/* How many runs LENGTHEN joins into one. */
 #define TAPS 4

@@ -89,7 +89,6 @@ typedef struct {
     global SAMPLE *neutral;
 } band;
 
-/* Sets a scratch row to the extreme of `other`, which may be NULL, and source rows top..bottom. */
 INLINE void begin_columns(merge *m, const band *b, global SAMPLE *row, global const SAMPLE *other)
 {
     begin(m, row + b->from, b->to - b->from);
@@ -103,6 +102,7 @@ INLINE void add_source(merge *m, const band *b, int top, int bottom)
         add(m, b->source + (long)y * b->f.stride);
 }
 
+/* Sets a scratch row to the extreme of `other`, which may be NULL, and source rows top..bottom. */
 static void set_columns(const band *b, global SAMPLE *row, global const SAMPLE *other, int top,
                         int bottom)
 {
@@ -160,20 +160,19 @@ static void take_boxes(merge *m, const band *b, global const SAMPLE *row,
                        global const box_step *step, global const box_step *end)
 {
     const int channels = b->f.channels;
-    int run = 1; /* pixels that a sample of `row` stands for */
     for (; step < end; step++) {
-        for (; run * TAPS < step->width; run *= TAPS) {
+        if (step->action == LENGTHEN) {
             if (row == b->runs && m->count > 0)
-                sweep(m);
+                sweep(m); /* while the shorter runs are still there */
             merge longer;
-            begin(&longer, b->runs, b->length - (TAPS * run - 1) * channels);
-            for (int tap = 0; tap < TAPS; tap++)
-                add(&longer, row + tap * run * channels);
+            begin(&longer, b->runs, b->length - (step->run - 1) * channels);
+            for (int x = 0; x < step->run; x += step->run / TAPS)
+                add(&longer, row + x * channels);
             sweep(&longer);
             row = b->runs;
         }
-        for (int x = 0; x < step->width; x += run)
-            add(m, row + step->left + min(x, step->width - run) * channels);
+        for (int x = 0; x < step->width; x += step->run)
+            add(m, row + step->left + min(x, step->width - step->run) * channels);
     }
     sweep(m);
 }
@@ -185,7 +184,7 @@ static void filter_block(band *b, global const SAMPLE *source, global SAMPLE *re
     const int length = min(b->f.tile, b->f.stride - x);
     global const box_step *last = steps + b->f.steps;
     for (global const box_step *step = steps, *end; step < last; step = end) {
-        for (end = step + 1; end < last && end->action == KEEP;)
+        for (end = step + 1; end < last && (end->action == KEEP || end->action == LENGTHEN);)
             end++;
         const int start = x + step->column;
         b->length = length + b->f.halo;

@@ -244,36 +244,36 @@ KERNEL morph_tiles(global const uint *restrict source, global uint *restrict res
 
     int top = 0;
     int bottom = 0;
-    int run = 1; /* pixels that a sample of the current tile stands for */
 #ifdef ONLY
     f.channels = ONLY_CHANNELS;
-    {
-        const box_step step = ONLY;
+    const box_step only[] = {ONLY};
+    UNROLL
+    for (int s = 0; s < sizeof only / sizeof *only; s++) {
+        const box_step step = only[s];
 #else
     for (int s = 0; s < f.steps; s++) {
         const box_step step = steps[s];
 #endif
-        if (step.action != KEEP) {
+        current ^= step.action != KEEP;
+        if (step.action == LENGTHEN) {
+            lengthen(tiles[!current], step.run / TAPS * f.channels, tiles[current]);
+        } else if (step.action != KEEP) {
             const column c = column_at(source, f, word + step.column / WORD_SAMPLES);
             if (step.action == RESTART) {
                 top = step.top;
                 bottom = start(c, y, step, extremes);
             }
             grow_to(c, y, top, bottom, step, extremes);
-            top = step.top;
-            bottom = step.bottom;
-            run = 1;
-            current ^= 1;
             publish(c, extremes, tiles[current]);
-            barrier(CLK_LOCAL_MEM_FENCE);
         }
-        for (; run * TAPS < step.width; run *= TAPS) {
-            lengthen(tiles[current], run * f.channels, tiles[current ^ 1]);
-            current ^= 1;
-            barrier(CLK_LOCAL_MEM_FENCE);
-        }
-        for (int x = 0; x < step.width; x += run)
-            take(tiles[current], step.left + min(x, step.width - run) * f.channels, QUADS, false, output);
+        top = step.top;
+        bottom = step.bottom;
+        barrier(CLK_LOCAL_MEM_FENCE);
+#ifdef ONLY
+        UNROLL
+#endif
+        for (int x = 0; x < step.width; x += step.run)
+            take(tiles[current], step.left + min(x, step.width - step.run) * f.channels, QUADS, false, output);
     }
 
     if (item * WORD_SAMPLES >= f.tile || word * WORD_SAMPLES >= f.length)

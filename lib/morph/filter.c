@@ -4,6 +4,7 @@
 #include "base/size.h"
 #include "morph/plan.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,13 +95,15 @@ static gpuimg_status add_pass(planner *p)
     pass->frame = frame_of(p);
     const size_t rows = reads_per_launch / (p->plan.cost * gi_row_bytes(p->layout));
     pass->launch_rows = gi_round_up(gi_max(rows, 1), 16 * (size_t)pass->frame.block_rows);
-    gi_log(p->work->device, "%s pass: %zu boxes", p->direction == GI_ERODE ? "erosion" : "dilation",
+    gi_log(p->work->device, "%s pass: %zu steps", p->direction == GI_ERODE ? "erosion" : "dilation",
            p->plan.count);
-    if (TUNE("T_SPEC", 0) && p->plan.count == 1) {
-        const gi_step *s = p->plan.steps;
+    if (TUNE("T_SPEC", 0) && p->plan.count < 200) {
+        char only[16000] = "";
+        for (const gi_step *s = p->plan.steps; s < p->plan.steps + p->plan.count; s++)
+            sprintf(only + strlen(only), "{%d,%d,%d,%d,%d,%d,%d},", s->action, s->column, s->top, s->bottom, s->left, s->width, s->run);
         GI_TRY(gi_program_get(p->work, &gi_cl_morph_tiles, &p->filter->program,
-                          "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n#define ROWS %d\n#define ONLY {%d,%d,%d,%d,%d,%d}\n#define ONLY_CHANNELS %d\n%s",
-                          gi_kernel_type(p->layout->type), gpuimg_type_size(p->layout->type), p->direction == GI_ERODE, TILE_ROWS, s->action, s->column, s->top, s->bottom, s->left, s->width, p->layout->channels, getenv("T_DEF") ? getenv("T_DEF") : ""));
+                          "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n#define ROWS %d\n#define ONLY %s\n#define ONLY_CHANNELS %d\n%s",
+                          gi_kernel_type(p->layout->type), gpuimg_type_size(p->layout->type), p->direction == GI_ERODE, TILE_ROWS, only, p->layout->channels, getenv("T_DEF") ? getenv("T_DEF") : ""));
     }
     return gi_list(p->work, GPUIMG_U32, p->plan.count * sizeof(gi_step) / sizeof(uint32_t),
                    p->plan.steps, &pass->steps);

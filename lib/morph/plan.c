@@ -3,10 +3,10 @@
 #include "base/memory.h"
 #include "base/status.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 enum {
+    TAPS = 4, /* as in the kernels */
     COMB_TEETH = 4, /* on each side of the origin */
 };
 
@@ -25,69 +25,100 @@ static int round_down(int n, int step)
     return n - (n % step + step) % step;
 }
 
-static int compare_steps(const void *first, const void *second)
+/* The smallest box around one or more. */
+static gi_box hull(const gi_boxes *boxes)
 {
-    const gi_step *a = first;
-    const gi_step *b = second;
+    gi_box all = boxes->items[0];
+    for (const gi_box *box = boxes->items; box < boxes->items + boxes->count; box++)
+        all = (gi_box){min(all.left, box->left), max(all.right, box->right), min(all.top, box->top),
+                       max(all.bottom, box->bottom)};
+    return all;
+}
+
+static int compare_boxes(const void *first, const void *second)
+{
+    const gi_box *a = first;
+    const gi_box *b = second;
     if (a->bottom - a->top != b->bottom - b->top)
         return a->bottom - a->top - (b->bottom - b->top);
     if (a->top != b->top)
         return a->top - b->top;
-    return a->width != b->width ? a->width - b->width : a->left - b->left;
+    if (a->right - a->left != b->right - b->left)
+        return a->right - a->left - (b->right - b->left);
+    return a->left - b->left;
 }
 
-/* Chooses how to get from the span of `before`, which is NULL at the start of a band, to its own. */
-static void choose_action(const gi_step *before, const gi_limits *limits, gi_step *step,
-                          gi_plan *plan)
+/* Chooses how to get from the span of `before`, which is NULL at the start of a band, to a box's. */
+static int choose_action(const gi_box *before, const gi_box *box, const gi_limits *limits,
+                         gi_plan *plan)
 {
-    const int height = step->bottom - step->top + 1;
+    const int height = box->bottom - box->top + 1;
     const int restart_cost = 8 + 2 * height / limits->block_rows;
-    const bool contains = before && step->top <= before->top && step->bottom >= before->bottom;
-    const int new_rows = contains ? before->top - step->top + step->bottom - before->bottom : 0;
-    if (contains && new_rows <= 2 * restart_cost) {
-        step->action = new_rows ? GI_GROW : GI_KEEP;
-        plan->cost += (size_t)new_rows;
-    } else {
-        step->action = GI_RESTART;
-        plan->cost += (size_t)restart_cost;
-        plan->tallest_restart = max(plan->tallest_restart, height);
+    if (before && box->top <= before->top && box->bottom >= before->bottom) {
+        const int new_rows = before->top - box->top + box->bottom - before->bottom;
+        if (new_rows <= 2 * restart_cost) {
+            plan->cost += (size_t)new_rows;
+            return new_rows ? GI_GROW : GI_KEEP;
+        }
     }
-    plan->cost += (size_t)min(step->width, 16);
+    plan->cost += (size_t)restart_cost;
+    plan->tallest_restart = max(plan->tallest_restart, height);
+    return GI_RESTART;
 }
 
-/* Adds the parts of the boxes that lie in the columns from `left` to `right`. */
-static gpuimg_status add_band(const gi_boxes *boxes, int left, int right, const gi_limits *limits,
-                              gi_plan *plan, gpuimg_error *error)
+static gpuimg_status add_step(gi_plan *plan, gi_step step, gpuimg_error *error)
 {
-    const size_t first = plan->count;
-    int start = INT_MAX;
-    for (const gi_box *box = boxes->items; box < boxes->items + boxes->count; box++) {
-        const int from = max(box->left, left);
-        const int to = min(box->right, right);
-        if (from > to)
-            continue;
-        gi_step *grown = gi_grow(plan->steps, &plan->capacity, plan->count + 1, sizeof *grown);
-        if (!grown)
-            return GI_NO_MEMORY(error);
-        plan->steps = grown;
-        grown[plan->count++] = (gi_step){
-            .top = box->top,
-            .bottom = box->bottom,
-            .left = from * limits->channels,
-            .width = to - from + 1,
-        };
-        start = min(start, from * limits->channels);
-    }
-    if (plan->count == first)
-        return GPUIMG_OK;
+    gi_step *grown = gi_grow(plan->steps, &plan->capacity, plan->count + 1, sizeof step);
+    if (!grown)
+        return GI_NO_MEMORY(error);
+    plan->steps = grown;
+    grown[plan->count++] = step;
+    plan->cost += step.action == GI_LENGTHEN ? 2 * TAPS : TAPS / 2;
+    return GPUIMG_OK;
+}
 
-    qsort(plan->steps + first, plan->count - first, sizeof *plan->steps, compare_steps);
-    for (size_t i = first; i < plan->count; i++) {
-        gi_step *step = &plan->steps[i];
-        step->column = round_down(start, limits->alignment);
-        step->left -= step->column;
-        plan->halo = max(plan->halo, step->left + (step->width - 1) * limits->channels);
-        choose_action(i > first ? step - 1 : NULL, limits, step, plan);
+static gpuimg_status add_band(gi_boxes *band, const gi_limits *limits, gi_plan *plan,
+                              gpuimg_error *error)
+{
+    qsort(band->items, band->count, sizeof *band->items, compare_boxes);
+    gi_step step = {.column = round_down(hull(band).left * limits->channels, limits->alignment)};
+    for (const gi_box *box = band->items; box < band->items + band->count; box++) {
+        step.action = choose_action(box > band->items ? box - 1 : NULL, box, limits, plan);
+        step.top = box->top;
+        step.bottom = box->bottom;
+        step.left = box->left * limits->channels - step.column;
+        step.run = step.action == GI_KEEP ? step.run : 1;
+        const int width = box->right - box->left + 1;
+        for (step.width = 0; step.run * TAPS < width; step.run *= TAPS) {
+            if (step.action != GI_KEEP)
+                GI_TRY(add_step(plan, step, error));
+            step.action = GI_LENGTHEN;
+        }
+        step.width = width;
+        GI_TRY(add_step(plan, step, error));
+        plan->halo = max(plan->halo, box->right * limits->channels - step.column);
+    }
+    return GPUIMG_OK;
+}
+
+/* `band` is room for the parts of the boxes that lie in one band. */
+static gpuimg_status add_bands(const gi_boxes *boxes, const gi_limits *limits, gi_boxes *band,
+                               gi_plan *plan, gpuimg_error *error)
+{
+    const gi_box all = hull(boxes);
+    const int bands = (all.right - all.left) / limits->band_width + 1;
+    const int width = (all.right - all.left) / bands + 1;
+    for (int left = all.left; left <= all.right; left += width) {
+        band->count = 0;
+        for (size_t i = 0; i < boxes->count; i++) {
+            gi_box part = boxes->items[i];
+            part.left = max(part.left, left);
+            part.right = min(part.right, left + width - 1);
+            if (part.left <= part.right)
+                GI_TRY(gi_boxes_add(band, part, error));
+        }
+        if (band->count > 0)
+            GI_TRY(add_band(band, limits, plan, error));
     }
     return GPUIMG_OK;
 }
@@ -95,17 +126,10 @@ static gpuimg_status add_band(const gi_boxes *boxes, int left, int right, const 
 gpuimg_status gi_plan_boxes(const gi_boxes *boxes, const gi_limits *limits, gi_plan *plan,
                             gpuimg_error *error)
 {
-    int left = boxes->items[0].left;
-    int right = boxes->items[0].right;
-    for (size_t i = 1; i < boxes->count; i++) {
-        left = min(left, boxes->items[i].left);
-        right = max(right, boxes->items[i].right);
-    }
-    const int bands = (right - left) / limits->band_width + 1;
-    const int width = (right - left) / bands + 1;
-    for (int start = left; start <= right; start += width)
-        GI_TRY(add_band(boxes, start, start + width - 1, limits, plan, error));
-    return GPUIMG_OK;
+    gi_boxes band = {0};
+    const gpuimg_status status = add_bands(boxes, limits, &band, plan, error);
+    free(band.items);
+    return status;
 }
 
 /*

@@ -6,6 +6,9 @@
  * Boxes come in order of height, so in a disk or a diamond each span contains the one before, and
  * growing it costs only the new rows. The whole element then costs its height plus its width.
  *
+ * Along the row, a box is covered by at most four overlapping runs. While the runs at hand are too
+ * short for that, four of them make one longer run. A box thus costs the logarithm of its width.
+ *
  * A kernel holds a limited number of columns, so a wide element is cut into upright bands.
  */
 #ifndef GI_MORPH_PLAN_H
@@ -18,6 +21,7 @@ enum {
     GI_KEEP,
     GI_GROW,
     GI_RESTART,
+    GI_LENGTHEN,
 };
 
 /* One box, as `box_step` in kernels/morph/step.cl. */
@@ -26,7 +30,8 @@ typedef struct gi_step {
     int32_t column;      /* samples from an output sample to the start of the band */
     int32_t top, bottom; /* rows from an output sample */
     int32_t left;        /* samples from the start of the band to the box */
-    int32_t width;       /* pixels */
+    int32_t width;       /* pixels; 0 if the step takes no box */
+    int32_t run;         /* pixels along the row that each extreme stands for, after the action */
 } gi_step;
 
 /* What a kernel can take, and what it finds cheap. */

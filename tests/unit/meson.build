@@ -1,0 +1,34 @@
+support = static_library(
+  'support',
+  '../reference/morphology.c',
+  '../reference/parallel.c',
+  '../support/images.c',
+  '../support/suite.c',
+  dependencies: test_dep,
+)
+
+oclgrind = find_program('oclgrind', required: false)
+common = ['GPUIMG_CACHE_DIR=']
+# PoCL would spend most of the run on trying to vectorise the tiles.
+quick_tiles = ['POCL_WORK_GROUP_METHOD=loops']
+
+
+# These run kernels: in both shapes, and their small cases in a simulator that finds races and
+# accesses out of bounds.
+foreach name : ['morphology', 'parallel']
+  suite = executable(name, name + '.c', dependencies: test_dep, link_with: support)
+  foreach shape : ['strips', 'tiles']
+    environment = common + ['GPUIMG_KERNEL_SHAPE=' + shape] + (shape == 'tiles' ? quick_tiles : [])
+    test(f'@name@ in @shape@', suite, env: environment, suite: 'unit', timeout: 1200)
+    if oclgrind.found()
+      test(
+        f'@name@ in @shape@',
+        find_program('simulate.sh'),
+        args: suite,
+        env: environment,
+        suite: 'oclgrind',
+        timeout: 1200,
+      )
+    endif
+  endforeach
+endforeach

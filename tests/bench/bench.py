@@ -1,0 +1,39 @@
+#!/usr/bin/env python3
+"""Times gpuimg beside a plain copy and whichever peers are installed, checking their results first.
+
+Needs NumPy. The peers are OpenCV, vips, CuPy and NPP. See gpuimg-performance(7).
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+import morphology
+import parallel
+from library import Device
+
+
+def main() -> None:
+    groups: dict[str, Callable[[Device], None]] = {
+        "morphology": morphology.run,
+        "parallel": parallel.run,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(groups)}")
+    parser.add_argument("--build", type=Path, default=Path(__file__).parents[2] / "build")
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--trace", action="store_true", help="print the time of every launch")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.groups) - set(groups):
+        parser.error(f"no such group: {', '.join(unknown)}")
+
+    device = Device(arguments.build / "lib/libgpuimg.so", arguments.device, arguments.trace)
+    print(f"gpuimg on {device.name}. Median wall times; in brackets, each peer's over gpuimg's.")
+    for name in arguments.groups or groups:
+        groups[name](device)
+
+
+if __name__ == "__main__":
+    main()
