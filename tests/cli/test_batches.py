@@ -243,7 +243,10 @@ def test_a_signal_leaves_no_unfinished_file(probe, number):
     assert files() == []
 
 
-def test_memory_does_not_grow_with_a_stream(gpuimg):
+def test_memory_does_not_grow_with_a_stream(gpuimg, monkeypatch):
+    # AddressSanitizer would otherwise hold on to what is freed.
+    monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=0", prepend=":")
+
     def memory_after(images):
         for _ in range(images):
             exchange(process, image, lambda answer: answer.endswith(b"\n"))
