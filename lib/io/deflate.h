@@ -12,8 +12,9 @@ uint32_t gi_adler32(uint32_t adler, const uint8_t *bytes, size_t size);
 
 /* What the compressor looks for. */
 typedef enum gi_search {
-    GI_SEARCH_RUNS,    /* only what it has just seen, which costs the fewest bits to point at */
-    GI_SEARCH_REPEATS, /* anything in the last 32 KiB */
+    GI_SEARCH_RUNS,     /* only what it has just seen, which costs the fewest bits to point at */
+    GI_SEARCH_REPEATS,  /* anything in the last 32 KiB */
+    GI_SEARCH_THOROUGH, /* the best of many such repeats, as libpng does: several times slower */
 } gi_search;
 
 typedef struct gi_deflater gi_deflater;

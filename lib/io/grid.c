@@ -5,6 +5,7 @@
 #include "base/image.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/size.h"
 #include "io/bytes.h"
 #include "io/text.h"
 
@@ -98,9 +99,9 @@ static gpuimg_status parse_bit(const struct grid *grid, const char *cell, double
     if (*value == 1 || strcasecmp(cell, "false") == 0)
         return GPUIMG_OK;
     /* "1,0" is more likely two cells than a decimal number. */
-    if (strlen(cell) != 3 || cell[1] != ',')
-        if (parse_number(grid, cell, value) == GPUIMG_OK && (*value == 0 || *value == 1))
-            return GPUIMG_OK;
+    const bool is_pair = strlen(cell) == 3 && cell[1] == ',';
+    if (!is_pair && parse_number(grid, cell, value) == GPUIMG_OK && (*value == 0 || *value == 1))
+        return GPUIMG_OK;
     return refuse_cell(grid, cell,
                        "is not 0 or 1; write rows such as 010 or 0 1 0, or begin a comment with #");
 }
@@ -198,28 +199,56 @@ static gpuimg_status add_row(struct grid *grid, char *text)
     return GPUIMG_OK;
 }
 
-/* A percent sign opens a comment as in Octave, except where it may belong to a number. */
+/* A cell that a spreadsheet could not compute must not pass for a comment. */
+static bool is_spreadsheet_error(const char *text)
+{
+    static const char *const errors[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                         "#NUM!",   "#REF!", "#VALUE!"};
+    for (size_t i = 0; i < GI_COUNT(errors); i++)
+        if (strncmp(text, errors[i], strlen(errors[i])) == 0)
+            return true;
+    return false;
+}
+
+/* Octave's percent sign counts only at the start, where it cannot belong to a number. */
 static void cut_comment(char *line)
 {
-    const char *first = line + strspn(line, BLANKS);
-    for (char *c = line; *c; c++)
-        if (*c == '#' || (*c == '%' && c == first) || (c[0] == '/' && c[1] == '/')) {
-            *c = '\0';
-            return;
-        }
+    char *c = line + strspn(line, BLANKS);
+    if (*c != '%' && strncmp(c, "sep=", 4) != 0)
+        while (*c && (*c != '#' || is_spreadsheet_error(c)) && strncmp(c, "//", 2) != 0)
+            c++;
+    *c = '\0';
+}
+
+/* CSV quotes a cell that holds a comma. Semicolons then take over from the commas between cells. */
+static void unquote(char *line)
+{
+    bool quoted = false;
+    bool quotes_comma = false;
+    for (const char *c = line; *c; c++) {
+        quoted ^= *c == '"';
+        quotes_comma |= quoted && *c == ',';
+    }
+    quoted = false;
+    for (char *c = line; *c; c++) {
+        quoted ^= *c == '"';
+        if (*c == '"')
+            *c = ' ';
+        else if (*c == ',' && !quoted && quotes_comma)
+            *c = ';';
+    }
 }
 
 /* A matrix pasted from NumPy, Octave or C has its rows marked by brackets and semicolons. */
 static gpuimg_status add_line(struct grid *grid, char *line)
 {
     cut_comment(line);
+    unquote(line);
     char *row = line;
     for (char *c = line; *c; c++) {
         const bool opens = *c == '[' || *c == '{';
         const bool closes = grid->brackets > 0 && (*c == ']' || *c == '}');
-        if (*c == '"') {
-            *c = ' ';
-        } else if (opens || closes || (*c == ';' && grid->brackets > 0)) {
+        if (opens || closes || (*c == ';' && grid->brackets > 0)) {
             grid->brackets = grid->brackets + opens - closes;
             *c = '\0';
             GI_TRY(add_row(grid, row));

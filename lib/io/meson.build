@@ -3,13 +3,15 @@ zlib = dependency('zlib')
 libpng = dependency('libpng', version: '>=1.6')
 
 lib_dependencies += [libpng, zlib, isal, dependency('stb', include_type: 'system')]
+lib_arguments += '-DGI_HAVE_ISAL=@0@'.format(isal.found().to_int())
 
 lib_sources += files(
   'bmp.c',
-  isal.found() ? 'deflate_isal.c' : 'deflate_zlib.c',
+  'deflate.c',
   'exif.c',
   'formats.c',
   'grid.c',
+  'inflate.c',
   'jpeg.c',
   'npy.c',
   'orient.c',

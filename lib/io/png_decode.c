@@ -178,7 +178,7 @@ static gpuimg_status decode(struct decoder *decoder, const uint8_t *header, gpui
 {
     decoder->row_size = gi_row_bytes(&image->layout);
     decoder->band_rows = gi_round_up(gi_divide_up(BAND_SIZE, decoder->row_size), GI_FILTER_LANES);
-    decoder->band = malloc(decoder->band_rows * (decoder->row_size + 1));
+    decoder->band = calloc(decoder->band_rows, decoder->row_size + 1);
     decoder->line_stride = GI_FILTER_MARGIN + decoder->row_size + GI_FILTER_MARGIN;
     decoder->lines = calloc(GI_FILTER_LANES + 1, decoder->line_stride);
     decoder->inflater = gi_inflater_create();

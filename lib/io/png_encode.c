@@ -26,6 +26,8 @@ enum {
     LARGEST_SAMPLE = BAND_SIZE / 2,
     SAMPLE_SLICES = 8,
     SLICE_ROWS = 8,
+    ENOUGH_EVIDENCE = 1536, /* compressed bytes */
+    MOST_ROUNDS = 8,
     MOST_THREADS = 16,
     ZLIB_HEADER = 2,
     ZLIB_TRAILER = 4,
@@ -130,42 +132,90 @@ static size_t filter_rows(const struct worker *worker, gi_filter filter, size_t 
     return rows * (size + 1);
 }
 
-/* Filters slices from all over the image. Returns the bytes put in the worker's buffer. */
-static size_t filter_sample(const struct worker *worker, gi_filter filter)
+/* Slices of rows, spread evenly over the image. */
+struct sample {
+    size_t slices, slice_rows, spacing;
+};
+
+static struct sample plan_sample(const struct encoder *encoder)
 {
-    const struct encoder *encoder = worker->encoder;
     const size_t height = encoder->image->layout.height;
     const size_t share = height * encoder->row_size / SAMPLE_SHARE;
     const size_t wanted = gi_min(gi_max(share, SMALLEST_SAMPLE), LARGEST_SAMPLE);
     const size_t rows = gi_min(gi_divide_up(wanted, encoder->row_size), encoder->band_rows);
     /* Thin slices would hide what rows have in common. */
     const size_t slices = gi_min(gi_divide_up(rows, SLICE_ROWS), SAMPLE_SLICES);
-    const size_t slice_rows = rows / slices;
-    const size_t spacing = height / slices;
+    return (struct sample){slices, rows / slices, height / slices};
+}
 
+/* Returns the bytes put in the worker's buffer. Each round takes other rows. */
+static size_t filter_sample(const struct worker *worker, gi_filter filter, size_t round)
+{
+    static const size_t eighths[MOST_ROUNDS] = {4, 2, 6, 1, 5, 3, 7, 0};
+    const struct sample sample = plan_sample(worker->encoder);
+    const size_t shift = (sample.spacing - sample.slice_rows) * eighths[round] / 8;
     size_t size = 0;
-    for (size_t i = 0; i < slices; i++)
-        size += filter_rows(worker, filter, i * spacing + (spacing - slice_rows) / 2, slice_rows,
+    for (size_t slice = 0; slice < sample.slices; slice++)
+        size += filter_rows(worker, filter, slice * sample.spacing + shift, sample.slice_rows,
                             worker->filtered + size);
     return size;
 }
 
-static struct recipe choose_recipe(const struct worker *worker)
+static size_t packed_size(const struct worker *worker, gi_search search, size_t size)
 {
-    struct recipe best = recipes[0];
-    size_t smallest = SIZE_MAX;
+    return gi_deflate_piece(worker->deflater, search, worker->filtered, size, true, worker->chunk);
+}
+
+struct trial {
+    size_t rounds;
+    size_t size; /* of all that was sampled */
+    size_t costs[GI_COUNT(recipes)];
+    size_t best;
+};
+
+static void try_recipes(const struct worker *worker, struct trial *trial)
+{
     size_t size = 0;
     for (size_t i = 0; i < GI_COUNT(recipes); i++) {
         if (i == 0 || recipes[i].filter != recipes[i - 1].filter)
-            size = filter_sample(worker, recipes[i].filter);
-        const size_t packed = gi_deflate_piece(worker->deflater, recipes[i].search,
-                                               worker->filtered, size, true, worker->chunk);
-        if (packed < smallest) {
-            smallest = packed;
-            best = recipes[i];
-        }
+            size = filter_sample(worker, recipes[i].filter, trial->rounds);
+        trial->costs[i] += packed_size(worker, recipes[i].search, size);
+        if (i == 0 || trial->costs[i] < trial->costs[trial->best])
+            trial->best = i;
     }
-    return best;
+    trial->size += size;
+    trial->rounds++;
+}
+
+/* Only a picture rich in repeats, such as a drawing or a map of labels, can repay a long search. */
+static bool repays_thorough_search(const struct worker *worker, const struct trial *trial)
+{
+    const size_t quick = trial->costs[trial->best];
+    bool has_repeats = false;
+    for (size_t i = 0; i < GI_COUNT(recipes); i++)
+        has_repeats |=
+            recipes[i].search == GI_SEARCH_REPEATS && trial->costs[i] < quick + quick / 4;
+    if (!has_repeats || quick > trial->size / 6)
+        return false;
+    const gi_filter filter = recipes[trial->best].filter;
+    size_t thorough = 0;
+    for (size_t round = 0; round < trial->rounds; round++)
+        thorough += packed_size(worker, GI_SEARCH_THOROUGH, filter_sample(worker, filter, round));
+    return quick > thorough + thorough / 6;
+}
+
+static struct recipe choose_recipe(const struct worker *worker)
+{
+    const struct sample sample = plan_sample(worker->encoder);
+    const size_t most_rounds = gi_min(sample.spacing / sample.slice_rows, MOST_ROUNDS);
+    struct trial trial = {0};
+    /* A sample of a nearly flat picture says little, but costs little too, so more are taken. */
+    while (trial.rounds < most_rounds && trial.costs[trial.best] < ENOUGH_EVIDENCE)
+        try_recipes(worker, &trial);
+    struct recipe recipe = recipes[trial.best];
+    if (repays_thorough_search(worker, &trial))
+        recipe.search = GI_SEARCH_THOROUGH;
+    return recipe;
 }
 
 struct band {

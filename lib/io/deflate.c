@@ -1,0 +1,108 @@
+#include "io/deflate.h"
+
+#include <stdlib.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum {
+    ZLIB_QUICK_LEVEL = 4, /* the lowest that weighs one match against the next */
+    ZLIB_MEMORY_LEVEL = 8,
+};
+
+static size_t deflate_by_zlib(gi_search search, const uint8_t *bytes, size_t size, bool is_last,
+                              uint8_t *packed)
+{
+    z_stream stream = {.next_in = bytes, .avail_in = (uInt)size};
+    const int level = search == GI_SEARCH_THOROUGH ? Z_DEFAULT_COMPRESSION : ZLIB_QUICK_LEVEL;
+    const int strategy = search == GI_SEARCH_RUNS ? Z_RLE : Z_FILTERED;
+    if (deflateInit2(&stream, level, Z_DEFLATED, -MAX_WBITS, ZLIB_MEMORY_LEVEL, strategy) != Z_OK)
+        return 0;
+    stream.next_out = packed;
+    stream.avail_out = (uInt)gi_deflate_bound(size);
+    const int result = deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
+    const bool whole = result == (is_last ? Z_STREAM_END : Z_OK) && stream.avail_out > 0;
+    const size_t packed_size = whole ? stream.total_out : 0;
+    deflateEnd(&stream);
+    return packed_size;
+}
+
+#if GI_HAVE_ISAL
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+
+/* A window of four bytes, which sees runs of 8-bit pixels of any channel count. */
+enum {
+    RUN_WINDOW_BITS = 2,
+};
+
+struct gi_deflater {
+    struct isal_zstream stream;
+    _Alignas(16) uint8_t workspace[ISAL_DEF_LVL1_DEFAULT];
+};
+
+uint32_t gi_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
+{
+    return crc32_gzip_refl(crc, bytes, size);
+}
+
+uint32_t gi_adler32(uint32_t adler, const uint8_t *bytes, size_t size)
+{
+    return isal_adler32(adler, bytes, size);
+}
+
+size_t gi_deflate_piece(gi_deflater *deflater, gi_search search, const uint8_t *bytes, size_t size,
+                        bool is_last, uint8_t *packed)
+{
+    if (search == GI_SEARCH_THOROUGH)
+        return deflate_by_zlib(search, bytes, size, is_last, packed);
+    struct isal_zstream *stream = &deflater->stream;
+    isal_deflate_stateless_init(stream);
+    stream->level = 1;
+    stream->level_buf = deflater->workspace;
+    stream->level_buf_size = sizeof deflater->workspace;
+    stream->hist_bits = search == GI_SEARCH_RUNS ? RUN_WINDOW_BITS : ISAL_DEF_MAX_HIST_BITS;
+    stream->flush = is_last ? NO_FLUSH : FULL_FLUSH;
+    stream->end_of_stream = is_last;
+    stream->next_in = (uint8_t *)bytes;
+    stream->avail_in = (uint32_t)size;
+    stream->next_out = packed;
+    stream->avail_out = (uint32_t)gi_deflate_bound(size);
+    return isal_deflate_stateless(stream) == COMP_OK ? stream->total_out : 0;
+}
+
+#else
+
+struct gi_deflater {
+    char unused; /* zlib allocates its own workspace */
+};
+
+uint32_t gi_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
+{
+    return (uint32_t)crc32(crc, bytes, (uInt)size);
+}
+
+uint32_t gi_adler32(uint32_t adler, const uint8_t *bytes, size_t size)
+{
+    return (uint32_t)adler32(adler, bytes, (uInt)size);
+}
+
+size_t gi_deflate_piece(gi_deflater *deflater, gi_search search, const uint8_t *bytes, size_t size,
+                        bool is_last, uint8_t *packed)
+{
+    (void)deflater;
+    return deflate_by_zlib(search, bytes, size, is_last, packed);
+}
+
+#endif
+
+gi_deflater *gi_deflater_create(void)
+{
+    return malloc(sizeof(gi_deflater));
+}
+
+void gi_deflater_destroy(gi_deflater *deflater)
+{
+    free(deflater);
+}

@@ -1,0 +1,90 @@
+#include "io/deflate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#if GI_HAVE_ISAL
+
+#include <isa-l/igzip_lib.h>
+
+struct gi_inflater {
+    struct inflate_state state;
+};
+
+gi_inflater *gi_inflater_create(void)
+{
+    gi_inflater *inflater = calloc(1, sizeof *inflater);
+    if (inflater) {
+        isal_inflate_init(&inflater->state);
+        inflater->state.crc_flag = ISAL_ZLIB;
+    }
+    return inflater;
+}
+
+void gi_inflater_destroy(gi_inflater *inflater)
+{
+    free(inflater);
+}
+
+gi_inflated gi_inflate(gi_inflater *inflater, gi_span *input, gi_span *output)
+{
+    struct inflate_state *state = &inflater->state;
+    state->next_in = input->next;
+    state->avail_in = (uint32_t)input->size;
+    state->next_out = output->next;
+    state->avail_out = (uint32_t)output->size;
+    const int result = isal_inflate(state);
+    *input = (gi_span){state->next_in, state->avail_in};
+    *output = (gi_span){state->next_out, state->avail_out};
+
+    if (result == ISAL_INCORRECT_CHECKSUM)
+        return GI_INFLATED_BAD_CHECKSUM;
+    if (result != ISAL_DECOMP_OK)
+        return GI_INFLATED_BAD_DATA;
+    return state->block_state == ISAL_BLOCK_FINISH ? GI_INFLATED_ALL : GI_INFLATED_SOME;
+}
+
+#else
+
+#include <zlib.h>
+
+struct gi_inflater {
+    z_stream stream;
+};
+
+gi_inflater *gi_inflater_create(void)
+{
+    gi_inflater *inflater = calloc(1, sizeof *inflater);
+    if (inflater && inflateInit(&inflater->stream) == Z_OK)
+        return inflater;
+    free(inflater);
+    return NULL;
+}
+
+void gi_inflater_destroy(gi_inflater *inflater)
+{
+    if (inflater)
+        inflateEnd(&inflater->stream);
+    free(inflater);
+}
+
+gi_inflated gi_inflate(gi_inflater *inflater, gi_span *input, gi_span *output)
+{
+    z_stream *stream = &inflater->stream;
+    stream->next_in = input->next;
+    stream->avail_in = (uInt)input->size;
+    stream->next_out = output->next;
+    stream->avail_out = (uInt)output->size;
+    const int result = inflate(stream, Z_NO_FLUSH);
+    *input = (gi_span){stream->next_in, stream->avail_in};
+    *output = (gi_span){stream->next_out, stream->avail_out};
+
+    if (result == Z_STREAM_END)
+        return GI_INFLATED_ALL;
+    if (result == Z_OK || result == Z_BUF_ERROR)
+        return GI_INFLATED_SOME;
+    const bool is_checksum = stream->msg && strcmp(stream->msg, "incorrect data check") == 0;
+    return is_checksum ? GI_INFLATED_BAD_CHECKSUM : GI_INFLATED_BAD_DATA;
+}
+
+#endif
