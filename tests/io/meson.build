@@ -1,0 +1,26 @@
+fixtures = static_library('fixtures', 'fixtures.c', dependencies: test_dep)
+
+io_suites = {
+  'bmp': [],
+  'convert': [],
+  'grid': [],
+  'jpeg': [],
+  'npy': [],
+  'output': [],
+  'png': [libpng, zlib],
+  'pnm': [],
+  'round_trip': [],
+}
+if libtiff.found()
+  io_suites += {'tiff': [libtiff]}
+endif
+
+foreach name, oracles : io_suites
+  suite = executable(
+    'io_' + name,
+    f'test_@name@.c',
+    dependencies: [test_dep, oracles],
+    link_with: fixtures,
+  )
+  test(name, suite, suite: 'io', timeout: 300)
+endforeach
