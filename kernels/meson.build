@@ -1,7 +1,9 @@
 # Each of these is a program; the other .cl files are included by them.
 programs = [
+  'morph/box.cl',
+  'morph/boxes.cl',
+  'morph/points.cl',
   'morph/strips.cl',
-  'morph/tiles.cl',
   'ops/morphology.cl',
   'parallel/compact.cl',
   'parallel/histogram.cl',
@@ -11,7 +13,9 @@ programs = [
 
 included = files(
   'device/prelude.cl',
+  'morph/column.cl',
   'morph/step.cl',
+  'morph/tile.cl',
   'parallel/group.cl',
   'parallel/samples.cl',
 )

@@ -24,6 +24,7 @@ typedef struct {
     int length, stride, height, channels;
     uint neutral; /* four bytes of the sample that changes no extreme */
     int steps;
+    box_step last_step;
     int tile;       /* the output that a work-group makes at a time: its width, */
     int block_rows; /* and its height */
     int halo;       /* the further samples that it holds in each row */

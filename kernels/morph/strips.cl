@@ -13,7 +13,9 @@
 typedef SAMPLE vector __attribute__((ext_vector_type(VECTOR), aligned(SAMPLE_BYTES)));
 #define LOAD(at) (*(global const vector *)(at))
 #define STORE(value, at) (*(global vector *)(at) = (value))
+#define PREFETCH(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)
 #else
+#define PREFETCH(at)
 #define VECTOR 16
 typedef PASTE(SAMPLE, 16) vector;
 #define LOAD(at) vload16(0, at)
@@ -28,15 +30,18 @@ typedef struct {
     int length;
     int count;
     global const SAMPLE *rows[MOST_ROWS];
+    global const SAMPLE *ahead; /* a row to fetch into the cache meanwhile, for a later merge */
 } merge;
 
-INLINE void sweep_vectors(const merge *m, int x, const int vectors)
+INLINE void sweep_vectors(const merge *m, const int count, int x, const int vectors)
 {
     vector extremes[4];
     UNROLL
-    for (int v = 0; v < vectors; v++)
+    for (int v = 0; v < vectors; v++) {
         extremes[v] = LOAD(m->rows[0] + x + v * VECTOR);
-    for (int r = 1; r < m->count; r++) {
+        PREFETCH(m->ahead + x + v * VECTOR);
+    }
+    for (int r = 1; r < count; r++) {
         UNROLL
         for (int v = 0; v < vectors; v++) {
             const vector next = LOAD(m->rows[r] + x + v * VECTOR);
@@ -48,16 +53,27 @@ INLINE void sweep_vectors(const merge *m, int x, const int vectors)
         STORE(extremes[v], m->out + x + v * VECTOR);
 }
 
+INLINE void sweep_rows(const merge m, const int count)
+{
+    int x = 0;
+    for (; x + 4 * VECTOR <= m.length; x += 4 * VECTOR)
+        sweep_vectors(&m, count, x, 4);
+    for (; x < m.length; x += VECTOR)
+        sweep_vectors(&m, count, x, 1);
+}
+
 /* Merges the waiting rows. Their result then waits in their place. */
 static __attribute__((noinline)) void sweep(merge *m)
 {
-    if (m->count == 1 && m->rows[0] == m->out)
-        return;
-    int x = 0;
-    for (; x + 4 * VECTOR <= m->length; x += 4 * VECTOR)
-        sweep_vectors(m, x, 4);
-    for (; x < m->length; x += VECTOR)
-        sweep_vectors(m, x, 1);
+    /* The commonest counts get loops of their own, with the rows' addresses in registers. */
+    if (m->count == 2)
+        sweep_rows(*m, 2);
+    else if (m->count == 3)
+        sweep_rows(*m, 3);
+    else if (m->count == 4)
+        sweep_rows(*m, 4);
+    else if (m->count > 1 || m->rows[0] != m->out)
+        sweep_rows(*m, m->count);
     m->rows[0] = m->out;
     m->count = 1;
 }
@@ -65,6 +81,7 @@ static __attribute__((noinline)) void sweep(merge *m)
 INLINE void begin(merge *m, global SAMPLE *out, int length)
 {
     m->out = out;
+    m->ahead = out;
     m->length = length;
     m->count = 0;
 }
@@ -80,6 +97,7 @@ INLINE void add(merge *m, global const SAMPLE *row)
 typedef struct {
     frame f;
     global const SAMPLE *source; /* row 0, at `from` */
+    global const SAMPLE *next;   /* the row of the source that will be new to the next row */
     int from, to;                /* the samples of a scratch row that lie within the image */
     int length;                  /* and all those that are used */
     int pitch;                   /* from one scratch row to the next */
@@ -166,6 +184,7 @@ static void take_boxes(merge *m, const band *b, global const SAMPLE *row,
                 sweep(m); /* while the shorter runs are still there */
             merge longer;
             begin(&longer, b->runs, b->length - (step->run - 1) * channels);
+            longer.ahead = row == b->runs ? m->out : b->next;
             for (int x = 0; x < step->run; x += step->run / TAPS)
                 add(&longer, row + x * channels);
             sweep(&longer);
@@ -193,6 +212,8 @@ static void filter_block(band *b, global const SAMPLE *source, global SAMPLE *re
         b->source = source + start + b->from;
 
         for (int i = 0; i < rows; i++) {
+            b->next =
+                b->source + (long)clamp(y + i + 1 + step->bottom, 0, b->f.height - 1) * b->f.stride;
             update_columns(b, step, y + i, i, rows);
             merge m;
             begin(&m, result + (long)(y + i) * b->f.stride + x, length);
@@ -203,9 +224,8 @@ static void filter_block(band *b, global const SAMPLE *source, global SAMPLE *re
     }
 }
 
-KERNEL morph_strips(global const SAMPLE *source, global SAMPLE *result,
-                    global const box_step *steps, frame f, int first_row, int blocks,
-                    global SAMPLE *scratch)
+KERNEL filter(global const SAMPLE *source, global SAMPLE *result, global const box_step *steps,
+              frame f, int first_row, int blocks, global SAMPLE *scratch)
 {
     band b = {.f = f, .pitch = f.tile + f.halo + 64};
     b.extremes = scratch + get_group_id(0) * (f.block_rows + 3) * b.pitch;

@@ -21,7 +21,8 @@ INLINE uint kept_lanes(global const samples *image, walk w, extent e, float low,
     return four.x | four.y | four.z | four.w;
 }
 
-KERNEL count_kept(global const samples *image, extent e, float low, float high, global ulong *counts)
+KERNEL count_kept(global const samples *image, extent e, float low, float high,
+                  global ulong *counts)
 {
     local ulong room[GROUP];
     ulong count = 0;

@@ -17,7 +17,9 @@ enum {
     POWERS,
     PRODUCTS,
     SUM_COUNT,
-    RANGE = SUM_COUNT,
+    LEAST = SUM_COUNT,
+    MOST,
+    COUNT,
 };
 
 #define WANTS(total) ((WANTED >> (total)) & 1)
@@ -36,17 +38,18 @@ enum {
 #define FINISH(v, f) (v)
 #endif
 
-#define LESSER(a, b) ((a) < (b) ? (a) : (b))
-#define GREATER(a, b) ((a) > (b) ? (a) : (b))
-
 #if EXACT
 #define TERM int
-#define HIGHEST INT_MAX
+#define NO_TERM INT_MAX
+#define LESSER min
+#define GREATER max
 typedef long total;
 typedef RUNNING(long) running;
 
 /* A product of two bytes fits an int with room to spare; one of 16-bit samples does not. */
-#define PRODUCT(a, b) (sizeof(SAMPLE) == 1 ? WIDE_SUM((a) * (b)) : NARROW(convert_long16(a) * convert_long16(b), PLUS))
+#define PRODUCT(a, b)                          \
+    (sizeof(SAMPLE) == 1 ? WIDE_SUM((a) * (b)) \
+                         : NARROW(convert_long16(a) * convert_long16(b), PLUS))
 #define WIDE_SUM(v) PASTE(convert_, RUNNING(long))(NARROW(v, PLUS))
 #define ADD(sum, v) ((sum) += WIDE_SUM(v))
 #define ADD_PRODUCT(sum, a, b) ((sum) += PRODUCT(a, b))
@@ -58,7 +61,9 @@ INLINE total finish(running sum)
 }
 #else
 #define TERM float
-#define HIGHEST INFINITY
+#define NO_TERM NAN
+#define LESSER fmin
+#define GREATER fmax
 
 /* A sum in two floats: its rounded value, and what the rounding lost (Knuth's two-sum). */
 typedef float2 total;
@@ -66,12 +71,12 @@ typedef struct {
     RUNNING(float) x, y;
 } running;
 
-#define TWO_SUM(type, sum, term) \
-    do { \
-        const type rounded = (sum).x + (term); \
-        const type taken = rounded - (sum).x; \
-        (sum).y += ((sum).x - (rounded - taken)) + ((term) - taken); \
-        (sum).x = rounded; \
+#define TWO_SUM(type, sum, term)                                   \
+    do {                                                           \
+        const type rounded = (sum).x + (term);                     \
+        const type taken = rounded - (sum).x;                      \
+        (sum).y += ((sum).x - (rounded - taken)) + ((term)-taken); \
+        (sum).x = rounded;                                         \
     } while (0)
 
 INLINE void add_terms(running *sum, float16 terms)
@@ -119,13 +124,14 @@ INLINE void count_in(tally *t, terms a, terms b, int16 counts, recipe r)
     terms term = HAS_OTHER ? (a == b ? 0 : a - b) : a;
 #if !EXACT
     term = term * r.scale - r.centre;
-    counts &= term == term;
 #endif
-    if (WANTS(RANGE)) {
-        t->least = LESSER(t->least, NARROW(counts ? term : HIGHEST, LESSER));
-        t->most = GREATER(t->most, NARROW(counts ? term : -HIGHEST, GREATER));
+    if (WANTS(LEAST))
+        t->least = LESSER(t->least, NARROW(counts ? term : NO_TERM, LESSER));
+    if (WANTS(MOST))
+        t->most = GREATER(t->most, NARROW(counts ? term : -NO_TERM, GREATER));
+    counts &= term == term;
+    if (WANTS(COUNT))
         t->count -= NARROW(counts, PLUS);
-    }
     term = counts ? term : 0;
     const terms magnitude = term < 0 ? -term : term;
     if (WANTS(SUM))
@@ -159,8 +165,14 @@ KERNEL reduce(global const samples *image, global const others *other, extent e,
               global part *parts)
 {
     local total room[GROUP];
-    tally t = {.least = HIGHEST, .most = -HIGHEST};
-    for (walk w = start_walk(e); w.index < w.end; step_on(&w, e)) {
+    tally t = {.least = NO_TERM, .most = -NO_TERM};
+    walk w = start_walk(e);
+    /* Without padding or alpha, the loop is plain enough to keep loads in flight. */
+    if (is_solid(e)) {
+        _Pragma("unroll 4") for (; w.index < w.end; w.index += GROUP)
+            count_in(&t, to_terms(image[w.index]), HAS_OTHER ? to_terms(other[w.index]) : 0, -1, r);
+    }
+    for (; w.index < w.end; step_on(&w, e)) {
         const terms a = to_terms(image[w.index]);
         const terms b = HAS_OTHER ? to_terms(other[w.index]) : 0;
         if (is_whole(w, e))
@@ -174,11 +186,12 @@ KERNEL reduce(global const samples *image, global const others *other, extent e,
     for (int i = 0; i < SUM_COUNT; i++)
         if (WANTS(i))
             all.sums[i] = group_total(finish(t.sums[i]), room);
-    if (WANTS(RANGE)) {
+    if (WANTS(LEAST))
         all.least = group_least(FINISH(t.least, LESSER), (local TERM *)room);
+    if (WANTS(MOST))
         all.most = group_most(FINISH(t.most, GREATER), (local TERM *)room);
+    if (WANTS(COUNT))
         all.count = group_count(FINISH(t.count, PLUS), (local int *)room);
-    }
     if (get_local_id(0) == 0)
         parts[get_group_id(0)] = all;
 }

@@ -35,6 +35,12 @@ INLINE void step_on(walk *w, extent e)
         w->column -= e.row_vectors;
 }
 
+/* Whether every lane of every vector counts. */
+INLINE bool is_solid(extent e)
+{
+    return !e.alpha_channels && e.row_vectors * 16 == e.row_samples;
+}
+
 /* Whether all sixteen lanes count: the common case, which needs no mask. */
 INLINE bool is_whole(walk w, extent e)
 {

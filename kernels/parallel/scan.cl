@@ -5,8 +5,11 @@
 #include "device/prelude.cl"
 #include "parallel/group.cl"
 
-#ifndef WIDTH
+/* Sixteen bytes are what a GPU's work-item loads and stores at once. */
+#if STRIPS
 #define WIDTH 8
+#else
+#define WIDTH 4
 #endif
 
 typedef PASTE(VALUE, WIDTH) vector;
@@ -31,6 +34,19 @@ INLINE values load(global const vector *list, long i, long length)
             v.at[lane] = i * WIDTH + lane < length ? ((global const VALUE *)(list + i))[lane] : 0;
     }
     return v;
+}
+
+/* The inclusive sums within a vector. */
+INLINE vector scan_lanes(vector v)
+{
+#if WIDTH == 8
+    v += (vector)(0, v.s012, 0, v.s456);
+    v += (vector)(0, 0, v.s01, 0, 0, v.s45);
+    return v + (vector)(0, 0, 0, 0, v.s3333);
+#else
+    v += (vector)(0, v.s012);
+    return v + (vector)(0, 0, v.s01);
+#endif
 }
 
 INLINE span own_vectors(long length)
@@ -66,16 +82,10 @@ KERNEL scan_shares(global const vector *list, long length, global const ulong *t
     const span share = own_vectors(length);
     for (long first = share.begin; first < share.end; first += GROUP) {
         const long i = first + get_local_id(0);
-        values v = load(list, i, length);
-        VALUE sum = 0;
-        UNROLL
-        for (int lane = 0; lane < WIDTH; lane++) {
-            const VALUE value = v.at[lane];
-            v.at[lane] = sum;
-            sum += value;
-        }
-        v.all += group_scan(sum, &running, (local VALUE *)room);
+        const vector own = load(list, i, length).all;
+        const values inclusive = {scan_lanes(own)};
+        const VALUE before = group_scan(inclusive.at[WIDTH - 1], &running, (local VALUE *)room);
         if (i < share.end)
-            sums[i] = v.all;
+            sums[i] = before + inclusive.all - own;
     }
 }

@@ -109,6 +109,14 @@ bool gi_uses_strips(const gpuimg_device *device)
     return device->params.shape == GPUIMG_SHAPE_STRIPS;
 }
 
+size_t gi_largest_group(const gpuimg_device *device)
+{
+    size_t group = gi_uses_strips(device) ? 1 : 256;
+    while (group > 1 && group > device->hardware->max_group)
+        group /= 2;
+    return group;
+}
+
 size_t gi_busy_groups(const gpuimg_device *device)
 {
     /* A GPU's compute unit holds eight groups of 256; a few strips a core even out their speeds. */

@@ -1,4 +1,5 @@
-lib_dependencies += dependency('OpenCL')
+opencl = dependency('OpenCL')
+lib_dependencies += opencl
 
 lib_sources += files(
   'array.c',

@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LARGEST_GROUP = 256,
-};
-
 /* Without -w, PoCL prints a count of warnings on the program's standard error. */
 static const char options[] = "-cl-std=CL1.2 -w";
 
@@ -148,10 +144,7 @@ static void unbuild(gi_program *program)
 static gpuimg_status build_to_fit(gi_work *work, gi_program *program)
 {
     const gi_candidate *hardware = work->device->hardware;
-    const size_t largest = gi_uses_strips(work->device) ? 1 : LARGEST_GROUP;
-    for (program->group = largest; program->group > 0; program->group /= 2) {
-        if (program->group > hardware->max_group)
-            continue;
+    for (program->group = gi_largest_group(work->device); program->group > 0; program->group /= 2) {
         GI_TRY(build_for_group(work, program));
         if (fits(hardware, program))
             return GPUIMG_OK;

@@ -97,6 +97,9 @@ gpuimg_status gi_launch(gi_work *work, gi_program *program, const char *kernel, 
 /* Whether kernels take the shape GPUIMG_SHAPE_STRIPS. */
 bool gi_uses_strips(const gpuimg_device *device);
 
+/* The group size that programs get unless their kernels need a smaller one. */
+size_t gi_largest_group(const gpuimg_device *device);
+
 /* How many work-groups keep the device busy, when each takes an equal share of the work. */
 size_t gi_busy_groups(const gpuimg_device *device);
 

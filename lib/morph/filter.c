@@ -2,23 +2,23 @@
 
 #include "base/image.h"
 #include "base/size.h"
-#include "morph/plan.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+extern const gi_source gi_cl_morph_box;
+extern const gi_source gi_cl_morph_boxes;
+extern const gi_source gi_cl_morph_points;
 extern const gi_source gi_cl_morph_strips;
-extern const gi_source gi_cl_morph_tiles;
 
-#define TUNE(name, fallback) (getenv(name) ? atoi(getenv(name)) : (fallback))
-#define TILE_ROWS TUNE("T_ROWS", 16)
-#define STRIP_ROWS TUNE("S_ROWS", 32)
-#define STRIP_BYTES TUNE("S_BYTES", 4096)
 enum {
     LONGEST_SIDE = 1 << 27, /* keeps every offset along a row within an int */
     WORD = 4,               /* bytes that a work-item holds of each row of a tile */
     SECTOR = 32,            /* bytes that a GPU writes at once */
+    TILE_ROWS = 16,         /* as many as its registers hold */
+    MOST_POINTS = 9,        /* beyond these, sharing a tile is faster than loading each */
+    STRIP_BYTES = 4096,     /* so that a strip's few busy rows fit the first cache */
+    STRIP_ROWS = 64,        /* so that its block fits the second */
 };
 
 static const uint64_t reads_per_launch = (uint64_t)1 << 34;
@@ -28,6 +28,7 @@ typedef struct planner {
     gi_work *work;
     const gpuimg_layout *layout;
     gi_direction direction;
+    size_t group; /* the work-group size that the limits allow for */
     gi_limits limits;
     gi_boxes boxes;
     gi_plan plan;
@@ -37,12 +38,12 @@ typedef struct planner {
 static gi_limits limits_of(const planner *p)
 {
     const bool strips = gi_uses_strips(p->work->device);
-    const size_t tile = strips ? STRIP_BYTES : WORD * gi_program_group(p->filter->program);
+    const size_t tile = strips ? STRIP_BYTES : WORD * p->group;
     return (gi_limits){
         .channels = (int)p->layout->channels,
         .alignment = (int)((strips ? GI_ROW_ALIGNMENT : WORD) / gpuimg_type_size(p->layout->type)),
         .band_width = (int)gi_max(tile / 2 / gi_pixel_bytes(p->layout), 1),
-        .box_height = strips ? 16 * STRIP_ROWS : 16 * TILE_ROWS,
+        .box_height = strips ? 6 * STRIP_ROWS : 10 * TILE_ROWS,
         .block_rows = strips ? STRIP_ROWS : TILE_ROWS,
     };
 }
@@ -55,21 +56,45 @@ static uint32_t neutral_word(const gpuimg_layout *layout, gi_direction direction
     return sample * (layout->type == GPUIMG_U8 ? 0x01010101 : 0x00010001);
 }
 
-static gi_morph_frame frame_of(const planner *p)
+static bool is_one_box(const gi_plan *plan)
+{
+    for (size_t i = 1; i < plan->count; i++)
+        if (plan->steps[i].action != GI_LENGTHEN || plan->steps[i - 1].width != 0)
+            return false;
+    return true;
+}
+
+static bool is_a_few_points(const gi_plan *plan, const gi_limits *limits)
+{
+    for (const gi_step *step = plan->steps; step < plan->steps + plan->count; step++)
+        if (step->width != 1 || step->top != step->bottom || step->left % limits->alignment != 0)
+            return false;
+    return plan->count <= MOST_POINTS;
+}
+
+static const gi_source *choose_kernel(const planner *p)
+{
+    if (gi_uses_strips(p->work->device))
+        return &gi_cl_morph_strips;
+    if (is_a_few_points(&p->plan, &p->limits))
+        return &gi_cl_morph_points;
+    return is_one_box(&p->plan) ? &gi_cl_morph_box : &gi_cl_morph_boxes;
+}
+
+static gi_morph_frame frame_of(const planner *p, const gi_source *kernel)
 {
     const size_t sample = gpuimg_type_size(p->layout->type);
     const size_t stride = gi_layout_stride(p->layout);
-    size_t halo = (size_t)p->plan.halo * sample;
+    size_t halo = kernel == &gi_cl_morph_points ? 0 : (size_t)p->plan.halo * sample;
     size_t tile = 0;
     size_t rows = TILE_ROWS;
-    if (gi_uses_strips(p->work->device)) {
+    if (kernel == &gi_cl_morph_strips) {
+        const size_t tiles = (stride - 1) / STRIP_BYTES + 1;
+        tile = gi_round_up(gi_divide_up(stride, tiles), GI_ROW_ALIGNMENT);
         halo = gi_round_up(halo, GI_ROW_ALIGNMENT);
-        tile = gi_round_up(gi_divide_up(stride, gi_divide_up(stride, STRIP_BYTES)),
-                           GI_ROW_ALIGNMENT);
         rows = gi_min((size_t)p->plan.tallest_restart, STRIP_ROWS);
-        rows = TUNE("S_N", rows);
     } else {
-        tile = WORD * gi_program_group(p->filter->program) - gi_round_up(halo, WORD);
+        tile = WORD * p->group - gi_round_up(halo, WORD);
         tile -= tile > SECTOR ? tile % SECTOR : 0;
     }
     return (gi_morph_frame){
@@ -79,6 +104,7 @@ static gi_morph_frame frame_of(const planner *p)
         .channels = (int32_t)p->layout->channels,
         .neutral = neutral_word(p->layout, p->direction),
         .steps = (int32_t)p->plan.count,
+        .last_step = p->plan.steps[p->plan.count - 1],
         .tile = (int32_t)(tile / sample),
         .block_rows = (int32_t)rows,
         .halo = (int32_t)(halo / sample),
@@ -91,20 +117,20 @@ static gpuimg_status add_pass(planner *p)
     p->plan = (gi_plan){.steps = p->plan.steps, .capacity = p->plan.capacity};
     GI_TRY(gi_plan_boxes(&p->boxes, &p->limits, &p->plan, p->work->error));
 
+    const gi_source *kernel = choose_kernel(p);
+    const size_t height = kernel == &gi_cl_morph_box ? (size_t)p->plan.tallest_restart : 0;
     gi_morph_pass *pass = &p->filter->passes[p->filter->pass_count++];
-    pass->frame = frame_of(p);
+    GI_TRY(gi_program_get(p->work, kernel, &pass->program,
+                          "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n"
+                          "#define ROWS %d\n#define HEIGHT %zu",
+                          gi_kernel_type(p->layout->type), gpuimg_type_size(p->layout->type),
+                          p->direction == GI_ERODE, TILE_ROWS, gi_min(height, TILE_ROWS)));
+    gi_log(p->work->device, "%s by %s, steps: %zu",
+           p->direction == GI_ERODE ? "erosion" : "dilation", kernel->name, p->plan.count);
+
+    pass->frame = frame_of(p, kernel);
     const size_t rows = reads_per_launch / (p->plan.cost * gi_row_bytes(p->layout));
     pass->launch_rows = gi_round_up(gi_max(rows, 1), 16 * (size_t)pass->frame.block_rows);
-    gi_log(p->work->device, "%s pass: %zu steps", p->direction == GI_ERODE ? "erosion" : "dilation",
-           p->plan.count);
-    if (TUNE("T_SPEC", 0) && p->plan.count < 200) {
-        char only[16000] = "";
-        for (const gi_step *s = p->plan.steps; s < p->plan.steps + p->plan.count; s++)
-            sprintf(only + strlen(only), "{%d,%d,%d,%d,%d,%d,%d},", s->action, s->column, s->top, s->bottom, s->left, s->width, s->run);
-        GI_TRY(gi_program_get(p->work, &gi_cl_morph_tiles, &p->filter->program,
-                          "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n#define ROWS %d\n#define ONLY %s\n#define ONLY_CHANNELS %d\n%s",
-                          gi_kernel_type(p->layout->type), gpuimg_type_size(p->layout->type), p->direction == GI_ERODE, TILE_ROWS, only, p->layout->channels, getenv("T_DEF") ? getenv("T_DEF") : ""));
-    }
     return gi_list(p->work, GPUIMG_U32, p->plan.count * sizeof(gi_step) / sizeof(uint32_t),
                    p->plan.steps, &pass->steps);
 }
@@ -141,29 +167,40 @@ static gpuimg_status add_passes(planner *p, const gi_element *element)
     return GPUIMG_OK;
 }
 
+static size_t smallest_group(const gi_filter *filter)
+{
+    size_t group = SIZE_MAX;
+    for (size_t i = 0; i < filter->pass_count; i++)
+        group = gi_min(group, gi_program_group(filter->passes[i].program));
+    return group;
+}
+
+/* The plan chooses the kernels, yet depends on their group size, which is known only afterwards. */
+static gpuimg_status add_passes_that_fit(planner *p, const gi_element *element)
+{
+    for (p->group = gi_largest_group(p->work->device);; p->group = smallest_group(p->filter)) {
+        p->limits = limits_of(p);
+        p->filter->pass_count = p->boxes.count = 0;
+        GI_TRY(add_passes(p, element));
+        if (smallest_group(p->filter) >= p->group)
+            return GPUIMG_OK;
+    }
+}
+
 gpuimg_status gi_filter_plan(gi_work *work, const gi_element *element, gi_direction direction,
                              const gpuimg_layout *layout, gi_filter *filter)
 {
     if (layout->width > LONGEST_SIDE / layout->channels || layout->height > LONGEST_SIDE)
         return GI_FAIL(work->error, GPUIMG_ERROR_INPUT,
                        "morphology takes at most %d samples a row, and as many rows", LONGEST_SIDE);
-    *filter = (gi_filter){0};
-    GI_TRY(gi_program_get(
-        work, gi_uses_strips(work->device) ? &gi_cl_morph_strips : &gi_cl_morph_tiles,
-        &filter->program,
-        "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n#define ROWS %d\n%s",
-        gi_kernel_type(layout->type), gpuimg_type_size(layout->type), direction == GI_ERODE,
-        TILE_ROWS, getenv("T_DEF") ? getenv("T_DEF") : ""));
-
     planner p = {.work = work, .layout = layout, .direction = direction, .filter = filter};
-    p.limits = limits_of(&p);
-    const gpuimg_status status = add_passes(&p, element);
+    const gpuimg_status status = add_passes_that_fit(&p, element);
     free(p.boxes.items);
     free(p.plan.steps);
     return status;
 }
 
-static gpuimg_status launch_rows(gi_work *work, gi_program *program, const gi_morph_pass *pass,
+static gpuimg_status launch_rows(gi_work *work, const gi_morph_pass *pass,
                                  const gpuimg_array *source, gpuimg_array *result, size_t first,
                                  size_t rows)
 {
@@ -171,16 +208,15 @@ static gpuimg_status launch_rows(gi_work *work, gi_program *program, const gi_mo
     const size_t blocks = gi_divide_up(rows, (size_t)frame.block_rows);
     if (!gi_uses_strips(work->device)) {
         const size_t across = gi_divide_up((size_t)frame.length, (size_t)frame.tile);
-        return GI_LAUNCH(work, program, "morph_tiles", across * blocks, GI_ARRAY(source),
-                         GI_ARRAY(result), GI_ARRAY(pass->steps), GI_STRUCT(frame), GI_INT(first),
-                         GI_INT(across));
+        return GI_LAUNCH(work, pass->program, "filter", across * blocks, GI_ARRAY(source),
+                         GI_ARRAY(result), GI_ARRAY(pass->steps), GI_STRUCT(frame), GI_INT(first));
     }
     /* Each strip holds a block of column extremes and three more rows. */
     const size_t strips = gi_min(blocks, gi_busy_groups(work->device));
     const size_t held = (size_t)(frame.block_rows + 3) * (size_t)(frame.tile + frame.halo + 64);
     gpuimg_array *scratch = NULL;
     GI_TRY(gi_list(work, gpuimg_array_layout(source)->type, strips * held, NULL, &scratch));
-    GI_TRY(GI_LAUNCH(work, program, "morph_strips", strips, GI_ARRAY(source), GI_ARRAY(result),
+    GI_TRY(GI_LAUNCH(work, pass->program, "filter", strips, GI_ARRAY(source), GI_ARRAY(result),
                      GI_ARRAY(pass->steps), GI_STRUCT(frame), GI_INT(first), GI_INT(blocks),
                      GI_ARRAY(scratch)));
     gi_discard(work, scratch);
@@ -196,7 +232,7 @@ gpuimg_status gi_filter_apply(gi_work *work, const gi_filter *filter, const gpui
          pass++) {
         GI_TRY(gi_array(work, layout, result));
         for (size_t y = 0; y < layout->height; y += pass->launch_rows)
-            GI_TRY(launch_rows(work, filter->program, pass, source, *result, y,
+            GI_TRY(launch_rows(work, pass, source, *result, y,
                                gi_min(pass->launch_rows, layout->height - y)));
         if (source != image)
             gi_discard(work, source);

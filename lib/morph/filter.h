@@ -3,7 +3,7 @@
 #define GI_MORPH_FILTER_H
 
 #include "device/work.h"
-#include "morph/element.h"
+#include "morph/plan.h"
 
 typedef enum gi_direction {
     GI_DILATE,
@@ -15,12 +15,14 @@ typedef struct gi_morph_frame {
     int32_t length, stride, height, channels;
     uint32_t neutral; /* four bytes of the sample that changes no extreme */
     int32_t steps;
+    gi_step last_step;
     int32_t tile;       /* the output that a work-group makes at a time: its width, */
     int32_t block_rows; /* and its height */
     int32_t halo;       /* the further samples that it holds in each row */
 } gi_morph_frame;
 
 typedef struct gi_morph_pass {
+    gi_program *program;
     gi_morph_frame frame;
     gpuimg_array *steps;
     size_t launch_rows; /* few enough that no desktop takes the device for hung */
@@ -28,7 +30,6 @@ typedef struct gi_morph_pass {
 
 /* A filter for images of one layout. It lasts as long as the work that planned it. */
 typedef struct gi_filter {
-    gi_program *program;
     gi_morph_pass passes[32];
     size_t pass_count;
 } gi_filter;

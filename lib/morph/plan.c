@@ -6,8 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    TAPS = 4, /* as in the kernels */
-    COMB_TEETH = 4, /* on each side of the origin */
+    TAPS = 4,        /* as in the kernels */
+    COMB_TEETH = 4,  /* on each side of the origin */
+    TOOTH_GRAIN = 4, /* pixels: teeth that stand multiples of this apart are whole words apart */
 };
 
 static int min(int a, int b)
@@ -48,7 +49,8 @@ static int compare_boxes(const void *first, const void *second)
     return a->left - b->left;
 }
 
-/* Chooses how to get from the span of `before`, which is NULL at the start of a band, to a box's. */
+/* Chooses how to get from the span of `before`, which is NULL at the start of a band, to a box's.
+ */
 static int choose_action(const gi_box *before, const gi_box *box, const gi_limits *limits,
                          gi_plan *plan)
 {
@@ -142,14 +144,26 @@ static gpuimg_status add_teeth(int *done, int whole, int dx, int dy, gi_boxes *b
 {
     const int sign = dx + dy;
     const int reach = *done * sign;
+    const int spacing = reach < TOOTH_GRAIN ? reach + 1 : round_down(reach + 1, TOOTH_GRAIN);
     int offset = 0;
     for (int tooth = 0; tooth < COMB_TEETH && reach + offset < whole * sign; tooth++) {
-        offset += min(reach + 1, whole * sign - reach - offset);
+        offset += min(spacing, whole * sign - reach - offset);
         GI_TRY(gi_boxes_add(boxes, (gi_box){dx * offset, dx * offset, dy * offset, dy * offset},
                             error));
     }
     *done = (reach + offset) * sign;
     return GPUIMG_OK;
+}
+
+/* A reach of about `most` or less, from which the fewest passes of teeth get to `whole`. */
+static int first_reach(int whole, int most)
+{
+    int reach = whole;
+    while (reach > most && reach > 4 * TOOTH_GRAIN) {
+        const int shorter = reach / (COMB_TEETH + 1) + TOOTH_GRAIN;
+        reach -= round_down(reach - shorter, TOOTH_GRAIN);
+    }
+    return reach;
 }
 
 gpuimg_status gi_next_rectangle_pass(gi_box whole, const gi_limits *limits, gi_box *done,
@@ -159,8 +173,8 @@ gpuimg_status gi_next_rectangle_pass(gi_box whole, const gi_limits *limits, gi_b
     if (!done->left && !done->right && !done->top && !done->bottom) {
         const int across = (limits->band_width - 1) / 2;
         const int down = limits->box_height / 2;
-        *done = (gi_box){max(whole.left, -across), min(whole.right, across), max(whole.top, -down),
-                         min(whole.bottom, down)};
+        *done = (gi_box){-first_reach(-whole.left, across), first_reach(whole.right, across),
+                         -first_reach(-whole.top, down), first_reach(whole.bottom, down)};
         return gi_boxes_add(boxes, *done, error);
     }
     GI_TRY(gi_boxes_add(boxes, (gi_box){0}, error));

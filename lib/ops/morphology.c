@@ -17,7 +17,11 @@ enum {
 };
 
 static const char *const shapes[] = {
-    [GI_DISK] = "disk", [GI_SQUARE] = "square", [GI_DIAMOND] = "diamond", [GI_CROSS] = "cross", NULL,
+    [GI_DISK] = "disk",
+    [GI_SQUARE] = "square",
+    [GI_DIAMOND] = "diamond",
+    [GI_CROSS] = "cross",
+    NULL,
 };
 
 static const gpuimg_option options[] = {
@@ -25,7 +29,7 @@ static const gpuimg_option options[] = {
                 .help = "the shape's radius in pixels; fractions are allowed"},
     [SHAPE] = {"shape", 0, GPUIMG_OPTION_CHOICE, "NAME", "disk", .choices = shapes,
                .help = "the structuring element"},
-    [SIZE] = {"size", 0, GPUIMG_OPTION_SIZE, "WxH", .min = 1, .max = 1e15,
+    [SIZE] = {"size", 0, GPUIMG_OPTION_SIZE, "WxH", .min = 1, .max = 1e9,
               .help = "use a rectangle of this size"},
     [ELEMENT] = {"element", 0, GPUIMG_OPTION_MASK, "FILE",
                  .help = "use an image's non-black pixels, or a text grid of 0 and 1"},
@@ -160,21 +164,22 @@ static gpuimg_status run_morphology(gi_run *run)
     return gi_emit_image(run, result);
 }
 
-#define DECLARE(id, term, less, phrase) \
-    const gpuimg_operation gi_op_##id = { \
-        .name = #id, \
-        .summary = (phrase), \
-        .input = GPUIMG_IMAGE, \
-        .options = options, \
-        .outputs = outputs, \
-        .methods = &(const struct gpuimg_methods){ \
-            .variant = RECIPE(term, less), \
-            .state_size = sizeof(state), \
-            .check = check, \
-            .prepare = prepare, \
-            .needs = needs, \
-            .run = run_morphology, \
-        }, \
+#define DECLARE(id, term, less, phrase)        \
+    const gpuimg_operation gi_op_##id = {      \
+        .name = #id,                           \
+        .summary = (phrase),                   \
+        .input = GPUIMG_IMAGE,                 \
+        .options = options,                    \
+        .outputs = outputs,                    \
+        .methods =                             \
+            &(const struct gpuimg_methods){    \
+                .variant = RECIPE(term, less), \
+                .state_size = sizeof(state),   \
+                .check = check,                \
+                .prepare = prepare,            \
+                .needs = needs,                \
+                .run = run_morphology,         \
+            },                                 \
     }
 
 DECLARE(dilate, DILATION, NOTHING, "grow bright regions");

@@ -69,9 +69,8 @@ static gpuimg_status check_memory(gpuimg_job *job, const gpuimg_device *device,
 static bool is_prepared(const gpuimg_job *job, const gpuimg_device *device,
                         const gpuimg_layout *layout)
 {
-    return job->prepared.device == device &&
-           (!layout ||
-            (gi_same_storage(layout, &job->layout) && layout->maxval == job->layout.maxval));
+    return job->prepared.device == device && (!layout || (gi_same_storage(layout, &job->layout) &&
+                                                          layout->maxval == job->layout.maxval));
 }
 
 static gpuimg_status prepare(gpuimg_job *job, gpuimg_device *device, const gpuimg_layout *layout,

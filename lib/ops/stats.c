@@ -21,7 +21,8 @@ enum {
 static const gpuimg_option options[] = {
     [NORM] = {"norm", 0, GPUIMG_OPTION_NUMBER, "K", .min = 0.1, .max = 1e6,
               .help = "add the K-norm"},
-    [HISTOGRAM] = {"histogram", 0, GPUIMG_OPTION_FLAG, .help = "add the count of samples in each bin"},
+    [HISTOGRAM] = {"histogram", 0, GPUIMG_OPTION_FLAG,
+                   .help = "add the count of samples in each bin"},
     [BINS] = {"bins", 0, GPUIMG_OPTION_INTEGER, "N", .min = 1, .max = 65536,
               .help = "the number of bins, instead of one for each value, or 256 for floats"},
     [CUMULATIVE] = {"cumulative", 0, GPUIMG_OPTION_FLAG,
@@ -38,8 +39,8 @@ static const gpuimg_output outputs[] = {
     {0},
 };
 
-static const unsigned summary =
-    GI_WANT(GI_RANGE) | GI_WANT(GI_SUM) | GI_WANT(GI_MAGNITUDES) | GI_WANT(GI_SQUARES);
+static const unsigned summary = GI_WANT(GI_LEAST) | GI_WANT(GI_MOST) | GI_WANT(GI_TERM_COUNT) |
+                                GI_WANT(GI_SUM) | GI_WANT(GI_MAGNITUDES) | GI_WANT(GI_SQUARES);
 
 typedef struct state {
     gpuimg_array *other;
@@ -171,7 +172,8 @@ static gpuimg_status add_comparison(survey *s)
     GI_TRY(gi_total(s->run->work, &terms, summary | GI_WANT(GI_PRODUCTS), &errors));
 
     /* A NaN where the other image has a number is an error without a size. */
-    const bool comparable = errors.count == s->totals.count && errors.count == prepared->other_count;
+    const bool comparable =
+        errors.count == s->totals.count && errors.count == prepared->other_count;
     const long double peak = gpuimg_full_scale(s->run->layout);
     const long double psnr = 10 * log10l(peak * peak * errors.count / errors.sums[GI_SQUARES]);
     GI_TRY(put(s, "psnr", comparable ? psnr : NAN));

@@ -4,13 +4,13 @@
 #include <gpuimg/operation.h>
 
 #define OPERATIONS(ROW) \
-    ROW(dilate) \
-    ROW(erode) \
-    ROW(open) \
-    ROW(close) \
-    ROW(gradient) \
-    ROW(tophat) \
-    ROW(blackhat) \
+    ROW(dilate)         \
+    ROW(erode)          \
+    ROW(open)           \
+    ROW(close)          \
+    ROW(gradient)       \
+    ROW(tophat)         \
+    ROW(blackhat)       \
     ROW(stats)
 
 #define DECLARE(name) extern const gpuimg_operation gi_op_##name;

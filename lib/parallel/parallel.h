@@ -6,7 +6,8 @@
 
 #include <gpuimg/parallel.h>
 
-gpuimg_status gi_scan(gi_work *work, const gpuimg_array *list, gpuimg_array **sums, uint64_t *total);
+gpuimg_status gi_scan(gi_work *work, const gpuimg_array *list, gpuimg_array **sums,
+                      uint64_t *total);
 
 gpuimg_status gi_histogram(gi_work *work, const gpuimg_array *array,
                            const gpuimg_histogram_params *params, gpuimg_array **counts);

@@ -54,11 +54,9 @@ static gi_totals add_parts(const part *parts, size_t count, bool exact, long dou
             else
                 totals.sums[i] += (long double)pair[0] + (isfinite(pair[0]) ? pair[1] : 0);
         }
-        if (p->count > 0) {
-            totals.least = fmin(totals.least, (double)(p->least / scale));
-            totals.most = fmax(totals.most, (double)(p->most / scale));
-            totals.count += (double)p->count;
-        }
+        totals.least = fmin(totals.least, (double)(p->least / scale));
+        totals.most = fmax(totals.most, (double)(p->most / scale));
+        totals.count += (double)p->count;
     }
     totals.sums[GI_SUM] /= scale;
     totals.sums[GI_MAGNITUDES] /= scale;
@@ -121,8 +119,8 @@ gpuimg_status gi_norm(gi_work *work, gi_terms terms, double *norm)
             return GPUIMG_OK;
     }
 
-    GI_TRY(gi_total(work, &terms, GI_WANT(GI_RANGE), &totals));
-    *norm = terms.largest = totals.count > 0 ? fmax(fabs(totals.least), fabs(totals.most)) : 0;
+    GI_TRY(gi_total(work, &terms, GI_WANT(GI_LEAST) | GI_WANT(GI_MOST), &totals));
+    *norm = terms.largest = fmax(fmax(-totals.least, totals.most), 0);
     if (isinf(terms.power) || isinf(terms.largest) || terms.largest == 0)
         return GPUIMG_OK;
     GI_TRY(gi_total(work, &terms, GI_WANT(kind), &totals));
@@ -159,18 +157,20 @@ static gpuimg_status reduce(gi_work *work, const gpuimg_array *array,
         return gi_norm(work, terms, result);
     }
 
+    static const int total_for[] = {
+        [GPUIMG_REDUCE_SUM] = GI_SUM,          [GPUIMG_REDUCE_DOT] = GI_PRODUCTS,
+        [GPUIMG_REDUCE_MIN] = GI_LEAST,        [GPUIMG_REDUCE_MAX] = GI_MOST,
+        [GPUIMG_REDUCE_COUNT] = GI_TERM_COUNT,
+    };
+    const int total = total_for[params->kind];
     gi_totals totals;
-    if (params->kind == GPUIMG_REDUCE_SUM || params->kind == GPUIMG_REDUCE_DOT) {
-        const int kind = params->kind == GPUIMG_REDUCE_SUM ? GI_SUM : GI_PRODUCTS;
-        GI_TRY(gi_total(work, &terms, GI_WANT(kind), &totals));
-        *result = (double)totals.sums[kind];
-        return GPUIMG_OK;
-    }
-    GI_TRY(gi_total(work, &terms, GI_WANT(GI_RANGE), &totals));
-    if (params->kind == GPUIMG_REDUCE_COUNT)
+    GI_TRY(gi_total(work, &terms, GI_WANT(total), &totals));
+    if (total < GI_SUM_COUNT)
+        *result = (double)totals.sums[total];
+    else if (total == GI_TERM_COUNT)
         *result = totals.count;
     else
-        *result = params->kind == GPUIMG_REDUCE_MIN ? totals.least : totals.most;
+        *result = total == GI_LEAST ? totals.least : totals.most;
     return GPUIMG_OK;
 }
 

@@ -12,7 +12,9 @@ enum {
     GI_POWERS,   /* of (|term| / largest)^power */
     GI_PRODUCTS, /* of the samples of both images as they are */
     GI_SUM_COUNT,
-    GI_RANGE = GI_SUM_COUNT, /* the least term, the greatest, and their count */
+    GI_LEAST = GI_SUM_COUNT,
+    GI_MOST,
+    GI_TERM_COUNT,
 };
 
 #define GI_WANT(total) (1U << (total))

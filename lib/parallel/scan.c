@@ -28,10 +28,10 @@ gpuimg_status gi_scan(gi_work *work, const gpuimg_array *list, gpuimg_array **su
         return GI_FAIL(work->error, GPUIMG_ERROR_USAGE,
                        "a scan takes one row of 32-bit or 64-bit integers");
     gi_program *program = NULL;
-    GI_TRY(gi_program_get(work, &gi_cl_parallel_scan, &program, "#define VALUE %s\n%s",
-                          gi_kernel_type(layout->type), getenv("T_DEF") ? getenv("T_DEF") : ""));
+    GI_TRY(gi_program_get(work, &gi_cl_parallel_scan, &program, "#define VALUE %s",
+                          gi_kernel_type(layout->type)));
 
-    const size_t groups = gi_groups_for(program, gi_divide_up(layout->width, 8));
+    const size_t groups = gi_groups_for(program, gi_divide_up(layout->width, 4));
     gpuimg_array *totals = NULL;
     GI_TRY(gi_list(work, GPUIMG_U64, groups, NULL, &totals));
     GI_TRY(gi_array(work, layout, sums));

@@ -10,6 +10,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+import files
 import morphology
 import parallel
 from library import Device
@@ -19,6 +20,7 @@ def main() -> None:
     groups: dict[str, Callable[[Device], None]] = {
         "morphology": morphology.run,
         "parallel": parallel.run,
+        "files": files.run,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(groups)}")
@@ -29,7 +31,7 @@ def main() -> None:
     if unknown := set(arguments.groups) - set(groups):
         parser.error(f"no such group: {', '.join(unknown)}")
 
-    device = Device(arguments.build / "lib/libgpuimg.so", arguments.device, arguments.trace)
+    device = Device(arguments.build, arguments.device, arguments.trace)
     print(f"gpuimg on {device.name}. Median wall times; in brackets, each peer's over gpuimg's.")
     for name in arguments.groups or groups:
         groups[name](device)

@@ -88,8 +88,10 @@ def view_of(pixels: Pixels) -> Image:
 class Device:
     """An open device. Every method returns once the device has finished."""
 
-    def __init__(self, library: Path, choice: str, trace: bool = False) -> None:
-        self.lib = c.CDLL(str(library))
+    def __init__(self, build: Path, choice: str, trace: bool = False) -> None:
+        self.build = build
+        self.choice = choice
+        self.lib = c.CDLL(str(build / "lib/libgpuimg.so"))
         self.lib.gpuimg_array_layout.restype = c.POINTER(Layout)
         self.lib.gpuimg_device_describe.restype = c.POINTER(DeviceInfo)
         self.lib.gpuimg_record_find.restype = c.POINTER(Field)

@@ -46,7 +46,9 @@ def gpu_peers(image: Pixels) -> dict[str, Peer]:
         result = cupy.empty_like(source)
 
         def dilate(element: Pixels) -> None:
-            window = {"size": element.shape} if element.all() else {"footprint": cupy.asarray(element)}
+            window = (
+                {"size": element.shape} if element.all() else {"footprint": cupy.asarray(element)}
+            )
             ndimage.maximum_filter(source, output=result, mode="constant", **window)
             cupy.cuda.runtime.deviceSynchronize()
 

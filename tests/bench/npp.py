@@ -8,7 +8,6 @@ import glob
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from library import Pixels
 from measure import optional
 
@@ -36,16 +35,17 @@ class StreamContext(c.Structure):
     )
 
 
-def find_library() -> str | None:
-    in_toolkit = glob.glob("/usr/local/cuda/lib64/libnppim.so*")
-    return ctypes.util.find_library("nppim") or next(iter(in_toolkit), None)
+def find_library(name: str) -> str | None:
+    in_toolkit = glob.glob(f"/usr/local/cuda/lib64/lib{name}.so*")
+    return ctypes.util.find_library(name) or next(iter(in_toolkit), None)
 
 
 class Npp:
     """Dilation of one 8-bit image. Replicating its border equals ignoring it, for our shapes."""
 
-    def __init__(self, library: str, cupy: Any, image: Pixels) -> None:
-        self.lib = c.CDLL(library)
+    def __init__(self, morphology: str, filters: str, cupy: Any, image: Pixels) -> None:
+        self.morphology = c.CDLL(morphology)
+        self.filters = c.CDLL(filters)
         self.cupy = cupy
         self.image = cupy.asarray(image)
         self.between = cupy.empty_like(self.image)
@@ -65,19 +65,13 @@ class Npp:
     def step(self, name: str, source: Any, result: Any, *mask: object) -> Callable[[], int]:
         height, width = source.shape
         size = Pair(width, height)
-        function = getattr(self.lib, f"nppi{name}Border_8u_C1R_Ctx")
+        library = self.filters if name == "FilterMax" else self.morphology
+        function = getattr(library, f"nppi{name}Border_8u_C1R_Ctx")
         arguments = (
             *(c.c_void_p(source.data.ptr), width, size, Pair(0, 0)),
             *(c.c_void_p(result.data.ptr), width, size, *mask, REPLICATE, self.context),
         )
         return lambda: int(function(*arguments))
-
-    def masked(self, source: Any, result: Any, element: Pixels) -> Callable[[], int]:
-        height, width = element.shape
-        mask = self.cupy.asarray(element)
-        where = (c.c_void_p(mask.data.ptr), Pair(width, height), Pair(width // 2, height // 2))
-        step = self.step("Dilate", source, result, *where)
-        return lambda mask=mask: step()  # type: ignore[misc]  # keeps the mask alive
 
     def waiting(self, *steps: Callable[[], int]) -> Callable[[], None]:
         def run() -> None:
@@ -88,19 +82,20 @@ class Npp:
         return run
 
     def dilation(self, element: Pixels) -> Callable[[], None]:
-        """Dilates into `result`: a square in two passes, and 3x3 with NPP's own function."""
-        side = len(element)
+        """Dilates into `result` in NPP's fastest way, which for a square is two passes."""
+        side, half = len(element), len(element) // 2
         if not element.all():
-            return self.waiting(self.masked(self.image, self.result, element))
+            self.mask = self.cupy.asarray(element)
+            mask = (c.c_void_p(self.mask.data.ptr), Pair(side, side), Pair(half, half))
+            return self.waiting(self.step("Dilate", self.image, self.result, *mask))
         if side == 3:
             return self.waiting(self.step("Dilate3x3", self.image, self.result))
-        line = np.ones((1, side), np.uint8)
         return self.waiting(
-            self.masked(self.image, self.between, line),
-            self.masked(self.between, self.result, line.T.copy()),
+            self.step("FilterMax", self.image, self.between, Pair(side, 1), Pair(half, 0)),
+            self.step("FilterMax", self.between, self.result, Pair(1, side), Pair(0, half)),
         )
 
 
 def open_npp(image: Pixels) -> Npp | None:
-    cupy, library = optional("cupy"), find_library()
-    return Npp(library, cupy, image) if cupy and library else None
+    cupy, morphology, filters = optional("cupy"), find_library("nppim"), find_library("nppif")
+    return Npp(morphology, filters, cupy, image) if cupy and morphology and filters else None

@@ -37,7 +37,9 @@ def run(device: Device) -> None:
         report(f"{kind} of floats", partial(array.reduce, kind), 1, copy_ms)
     require_close(array.reduce("dot", other), squares, "dot")
     report("dot of floats", partial(array.reduce, "dot", other), 2, copy_ms)
-    require_equal(array.compact(0.96875, 1).download(), np.flatnonzero(floats >= 0.96875), "compact")
+    require_equal(
+        array.compact(0.96875, 1).download(), np.flatnonzero(floats >= 0.96875), "compact"
+    )
     report("compaction of 1 float in 32", partial(array.compact, 0.96875, 1), 1 + 2 / 32, copy_ms)
     del floats, other
 

@@ -67,7 +67,8 @@ static gpuimg_image filter(const gpuimg_image *image, const gpuimg_image *elemen
     for (long y = 0; y < height; y++)
         for (long x = 0; x < width; x++)
             if (image_get(element, (size_t)x, (size_t)y) != 0)
-                merge_shifted(&result, image, sign * (x - width / 2), sign * (y - height / 2), dilate);
+                merge_shifted(&result, image, sign * (x - width / 2), sign * (y - height / 2),
+                              dilate);
     return result;
 }
 

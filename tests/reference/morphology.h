@@ -1,4 +1,5 @@
-/* Morphology straight from its definition. An element is a grey image whose nonzero pixels belong. */
+/* Morphology straight from its definition. An element is a grey image whose nonzero pixels belong.
+ */
 #ifndef TESTS_REFERENCE_MORPHOLOGY_H
 #define TESTS_REFERENCE_MORPHOLOGY_H
 

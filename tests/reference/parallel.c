@@ -80,7 +80,8 @@ gpuimg_image reference_histogram(const gpuimg_image *image, const gpuimg_histogr
     for (size_t i = 0; i < sample_count(image); i++) {
         const double value = sample(image, i, params->skip_alpha);
         if (value >= low && value <= high)
-            ((uint64_t *)counts.data)[(size_t)fmin((value - low) * bins / (high - low), bins - 1)]++;
+            ((uint64_t *)
+                 counts.data)[(size_t)fmin((value - low) * bins / (high - low), bins - 1)]++;
     }
     return counts;
 }

@@ -19,12 +19,12 @@
 extern gpuimg_error last_error;
 
 /* cmocka's failures do not return, but analysers cannot see that. */
-#define assert_ok(call) \
-    do { \
-        if ((call) != GPUIMG_OK) { \
+#define assert_ok(call)                         \
+    do {                                        \
+        if ((call) != GPUIMG_OK) {              \
             fail_msg("%s", last_error.message); \
-            abort(); \
-        } \
+            abort();                            \
+        }                                       \
     } while (0)
 
 /* Fails unless the call fails with this status, and with a message that holds `words`. */
@@ -40,7 +40,7 @@ int close_device(void **state);
  * Runs the tests, or those that match the pattern on the command line. Tests whose names begin with
  * small_ are light enough for a simulator.
  */
-#define RUN_SUITE(tests, argc, argv) \
+#define RUN_SUITE(tests, argc, argv)                           \
     ((argc) > 1 ? cmocka_set_test_filter((argv)[1]) : (void)0, \
      cmocka_run_group_tests(tests, open_device, close_device))
 

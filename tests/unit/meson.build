@@ -32,3 +32,8 @@ foreach name : ['morphology', 'parallel']
     endif
   endforeach
 endforeach
+
+foreach name : ['device', 'jobs']
+  suite = executable(name, name + '.c', dependencies: [test_dep, opencl], link_with: support)
+  test(name, suite, env: common, suite: 'unit', timeout: 300)
+endforeach

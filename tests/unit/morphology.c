@@ -68,14 +68,16 @@ static void check(const char *operation, const char *options, gpuimg_image eleme
     gpuimg_image_free(&element);
 }
 
-static void check_shape(const char *operation, const char *shape, double radius, gpuimg_layout layout)
+static void check_shape(const char *operation, const char *shape, double radius,
+                        gpuimg_layout layout)
 {
     char options[64];
     snprintf(options, sizeof options, "shape=%s radius=%.17g", shape, radius);
     check(operation, options, reference_element(shape, radius), layout);
 }
 
-static void check_rectangle(const char *operation, size_t width, size_t height, gpuimg_layout layout)
+static void check_rectangle(const char *operation, size_t width, size_t height,
+                            gpuimg_layout layout)
 {
     char options[64];
     snprintf(options, sizeof options, "size=%zux%zu", width, height);
@@ -171,7 +173,8 @@ static void rectangles_of_several_passes(void **state)
 static void widths_around_the_edges_of_tiles(void **state)
 {
     (void)state;
-    const size_t widths[] = {1, 2, 63, 64, 65, 255, 257, 991, 992, 993, 1025, 4095, 4096, 4097, 8200};
+    const size_t widths[] = {1,   2,   63,   64,   65,   255,  257, 991,
+                             992, 993, 1025, 4095, 4096, 4097, 8200};
     for (size_t i = 0; i < COUNT(widths); i++) {
         for (size_t t = 0; t < COUNT(types); t++) {
             const gpuimg_layout layout = {widths[i], 15 + i, 1, types[t]};
@@ -259,7 +262,8 @@ static void a_large_disk_in_several_launches(void **state)
         image_set(&image, (size_t)points[p][0], (size_t)points[p][1], 200);
         for (size_t y = 0; y < image.layout.height; y++)
             for (size_t x = 0; x < image.layout.width; x++)
-                if (pow((double)((long)x - points[p][0]), 2) + pow((double)((long)y - points[p][1]), 2) <=
+                if (pow((double)((long)x - points[p][0]), 2) +
+                        pow((double)((long)y - points[p][1]), 2) <=
                     (double)(radius * radius))
                     image_set(&expected, x, y, 200);
     }

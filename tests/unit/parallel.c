@@ -6,7 +6,7 @@
 #include <math.h>
 
 static const gpuimg_type types[] = {GPUIMG_U8, GPUIMG_U16, GPUIMG_F32};
-static const size_t sizes[][3] = {{1, 1, 1},   {15, 1, 1},  {1, 301, 2},   {16, 16, 4},
+static const size_t sizes[][3] = {{1, 1, 1},   {15, 1, 1},   {1, 301, 2},   {16, 16, 4},
                                   {67, 45, 3}, {4097, 3, 1}, {331, 257, 2}, {70001, 1, 1}};
 
 static random_source random_state = {7};
@@ -53,9 +53,9 @@ static void check_reduce(const gpuimg_image *image, const gpuimg_image *other,
     const double expected = (double)reference_reduce(image, other, &params);
     if (got != expected && !(fabs(got - expected) <= tolerance_of(image, &params, expected)) &&
         !(isnan(got) && isnan(expected)))
-        fail_msg("reduction %d, power %g, of %zux%zu of type %d: %.17g, not %.17g", (int)params.kind,
-                 params.power, image->layout.width, image->layout.height, (int)image->layout.type,
-                 got, expected);
+        fail_msg("reduction %d, power %g, of %zux%zu of type %d: %.17g, not %.17g",
+                 (int)params.kind, params.power, image->layout.width, image->layout.height,
+                 (int)image->layout.type, got, expected);
 }
 
 static void every_reduction_type_and_size(void **state)
@@ -123,7 +123,8 @@ static void norms_of_huge_and_tiny_floats(void **state)
     for (size_t i = 0; i < COUNT(values); i++) {
         gpuimg_image image = constant((gpuimg_layout){50, 3, 1, GPUIMG_F32}, values[i]);
         for (int power = 1; power <= 3; power++)
-            check_reduce(&image, NULL, (gpuimg_reduce_params){.kind = GPUIMG_REDUCE_NORM, .power = power});
+            check_reduce(&image, NULL,
+                         (gpuimg_reduce_params){.kind = GPUIMG_REDUCE_NORM, .power = power});
         gpuimg_image_free(&image);
     }
 }
@@ -263,12 +264,14 @@ static void wrong_arguments_are_refused(void **state)
     double number = 0;
     assert_refused(gpuimg_reduce(a, GPUIMG_REDUCE_PARAMS(.other = b), &number, &last_error),
                    GPUIMG_ERROR_USAGE, "differ");
-    assert_refused(gpuimg_reduce(a, GPUIMG_REDUCE_PARAMS(.kind = GPUIMG_REDUCE_DOT), &number, &last_error),
-                   GPUIMG_ERROR_USAGE, "second array");
+    assert_refused(
+        gpuimg_reduce(a, GPUIMG_REDUCE_PARAMS(.kind = GPUIMG_REDUCE_DOT), &number, &last_error),
+        GPUIMG_ERROR_USAGE, "second array");
     assert_refused(gpuimg_scan(a, &result, NULL, &last_error), GPUIMG_ERROR_USAGE, "one row");
     assert_null(result);
-    assert_refused(gpuimg_histogram(a, GPUIMG_HISTOGRAM_PARAMS(.bins = 65537), &result, &last_error),
-                   GPUIMG_ERROR_USAGE, "at most");
+    assert_refused(
+        gpuimg_histogram(a, GPUIMG_HISTOGRAM_PARAMS(.bins = 65537), &result, &last_error),
+        GPUIMG_ERROR_USAGE, "at most");
     gpuimg_array_release(a);
     gpuimg_array_release(b);
     gpuimg_image_free(&image);

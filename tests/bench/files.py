@@ -1,0 +1,87 @@
+"""Whole commands, from file to file: dilation by a 31x31 square."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from library import Device
+from measure import heading, median_ms, optional, require_equal, row
+from pictures import photograph
+
+OPENCV = """
+import sys, pathlib, cv2, numpy
+for name in sys.argv[2:]:
+    result = cv2.dilate(cv2.imread(name, cv2.IMREAD_UNCHANGED), numpy.ones((31, 31), numpy.uint8))
+    cv2.imwrite(str(pathlib.Path(sys.argv[1], pathlib.Path(name).name)), result)
+"""
+
+Command = list[str | Path]
+
+
+def run_together(commands: list[Command]) -> None:
+    if any(process.wait() for process in [subprocess.Popen(command) for command in commands]):
+        raise SystemExit(f"{commands[0][0]} failed")
+
+
+def peers_for(inputs: list[Path], folder: Path) -> dict[str, list[Command]]:
+    """Each peer writes into the folder of its name. OpenCV splits a batch over two processes."""
+    halves = [half for half in (inputs[0::2], inputs[1::2]) if half]
+    peers: dict[str, list[Command]] = {
+        "OpenCV": [[sys.executable, "-c", OPENCV, folder / "OpenCV", *half] for half in halves]
+    }
+    if len(inputs) == 1 and shutil.which("vips"):
+        output = folder / "vips" / inputs[0].name
+        peers["vips"] = [["vips", "rank", inputs[0], output, "31", "31", str(31 * 31 - 1)]]
+    return peers
+
+
+def compare(device: Device, cv2: Any, work: str, inputs: list[Path], folder: Path) -> None:
+    ours: Command = [device.build / "cli/gpuimg", "dilate", "--shape", "square", "-r", "15"]
+    ours += ["--device", device.choice, *inputs, "-o", f"{folder}/gpuimg/"]
+    ours_ms = median_ms(partial(run_together, [ours]), 2)
+    output = folder / "gpuimg" / inputs[-1].name
+    result = cv2.imread(str(output), cv2.IMREAD_UNCHANGED)
+
+    times = {}
+    for name, commands in peers_for(inputs, folder).items():
+        (folder / name).mkdir(exist_ok=True)
+        times[name] = median_ms(partial(run_together, commands), 2)
+        require_equal(
+            result, cv2.imread(str(folder / name / output.name), cv2.IMREAD_UNCHANGED), name
+        )
+
+    remark = ""
+    if output.suffix == ".png":
+        # With a level named, OpenCV leaves libpng its own choice of filters.
+        default = cv2.imencode(".png", result, [cv2.IMWRITE_PNG_COMPRESSION, 6])[1]
+        remark = f"{output.stat().st_size / default.size:.2f} of libpng's size"
+    row(work, ours_ms, times, remark)
+
+
+def run(device: Device) -> None:
+    heading("From file to file: dilation by a 31x31 square")
+    cv2 = optional("cv2")
+    if not cv2:
+        print("  skipped: OpenCV makes and checks the files")
+        return
+    cases = {
+        "1280x960 PGM": (1, 960, 1280, "pgm"),
+        "4096x4096 PNG": (1, 4096, 4096, "png"),
+        "200 PNG files of 1280x960": (200, 960, 1280, "png"),
+    }
+    for work, (count, height, width, extension) in cases.items():
+        with tempfile.TemporaryDirectory() as name:
+            inputs = [Path(name, f"{seed}.{extension}") for seed in range(count)]
+            for seed, path in enumerate(inputs):
+                cv2.imwrite(
+                    str(path),
+                    photograph(height, width, seed),
+                    [cv2.IMWRITE_PNG_COMPRESSION, 6] * (extension == "png"),
+                )
+            compare(device, cv2, work, inputs, Path(name))

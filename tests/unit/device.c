@@ -1,0 +1,181 @@
+/* The device layer: arrays, the pool, programs and launches. tests/cli covers discovery and the
+ * cache. */
+#include "support/images.h"
+#include "support/suite.h"
+
+#include "device/device.h"
+
+#include <string.h>
+
+static random_source random_state = {11};
+
+static const gi_source counter = {
+    "counter.cl",
+    "kernel void count(global uint *list, int first) {\n"
+    "    list[get_global_id(0)] = first + STEP * get_global_id(0);\n"
+    "}\n",
+};
+
+static void images_of_awkward_sizes_come_back_unchanged(void **state)
+{
+    (void)state;
+    const gpuimg_layout layouts[] = {
+        {1, 1, 1, GPUIMG_U8},   {63, 5, 3, GPUIMG_U8, 15}, {32, 9, 1, GPUIMG_U16},
+        {1, 77, 2, GPUIMG_F32}, {17, 3, 4, GPUIMG_F64},
+    };
+    for (size_t i = 0; i < COUNT(layouts); i++) {
+        gpuimg_image image = image_random(layouts[i], &random_state);
+        gpuimg_array *array = to_device(&image);
+        gpuimg_array *copy = NULL;
+        gpuimg_image view;
+        assert_ok(gpuimg_array_copy(array, &copy, &last_error));
+        assert_ok(gpuimg_array_view(copy, &view, &last_error));
+        assert_images_close(&view, &image, 0, "view");
+        gpuimg_image back = from_device(array);
+        assert_int_equal(back.layout.maxval, image.layout.maxval);
+        assert_images_close(&back, &image, 0, "download");
+        gpuimg_array_release(copy);
+        gpuimg_image_free(&back);
+        gpuimg_image_free(&image);
+    }
+}
+
+static void a_strided_view_leaves_its_surroundings_alone(void **state)
+{
+    (void)state;
+    uint8_t source[4][64];
+    uint8_t target[4][64];
+    memset(source, 7, sizeof source);
+    memset(target, 9, sizeof target);
+    const gpuimg_layout layout = {5, 3, 1, GPUIMG_U8};
+    gpuimg_array *array = NULL;
+    assert_ok(gpuimg_array_borrow(device, &(gpuimg_image){layout, &source[1][2], 64}, &array,
+                                  &last_error));
+    assert_ok(
+        gpuimg_array_download(array, &(gpuimg_image){layout, &target[0][1], 64}, &last_error));
+    for (size_t y = 0; y < 4; y++)
+        for (size_t x = 0; x < 64; x++)
+            assert_int_equal(target[y][x], y < 3 && x >= 1 && x <= 5 ? 7 : 9);
+    gpuimg_array_release(array);
+}
+
+static void shared_memory_is_not_copied(void **state)
+{
+    (void)state;
+    gpuimg_image image = image_random((gpuimg_layout){333, 50, 1, GPUIMG_U8}, &random_state);
+    gpuimg_array *array = NULL;
+    gpuimg_image view;
+    assert_ok(gpuimg_array_borrow(device, &image, &array, &last_error));
+    assert_ok(gpuimg_array_view(array, &view, &last_error));
+    assert_int_equal(view.data == image.data, gpuimg_device_describe(device)->shares_memory);
+    gpuimg_array_release(array);
+    gpuimg_image_free(&image);
+}
+
+static void repeated_work_allocates_nothing(void **state)
+{
+    (void)state;
+    gpuimg_image image = image_random((gpuimg_layout){500, 400, 1, GPUIMG_U8}, &random_state);
+    gpuimg_job *job = job_from("tophat radius=4");
+    size_t allocations = 0;
+    for (int round = 0; round < 5; round++) {
+        gpuimg_image result = apply_job(job, &image);
+        gpuimg_image_free(&result);
+        if (round > 1)
+            assert_int_equal(device->pool.allocations, allocations);
+        allocations = device->pool.allocations;
+    }
+    gpuimg_job_destroy(job);
+    gpuimg_image_free(&image);
+    assert_int_equal(device->pool.used_bytes, 0);
+}
+
+static void the_pool_does_not_grow_with_a_batch_of_many_sizes(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 200; i++) {
+        gi_work work = {.device = device, .error = &last_error};
+        gpuimg_array *list = NULL;
+        assert_ok(gi_list(&work, GPUIMG_U8, 1 + random_below(&random_state, 4 << 20), NULL, &list));
+        gi_work_end(&work, GPUIMG_OK);
+        size_t idle = 0;
+        for (const gi_buffer *buffer = device->pool.idle; buffer; buffer = buffer->next)
+            idle += buffer->bytes;
+        assert_true(idle <= device->pool.peak_bytes * 3 / 2);
+    }
+}
+
+static void a_program_is_built_once_for_each_preamble(void **state)
+{
+    (void)state;
+    gi_work work = {.device = device, .error = &last_error};
+    gi_program *programs[3];
+    for (size_t i = 0; i < COUNT(programs); i++)
+        assert_ok(gi_program_get(&work, &counter, &programs[i], "#define STEP %zu", 2 + i % 2));
+    assert_ptr_equal(programs[0], programs[2]);
+
+    const size_t length = 3 * gi_program_group(programs[1]);
+    gpuimg_array *list = NULL;
+    uint32_t last = 0;
+    assert_ok(gi_list(&work, GPUIMG_U32, length, NULL, &list));
+    assert_ok(GI_LAUNCH(&work, programs[1], "count", 3, GI_ARRAY(list), GI_INT(10)));
+    assert_ok(GI_LAUNCH(&work, programs[1], "count", 0, GI_ARRAY(list), GI_INT(99)));
+    assert_ok(gi_read(&work, list, length - 1, 1, &last));
+    assert_int_equal(last, 10 + 3 * (length - 1));
+    assert_ok(gi_zero(&work, list));
+    assert_ok(gi_read(&work, list, length - 1, 1, &last));
+    assert_int_equal(last, 0);
+    gi_work_end(&work, GPUIMG_OK);
+}
+
+static void failures_name_the_program_and_the_kernel(void **state)
+{
+    (void)state;
+    gi_work work = {.device = device, .error = &last_error};
+    gi_program *program = NULL;
+    assert_refused(gi_program_get(&work, &counter, &program, "#define STEP nonsense"),
+                   GPUIMG_ERROR_DEVICE, "cannot build counter.cl");
+    assert_null(strchr(last_error.message, '\n'));
+    assert_ok(gi_program_get(&work, &counter, &program, "#define STEP 2"));
+    assert_refused(GI_LAUNCH(&work, program, "count", 5, GI_ARRAY(NULL), GI_LONG(1)),
+                   GPUIMG_ERROR_DEVICE, "count of counter.cl in 5 groups");
+    gi_work_end(&work, GPUIMG_OK);
+}
+
+static void malformed_images_are_refused(void **state)
+{
+    (void)state;
+    uint8_t pixels[16] = {0};
+    const struct {
+        gpuimg_image image;
+        gpuimg_status status;
+        const char *words;
+    } cases[] = {
+        {{{0, 1, 1, GPUIMG_U8}, pixels, 4}, GPUIMG_ERROR_INPUT, "empty"},
+        {{{1, 1, 5, GPUIMG_U8}, pixels, 8}, GPUIMG_ERROR_INPUT, "channels"},
+        {{{4, 2, 1, GPUIMG_U8}, pixels, 3}, GPUIMG_ERROR_USAGE, "stride"},
+        {{{4, 2, 1, GPUIMG_U8, 300}, pixels, 4}, GPUIMG_ERROR_USAGE, "maxval"},
+        {{{SIZE_MAX / 2, 4, 1, GPUIMG_U8}, pixels, 4}, GPUIMG_ERROR_INPUT, "too large"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        gpuimg_array *array = NULL;
+        assert_refused(gpuimg_array_upload(device, &cases[i].image, &array, &last_error),
+                       cases[i].status, cases[i].words);
+        assert_null(array);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(images_of_awkward_sizes_come_back_unchanged),
+        cmocka_unit_test(a_strided_view_leaves_its_surroundings_alone),
+        cmocka_unit_test(shared_memory_is_not_copied),
+        cmocka_unit_test(repeated_work_allocates_nothing),
+        cmocka_unit_test(the_pool_does_not_grow_with_a_batch_of_many_sizes),
+        cmocka_unit_test(a_program_is_built_once_for_each_preamble),
+        cmocka_unit_test(failures_name_the_program_and_the_kernel),
+        cmocka_unit_test(malformed_images_are_refused),
+    };
+    return RUN_SUITE(tests, argc, argv);
+}
