@@ -43,7 +43,7 @@ static gi_limits limits_of(const planner *p)
         .channels = (int)p->layout->channels,
         .alignment = (int)((strips ? GI_ROW_ALIGNMENT : WORD) / gpuimg_type_size(p->layout->type)),
         .band_width = (int)gi_max(tile / 2 / gi_pixel_bytes(p->layout), 1),
-        .box_height = strips ? 6 * STRIP_ROWS : 10 * TILE_ROWS,
+        .box_height = strips ? 12 * STRIP_ROWS : 10 * TILE_ROWS,
         .block_rows = strips ? STRIP_ROWS : TILE_ROWS,
     };
 }

@@ -51,10 +51,12 @@ def compare(device: Device, cv2: Any, work: str, inputs: list[Path], folder: Pat
     times = {}
     for name, commands in peers_for(inputs, folder).items():
         (folder / name).mkdir(exist_ok=True)
-        times[name] = median_ms(partial(run_together, commands), 2)
-        require_equal(
-            result, cv2.imread(str(folder / name / output.name), cv2.IMREAD_UNCHANGED), name
-        )
+        ms = median_ms(partial(run_together, commands), 2)
+        theirs = cv2.imread(str(folder / name / output.name), cv2.IMREAD_UNCHANGED)
+        if name == "OpenCV":
+            require_equal(result, theirs, name)
+        # vips 8.14 takes wrong maxima. OpenCV has just vouched for ours.
+        times[name if (result == theirs).all() else f"{name}, with a wrong result,"] = ms
 
     remark = ""
     if output.suffix == ".png":
