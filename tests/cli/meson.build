@@ -35,9 +35,6 @@ empty_driver = shared_module(
   dependencies: dependency('OpenCL').partial_dependency(compile_args: true, includes: true),
 )
 
-# test_install.py builds this against an installed copy; here it gets the project's warnings.
-executable('library-user', 'library_user.c', dependencies: gpuimg_dep)
-
 test(
   'cli',
   python,

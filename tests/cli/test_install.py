@@ -15,6 +15,11 @@ def output_of(*arguments):
     return subprocess.run(arguments, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
+def example_in(page):
+    listing = page.read_text().split(".SH EXAMPLES\n")[1].split(".EX\n")[1].split(".EE\n")[0]
+    return listing.replace(r"\&", "").replace(r"\e", "\\")
+
+
 @pytest.mark.skipif(not shutil.which("meson"), reason="Meson is not on the path")
 def test_an_installed_copy(build, monkeypatch):
     stage = Path("stage").resolve()
@@ -29,10 +34,11 @@ def test_an_installed_copy(build, monkeypatch):
     monkeypatch.setenv("PKG_CONFIG_PATH", str(description.parent), prepend=os.pathsep)
     prefix = f"--define-variable=prefix={program.parents[1]}"
     flags = shlex.split(output_of("pkg-config", prefix, "--cflags", "--libs", "gpuimg"))
-    source = Path(__file__).with_name("library_user.c")
-    output_of("cc", "-std=c11", "-Wall", "-Wextra", "-Werror", source, "-o", "user", *flags)
+    (page,) = stage.rglob("libgpuimg.3")
+    Path("grow.c").write_text(example_in(page))
+    output_of("cc", "-std=c11", "-Wall", "-Wextra", "-Werror", "grow.c", "-o", "grow", *flags)
 
     put("in.pgm", pnm([[0, 0, 0, 9]]))
     monkeypatch.setenv("LD_LIBRARY_PATH", str(description.parents[1]), prepend=os.pathsep)
-    output_of("./user", "in.pgm", "out.pgm")
+    output_of("./grow", "in.pgm", "out.pgm")
     assert get("out.pgm") == pnm([[0, 9, 9, 9]])
