@@ -129,7 +129,7 @@ static gpuimg_status add_pass(planner *p)
            p->direction == GI_ERODE ? "erosion" : "dilation", kernel->name, p->plan.count);
 
     pass->frame = frame_of(p, kernel);
-    const size_t rows = reads_per_launch / (p->plan.cost * gi_row_bytes(p->layout));
+    const size_t rows = reads_per_launch / gi_max(p->plan.cost * gi_row_bytes(p->layout), 1);
     pass->launch_rows = gi_round_up(gi_max(rows, 1), 16 * (size_t)pass->frame.block_rows);
     return gi_list(p->work, GPUIMG_U32, p->plan.count * sizeof(gi_step) / sizeof(uint32_t),
                    p->plan.steps, &pass->steps);

@@ -19,7 +19,7 @@ Peer = Callable[[Pixels], tuple[Callable[[], object], Callable[[], Pixels]] | No
 
 def element_of(shape: str, radius: int) -> Pixels:
     y, x = np.mgrid[-radius : radius + 1, -radius : radius + 1]
-    return ((x * x + y * y <= radius * radius) | (shape == "square")).astype(np.uint8)
+    return np.asarray((x * x + y * y <= radius * radius) | (shape == "square"), np.uint8)
 
 
 def speckles(side: int) -> Pixels:
