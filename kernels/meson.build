@@ -9,6 +9,12 @@ programs = [
   'parallel/histogram.cl',
   'parallel/reduce.cl',
   'parallel/scan.cl',
+  'render/colormap.cl',
+  'solve/channel.cl',
+  'solve/galerkin.cl',
+  'solve/sweep.cl',
+  'solve/transfer.cl',
+  'solve/vectors.cl',
 ]
 
 included = files(
@@ -18,6 +24,9 @@ included = files(
   'morph/tile.cl',
   'parallel/group.cl',
   'parallel/samples.cl',
+  'solve/conduction.cl',
+  'solve/plane.cl',
+  'solve/window.cl',
 )
 
 embed = find_program('embed.sh')

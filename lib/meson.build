@@ -8,6 +8,8 @@ subdir('io')
 subdir('device')
 subdir('parallel')
 subdir('morph')
+subdir('solve')
+subdir('render')
 subdir('ops')
 
 public_include = include_directories('include')

@@ -167,8 +167,8 @@ KERNEL reduce(global const samples *image, global const others *other, extent e,
     local total room[GROUP];
     tally t = {.least = NO_TERM, .most = -NO_TERM};
     walk w = start_walk(e);
-    /* Without padding or alpha, the loop is plain enough to keep loads in flight. */
-    if (is_solid(e)) {
+    /* Small samples need several loads in flight, which only a loop without masks allows. */
+    if (EXACT && is_solid(e)) {
         _Pragma("unroll 4") for (; w.index < w.end; w.index += GROUP)
             count_in(&t, to_terms(image[w.index]), HAS_OTHER ? to_terms(other[w.index]) : 0, -1, r);
     }

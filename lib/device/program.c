@@ -165,6 +165,7 @@ static gpuimg_status add_program(gi_work *work, const gi_source *source, char *p
     }
     program->source = source;
     program->preamble = preamble;
+    program->has_strips = gi_uses_strips(work->device);
     program->busy_groups = gi_busy_groups(work->device);
 
     /* Queued work must not run unseen while the clock stands still. */
@@ -206,6 +207,11 @@ gpuimg_status gi_program_get(gi_work *work, const gi_source *source, gi_program 
 size_t gi_program_group(const gi_program *program)
 {
     return program->group;
+}
+
+bool gi_program_has_strips(const gi_program *program)
+{
+    return program->has_strips;
 }
 
 size_t gi_groups_for(const gi_program *program, size_t count)

@@ -15,6 +15,7 @@ struct gi_program {
     char *preamble;
     size_t group;
     size_t busy_groups;
+    bool has_strips;
     cl_program handle;
     gi_kernel kernels[16];
     cl_uint kernel_count;

@@ -42,6 +42,15 @@ gpuimg_status gi_array(gi_work *work, const gpuimg_layout *layout, gpuimg_array 
     return adopt(work, *array);
 }
 
+gpuimg_status gi_array_from(gi_work *work, const gpuimg_layout *layout, const void *rows,
+                            gpuimg_array **array)
+{
+    GI_TRY(gi_array(work, layout, array));
+    const cl_int code = clEnqueueWriteBuffer(work->device->queue, (*array)->memory, CL_TRUE, 0,
+                                             gi_layout_bytes(layout), rows, 0, NULL, NULL);
+    return gi_cl_check(code, "take an image", work->error);
+}
+
 gpuimg_status gi_list(gi_work *work, gpuimg_type type, size_t length, const void *values,
                       gpuimg_array **list)
 {

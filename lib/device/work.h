@@ -29,6 +29,10 @@ gpuimg_status gi_work_end_keeping(gi_work *work, gpuimg_status status, gpuimg_ar
 /* Makes an array, not initialised, that lasts as long as the work unless it is retained. */
 gpuimg_status gi_array(gi_work *work, const gpuimg_layout *layout, gpuimg_array **array);
 
+/* The same, filled from rows that are padded like its own, padding included. */
+gpuimg_status gi_array_from(gi_work *work, const gpuimg_layout *layout, const void *rows,
+                            gpuimg_array **array);
+
 /* The same for a list, filled from `values` unless that is NULL. */
 gpuimg_status gi_list(gi_work *work, gpuimg_type type, size_t length, const void *values,
                       gpuimg_array **list);
@@ -66,6 +70,8 @@ gpuimg_status gi_program_get(gi_work *work, const gi_source *source, gi_program 
 
 /* 1 for strips. For tiles, the largest power of two up to 256 with which all its kernels fit. */
 size_t gi_program_group(const gi_program *program);
+
+bool gi_program_has_strips(const gi_program *program);
 
 /* How many groups to launch for `count` items that they divide with `share_of` in the prelude. */
 size_t gi_groups_for(const gi_program *program, size_t count);

@@ -3,11 +3,14 @@ lib_sources += files(
   'operation.c',
   'run.c',
   'setting.c',
+  'solving.c',
   'table.c',
 )
 
 # The operations.
 lib_sources += files(
+  'heat.c',
   'morphology.c',
+  'solve.c',
   'stats.c',
 )

@@ -11,6 +11,8 @@
     ROW(gradient)       \
     ROW(tophat)         \
     ROW(blackhat)       \
+    ROW(heat)           \
+    ROW(solve)          \
     ROW(stats)
 
 #define DECLARE(name) extern const gpuimg_operation gi_op_##name;

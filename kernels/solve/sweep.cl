@@ -1,0 +1,231 @@
+/*
+ * The one kernel that applies an operator A:
+ *
+ *     out = keep x + carry y + step (b - A x) / D
+ *
+ * With suitable factors it is a product, a residual, and a step of Jacobi's, Gauss-Seidel's or
+ * Chebyshev's iteration. Any of x, y and b may be NULL for zero, and `out` may be y or b.
+ *
+ * A x is formed from the differences between neighbours, and the sums of A's rows. In a stiff
+ * system the centre less its neighbours would drown in rounding.
+ *
+ * The host defines KIND, and for a stencil REACH_X, REACH_Y and PATTERN: 1 for each weight in use.
+ */
+#include "device/prelude.cl"
+#include "solve/plane.cl"
+
+#include "solve/conduction.cl"
+#include "solve/window.cl"
+
+/* As in lib/solve/system.h. */
+#define STENCIL 0
+#define CONDUCTION 1
+#define LINKS 2
+
+enum {
+    DIVIDE_BY_ONE,
+    DIVIDE_BY_DIAGONAL,
+    DIVIDE_BY_BOUND, /* half the row's magnitudes, so that D^-1 A has no eigenvalue above 2 */
+};
+
+typedef struct {
+    grid vectors;
+    grid coefficients;
+    int has_leaks;
+    int divisor;
+    int colours, colour; /* if there are colours, only the pixels of one take the step */
+} layout;
+
+typedef struct {
+    real keep, carry, step;
+    real mass, scale; /* A = mass I + scale L. A stencil's mass is the sum of its weights. */
+    real2 ghost;
+} factors;
+
+typedef struct {
+    vector product, divisor;
+} row_of_a;
+
+DEFINE_ROW_READER(read_x, STORED, DECODE, REACH_X)
+
+#if KIND == STENCIL
+#define COLUMNS (2 * REACH_X + 1)
+
+static constant char pattern[] = {PATTERN};
+
+/* Near the edge, the ghosts that mirror a pixel itself add to its diagonal. */
+static real diagonal_at(global const real *weights, grid g, real2 ghost, int x, int y)
+{
+    real sum = 0;
+    for (int dy = -REACH_Y; dy <= REACH_Y; dy++)
+        for (int dx = -REACH_X; dx <= REACH_X; dx++)
+            if (mirror(x + dx, g.width) == x && mirror(y + dy, g.height) == y)
+                sum += weights[(dy + REACH_Y) * COLUMNS + dx + REACH_X] *
+                       ghost_factor(x + dx, g.width, ghost.x) *
+                       ghost_factor(y + dy, g.height, ghost.y);
+    return sum;
+}
+
+INLINE row_of_a apply(global const real *restrict weights, global const STORED *plane, vector own,
+                      layout l, factors f, int x, int y, const bool inner)
+{
+    vector sum = 0;
+    if (plane) {
+#if REACH_Y <= 3
+        UNROLL
+#endif
+        for (int row = 0; row <= 2 * REACH_Y; row++) {
+            vector shifted[COLUMNS];
+            read_x(plane, l.vectors, f.ghost, x, y + row - REACH_Y, inner, shifted);
+            UNROLL
+            for (int column = 0; column < COLUMNS; column++)
+                if (pattern[row * COLUMNS + column])
+                    sum += weights[row * COLUMNS + column] * (shifted[column] - own);
+        }
+    }
+    row_of_a result = {f.mass * own + sum, weights[REACH_Y * COLUMNS + REACH_X]};
+    if (!inner && l.divisor == DIVIDE_BY_DIAGONAL) {
+        real diagonals[WIDTH];
+        for (int i = 0; i < WIDTH; i++)
+            diagonals[i] =
+                diagonal_at(weights, l.vectors, f.ghost, min(x + i, l.vectors.width - 1), y);
+        result.divisor = lanes_from(diagonals);
+    }
+    return result;
+}
+#else
+DEFINE_ROW_READER(read_coefficients, REAL, AS_IS, 1)
+
+/* The links from each pixel to its neighbours, and from there to nowhere. */
+typedef struct {
+    vector weights[3][3];
+    vector leak;
+    vector is_free; /* 1, or 0 for a fixed pixel */
+} links;
+
+#if KIND == CONDUCTION
+INLINE links links_at(global const real *conductivity, layout l, int x, int y, const bool inner)
+{
+    links all = {.leak = 0};
+    UNROLL
+    for (int row = 0; row < 3; row++)
+        read_coefficients(conductivity, l.coefficients, 1, x, y + row - 1, inner, all.weights[row]);
+    const vector own = all.weights[1][1];
+    UNROLL
+    for (int i = 0; i < 9; i++)
+        all.weights[i / 3][i % 3] = i == 4 ? 0 : CONDUCTANCE(own, all.weights[i / 3][i % 3]);
+    all.is_free = signbit(own) ? (vector)0 : (vector)1;
+    return all;
+}
+#else
+/* The planes hold the links to the east, south, south-east and south-west, then perhaps leaks. */
+INLINE links links_at(global const real *planes, layout l, int x, int y, const bool inner)
+{
+    const grid g = l.coefficients;
+    const long plane = (long)g.stride * g.height;
+    vector east[3], south[3], falling[3], rising[3];
+    read_coefficients(planes, g, 0, x, y, inner, east);
+    read_coefficients(planes + plane, g, 0, x, y - 1, inner, south);
+    read_coefficients(planes + 2 * plane, g, 0, x, y - 1, inner, falling);
+    read_coefficients(planes + 3 * plane, g, 0, x, y - 1, inner, rising);
+    return (links){
+        .weights = {{falling[0], south[1], rising[2]},
+                    {east[0], (vector)0, east[1]},
+                    {VECTOR_AT(planes + 3 * plane, g, x, y), VECTOR_AT(planes + plane, g, x, y),
+                     VECTOR_AT(planes + 2 * plane, g, x, y)}},
+        .leak = l.has_leaks ? VECTOR_AT(planes + 4 * plane, g, x, y) : 0,
+        .is_free = 1,
+    };
+}
+#endif
+
+/* A fixed pixel gets a divisor of 0, which takes it out of the step. */
+INLINE row_of_a apply(global const real *restrict coefficients, global const STORED *plane,
+                      vector own, layout l, factors f, int x, int y, const bool inner)
+{
+    links all = links_at(coefficients, l, x, y, inner);
+    vector sum = all.leak * own;
+    if (plane) {
+        UNROLL
+        for (int row = 0; row < 3; row++) {
+            vector shifted[3];
+            read_x(plane, l.vectors, f.ghost, x, y + row - 1, inner, shifted);
+            UNROLL
+            for (int column = 0; column < 3; column++)
+                if (row != 1 || column != 1)
+                    sum += all.weights[row][column] * (own - shifted[column]);
+        }
+    }
+    if (l.divisor == DIVIDE_BY_ONE)
+        return (row_of_a){f.mass * own + f.scale * sum, all.is_free};
+
+    vector diagonal = all.leak;
+    UNROLL
+    for (int i = 0; i < 9; i++) {
+        vector weight = all.weights[i / 3][i % 3];
+        if (l.divisor == DIVIDE_BY_BOUND)
+            weight = weight > 0 ? weight : 0;
+        if (KIND == CONDUCTION &&
+            !inner) { /* a link to a pixel's own mirror image carries nothing */
+            const ints across = OWN_LANES + x + i % 3 - 1;
+            const int down = y + i / 3 - 1;
+            const ints same_column =
+                i % 3 == 1 ? (ints)-1 : (across < 0) | (across >= l.vectors.width);
+            if (i / 3 == 1 || down < 0 || down >= l.vectors.height)
+                weight = to_flags(same_column) ? weight * (1 - f.ghost.x) : weight;
+        }
+        diagonal += weight;
+    }
+    return (row_of_a){f.mass * own + f.scale * sum, (f.mass + f.scale * diagonal) * all.is_free};
+}
+#endif
+
+/* 1 in the lanes of the colour in hand. Two colours are a chessboard; n^2 repeat in squares of n.
+ */
+INLINE vector has_colour(layout l, int x, int y)
+{
+    const int side = max(REACH_X, REACH_Y) + 1;
+    const ints across = OWN_LANES + x;
+    const ints colour = l.colours == 2 ? (across + y) & 1 : across % side + y % side * side;
+    return -to_vector(colour == l.colour);
+}
+
+INLINE vector read_own(global const STORED *plane, grid g, int x, int y)
+{
+    return plane ? DECODE(to_vector(*(global const stored_vector *)AT(plane, g, x, y))) : 0;
+}
+
+INLINE vector step_at(global const real *coefficients, global const STORED *xs,
+                      global const STORED *ys, global const STORED *b, layout l, factors f, int x,
+                      int y, const bool inner)
+{
+    const vector own = read_own(xs, l.vectors, x, y);
+    const vector kept = f.keep * own + f.carry * read_own(ys, l.vectors, x, y);
+    const vector wanted = read_own(b, l.vectors, x, y);
+    const row_of_a a = apply(coefficients, xs, own, l, f, x, y, inner);
+    vector residual = wanted - a.product;
+    if (l.divisor != DIVIDE_BY_ONE)
+        residual = a.divisor > 0 ? residual / a.divisor : 0;
+    else if (KIND == CONDUCTION)
+        residual *= a.divisor;
+    if (l.colours)
+        residual *= has_colour(l, x, y);
+    return kept + f.step * residual;
+}
+
+KERNEL sweep(global const real *restrict coefficients, global const STORED *restrict xs,
+             global const STORED *ys, global const STORED *b, global STORED *out, layout l,
+             real8 given)
+{
+    const factors f = {given.s0, given.s1, given.s2, given.s3, given.s4, given.s56};
+    const grid g = l.vectors;
+    FOR_EACH (column, y, g.stride / WIDTH, g.height) {
+        const int x = column * WIDTH;
+        vector value = 0;
+        if (is_inner(g, x, y, REACH_X, REACH_Y))
+            value = step_at(coefficients, xs, ys, b, l, f, x, y, true);
+        else if (x < g.width)
+            value = within(step_at(coefficients, xs, ys, b, l, f, x, y, false), g, x);
+        *(global stored_vector *)AT(out, g, x, y) = ENCODE(value);
+    }
+}

@@ -1,0 +1,79 @@
+/*
+ * Reading a plane around a vector of pixels. Beyond the edge lie ghost pixels: the mirror image,
+ * times a factor for each axis. That is 1 for no flux, 0 for a cold border, and negative on the
+ * coarse grids of a cold border, whose pixels are larger than the distance to it.
+ *
+ * The host defines STORED, the type in memory, and CODES: the fixed-point code of 1, or 0 for
+ * floats.
+ */
+
+#if CODES
+#define DECODE(v) ((v) * ((real)1 / CODES))
+#define ENCODE(v) PASTE(convert_, PASTE(STORED, WIDTH))(rint(clamp(v, -1.0f, 1.0f) * CODES))
+#else
+#define DECODE(v) (v)
+#define ENCODE(v) (v)
+#endif
+
+typedef PASTE(STORED, WIDTH) stored_vector;
+
+INLINE real ghost_factor(int i, int size, real ghost)
+{
+    if (i >= 0 && i < size)
+        return 1;
+    return i >= -size && i < 2 * size ? ghost : fabs(ghost); /* reflected twice, on a tiny grid */
+}
+
+/* Whether everything within reach of the vector at (x, y) lies in the image. */
+INLINE bool is_inner(grid g, int x, int y, int reach_x, int reach_y)
+{
+    return x >= reach_x && x + WIDTH + reach_x <= g.width && y >= reach_y && y + reach_y < g.height;
+}
+
+INLINE vector lanes_from(const real *line)
+{
+#if WIDTH == 4
+    return (vector)(line[0], line[1], line[2], line[3]);
+#else
+    return (vector)(line[0], line[1], line[2], line[3], line[4], line[5], line[6], line[7]);
+#endif
+}
+
+/*
+ * Defines name(plane, g, ghost, x, y, inner, shifted), which sets shifted[reach + d] to the vector
+ * at (x + d, y) for every d within reach. `inner` promises that these lie in the image.
+ */
+#define DEFINE_ROW_READER(name, type, decode, reach)                                          \
+    INLINE void name(global const type *plane, grid g, real2 ghost, int x, int y,             \
+                     const bool inner, vector *shifted)                                       \
+    {                                                                                         \
+        global const type *own = AT(plane, g, x, y);                                          \
+        if (inner && STRIPS) {                                                                \
+            UNROLL                                                                            \
+            for (int d = -(reach); d <= (reach); d++)                                         \
+                shifted[(reach) + d] = decode(to_vector(load_vector(0, own + d)));            \
+            return;                                                                           \
+        }                                                                                     \
+        real line[WIDTH + 2 * (reach)];                                                       \
+        if (inner) {                                                                          \
+            const vector middle = decode(to_vector(*(global const PASTE(type, WIDTH) *)own)); \
+            UNROLL                                                                            \
+            for (int i = -(reach); i < WIDTH + (reach); i++)                                  \
+                line[(reach) + i] =                                                           \
+                    i >= 0 && i < WIDTH ? ((const real *)&middle)[i] : decode(own[i]);        \
+        } else {                                                                              \
+            global const type *row = AT(plane, g, 0, mirror(y, g.height));                    \
+            const real factor = ghost_factor(y, g.height, ghost.y);                           \
+            UNROLL                                                                            \
+            for (int i = -(reach); i < WIDTH + (reach); i++) {                                \
+                const int column = min(x + i, g.width - 1 + (reach));                         \
+                line[(reach) + i] = decode(row[mirror(column, g.width)]) * factor *           \
+                                    ghost_factor(column, g.width, ghost.x);                   \
+            }                                                                                 \
+        }                                                                                     \
+        UNROLL                                                                                \
+        for (int d = 0; d <= 2 * (reach); d++)                                                \
+            shifted[d] = lanes_from(line + d);                                                \
+    }
+
+#define AS_IS(v) (v)

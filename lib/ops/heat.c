@@ -1,0 +1,262 @@
+/* heat: the heat equation by finite elements (Rumpf and Strzodka, section 6). */
+#include "ops/solving.h"
+
+#include "base/image.h"
+#include "base/size.h"
+#include "render/colormap.h"
+#include "solve/channel.h"
+#include "solve/evolve.h"
+#include "solve/plate.h"
+
+#include <math.h>
+
+enum {
+    TIME = GI_OWN_OPTIONS,
+    STEPS,
+    STEADY,
+    BOUNDARY,
+    SOURCE,
+    SINK,
+    SOURCE_SCALE,
+    FIXED,
+    CONDUCTIVITY,
+    FRAMES,
+    COLORMAP,
+};
+
+static const gpuimg_option options[] = {
+    GI_SOLVER_OPTIONS,
+    [TIME] = {"time", 0, GPUIMG_OPTION_NUMBER, "T", "2", .min = 0, .max = 1e12,
+              .help =
+                  "how long heat flows, in square pixels; much like a Gaussian blur of sqrt(2 T)"},
+    [STEPS] = {"steps", 0, GPUIMG_OPTION_INTEGER, "N", .min = 1, .max = 1e9,
+               .help = "take N implicit Euler steps, instead of following the exact flow"},
+    [STEADY] = {"steady", 0, GPUIMG_OPTION_FLAG, .help = "give the state that the flow ends in"},
+    [BOUNDARY] = GI_BOUNDARY_OPTION,
+    [SOURCE] = {"source", 0, GPUIMG_OPTION_IMAGE, "FILE",
+                .help = "heaters: what each pixel gains in a unit of time"},
+    [SINK] = {"sink", 0, GPUIMG_OPTION_IMAGE, "FILE",
+              .help = "coolers: what each pixel loses in a unit of time"},
+    [SOURCE_SCALE] = {"source-scale", 0, GPUIMG_OPTION_NUMBER, "X", "1", .min = -1e12, .max = 1e12,
+                      .help = "multiply the heaters and coolers by this"},
+    [FIXED] = {"fixed", 0, GPUIMG_OPTION_MASK, "MASK",
+               .help = "where this is not black, pixels keep their value"},
+    [CONDUCTIVITY] = {"conductivity", 0, GPUIMG_OPTION_IMAGE, "FILE",
+                      .help = "how well each pixel conducts; white is 1"},
+    [FRAMES] = {"frames", 0, GPUIMG_OPTION_INTEGER, "N", .min = 1, .max = 1e6,
+                .help = "give N images, evenly spaced in time, the last at T"},
+    [COLORMAP] = {"colormap", 0, GPUIMG_OPTION_CHOICE, "NAME", .choices = gi_colormap_names,
+                  .help = "show a grey result in colours"},
+    {0},
+};
+
+static const gpuimg_output outputs[] = {
+    {"image", GPUIMG_IMAGE, .shows_input = true, .help = "the temperatures"},
+    {0},
+};
+
+/* A tenth of the 0.2% that is promised: an error may be some times larger at its worst pixel. */
+static const double flow_error = 2e-4;
+
+/* Euler steps to a frame, where the solves are too rough for the exact flow's series. */
+static const size_t rough_steps = 10;
+
+static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
+{
+    GI_TRY(gi_check_solver(settings, error));
+    if (settings[STEADY].given &&
+        (settings[TIME].given || settings[STEPS].given || settings[FRAMES].given))
+        return GI_FAIL(
+            error, GPUIMG_ERROR_USAGE,
+            "--steady has no time, so it goes with none of --time, --steps and --frames");
+    if (settings[STEPS].given && settings[STEPS].number < settings[FRAMES].number)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%.0f frames need at least as many --steps",
+                       settings[FRAMES].number);
+    return GPUIMG_OK;
+}
+
+static bool gives_frames(const gi_setting *settings)
+{
+    return settings[FRAMES].number > 1;
+}
+
+static const gpuimg_image *picture(const gi_run *run, int option)
+{
+    return run->settings[option].given ? &run->settings[option].image : NULL;
+}
+
+static gpuimg_status check_pictures(const gi_run *run)
+{
+    const gpuimg_layout *input = run->layout;
+    const int sides[] = {SOURCE, SINK, FIXED, CONDUCTIVITY};
+    for (size_t i = 0; i < GI_COUNT(sides); i++) {
+        const gpuimg_image *side = picture(run, sides[i]);
+        if (side && (side->layout.width != input->width || side->layout.height != input->height))
+            return GI_FAIL(
+                run->work->error, GPUIMG_ERROR_INPUT,
+                "its size is %zux%zu, and that of the --%s image %zux%zu; they must match",
+                input->width, input->height, options[sides[i]].name, side->layout.width,
+                side->layout.height);
+        if (side && sides[i] <= SINK && gi_colours(&side->layout) > gi_colours(input))
+            return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
+                           "it is grey, and the --%s image in colour; make that grey with 'gpuimg "
+                           "convert --grey'",
+                           options[sides[i]].name);
+    }
+    if (run->settings[COLORMAP].given && input->channels != 1)
+        return GI_FAIL(
+            run->work->error, GPUIMG_ERROR_INPUT,
+            "--colormap needs a grey image without alpha; make one with 'gpuimg convert --grey'");
+    return GPUIMG_OK;
+}
+
+static gpuimg_status prepare(gi_run *run)
+{
+    GI_TRY(gi_check_planes(run));
+    GI_TRY(check_pictures(run));
+    gi_plate *plate = run->state;
+    const gi_plate_plan plan = {
+        .plane = gi_plane_layout(run),
+        .is_insulated = run->settings[BOUNDARY].choice == GI_NEUMANN,
+        .is_steady = run->settings[STEADY].given,
+        .source = picture(run, SOURCE),
+        .sink = picture(run, SINK),
+        .source_scale = run->settings[SOURCE_SCALE].number,
+        .fixed = picture(run, FIXED),
+        .conductivity = picture(run, CONDUCTIVITY),
+    };
+    GI_TRY(gi_plate_make(run->work, &plan, plate));
+    if (plan.is_steady && gi_is_singular(&plate->flow) && !plate->is_balanced)
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_NO_RESULT,
+                       "the steady state is singular: the heaters and coolers do not cancel, and "
+                       "no heat can leave; "
+                       "add --boundary dirichlet or --fixed");
+    return GPUIMG_OK;
+}
+
+static void needs(const gi_run *run, gpuimg_needs *result)
+{
+    const bool varies = picture(run, FIXED) || picture(run, CONDUCTIVITY);
+    const bool is_heated = picture(run, SOURCE) || picture(run, SINK);
+    gi_need_planes(run, gi_colours(run->layout) + (varies ? 12 : 7) + (is_heated ? 2 : 0), result);
+}
+
+/* One run: the temperature of each colour channel, and what moves it on. */
+typedef struct flow {
+    gi_solving solving;
+    const gi_plate *plate;
+    unsigned channels;
+    gpuimg_array *temperatures[3];
+    gi_evolution evolution;
+} flow;
+
+static gpuimg_status colour_in(flow *f, gpuimg_array **image)
+{
+    const gi_solving *s = &f->solving;
+    gi_work *work = s->run->work;
+    gpuimg_array *values = f->temperatures[0];
+    if (s->plane.type != GPUIMG_F32) {
+        GI_TRY(gi_array(work, &(gpuimg_layout){s->plane.width, s->plane.height, 1, GPUIMG_F32},
+                        &values));
+        GI_TRY(gi_pack(work, f->temperatures[0], 1, 0, values));
+    }
+    const gpuimg_type type =
+        s->run->preferred || !gi_is_float(s->result.type) ? s->result.type : GPUIMG_U8;
+    GI_TRY(gi_colormap(work, s->run->settings[COLORMAP].choice, values,
+                       gpuimg_full_scale(s->run->layout) / s->unit,
+                       type == GPUIMG_F64 ? GPUIMG_F32 : type, image));
+    if (values != f->temperatures[0])
+        gi_discard(work, values);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status emit(flow *f)
+{
+    gi_run *run = f->solving.run;
+    gpuimg_array *image = NULL;
+    if (run->settings[COLORMAP].given)
+        GI_TRY(colour_in(f, &image));
+    for (unsigned channel = 0; !run->settings[COLORMAP].given && channel < f->channels; channel++)
+        GI_TRY(gi_store_channel(&f->solving, f->temperatures[channel], channel, &image));
+    GI_TRY(gi_note_solves(&f->solving, GPUIMG_OK));
+    GI_TRY(gi_emit_image(run, image));
+    gi_discard(run->work, image);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status settle(flow *f)
+{
+    gi_solving *s = &f->solving;
+    gi_solver *solver = &f->evolution.solver;
+    GI_TRY(gi_solver_init(s->run->work, &f->plate->flow, &s->options, &s->tally, solver));
+    gpuimg_array *settled = NULL;
+    for (unsigned channel = 0; channel < f->channels; channel++) {
+        GI_TRY(gi_solve(solver, f->plate->sources[channel], f->temperatures[channel], &settled));
+        gi_swap(&settled, &f->temperatures[channel]);
+    }
+    gi_solver_free(solver);
+    return emit(f);
+}
+
+static gpuimg_status evolve(flow *f)
+{
+    gi_solving *s = &f->solving;
+    const gi_setting *settings = s->run->settings;
+    const double time = settings[TIME].number;
+    const size_t frames = gi_max((size_t)settings[FRAMES].number, 1);
+    const bool is_exact = !settings[STEPS].given && !s->options.codes && !s->options.is_counted;
+    size_t steps = is_exact ? frames : frames * rough_steps;
+    if (settings[STEPS].given || time == 0)
+        steps = time == 0 ? 0 : (size_t)settings[STEPS].number;
+
+    /* The errors of all the steps add up. */
+    if (steps > 1 && s->options.tolerance == 0 && !s->options.codes && !is_exact)
+        s->options.tolerance = fmax(1e-4 / (double)steps, 1e-5);
+    if (steps > 0)
+        GI_TRY(gi_evolution_init(s->run->work, &f->plate->flow, time / (double)steps,
+                                 is_exact ? fmax(flow_error / (double)steps, 1e-6) : 0, &s->options,
+                                 &s->tally, &f->evolution));
+    s->tally.share /= (double)gi_max(steps * gi_evolution_solves(&f->evolution), 1);
+
+    size_t step = 0;
+    for (size_t frame = 1; frame <= frames; frame++) {
+        for (; step < (frame * steps + frames / 2) / frames; step++)
+            for (unsigned channel = 0; channel < f->channels; channel++)
+                GI_TRY(gi_evolve(&f->evolution, f->plate->sources[channel],
+                                 &f->temperatures[channel]));
+        if (frame == frames)
+            gi_solver_free(&f->evolution.solver);
+        GI_TRY(emit(f));
+        gi_progress(s->run, (double)frame / (double)frames);
+    }
+    return GPUIMG_OK;
+}
+
+static gpuimg_status run_heat(gi_run *run)
+{
+    flow f = {.plate = run->state, .channels = gi_colours(run->layout)};
+    GI_TRY(gi_begin_solving(run, !f.plate->sources[0], &f.solving));
+    for (unsigned channel = 0; channel < f.channels; channel++)
+        GI_TRY(gi_load_channel(&f.solving, channel, &f.temperatures[channel]));
+    const gpuimg_status status = run->settings[STEADY].given ? settle(&f) : evolve(&f);
+    gi_solver_free(&f.evolution.solver);
+    return gi_note_solves(&f.solving, status);
+}
+
+const gpuimg_operation gi_op_heat = {
+    .name = "heat",
+    .summary = "let heat flow: blur, fill holes, or simulate a plate",
+    .input = GPUIMG_IMAGE,
+    .options = options,
+    .outputs = outputs,
+    .methods =
+        &(const struct gpuimg_methods){
+            .state_size = sizeof(gi_plate),
+            .check = check,
+            .prepare = prepare,
+            .needs = needs,
+            .run = run_heat,
+            .takes_f64 = gi_solves_in_f64,
+            .gives_frames = gives_frames,
+        },
+};

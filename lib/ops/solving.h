@@ -1,0 +1,111 @@
+/* What the operations that solve linear systems share: their options, and the way in and out of
+ * planes. */
+#ifndef GI_OPS_SOLVING_H
+#define GI_OPS_SOLVING_H
+
+#include "ops/op.h"
+#include "solve/solver.h"
+
+extern const char *const gi_precision_names[];
+extern const char *const gi_boundary_names[];
+
+enum {
+    GI_NEUMANN,
+    GI_DIRICHLET,
+};
+
+#define GI_BOUNDARY_OPTION                                             \
+    {                                                                  \
+        "boundary", 0, GPUIMG_OPTION_CHOICE, "NAME", "neumann",        \
+            .choices = gi_boundary_names,                              \
+            .help = "beyond the border lies the mirror image, or zero" \
+    }
+
+/* The solver's options come first in such an operation's table. */
+enum {
+    GI_SOLVER,
+    GI_TOL,
+    GI_MAX_ITERATIONS,
+    GI_ITERATIONS,
+    GI_PRECISION,
+    GI_OWN_OPTIONS,
+};
+
+#define GI_SOLVER_OPTIONS                                                             \
+    [GI_SOLVER] = {"solver",                                                          \
+                   0,                                                                 \
+                   GPUIMG_OPTION_CHOICE,                                              \
+                   "NAME",                                                            \
+                   "auto",                                                            \
+                   .choices = gi_method_names,                                        \
+                   .help = "how to solve the linear systems"},                        \
+    [GI_TOL] = {"tol",                                                                \
+                0,                                                                    \
+                GPUIMG_OPTION_NUMBER,                                                 \
+                "X",                                                                  \
+                .min = 1e-16,                                                         \
+                .max = 0.5,                                                           \
+                .help = "the relative error to solve to, if not 1e-4"},               \
+    [GI_MAX_ITERATIONS] = {"max-iterations",                                          \
+                           0,                                                         \
+                           GPUIMG_OPTION_INTEGER,                                     \
+                           "N",                                                       \
+                           .min = 1,                                                  \
+                           .max = 1e12,                                               \
+                           .help = "give up on a system after this many iterations"}, \
+    [GI_ITERATIONS] = {"iterations",                                                  \
+                       0,                                                             \
+                       GPUIMG_OPTION_INTEGER,                                         \
+                       "N",                                                           \
+                       .min = 1,                                                      \
+                       .max = 1e12,                                                   \
+                       .help = "run exactly this many on each system, with no test"}, \
+    [GI_PRECISION] = {"precision",                                                    \
+                      0,                                                              \
+                      GPUIMG_OPTION_CHOICE,                                           \
+                      "NAME",                                                         \
+                      "f32",                                                          \
+                      .choices = gi_precision_names,                                  \
+                      .help = "floating or fixed point, and its bits"}
+
+gpuimg_status gi_check_solver(const gi_setting *settings, gpuimg_error *error);
+bool gi_solves_in_f64(const gi_setting *settings);
+
+/* The planes for the run's input. */
+gpuimg_layout gi_plane_layout(const gi_run *run);
+
+/* Refuses an image that is too large for planes, or a precision that the device lacks. */
+gpuimg_status gi_check_planes(const gi_run *run);
+
+/* For a needs function: adds the result and this many planes. */
+void gi_need_planes(const gi_run *run, double planes, gpuimg_needs *needs);
+
+/* One run of such an operation. */
+typedef struct gi_solving {
+    gi_run *run;
+    gi_solver_options options;
+    gi_tally tally;
+    gpuimg_layout plane;
+    gpuimg_layout result;   /* of the input's type, or the one that the caller prefers */
+    double unit;            /* the sample value that is 1 in a plane */
+    double lowest, highest; /* of a float input's colour samples */
+} gi_solving;
+
+/*
+ * Refuses an input that is not finite. Integers come to lie in 0..1; so do floats, if
+ * `may_rescale`, where their squares would leave the range of floats, or fixed point could not hold
+ * them.
+ */
+gpuimg_status gi_begin_solving(gi_run *run, bool may_rescale, gi_solving *solving);
+
+/* Puts a channel of the input into `*plane`, which is made if it is NULL. */
+gpuimg_status gi_load_channel(const gi_solving *solving, unsigned channel, gpuimg_array **plane);
+
+/* Puts a plane into a channel of `*image`, which is made, with the input's alpha, if it is NULL. */
+gpuimg_status gi_store_channel(const gi_solving *solving, const gpuimg_array *plane,
+                               unsigned channel, gpuimg_array **image);
+
+/* Records the iterations and the residual so far as the run's figures, and passes on `status`. */
+gpuimg_status gi_note_solves(const gi_solving *solving, gpuimg_status status);
+
+#endif

@@ -1,0 +1,17 @@
+/* Colour maps: from one number a pixel to a colour. */
+#ifndef GI_RENDER_COLORMAP_H
+#define GI_RENDER_COLORMAP_H
+
+#include "device/work.h"
+
+/* Ends with NULL. */
+extern const char *const gi_colormap_names[];
+
+/*
+ * Makes an RGB image of `type` from a grey float one. The map runs from 0 to `white`, and values
+ * beyond take the colour of its ends.
+ */
+gpuimg_status gi_colormap(gi_work *work, int map, const gpuimg_array *values, double white,
+                          gpuimg_type type, gpuimg_array **image);
+
+#endif

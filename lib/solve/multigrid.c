@@ -1,0 +1,262 @@
+#include "solve/multigrid.h"
+
+#include "base/memory.h"
+#include "base/size.h"
+
+#include <complex.h>
+#include <math.h>
+#include <stdlib.h>
+
+extern const gi_source gi_cl_solve_galerkin;
+extern const gi_source gi_cl_solve_transfer;
+
+/* With a condition number below this, a level needs only its smoother. */
+static const double easy = 4;
+
+/* The steps whose two sweeps damp the eigenvalues from `low` to `high` best (Chebyshev's roots). */
+static void tune_smoother(gi_level *level, double low, double high)
+{
+    level->steps[0] = 2 / (high + low + (high - low) * M_SQRT1_2);
+    level->steps[1] = 2 / (high + low - (high - low) * M_SQRT1_2);
+}
+
+static gpuimg_layout halved(const gpuimg_layout *layout, bool in_x, bool in_y)
+{
+    gpuimg_layout coarse = *layout;
+    coarse.width = in_x ? (layout->width + 1) / 2 : layout->width;
+    coarse.height = in_y ? (layout->height + 1) / 2 : layout->height;
+    return coarse;
+}
+
+/* A cold border's zeros lie half a fine pixel beyond the edge. This extrapolates linearly to them.
+ */
+static double cold_ghost(size_t finest, size_t coarse)
+{
+    const double pixel = (double)finest / (double)coarse;
+    return (1 - pixel) / (1 + pixel);
+}
+
+/* Sets up the level's smoother, and `coarse` unless it leaves level->transfer NULL. */
+static gpuimg_status coarsen_stencil(gi_work *work, gi_multigrid *multigrid, gi_level *level,
+                                     gi_system *coarse)
+{
+    const gi_system *finest = &multigrid->levels[0].system;
+    const gi_stencil *stencil = &level->system.stencil;
+    const gpuimg_layout *layout = &level->system.layout;
+    const bool reflects = finest->ghost_x == 1;
+
+    /* Errors become smooth only along an axis with strong links, so only such an axis is halved. */
+    const double sum = level->system.mass;
+    const double across =
+        layout->width > 1 ? fabs(creal(gi_symbol(stencil, M_PI / 2, 0)) - sum) : 0;
+    const double down = layout->height > 1 ? fabs(creal(gi_symbol(stencil, 0, M_PI / 2)) - sum) : 0;
+    const bool in_x = layout->width > 1 && across >= down / 3;
+    const bool in_y = layout->height > 1 && down >= across / 3;
+
+    gi_spectrum s = gi_spectrum_of(stencil, layout->width, layout->height, reflects, in_x, in_y);
+    if (!reflects) /* the coarse grids' odd reflections hold shorter waves than the zeros do */
+        s.most = fmax(s.most, gi_spectrum_of(stencil, 1 << 20, 1 << 20, true, false, false).most);
+    const bool is_last = (!in_x && !in_y) || s.most < easy * s.least;
+    const double low = is_last ? s.least : s.least_rough;
+    tune_smoother(level, fmax(low, s.most / 16), s.most);
+    if (is_last)
+        return GPUIMG_OK;
+    multigrid->doubt = fmax(multigrid->doubt, s.most / low / 12);
+
+    const gpuimg_layout next = halved(layout, in_x, in_y);
+    const gi_stencil rescaled =
+        gi_stencil_coarsen(stencil, (double)layout->width / (double)next.width,
+                           (double)layout->height / (double)next.height);
+    GI_TRY(gi_stencil_system(work, &rescaled, &next, reflects, coarse));
+    if (!reflects) {
+        coarse->ghost_x = cold_ghost(finest->layout.width, next.width);
+        coarse->ghost_y = cold_ghost(finest->layout.height, next.height);
+    }
+    return gi_program_get(work, &gi_cl_solve_transfer, &level->transfer,
+                          "#define IS_DOUBLE %d\n#define STORED REAL\n#define CODES 0",
+                          layout->type == GPUIMG_F64);
+}
+
+/* As `grids` in both transfer programs; the one for stencils has only the first two members. */
+typedef struct grids {
+    gi_grid fine, coarse, shares;
+    int32_t has_leaks;
+} grids;
+
+static grids grids_of(const gi_level *level, const gpuimg_layout *coarse)
+{
+    const gpuimg_layout shares = {coarse->width, coarse->height, 1, GPUIMG_U16};
+    return (grids){gi_grid_of(&level->system.layout), gi_grid_of(coarse), gi_grid_of(&shares),
+                   level->system.has_leaks};
+}
+
+static gpuimg_status coarsen_links(gi_work *work, gi_multigrid *multigrid, gi_level *level,
+                                   gi_system *coarse)
+{
+    const gi_system *finest = &multigrid->levels[0].system;
+    const gi_system *system = &level->system;
+    const gpuimg_type type = system->layout.type;
+    tune_smoother(level, 0.5, 2);
+    multigrid->doubt = 8;
+    /* Each level gathers four times the mass into a node. */
+    const double mass = ldexp(finest->mass, 2 * (int)(level - multigrid->levels));
+    if (system->layout.width * system->layout.height == 1 || finest->scale * finest->largest < mass)
+        return GPUIMG_OK;
+
+    const gpuimg_layout next = halved(&system->layout, true, true);
+    gpuimg_array *links = NULL;
+    GI_TRY(gi_array(work, &(gpuimg_layout){next.width, 9 * next.height, 1, GPUIMG_U16},
+                    &level->shares));
+    GI_TRY(gi_array(work, &(gpuimg_layout){next.width, 5 * next.height, 1, type}, &links));
+    *coarse = (gi_system){GI_LINKS, next, links, .scale = 1, .has_leaks = true};
+
+    GI_TRY(gi_program_get(work, &gi_cl_solve_galerkin, &level->transfer,
+                          "#define IS_DOUBLE %d\n#define KIND %d", type == GPUIMG_F64,
+                          (int)system->kind));
+    const grids g = grids_of(level, &next);
+    const gi_argument given = GI_REALS(type, system->mass, system->scale, system->ghost_x);
+    GI_TRY(GI_LAUNCH(work, level->transfer, "find_shares",
+                     gi_plane_groups(level->transfer, next.width, next.height),
+                     GI_ARRAY(system->coefficients), GI_ARRAY(level->shares), GI_STRUCT(g), given));
+    return GI_LAUNCH(work, level->transfer, "coarsen",
+                     gi_plane_groups(level->transfer, (size_t)g.coarse.stride, next.height),
+                     GI_ARRAY(system->coefficients), GI_ARRAY(level->shares), GI_ARRAY(links),
+                     GI_STRUCT(g), given);
+}
+
+gpuimg_status gi_multigrid_build(gi_work *work, const gi_system *system, gi_multigrid *multigrid)
+{
+    *multigrid = (gi_multigrid){.doubt = 0.5};
+    gi_system next = *system;
+    for (;;) {
+        gi_level *levels =
+            gi_grow(multigrid->levels, &multigrid->capacity, multigrid->count + 1, sizeof *levels);
+        if (!levels)
+            return GI_NO_MEMORY(work->error);
+        multigrid->levels = levels;
+        gi_level *level = &levels[multigrid->count++];
+        *level = (gi_level){.system = next};
+        if (level > levels) {
+            GI_TRY(gi_array(work, &next.layout, &level->b));
+            GI_TRY(gi_array(work, &next.layout, &level->x));
+        }
+        GI_TRY(system->kind == GI_STENCIL ? coarsen_stencil(work, multigrid, level, &next)
+                                          : coarsen_links(work, multigrid, level, &next));
+        if (!level->transfer)
+            return GPUIMG_OK;
+    }
+}
+
+void gi_multigrid_free(gi_work *work, gi_multigrid *multigrid)
+{
+    for (size_t i = 1; i < multigrid->count; i++) {
+        const gi_level *level = &multigrid->levels[i];
+        const gpuimg_array *own[] = {level[-1].shares, level->system.coefficients, level->b,
+                                     level->x, level->spare};
+        for (size_t a = 0; a < sizeof own / sizeof(gpuimg_array *); a++)
+            gi_discard(work, own[a]);
+    }
+    free(multigrid->levels);
+    *multigrid = (gi_multigrid){0};
+}
+
+/* Restricts `fine` to the next level's b; or else prolongs that level's x, into `fine` or onto it.
+ */
+enum transfer {
+    RESTRICT,
+    PROLONG_INTO,
+    PROLONG_ONTO,
+};
+
+static gpuimg_status transfer(gi_work *work, const gi_level *level, enum transfer how,
+                              gpuimg_array *fine)
+{
+    const gi_system *coarse = &level[1].system;
+    const grids g = grids_of(level, &coarse->layout);
+    const char *kernel = how == RESTRICT ? "restrict_plane" : "prolong_plane";
+    const gi_argument from = GI_ARRAY(how == RESTRICT ? fine : level[1].x);
+    const gi_argument to = GI_ARRAY(how == RESTRICT ? level[1].b : fine);
+    gi_program *program = level->transfer;
+    if (level->shares) {
+        const size_t columns = (size_t)(how == RESTRICT ? g.coarse.stride : g.coarse.width);
+        return GI_LAUNCH(work, program, kernel,
+                         gi_plane_groups(program, columns, coarse->layout.height), from, to,
+                         GI_ARRAY(level->shares), GI_STRUCT(g));
+    }
+
+    const gpuimg_type type = coarse->layout.type;
+    const gi_grid both[2] = {g.fine, g.coarse};
+    const gi_argument given = GI_REALS(type, coarse->ghost_x, coarse->ghost_y,
+                                       (double)g.coarse.width / g.fine.width - 0.5,
+                                       (double)g.coarse.height / g.fine.height - 0.5);
+    if (how == RESTRICT)
+        return GI_LAUNCH(work, program, kernel,
+                         gi_vector_groups(work, program, &coarse->layout, type), from, to,
+                         GI_STRUCT(both), given);
+    const size_t columns = (size_t)g.fine.stride / gi_vector_width(work->device, type) /
+                           (g.coarse.width < g.fine.width ? 2 : 1);
+    return GI_LAUNCH(work, program, kernel,
+                     gi_plane_groups(program, columns, (size_t)g.fine.height), from, to,
+                     GI_STRUCT(both), given, GI_INT(how == PROLONG_ONTO));
+}
+
+/* Two sweeps, from x or else from zero. */
+static gpuimg_status smooth(gi_work *work, gi_level *level, bool from_x)
+{
+    gi_sweep sweep = {
+        .x = from_x ? level->x : NULL, .b = level->b, .keep = 1, .step = level->steps[0]};
+    sweep.divisor = level->system.kind == GI_STENCIL ? GI_BY_ONE : GI_BY_BOUND;
+    GI_TRY(gi_run_sweep(work, &level->system, &sweep, level->spare));
+    sweep.x = level->spare;
+    sweep.step = level->steps[1];
+    return gi_run_sweep(work, &level->system, &sweep, level->x);
+}
+
+/* A V-cycle from level `top` down, which improves that level's x or else starts it from zero. */
+static gpuimg_status cycle(gi_work *work, gi_level *top, bool from_x)
+{
+    gi_level *level = top;
+    for (;; level++) {
+        GI_TRY(gi_ensure_plane(work, &level->system.layout, &level->spare));
+        GI_TRY(smooth(work, level, from_x && level == top));
+        if (!level->transfer)
+            break;
+        GI_TRY(gi_residual(work, &level->system, level->b, level->x, level->spare));
+        GI_TRY(transfer(work, level, RESTRICT, level->spare));
+    }
+    for (;; level--) {
+        if (level->transfer)
+            GI_TRY(transfer(work, level, PROLONG_ONTO, level->x));
+        GI_TRY(smooth(work, level, true));
+        if (level == top)
+            return GPUIMG_OK;
+    }
+}
+
+gpuimg_status gi_v_cycle(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b, gpuimg_array *x,
+                         gpuimg_array *spare)
+{
+    gi_level *finest = multigrid->levels;
+    finest->b = b;
+    finest->x = x;
+    finest->spare = spare;
+    return cycle(work, finest, false);
+}
+
+gpuimg_status gi_coarse_start(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b,
+                              gpuimg_array *x)
+{
+    gi_level *finest = multigrid->levels;
+    gi_level *last = finest + multigrid->count - 1;
+    if (last == finest)
+        return gi_zero(work, x);
+    finest->b = b;
+    finest->x = x;
+    for (gi_level *level = finest; level < last; level++)
+        GI_TRY(transfer(work, level, RESTRICT, level->b));
+    for (gi_level *level = last; level > finest; level--) {
+        GI_TRY(cycle(work, level, level < last));
+        GI_TRY(transfer(work, level - 1, PROLONG_INTO, level[-1].x));
+    }
+    return GPUIMG_OK;
+}

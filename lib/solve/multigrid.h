@@ -1,0 +1,41 @@
+/*
+ * Multigrid on images of any size. A constant stencil is discretised anew on each grid
+ * (kernels/solve/transfer.cl); varying coefficients are coarsened by Galerkin's product
+ * (kernels/solve/galerkin.cl). Either way a cycle is a symmetric, positive operator, as CG needs.
+ */
+#ifndef GI_SOLVE_MULTIGRID_H
+#define GI_SOLVE_MULTIGRID_H
+
+#include "solve/system.h"
+
+typedef struct gi_level {
+    gi_system system;
+    double steps[2];      /* of the smoother's two sweeps */
+    gi_program *transfer; /* to the next level; NULL on the last */
+    gpuimg_array *shares; /* the prolongation from there, where the coefficients vary */
+    gpuimg_array *b, *x, *spare;
+} gi_level;
+
+/* Its arrays belong to the work that built it. */
+typedef struct gi_multigrid {
+    gi_level *levels;
+    size_t count, capacity;
+    double doubt; /* how many times larger than a cycle's correction the error may be */
+} gi_multigrid;
+
+/* The system must be symmetric, and positive but for constants. Call gi_multigrid_free in any case.
+ */
+gpuimg_status gi_multigrid_build(gi_work *work, const gi_system *system, gi_multigrid *multigrid);
+
+void gi_multigrid_free(gi_work *work, gi_multigrid *multigrid);
+
+/* Sets x to about A^-1 b by one V-cycle. `spare` is a third plane to work in. */
+gpuimg_status gi_v_cycle(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b, gpuimg_array *x,
+                         gpuimg_array *spare);
+
+/* For a constant stencil: sets x to the solution on the next coarser grid, found from the coarsest
+ * up. */
+gpuimg_status gi_coarse_start(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b,
+                              gpuimg_array *x);
+
+#endif

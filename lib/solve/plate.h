@@ -1,0 +1,26 @@
+/* A plate through which heat flows, made from the pictures that describe it. */
+#ifndef GI_SOLVE_PLATE_H
+#define GI_SOLVE_PLATE_H
+
+#include "solve/system.h"
+
+/* Any picture may be NULL; the others must have the planes' size. Integers count as 0..1. */
+typedef struct gi_plate_plan {
+    gpuimg_layout plane;
+    bool is_insulated; /* at its border; otherwise that is cold */
+    bool is_steady;
+    const gpuimg_image *source, *sink;
+    double source_scale;
+    const gpuimg_image *fixed, *conductivity;
+} gi_plate_plan;
+
+/* Its arrays belong to the work that made it. */
+typedef struct gi_plate {
+    gi_system flow;           /* L, in u' = f - L u */
+    gpuimg_array *sources[3]; /* f for each colour channel; NULL if there is none */
+    bool is_balanced;         /* f sums to zero */
+} gi_plate;
+
+gpuimg_status gi_plate_make(gi_work *work, const gi_plate_plan *plan, gi_plate *plate);
+
+#endif

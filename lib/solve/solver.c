@@ -1,0 +1,156 @@
+/* What every solve goes through, whatever its method. */
+#include "solve/methods.h"
+
+#include <float.h>
+#include <math.h>
+
+double gi_epsilon(const gi_solver *s)
+{
+    return s->system.layout.type == GPUIMG_F64 ? DBL_EPSILON / 2 : FLT_EPSILON / 2;
+}
+
+static gpuimg_status set_mean(gi_solver *s, gpuimg_array *plane, double wanted)
+{
+    double mean = 0;
+    GI_TRY(gi_mean_of(s->work, plane, &mean));
+    return gi_combine(s->work, 1, plane, 0, NULL, wanted - mean, plane);
+}
+
+gpuimg_status gi_true_residual(gi_solver *s, const gpuimg_array *b, const gpuimg_array *x)
+{
+    GI_TRY(gi_need(s, &s->r));
+    GI_TRY(gi_residual(s->work, &s->system, b, x, s->r));
+    return gi_is_singular(&s->system) ? set_mean(s, s->r, 0) : GPUIMG_OK;
+}
+
+void gi_note_error(gi_solver *s, double error, double size)
+{
+    /* Fixed pixels have no error, and must not make that of the others look small. */
+    const double pixels = (double)(s->system.layout.width * s->system.layout.height);
+    const double free_share = fmax(1 - (double)s->system.fixed_pixels / pixels, 1 / pixels);
+    s->residual = error == 0 ? 0 : error / (fmax(size, s->least_norm) * sqrt(free_share));
+
+    const gi_tally *tally = s->tally;
+    const double by_count = (double)s->iterations / (double)s->options.most_iterations;
+    const double by_error =
+        s->options.is_counted ? 0 : log(s->residual) / log(s->options.tolerance);
+    if (tally->progress)
+        tally->progress(tally->user,
+                        tally->done + tally->share * fmin(fmax(by_count, by_error), 1));
+}
+
+gpuimg_status gi_measure(gi_solver *s, const gpuimg_array *b, const gpuimg_array *x)
+{
+    gi_sums sums;
+    GI_TRY(gi_true_residual(s, b, x));
+    GI_TRY(gi_sums_of(s->work, s->r, x, &sums));
+    gi_note_error(s, sqrt(sums.aa) / s->least, sqrt(sums.bb));
+    return GPUIMG_OK;
+}
+
+bool gi_is_finished(const gi_solver *s)
+{
+    return s->iterations >= s->options.most_iterations ||
+           (!s->options.is_counted && !(s->residual > s->options.tolerance));
+}
+
+/* The mean that the solution of a system that conserves it must have. */
+static gpuimg_status find_mean(gi_solver *s, const gpuimg_array *b, const gpuimg_array *guess,
+                               double *mean)
+{
+    if (gi_is_singular(&s->system))
+        return guess ? gi_mean_of(s->work, guess, mean) : GPUIMG_OK;
+    if (b)
+        GI_TRY(gi_mean_of(s->work, b, mean));
+    *mean /= s->system.mass;
+    return GPUIMG_OK;
+}
+
+/* Full multigrid finds a far better start than any guess. The mean is known, and needs no finding.
+ */
+static gpuimg_status start_from_coarse_grids(gi_solver *s, const gpuimg_array *b, double mean,
+                                             gpuimg_array *x)
+{
+    GI_TRY(gi_need(s, &s->r));
+    GI_TRY(gi_combine(s->work, 1, b, 0, NULL, -mean * s->system.mass, s->r));
+    GI_TRY(gi_coarse_start(s->work, &s->multigrid, s->r, x));
+    return mean == 0 ? GPUIMG_OK : gi_combine(s->work, 1, x, 0, NULL, mean, x);
+}
+
+static gpuimg_status start(gi_solver *s, const gpuimg_array *b, const gpuimg_array *guess,
+                           double mean, gpuimg_array *x)
+{
+    if (s->system.kind == GI_STENCIL && s->options.method == GI_MULTIGRID)
+        return start_from_coarse_grids(s, b, mean, x);
+    if (guess) {
+        gi_sums sums;
+        GI_TRY(gi_sums_of(s->work, guess, guess, &sums));
+        s->least_norm = 1e-5 * sqrt(sums.aa);
+    }
+    return gi_combine(s->work, 1, guess, 0, NULL, 0, x);
+}
+
+static gpuimg_status iterate(gi_solver *s, const gpuimg_array *b, const gpuimg_array *guess,
+                             gpuimg_array **x)
+{
+    const gi_method method = s->options.method;
+    if (method == GI_CHEBYSHEV && guess == b && !gi_is_singular(&s->system))
+        return gi_chebyshev(s, b, guess, x); /* which keeps the mean by itself */
+
+    /* A count of Jacobi's or Gauss-Seidel's sweeps gives just what the textbook's would. */
+    const bool relaxes = method == GI_JACOBI || method == GI_GAUSS_SEIDEL;
+    const bool keeps_mean =
+        gi_conserves(&s->system) && !s->options.codes && !(relaxes && s->options.is_counted);
+    double mean = 0;
+    if (keeps_mean)
+        GI_TRY(find_mean(s, b, guess, &mean));
+    GI_TRY(start(s, b, guess, mean, *x));
+
+    if (relaxes)
+        GI_TRY(s->options.codes ? gi_relax_codes(s, b, x) : gi_relax(s, b, x));
+    else if (method == GI_CHEBYSHEV)
+        GI_TRY(gi_chebyshev(s, b, *x, x));
+    else
+        GI_TRY(method == GI_MULTIGRID ? gi_cycles(s, b, x) : gi_conjugate_gradients(s, b, x));
+    return keeps_mean ? set_mean(s, *x, mean) : GPUIMG_OK;
+}
+
+static gpuimg_status judge(const gi_solver *s)
+{
+    const gi_solver_options *options = &s->options;
+    const char *name = gi_method_names[options->method];
+    if (!isfinite(s->residual))
+        return GI_FAIL(
+            s->work->error, GPUIMG_ERROR_NO_RESULT,
+            "%s diverged: the residual is not a finite number after %zu iterations; try another "
+            "--solver, or --precision f64",
+            name, s->iterations);
+    const bool is_spent = s->iterations >= options->most_iterations;
+    /* Fixed point cannot reach the usual tolerance: it is done when it gets no further. */
+    if (options->is_counted || s->residual <= options->tolerance ||
+        (options->codes && !s->has_tolerance && !is_spent))
+        return GPUIMG_OK;
+    const char *remedy =
+        s->system.layout.type == GPUIMG_F64 ? "raise --tol" : "raise --tol or the --precision";
+    return GI_FAIL(s->work->error, GPUIMG_ERROR_NO_RESULT,
+                   "%s did not converge: the residual is %.3g after %zu iterations, above the "
+                   "tolerance of %.3g; %s",
+                   name, s->residual, s->iterations, options->tolerance,
+                   is_spent ? "raise --max-iterations, or try another --solver" : remedy);
+}
+
+gpuimg_status gi_solve(gi_solver *solver, const gpuimg_array *b, const gpuimg_array *guess,
+                       gpuimg_array **x)
+{
+    solver->iterations = 0;
+    solver->residual = INFINITY;
+    solver->least_norm = 0;
+    GI_TRY(gi_need(solver, x));
+    GI_TRY(iterate(solver, b, guess, x));
+
+    gi_tally *tally = solver->tally;
+    tally->iterations += solver->iterations;
+    tally->residual = solver->residual <= tally->residual ? tally->residual : solver->residual;
+    tally->done += tally->share;
+    return judge(solver);
+}
