@@ -34,5 +34,7 @@ gpuimg_dep = declare_dependency(
   dependencies: [math, threads],
 )
 
+subdir('octave')
+
 install_subdir('include/gpuimg', install_dir: get_option('includedir'))
 import('pkgconfig').generate(libgpuimg, description: 'Image processing on OpenCL devices')

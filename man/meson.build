@@ -27,7 +27,7 @@ foreach page : command_pages
   )
 endforeach
 
-foreach page : ['libgpuimg.3', 'gpuimg-formats.5', 'gpuimg-performance.7']
+foreach page : ['libgpuimg.3', 'gpuimg-octave.3', 'gpuimg-formats.5', 'gpuimg-performance.7']
   if fs.exists(page)
     install_man(page)
   endif

@@ -14,4 +14,5 @@ test_dep = declare_dependency(
 subdir('io')
 subdir('unit')
 subdir('cli')
+subdir('octave')
 subdir('fuzz')
