@@ -2,6 +2,12 @@
 
 #include "transpose.h"
 
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE = 2 << 20,
+};
+
 static const struct sample_class {
     mxClassID id;
     const char *name;
@@ -75,6 +81,19 @@ gpuimg_status matrix_to_image(const mxArray *matrix, const char *role, bool keep
     return GPUIMG_OK;
 }
 
+/* Faulting a large matrix in by small pages takes longer than filling it. */
+static void prefer_huge_pages(char *data, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t lead = -(uintptr_t)data % HUGE_PAGE;
+    if (bytes >= lead + HUGE_PAGE)
+        madvise(data + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#else
+    (void)data;
+    (void)bytes;
+#endif
+}
+
 mxArray *matrix_from_image(const gpuimg_image *image, bool as_double)
 {
     const gpuimg_layout *layout = &image->layout;
@@ -83,6 +102,7 @@ mxArray *matrix_from_image(const gpuimg_image *image, bool as_double)
     mxArray *matrix = class->id == mxLOGICAL_CLASS
                           ? mxCreateLogicalArray(3, sides)
                           : mxCreateUninitNumericArray(3, sides, class->id, mxREAL);
+    prefer_huge_pages(mxGetData(matrix), mxGetNumberOfElements(matrix) * mxGetElementSize(matrix));
     transpose_to_planes(image, mxGetData(matrix), class->type);
     return matrix;
 }
