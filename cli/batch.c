@@ -183,21 +183,47 @@ static gpuimg_status run_frames(struct batch *batch, const struct input *input)
     return worst;
 }
 
+/* The account of an input that is not even read: it is skipped, or else `failure` stopped it. */
+static void report_unread(struct batch *batch, const struct input *input,
+                          const gpuimg_error *failure)
+{
+    outlet_begin_input(&batch->outlets[0], input);
+    const struct entry entry = {
+        .input = input->path,
+        .output = batch->outlets[0].path,
+        .is_skipped = input->is_skipped,
+        .failure = input->is_skipped ? NULL : failure,
+    };
+    report_add(&batch->report, &entry);
+}
+
+static gpuimg_status begin_outlets(struct batch *batch, const struct input *input,
+                                   gpuimg_error *error)
+{
+    for (size_t i = 0; i < batch->plan->route_count; i++) {
+        outlet_begin_input(&batch->outlets[i], input);
+        TRY(outlet_check(&batch->outlets[i], error));
+    }
+    return GPUIMG_OK;
+}
+
 static gpuimg_status run_input(struct batch *batch, const struct input *input)
 {
     struct plan *plan = batch->plan;
-    for (size_t i = 0; i < plan->route_count; i++)
-        outlet_begin_input(&batch->outlets[i], input);
     if (input->is_skipped) {
-        const struct entry entry = {input->path, 0, batch->outlets[0].path, .is_skipped = true};
-        report_add(&batch->report, &entry);
+        report_unread(batch, input, NULL);
         return GPUIMG_OK;
+    }
+    gpuimg_error error;
+    if (begin_outlets(batch, input, &error) != GPUIMG_OK) {
+        console_error(&error);
+        report_unread(batch, input, &error);
+        return error.status;
     }
 
     step_begin_input(&plan->step, route_format(&plan->routes[0], input));
     gpuimg_status worst = run_frames(batch, input);
     for (size_t i = 0; i < plan->route_count; i++) {
-        gpuimg_error error;
         const double start_ms = now_ms();
         const gpuimg_status status = outlet_end_input(&batch->outlets[i], worst, &error);
         batch->entry.write_ms += now_ms() - start_ms;
@@ -216,6 +242,23 @@ static bool needs_device(const struct plan *plan)
     return false;
 }
 
+/* A script that reads the report must learn from it why nothing was done. */
+static gpuimg_status open_device(struct batch *batch, gpuimg_error *error)
+{
+    const struct plan *plan = batch->plan;
+    const gpuimg_status status =
+        devices_open(plan->request->device, plan->request->verbose, &batch->device, error);
+    if (status == GPUIMG_OK) {
+        batch->report.device = gpuimg_device_describe(batch->device)->name;
+        return GPUIMG_OK;
+    }
+    for (size_t i = 0; i < plan->input_count; i++)
+        report_unread(batch, &plan->inputs[i], error);
+    gpuimg_error lesser;
+    report_commit(&batch->report, &lesser);
+    return status;
+}
+
 static gpuimg_status start(struct batch *batch, gpuimg_error *error)
 {
     const struct plan *plan = batch->plan;
@@ -226,11 +269,7 @@ static gpuimg_status start(struct batch *batch, gpuimg_error *error)
 
     TRY(report_open(&batch->report, request->report, error));
     TRY(source_start(plan, &batch->source, error));
-    if (!needs_device(plan))
-        return GPUIMG_OK;
-    TRY(devices_open(request->device, request->verbose, &batch->device, error));
-    batch->report.device = gpuimg_device_describe(batch->device)->name;
-    return GPUIMG_OK;
+    return needs_device(plan) ? open_device(batch, error) : GPUIMG_OK;
 }
 
 gpuimg_status batch_run(struct plan *plan, gpuimg_status *worst, gpuimg_error *error)

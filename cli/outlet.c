@@ -40,12 +40,14 @@ static gpuimg_status commit(struct outlet *outlet, gpuimg_error *error)
 }
 
 /* A mistyped folder in a plain name is an error; folders and templates ask for theirs. */
+static bool makes_folders(const struct outlet *outlet)
+{
+    return outlet->route->facts.names_input || outlet->route->facts.names_frame;
+}
+
 static gpuimg_status make_folders(const struct outlet *outlet, gpuimg_error *error)
 {
-    const struct template_facts *facts = &outlet->route->facts;
-    if (facts->names_input || facts->names_frame)
-        return path_make_folders(outlet->path, error);
-    return GPUIMG_OK;
+    return makes_folders(outlet) ? path_make_folders(outlet->path, error) : GPUIMG_OK;
 }
 
 static gpuimg_status open_writer(struct outlet *outlet, gpuimg_type type,
@@ -109,6 +111,14 @@ void outlet_begin_input(struct outlet *outlet, const struct input *input)
     outlet->input = input;
     outlet_aim(outlet, 0);
     outlet->results = 0;
+}
+
+gpuimg_status outlet_check(const struct outlet *outlet, gpuimg_error *error)
+{
+    if (outlet->is_skipped || path_is_stream(outlet->path))
+        return GPUIMG_OK;
+    return blame(outlet->path, path_check_folder(outlet->path, makes_folders(outlet), error),
+                 error);
 }
 
 void outlet_aim(struct outlet *outlet, size_t frame)

@@ -22,6 +22,9 @@ struct outlet {
 
 void outlet_begin_input(struct outlet *outlet, const struct input *input);
 
+/* Refuses a folder that cannot take the input's results, before time is spent on them. */
+gpuimg_status outlet_check(const struct outlet *outlet, gpuimg_error *error);
+
 /* Says which frame the next result is, and so finds its path. */
 void outlet_aim(struct outlet *outlet, size_t frame);
 

@@ -120,6 +120,45 @@ char *path_resolve(const char *path)
     return resolved;
 }
 
+static bool is_link(const char *path)
+{
+    struct stat facts;
+    return lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
+}
+
+/* Cuts a path down to the folder that holds it, with its slash. False if nothing is left to cut. */
+static bool cut_to_folder(char *path)
+{
+    size_t length = strlen(path);
+    if (length == 0)
+        return false;
+    do
+        length--;
+    while (length > 0 && path[length - 1] != '/');
+    path[length] = '\0';
+    return true;
+}
+
+gpuimg_status path_check_folder(const char *path, bool may_create, gpuimg_error *error)
+{
+    /* A link's own folder says nothing of the one that its file goes into. */
+    if (is_link(path))
+        return GPUIMG_OK;
+
+    char *folder = new_text("%s", path);
+    int failure = ENOENT;
+    while (failure == ENOENT && cut_to_folder(folder)) {
+        failure = access(*folder ? folder : ".", W_OK | X_OK) == 0 ? 0 : errno;
+        if (!may_create)
+            break;
+    }
+    free(folder);
+    if (failure == 0)
+        return GPUIMG_OK;
+    return FAIL(error, GPUIMG_ERROR_INPUT, "cannot write: %s%s", strerror(failure),
+                failure == ENOENT ? "; create its folder first" : "");
+}
+
 gpuimg_status path_make_folders(const char *path, gpuimg_error *error)
 {
     char *folder = new_text("%s", path);

@@ -31,6 +31,10 @@ bool path_is_terminal(const char *path);
 /* A new string, the same for every spelling of a path, whether or not its file exists yet. */
 char *path_resolve(const char *path);
 
+/* Refuses a file whose folder is missing or unwritable. `may_create`: a missing one will be made.
+ */
+gpuimg_status path_check_folder(const char *path, bool may_create, gpuimg_error *error);
+
 /* Creates the folders that lead to a file. */
 gpuimg_status path_make_folders(const char *path, gpuimg_error *error);
 

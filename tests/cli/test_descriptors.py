@@ -1,6 +1,8 @@
 """What the program does for any descriptor, tried on the operations of operations.c."""
 
+import os
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -170,3 +172,29 @@ def test_progress_shows_only_on_a_terminal_and_is_wiped(probe):
     assert screen.endswith(b" \r")
     assert probe.on_terminal("stderr", f"{line} -q")[:2] == (0, b"")
     assert probe.attempt(line).stderr == b""
+
+
+@pytest.mark.parametrize(
+    ("outputs", "refusal"),
+    [
+        ("-o no/out.pgm", "no/out.pgm: cannot write: No such file or directory; create its folder"),
+        ("-o out.pgm --copy no/copy.pgm", "no/copy.pgm: cannot write"),
+        ("-o a.pgm/deep/{name}", "a.pgm/deep/a.pgm: cannot write: Not a directory"),
+        ("-o locked/new/", "locked/new/a.pgm: cannot write: Permission denied"),
+    ],
+)
+def test_an_unusable_folder_is_refused_before_computing(probe, outputs, refusal):
+    """Had it run, the operation would have broken the device."""
+    put("a.pgm", flat(13))
+    Path("locked").mkdir(0o555)
+    if "locked" in outputs and os.geteuid() == 0:
+        pytest.skip("no folder is locked to root")
+    assert refusal in probe.fails(1, f"echo a.pgm {outputs} --report report")
+    assert members(json_lines("report"), "input", "status") == [("a.pgm", "error")]
+
+
+def test_a_batch_goes_on_past_an_unusable_folder(probe):
+    for name in ("a.pgm", "b.pgm", "a"):
+        put(name, flat(1))
+    assert "a/out.pgm: " in probe.fails(1, "echo a.pgm b.pgm -o {stem}/out.pgm")
+    assert get("b/out.pgm") == flat(1)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from pictures import flat, get, pnm, put
-from program import PATIENCE, files
+from program import PATIENCE, files, json_lines, members
 
 POINT = pnm([[0, 0, 9, 0, 0]])
 DILATED = pnm([[0, 9, 9, 9, 0]])
@@ -51,6 +51,17 @@ def test_an_unknown_kernel_shape(gpuimg, monkeypatch):
 def test_no_driver_names_the_package(gpuimg, line):
     assert "pocl-opencl-icd" in gpuimg.fails(3, line, stdin=POINT)
     assert files() == []
+
+
+@pytest.mark.usefixtures("no_driver")
+def test_the_report_says_that_there_is_no_device(gpuimg):
+    for name in ("a.pgm", "b.pgm", "b.png"):
+        put(name, POINT)
+    message = gpuimg.fails(3, "dilate a.pgm b.pgm -o {stem}.png --skip-existing --report report")
+    assert members(json_lines("report"), "input", "output", "status", "error", "device") == [
+        ("a.pgm", "a.png", "error", message.removeprefix("gpuimg: ").strip(), None),
+        ("b.pgm", "b.png", "skipped", None, None),
+    ]
 
 
 def test_a_platform_with_no_device_is_passed_over(gpuimg, build, monkeypatch):
