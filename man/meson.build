@@ -4,6 +4,7 @@ fs = import('fs')
 shared_text = {
   'version': meson.project_version(),
   'morphology': fs.read('morphology.man').strip(),
+  'solver': fs.read('solver.man').strip(),
 }
 
 command_pages = [
@@ -15,8 +16,10 @@ command_pages = [
   'gpuimg-dilate',
   'gpuimg-erode',
   'gpuimg-gradient',
+  'gpuimg-heat',
   'gpuimg-help',
   'gpuimg-open',
+  'gpuimg-solve',
   'gpuimg-stats',
   'gpuimg-tophat',
 ]
