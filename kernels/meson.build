@@ -1,5 +1,8 @@
 # Each of these is a program; the other .cl files are included by them.
 programs = [
+  'diffuse/colour.cl',
+  'diffuse/noise.cl',
+  'diffuse/tensor.cl',
   'morph/box.cl',
   'morph/boxes.cl',
   'morph/points.cl',

@@ -9,6 +9,7 @@ subdir('device')
 subdir('parallel')
 subdir('morph')
 subdir('solve')
+subdir('diffuse')
 subdir('render')
 subdir('ops')
 

@@ -18,9 +18,9 @@ INLINE int16 bins_of(samples v, binning b)
 {
 #if IS_FLOAT
     const int16 bin = convert_int16_sat((v * 0.5f - b.low * 0.5f) * b.scale);
-    return (v >= b.low) & (v <= b.high) ? min(bin, (int)b.bins - 1) : -1;
+    return (v >= b.low) & (v <= b.high) ? min(bin, (int16)((int)b.bins - 1)) : -1;
 #else
-    const uint16 level = min(convert_uint16(v), b.levels - 1);
+    const uint16 level = min(convert_uint16(v), (uint16)(b.levels - 1));
     return as_int16(b.bins == b.levels ? level : level * b.bins / b.levels);
 #endif
 }

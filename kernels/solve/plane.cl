@@ -27,6 +27,7 @@ typedef PASTE(REAL, 4) real4;
 typedef PASTE(REAL, 8) real8;
 typedef PASTE(REAL, WIDTH) vector;
 typedef PASTE(int, WIDTH) ints;
+typedef PASTE(FLAG, WIDTH) flags; /* what comparing vectors gives */
 
 #define to_vector PASTE(convert_, PASTE(REAL, WIDTH))
 #define to_flags PASTE(convert_, PASTE(FLAG, WIDTH))

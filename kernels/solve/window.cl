@@ -39,41 +39,54 @@ INLINE vector lanes_from(const real *line)
 #endif
 }
 
+/* A GPU loads a vector at once only if it knows it to be aligned, as there it always is. */
+#if STRIPS
+#define OWN_VECTOR(type, at) load_vector(0, at)
+#else
+#define OWN_VECTOR(type, at) (*(global const PASTE(type, WIDTH) *)(at))
+#endif
+
 /*
  * Defines name(plane, g, ghost, x, y, inner, shifted), which sets shifted[reach + d] to the vector
  * at (x + d, y) for every d within reach. `inner` promises that these lie in the image.
  */
-#define DEFINE_ROW_READER(name, type, decode, reach)                                          \
-    INLINE void name(global const type *plane, grid g, real2 ghost, int x, int y,             \
-                     const bool inner, vector *shifted)                                       \
-    {                                                                                         \
-        global const type *own = AT(plane, g, x, y);                                          \
-        if (inner && STRIPS) {                                                                \
-            UNROLL                                                                            \
-            for (int d = -(reach); d <= (reach); d++)                                         \
-                shifted[(reach) + d] = decode(to_vector(load_vector(0, own + d)));            \
-            return;                                                                           \
-        }                                                                                     \
-        real line[WIDTH + 2 * (reach)];                                                       \
-        if (inner) {                                                                          \
-            const vector middle = decode(to_vector(*(global const PASTE(type, WIDTH) *)own)); \
-            UNROLL                                                                            \
-            for (int i = -(reach); i < WIDTH + (reach); i++)                                  \
-                line[(reach) + i] =                                                           \
-                    i >= 0 && i < WIDTH ? ((const real *)&middle)[i] : decode(own[i]);        \
-        } else {                                                                              \
-            global const type *row = AT(plane, g, 0, mirror(y, g.height));                    \
-            const real factor = ghost_factor(y, g.height, ghost.y);                           \
-            UNROLL                                                                            \
-            for (int i = -(reach); i < WIDTH + (reach); i++) {                                \
-                const int column = min(x + i, g.width - 1 + (reach));                         \
-                line[(reach) + i] = decode(row[mirror(column, g.width)]) * factor *           \
-                                    ghost_factor(column, g.width, ghost.x);                   \
-            }                                                                                 \
-        }                                                                                     \
-        UNROLL                                                                                \
-        for (int d = 0; d <= 2 * (reach); d++)                                                \
-            shifted[d] = lanes_from(line + d);                                                \
+#define DEFINE_ROW_READER(name, type, decode, reach)                                              \
+    INLINE real name##_ghost(global const type *row, grid g, real ghost, int x)                   \
+    {                                                                                             \
+        return decode(row[mirror(x, g.width)]) * ghost_factor(x, g.width, ghost);                 \
+    }                                                                                             \
+                                                                                                  \
+    INLINE void name(global const type *plane, grid g, real2 ghost, int x, int y,                 \
+                     const bool inner, vector *shifted)                                           \
+    {                                                                                             \
+        global const type *row = AT(plane, g, 0, inner ? y : mirror(y, g.height));                \
+        if (inner && STRIPS) {                                                                    \
+            UNROLL                                                                                \
+            for (int d = -(reach); d <= (reach); d++)                                             \
+                shifted[(reach) + d] = decode(to_vector(load_vector(0, row + x + d)));            \
+            return;                                                                               \
+        }                                                                                         \
+        vector middle;                                                                            \
+        if (inner || (x >= 0 && x + WIDTH <= g.width)) {                                          \
+            middle = decode(to_vector(OWN_VECTOR(type, row + x)));                                \
+        } else {                                                                                  \
+            real lanes[WIDTH];                                                                    \
+            for (int i = 0; i < WIDTH; i++)                                                       \
+                lanes[i] = name##_ghost(row, g, ghost.x, x + i);                                  \
+            middle = lanes_from(lanes);                                                           \
+        }                                                                                         \
+        real line[WIDTH + 2 * (reach)];                                                           \
+        UNROLL                                                                                    \
+        for (int i = -(reach); i < WIDTH + (reach); i++) {                                        \
+            if (i >= 0 && i < WIDTH)                                                              \
+                line[(reach) + i] = ((const real *)&middle)[i];                                   \
+            else                                                                                  \
+                line[(reach) + i] =                                                               \
+                    inner ? decode(row[x + i]) : name##_ghost(row, g, ghost.x, x + i);            \
+        }                                                                                         \
+        UNROLL                                                                                    \
+        for (int d = 0; d <= 2 * (reach); d++)                                                    \
+            shifted[d] = lanes_from(line + d) * (inner ? 1 : ghost_factor(y, g.height, ghost.y)); \
     }
 
 #define AS_IS(v) (v)

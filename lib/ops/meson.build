@@ -9,6 +9,7 @@ lib_sources += files(
 
 # The operations.
 lib_sources += files(
+  'denoise.c',
   'heat.c',
   'morphology.c',
   'solve.c',

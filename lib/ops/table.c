@@ -11,6 +11,7 @@
     ROW(gradient)       \
     ROW(tophat)         \
     ROW(blackhat)       \
+    ROW(denoise)        \
     ROW(heat)           \
     ROW(solve)          \
     ROW(stats)

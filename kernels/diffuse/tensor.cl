@@ -1,0 +1,198 @@
+/*
+ * From an image to the links of its diffusion operator, in four passes.
+ *
+ * Bilinear elements lie between the pixels' centres: element (x, y) is the top left corner of pixel
+ * (x, y). Tensors are kept for the elements and a margin of MARGIN around them, taken from the
+ * mirrored image, so that blurring them needs no rule for the border. Each of a tensor's three
+ * numbers (xx, xy, yy) has a plane of its own.
+ */
+#include "device/prelude.cl"
+#include "solve/plane.cl"
+
+#include "solve/window.cl"
+
+#define MARGIN 4
+
+/* How much an element resists twisting: 0 is one-point quadrature, 1/12 exact, 1/4 nodal. */
+#define HOURGLASS 0.125f
+
+DEFINE_ROW_READER(read_1, REAL, AS_IS, 1)
+DEFINE_ROW_READER(read_2, REAL, AS_IS, 2)
+DEFINE_ROW_READER(read_margin, REAL, AS_IS, MARGIN)
+
+#define PART(tensors, g, part) ((tensors) + (long)(part) * (g).stride * (g).height)
+
+/* The weight at a distance, of a Gaussian given from its middle outwards. */
+#define BELL(k, d)          \
+    ((d) == 0      ? (k).s0 \
+     : abs(d) == 1 ? (k).s1 \
+     : abs(d) == 2 ? (k).s2 \
+     : abs(d) == 3 ? (k).s3 \
+                   : (k).s4)
+
+INLINE vector presmooth_at(global const real *u, grid g, real8 bell, int x, int y, const bool inner)
+{
+    vector sum = 0;
+    UNROLL
+    for (int dy = -2; dy <= 2; dy++) {
+        vector row[5];
+        read_2(u, g, 1, x, y + dy, inner, row);
+        sum += BELL(bell, dy) *
+               (bell.s0 * row[2] + bell.s1 * (row[1] + row[3]) + bell.s2 * (row[0] + row[4]));
+    }
+    return sum;
+}
+
+KERNEL presmooth(global const real *restrict u, global real *restrict smooth, grid g, real8 bell)
+{
+    FOR_EACH (column, y, g.stride / WIDTH, g.height) {
+        const int x = column * WIDTH;
+        VECTOR_AT(smooth, g, x, y) = is_inner(g, x, y, 2, 2)
+                                         ? presmooth_at(u, g, bell, x, y, true)
+                                         : within(presmooth_at(u, g, bell, x, y, false), g, x);
+    }
+}
+
+/* The structure tensor of one channel, over k.s0 squared. Later channels add theirs. */
+KERNEL structure(global const real *restrict smooth, grid g, global real *restrict tensors, grid t,
+                 real8 k, int adds)
+{
+    FOR_EACH (column, row, t.stride / WIDTH, t.height) {
+        const int x = column * WIDTH - MARGIN;
+        const int y = row - MARGIN;
+        vector above[3], below[3];
+        if (is_inner(g, x, y, 1, 1)) {
+            read_1(smooth, g, 1, x, y - 1, true, above);
+            read_1(smooth, g, 1, x, y, true, below);
+        } else {
+            read_1(smooth, g, 1, x, y - 1, false, above);
+            read_1(smooth, g, 1, x, y, false, below);
+        }
+        const vector falling = (below[1] - above[0]) * k.s0;
+        const vector rising = (above[1] - below[0]) * k.s0;
+        const vector across = (falling + rising) / 2;
+        const vector down = (falling - rising) / 2;
+        const vector twist = ((above[0] + below[1]) - (above[1] + below[0])) * k.s0;
+        const vector parts[3] = {across * across + HOURGLASS * twist * twist, across * down,
+                                 down * down + HOURGLASS * twist * twist};
+        UNROLL
+        for (int i = 0; i < 3; i++) {
+            global vector *at = &VECTOR_AT(PART(tensors, t, i), t, column * WIDTH, row);
+            *at = adds ? *at + parts[i] : parts[i];
+        }
+    }
+}
+
+/* Blurs along the rows, and moves the elements left by the margin. */
+KERNEL blur_rows(global const real *restrict tensors, global real *restrict blurred, grid t,
+                 real8 bell)
+{
+    FOR_EACH (column, y, (t.width - 2 * MARGIN + WIDTH - 1) / WIDTH, 3 * t.height) {
+        vector row[2 * MARGIN + 1];
+        read_margin(tensors, t, 0, column * WIDTH + MARGIN, y, true, row);
+        vector sum = bell.s0 * row[MARGIN];
+        UNROLL
+        for (int d = 1; d <= MARGIN; d++)
+            sum += BELL(bell, d) * (row[MARGIN - d] + row[MARGIN + d]);
+        VECTOR_AT(blurred, t, column * WIDTH, y) = sum;
+    }
+}
+
+/*
+ * Turns a structure tensor J into a diffusion tensor D with the same axes. Across an edge, along
+ * J's larger eigenvalue, diffusion stops sooner than along it.
+ */
+INLINE void steer(vector *xx, vector *xy, vector *yy, int is_isotropic)
+{
+    const vector trace = *xx + *yy;
+    if (is_isotropic) {
+        *xx = *yy = 1 / (1 + trace);
+        *xy = 0;
+        return;
+    }
+    const vector difference = *xx - *yy;
+    const vector gap = min(sqrt(difference * difference + 4 * *xy * *xy), trace);
+    const vector brake = 1 + (trace + gap) / 2;
+    const vector across = 1 / (brake * brake);
+    const vector along = 1 / (1 + (trace - gap));
+    /* The floor keeps D continuous where J has no direction. */
+    const vector skew = (across - along) / max(gap, 1e-3f * trace + 1e-20f);
+    *xx = (across + along + skew * difference) / 2;
+    *yy = (across + along - skew * difference) / 2;
+    *xy *= skew;
+}
+
+/* Blurs down the columns, moves the elements up by the margin, and makes them diffusion tensors. */
+KERNEL blur_and_steer(global const real *restrict blurred, global real *restrict tensors, grid t,
+                      real8 bell, int is_isotropic)
+{
+    FOR_EACH (column, y, (t.width - 2 * MARGIN + WIDTH - 1) / WIDTH, t.height - 2 * MARGIN) {
+        const int x = column * WIDTH;
+        vector parts[3];
+        UNROLL
+        for (int i = 0; i < 3; i++) {
+            global const real *part = PART(blurred, t, i);
+            parts[i] = bell.s0 * VECTOR_AT(part, t, x, y + MARGIN);
+            UNROLL
+            for (int d = 1; d <= MARGIN; d++)
+                parts[i] += BELL(bell, d) * (VECTOR_AT(part, t, x, y + MARGIN - d) +
+                                             VECTOR_AT(part, t, x, y + MARGIN + d));
+        }
+        steer(&parts[0], &parts[1], &parts[2], is_isotropic);
+        UNROLL
+        for (int i = 0; i < 3; i++)
+            VECTOR_AT(PART(tensors, t, i), t, x, y) = parts[i];
+    }
+}
+
+/* What an element adds to the links along its sides and its diagonals. */
+typedef struct {
+    vector xx, yy;
+    vector level, upright, falling, rising;
+} element;
+
+/* Its energy is g^T D g + k twist^2 with k >= 0, so the operator is positive though a link need not
+ * be. */
+INLINE element element_at(global const real *tensors, grid t, int x, int y, const int right)
+{
+    vector parts[3];
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        global const real *at = AT(PART(tensors, t, i), t, x, y);
+        parts[i] = right ? load_vector(0, at + 1) : *(global const vector *)at;
+    }
+    const vector xx = parts[0], xy = parts[1], yy = parts[2];
+    const vector k = HOURGLASS * (xx + yy - 2 * fabs(xy));
+    return (element){xx,
+                     yy,
+                     k + (xx - yy) / 4,
+                     k - (xx - yy) / 4,
+                     (xx + yy) / 4 + xy / 2 - k,
+                     (xx + yy) / 4 - xy / 2 - k};
+}
+
+/* Half of an element on the border lies inside, and links only the two pixels there. */
+KERNEL assemble(global const real *restrict tensors, grid t, global real *restrict links, grid g)
+{
+    FOR_EACH (column, y, (g.width + WIDTH - 1) / WIDTH, g.height) {
+        const int x = column * WIDTH;
+        const element north_east = element_at(tensors, t, x, y, 1);
+        const element south_east = element_at(tensors, t, x, y + 1, 1);
+        const element south_west = element_at(tensors, t, x, y + 1, 0);
+        const bool is_top = y == 0;
+        const bool is_bottom = y == g.height - 1;
+        const flags is_left = to_flags(OWN_LANES + x == 0);
+        const flags is_right = to_flags(OWN_LANES + x >= g.width - 1);
+
+        const vector east = (is_top ? north_east.xx / 2 : north_east.level) +
+                            (is_bottom ? south_east.xx / 2 : south_east.level);
+        const vector south = (is_left ? south_west.yy / 2 : south_west.upright) +
+                             (is_right ? south_east.yy / 2 : south_east.upright);
+        const vector all[4] = {is_right ? 0 : east, south, is_right ? 0 : south_east.falling,
+                               is_left ? 0 : south_west.rising};
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            VECTOR_AT(PART(links, g, i), g, x, y) =
+                i > 0 && is_bottom ? (vector)0 : within(all[i], g, x);
+    }
+}

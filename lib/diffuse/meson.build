@@ -1,0 +1,6 @@
+lib_sources += files(
+  'diffusion.c',
+  'noise.c',
+  'picture.c',
+  'tensor.c',
+)
