@@ -22,7 +22,7 @@ draw wall 'x >= 154 && x < 166 && (y + 50) % 120 < 100 ? 1 : 100'
 
 plate() {
     "$gpuimg" heat "$plans/lukewarm.pgm" --source "$plans/heater.pgm" --sink "$plans/cooler.pgm" \
-        --source-scale 0.0006 --conductivity "$plans/wall.pgm" --colormap coolwarm --depth 8 "$@"
+        --source-scale 0.0004 --conductivity "$plans/wall.pgm" --colormap coolwarm --depth 8 "$@"
 }
 
 plate --time 4000 -o 1-warming.png
