@@ -160,25 +160,17 @@ void gi_multigrid_free(gi_work *work, gi_multigrid *multigrid)
     *multigrid = (gi_multigrid){0};
 }
 
-/* Restricts `fine` to the next level's b; or else prolongs that level's x, into `fine` or onto it.
- */
-enum transfer {
-    RESTRICT,
-    PROLONG_INTO,
-    PROLONG_ONTO,
-};
-
-static gpuimg_status transfer(gi_work *work, const gi_level *level, enum transfer how,
-                              gpuimg_array *fine)
+gpuimg_status gi_transfer(gi_work *work, const gi_level *level, gi_direction how,
+                          gpuimg_array *fine)
 {
     const gi_system *coarse = &level[1].system;
     const grids g = grids_of(level, &coarse->layout);
-    const char *kernel = how == RESTRICT ? "restrict_plane" : "prolong_plane";
-    const gi_argument from = GI_ARRAY(how == RESTRICT ? fine : level[1].x);
-    const gi_argument to = GI_ARRAY(how == RESTRICT ? level[1].b : fine);
+    const char *kernel = how == GI_RESTRICT ? "restrict_plane" : "prolong_plane";
+    const gi_argument from = GI_ARRAY(how == GI_RESTRICT ? fine : level[1].x);
+    const gi_argument to = GI_ARRAY(how == GI_RESTRICT ? level[1].b : fine);
     gi_program *program = level->transfer;
     if (level->shares) {
-        const size_t columns = (size_t)(how == RESTRICT ? g.coarse.stride : g.coarse.width);
+        const size_t columns = (size_t)(how == GI_RESTRICT ? g.coarse.stride : g.coarse.width);
         return GI_LAUNCH(work, program, kernel,
                          gi_plane_groups(program, columns, coarse->layout.height), from, to,
                          GI_ARRAY(level->shares), GI_STRUCT(g));
@@ -189,7 +181,7 @@ static gpuimg_status transfer(gi_work *work, const gi_level *level, enum transfe
     const gi_argument given = GI_REALS(type, coarse->ghost_x, coarse->ghost_y,
                                        (double)g.coarse.width / g.fine.width - 0.5,
                                        (double)g.coarse.height / g.fine.height - 0.5);
-    if (how == RESTRICT)
+    if (how == GI_RESTRICT)
         return GI_LAUNCH(work, program, kernel,
                          gi_vector_groups(work, program, &coarse->layout, type), from, to,
                          GI_STRUCT(both), given);
@@ -197,7 +189,7 @@ static gpuimg_status transfer(gi_work *work, const gi_level *level, enum transfe
                            (g.coarse.width < g.fine.width ? 2 : 1);
     return GI_LAUNCH(work, program, kernel,
                      gi_plane_groups(program, columns, (size_t)g.fine.height), from, to,
-                     GI_STRUCT(both), given, GI_INT(how == PROLONG_ONTO));
+                     GI_STRUCT(both), given, GI_INT(how == GI_PROLONG_ONTO));
 }
 
 /* Two sweeps, from x or else from zero. */
@@ -222,11 +214,11 @@ static gpuimg_status cycle(gi_work *work, gi_level *top, bool from_x)
         if (!level->transfer)
             break;
         GI_TRY(gi_residual(work, &level->system, level->b, level->x, level->spare));
-        GI_TRY(transfer(work, level, RESTRICT, level->spare));
+        GI_TRY(gi_transfer(work, level, GI_RESTRICT, level->spare));
     }
     for (;; level--) {
         if (level->transfer)
-            GI_TRY(transfer(work, level, PROLONG_ONTO, level->x));
+            GI_TRY(gi_transfer(work, level, GI_PROLONG_ONTO, level->x));
         GI_TRY(smooth(work, level, true));
         if (level == top)
             return GPUIMG_OK;
@@ -253,10 +245,10 @@ gpuimg_status gi_coarse_start(gi_work *work, gi_multigrid *multigrid, gpuimg_arr
     finest->b = b;
     finest->x = x;
     for (gi_level *level = finest; level < last; level++)
-        GI_TRY(transfer(work, level, RESTRICT, level->b));
+        GI_TRY(gi_transfer(work, level, GI_RESTRICT, level->b));
     for (gi_level *level = last; level > finest; level--) {
         GI_TRY(cycle(work, level, level < last));
-        GI_TRY(transfer(work, level - 1, PROLONG_INTO, level[-1].x));
+        GI_TRY(gi_transfer(work, level - 1, GI_PROLONG_INTO, level[-1].x));
     }
     return GPUIMG_OK;
 }

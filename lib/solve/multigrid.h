@@ -29,6 +29,16 @@ gpuimg_status gi_multigrid_build(gi_work *work, const gi_system *system, gi_mult
 
 void gi_multigrid_free(gi_work *work, gi_multigrid *multigrid);
 
+typedef enum gi_direction {
+    GI_RESTRICT,     /* `fine` to the next level's b */
+    GI_PROLONG_INTO, /* that level's x in place of `fine`; only for a constant stencil */
+    GI_PROLONG_ONTO, /* the same, added to `fine` */
+} gi_direction;
+
+/* Moves a plane between a level and the next. */
+gpuimg_status gi_transfer(gi_work *work, const gi_level *level, gi_direction how,
+                          gpuimg_array *fine);
+
 /* Sets x to about A^-1 b by one V-cycle. `spare` is a third plane to work in. */
 gpuimg_status gi_v_cycle(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b, gpuimg_array *x,
                          gpuimg_array *spare);
