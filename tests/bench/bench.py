@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times gpuimg beside a plain copy and whichever peers are installed, checking their results first.
 
-Needs NumPy. The peers are OpenCV, vips, CuPy and NPP. See gpuimg-performance(7).
+Needs NumPy. The peers are OpenCV, vips, SciPy, scikit-image, CuPy, NPP and GNU Octave.
+See gpuimg-performance(7).
 """
 
 from __future__ import annotations
@@ -10,9 +11,12 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+import denoising
 import files
 import morphology
+import papers
 import parallel
+import solvers
 from library import Device
 
 
@@ -21,6 +25,10 @@ def main() -> None:
         "morphology": morphology.run,
         "parallel": parallel.run,
         "files": files.run,
+        "solvers": solvers.run,
+        "papers": papers.run,
+        "denoise": denoising.run_speed,
+        "quality": denoising.run_quality,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(groups)}")

@@ -20,11 +20,12 @@ def optional(module: str) -> ModuleType | None:
         return None
 
 
-def median_ms(work: Callable[[], object], seconds: float = 0.3) -> float:
-    """The median wall time of `work`, which must wait for its device, after a run to warm up."""
-    work()
+def median_ms(work: Callable[[], object], seconds: float = 0.3, runs: int = 3) -> float:
+    """The median wall time of `work`, which must wait for its device. Several runs warm up first."""
+    if runs > 1:
+        work()
     times: list[float] = []
-    while len(times) < 3 or (sum(times) < seconds and len(times) < 200):
+    while len(times) < runs or (sum(times) < seconds and len(times) < 200):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
