@@ -13,6 +13,7 @@ programs = [
   'parallel/reduce.cl',
   'parallel/scan.cl',
   'render/colormap.cl',
+  'solve/burst.cl',
   'solve/channel.cl',
   'solve/galerkin.cl',
   'solve/sweep.cl',

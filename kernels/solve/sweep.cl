@@ -9,7 +9,7 @@
  * A x is formed from the differences between neighbours, and the sums of A's rows. In a stiff
  * system the centre less its neighbours would drown in rounding.
  *
- * The host defines KIND, and for a stencil REACH_X, REACH_Y and PATTERN: 1 for each weight in use.
+ * The host defines KIND and ROWS, and for a stencil REACH_X, REACH_Y and PATTERN: 1 for each weight in use.
  */
 #include "device/prelude.cl"
 #include "solve/plane.cl"
@@ -195,15 +195,11 @@ INLINE vector read_own(global const STORED *plane, grid g, int x, int y)
     return plane ? DECODE(to_vector(*(global const stored_vector *)AT(plane, g, x, y))) : 0;
 }
 
-INLINE vector step_at(global const real *coefficients, global const STORED *xs,
-                      global const STORED *ys, global const STORED *b, layout l, factors f, int x,
-                      int y, const bool inner)
+INLINE vector take_step(vector own, row_of_a a, global const STORED *ys, global const STORED *b, layout l,
+                        factors f, int x, int y)
 {
-    const vector own = read_own(xs, l.vectors, x, y);
     const vector kept = f.keep * own + f.carry * read_own(ys, l.vectors, x, y);
-    const vector wanted = read_own(b, l.vectors, x, y);
-    const row_of_a a = apply(coefficients, xs, own, l, f, x, y, inner);
-    vector residual = wanted - a.product;
+    vector residual = read_own(b, l.vectors, x, y) - a.product;
     if (l.divisor != DIVIDE_BY_ONE)
         residual = a.divisor > 0 ? residual / a.divisor : 0;
     else if (KIND == CONDUCTION)
@@ -213,19 +209,45 @@ INLINE vector step_at(global const real *coefficients, global const STORED *xs,
     return kept + f.step * residual;
 }
 
+/* Sweeps `rows` vectors, one below the other. All their loads come before the first store. */
+INLINE void sweep_at(global const real *coefficients, global const STORED *xs, global const STORED *ys,
+                     global const STORED *b, global STORED *out, layout l, factors f, int x, int y,
+                     const bool inner, const int rows)
+{
+    vector own[ROWS];
+    row_of_a a[ROWS];
+    UNROLL
+    for (int i = 0; i < rows; i++) {
+        own[i] = read_own(xs, l.vectors, x, y + i);
+        a[i] = apply(coefficients, xs, own[i], l, f, x, y + i, inner);
+    }
+    UNROLL
+    for (int i = 0; i < rows; i++)
+        own[i] = take_step(own[i], a[i], ys, b, l, f, x, y + i);
+    UNROLL
+    for (int i = 0; i < rows; i++)
+        *(global stored_vector *)AT(out, l.vectors, x, y + i) = ENCODE(inner ? own[i] : within(own[i], l.vectors, x));
+}
+
+/* A work-item takes `rows` rows: 1, or ROWS, which keeps more loads in flight on a large plane. */
 KERNEL sweep(global const real *restrict coefficients, global const STORED *restrict xs,
-             global const STORED *ys, global const STORED *b, global STORED *out, layout l,
-             real8 given)
+             global const STORED *ys, global const STORED *b, global STORED *out, layout l, real8 given, int rows)
 {
     const factors f = {given.s0, given.s1, given.s2, given.s3, given.s4, given.s56};
     const grid g = l.vectors;
-    FOR_EACH (column, y, g.stride / WIDTH, g.height) {
+    FOR_EACH (column, block, g.stride / WIDTH, rows == 1 ? g.height : (g.height + ROWS - 1) / ROWS) {
         const int x = column * WIDTH;
-        vector value = 0;
-        if (is_inner(g, x, y, REACH_X, REACH_Y))
-            value = step_at(coefficients, xs, ys, b, l, f, x, y, true);
-        else if (x < g.width)
-            value = within(step_at(coefficients, xs, ys, b, l, f, x, y, false), g, x);
-        *(global stored_vector *)AT(out, g, x, y) = ENCODE(value);
+        const int top = block * rows;
+        const bool is_plain = xs && rows == ROWS && is_inner(g, x, top, REACH_X, REACH_Y) && top + ROWS + REACH_Y <= g.height;
+        if (is_plain)
+            sweep_at(coefficients, xs, ys, b, out, l, f, x, top, true, ROWS);
+        for (int y = top; !is_plain && y < min(top + rows, g.height); y++) {
+            if (is_inner(g, x, y, REACH_X, REACH_Y))
+                sweep_at(coefficients, xs, ys, b, out, l, f, x, y, true, 1);
+            else if (x < g.width)
+                sweep_at(coefficients, xs, ys, b, out, l, f, x, y, false, 1);
+            else
+                *(global stored_vector *)AT(out, g, x, y) = 0;
+        }
     }
 }

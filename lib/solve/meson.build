@@ -1,6 +1,7 @@
 lib_sources += files(
   'cg.c',
   'channel.c',
+  'chebyshev.c',
   'choose.c',
   'evolve.c',
   'multigrid.c',

@@ -1,4 +1,4 @@
-/* Iterations made of sweeps alone: Jacobi's, Gauss-Seidel's in colours, and Chebyshev's. */
+/* Iterations made of sweeps alone: Jacobi's, and Gauss-Seidel's in colours. */
 #include "solve/methods.h"
 
 #include "base/size.h"
@@ -87,54 +87,5 @@ gpuimg_status gi_relax_codes(gi_solver *s, const gpuimg_array *b, gpuimg_array *
 
     for (size_t i = 0; i < GI_COUNT(codes); i++)
         gi_discard(s->work, codes[i]);
-    return GPUIMG_OK;
-}
-
-/* Chebyshev's three-term recurrence, between its tests. */
-typedef struct recurrence {
-    const gpuimg_array *current, *previous;
-    double weight;
-} recurrence;
-
-static gpuimg_status chebyshev_step(gi_solver *s, const gpuimg_array *b, recurrence *r,
-                                    gpuimg_array **x)
-{
-    const double middle = (s->most + s->least) / 2;
-    const double spread = (s->most - s->least) / (s->most + s->least);
-    if (s->iterations > 0)
-        r->weight = 1 / (1 - spread * spread * (s->iterations == 1 ? 0.5 : r->weight / 4));
-    GI_TRY(GI_SWEEP(s->work, &s->system, s->spare, .x = r->current, .y = r->previous, .b = b,
-                    .keep = r->weight, .carry = 1 - r->weight, .step = r->weight / middle));
-    gi_swap(x, &s->spare);
-    r->previous = r->current;
-    r->current = *x;
-    s->iterations++;
-    return GPUIMG_OK;
-}
-
-gpuimg_status gi_chebyshev(gi_solver *s, const gpuimg_array *b, const gpuimg_array *guess,
-                           gpuimg_array **x)
-{
-    GI_TRY(gi_need(s, &s->spare));
-    const double root = sqrt(s->most / s->least);
-    const double gain =
-        -log((root - 1) / (root + 1) + 1e-9); /* of each step, in the error's logarithm */
-    recurrence r = {.current = guess, .weight = 1};
-    /* The rate is known, so a test is due only when it should pass. Similar solves take as long. */
-    double due = s->options.is_counted ? 256 : s->sweeps_needed;
-    double before = 0;
-    do {
-        const size_t end =
-            gi_min(s->iterations + (size_t)fmin(fmax(due, 1), 1024), s->options.most_iterations);
-        while (s->iterations < end)
-            GI_TRY(chebyshev_step(s, b, &r, x));
-        before = s->residual;
-        GI_TRY(gi_measure(s, b, *x));
-        const double missing = log(fmax(s->residual, gi_epsilon(s)) / s->options.tolerance) / gain;
-        s->sweeps_needed = ceil((double)s->iterations + missing);
-        due = s->options.is_counted ? due : ceil(missing);
-        /* The residual ripples on its way down, so only rounding may be blamed for a standstill. */
-    } while (!gi_is_finished(s) && (s->options.is_counted || s->residual < before ||
-                                    s->residual > 100 * gi_epsilon(s) * root * root));
     return GPUIMG_OK;
 }

@@ -7,6 +7,7 @@
 extern const gi_source gi_cl_solve_sweep;
 
 enum {
+    LARGE_PLANE = 1 << 21, /* pixels */
     MOST_WEIGHTS = (2 * GI_MOST_REACH + 1) * (2 * GI_MOST_REACH + 1),
 };
 
@@ -63,6 +64,15 @@ int gi_code_of_one(gpuimg_type type)
     return type == GPUIMG_U16 ? INT16_MAX : 0;
 }
 
+/* The rows that a work-item takes on a large plane: as many as a GPU's registers hold. */
+static int tall_rows(const gi_work *work, const gi_system *system)
+{
+    if (gi_uses_strips(work->device) || system->stencil.reach_x > 1 || system->stencil.reach_y > 1)
+        return 1;
+    if (getenv("T_ROWS")) return atoi(getenv("T_ROWS"));
+    return system->kind == GI_STENCIL ? 4 : 1;
+}
+
 /*
  * The stencil's shape is compiled in, and its weights are not: one program then serves every level
  * of a multigrid, and every time step.
@@ -82,10 +92,10 @@ static gpuimg_status build(gi_work *work, const gi_system *system, gpuimg_type s
     return gi_program_get(
         work, &gi_cl_solve_sweep, program,
         "#define IS_DOUBLE %d\n#define STORED %s\n#define CODES %d\n#define KIND %d\n"
-        "#define REACH_X %d\n#define REACH_Y %d\n#define PATTERN %s",
+        "#define REACH_X %d\n#define REACH_Y %d\n#define ROWS %d\n#define PATTERN %s",
         system->layout.type == GPUIMG_F64, one ? code_types[stored] : gi_kernel_type(stored), one,
         (int)system->kind, is_stencil ? system->stencil.reach_x : 1,
-        is_stencil ? system->stencil.reach_y : 1, pattern);
+        is_stencil ? system->stencil.reach_y : 1, tall_rows(work, system), pattern);
 }
 
 gpuimg_status gi_run_sweep(gi_work *work, gi_system *system, const gi_sweep *sweep,
@@ -103,9 +113,11 @@ gpuimg_status gi_run_sweep(gi_work *work, gi_system *system, const gi_sweep *swe
                 system->has_leaks,  (int32_t)sweep->divisor,
                 sweep->colours,     sweep->colour};
     const gpuimg_type type = system->layout.type;
-    return GI_LAUNCH(work, *program, "sweep", gi_vector_groups(work, *program, stored, type),
+    const size_t rows = stored->width * stored->height >= LARGE_PLANE ? (size_t)tall_rows(work, system) : 1;
+    const gpuimg_layout blocks = {stored->width, gi_divide_up(stored->height, rows), 1, stored->type};
+    return GI_LAUNCH(work, *program, "sweep", gi_vector_groups(work, *program, &blocks, type),
                      GI_ARRAY(system->coefficients), GI_ARRAY(sweep->x), GI_ARRAY(sweep->y),
                      GI_ARRAY(sweep->b), GI_ARRAY(out), GI_STRUCT(layout),
                      GI_REALS(type, sweep->keep, sweep->carry, sweep->step, system->mass,
-                              system->scale, system->ghost_x, system->ghost_y));
+                              system->scale, system->ghost_x, system->ghost_y), GI_INT(rows));
 }

@@ -183,6 +183,7 @@ class Job:
         self.device.lib.gpuimg_job_destroy(self.handle)
 
     def __call__(self, image: Array) -> Array:
+        self.device.lib.gpuimg_job_rewind(self.handle)
         return Array(self.device, self.device.make("job_apply", self.handle, image.handle))
 
     def figure(self, name: str) -> float:

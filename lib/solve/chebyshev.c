@@ -1,0 +1,119 @@
+/* Chebyshev's iteration: as fast as CG where the eigenvalues' bounds are known, and needs no sums. */
+#include "solve/methods.h"
+
+#include "base/size.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+extern const gi_source gi_cl_solve_burst;
+
+#define BURST (getenv("T_BURST") ? atoi(getenv("T_BURST")) : 4)
+#define BURST_ROWS (getenv("T_BROWS") ? atoi(getenv("T_BROWS")) : 8)
+
+/* The three-term recurrence, between its tests. */
+typedef struct recurrence {
+    const gpuimg_array *b, *current, *previous;
+    double weight;
+    gi_program *burst; /* NULL if steps are taken one at a time */
+} recurrence;
+
+static double next_weight(gi_solver *s, recurrence *r)
+{
+    const double spread = (s->most - s->least) / (s->most + s->least);
+    if (s->iterations > 0)
+        r->weight = 1 / (1 - spread * spread * (s->iterations == 1 ? 0.5 : r->weight / 4));
+    s->iterations++;
+    return r->weight;
+}
+
+static gpuimg_status take_step(gi_solver *s, recurrence *r, gpuimg_array **x)
+{
+    const double weight = next_weight(s, r);
+    GI_TRY(GI_SWEEP(s->work, &s->system, s->spare, .x = r->current, .y = r->previous, .b = r->b, .keep = weight,
+                    .carry = 1 - weight, .step = weight * 2 / (s->most + s->least)));
+    gi_swap(x, &s->spare);
+    r->previous = r->current;
+    r->current = *x;
+    return GPUIMG_OK;
+}
+
+static gpuimg_status find_burst(gi_solver *s, recurrence *r)
+{
+    const gi_system *system = &s->system;
+    if (system->kind != GI_LINKS || system->has_leaks || system->layout.type != GPUIMG_F32 || !r->b || !r->current ||
+        gi_uses_strips(s->work->device))
+        return GPUIMG_OK;
+    GI_TRY(gi_program_get(s->work, &gi_cl_solve_burst, &r->burst, "#define BURST %d\n#define ROWS %d", BURST, BURST_ROWS));
+    if (gi_program_group(r->burst) < 64) /* its tile would be all margin */
+        r->burst = NULL;
+    return GPUIMG_OK;
+}
+
+/* Tiles overlap, so the new iterates need planes of their own: the spare, and z for the earlier. */
+static gpuimg_status take_burst(gi_solver *s, recurrence *r, size_t steps, gpuimg_array **x)
+{
+    GI_TRY(gi_need(s, &s->z));
+    GI_TRY(gi_need(s, &s->p));
+    float weights[8] = {0};
+    for (size_t i = 0; i < steps; i++)
+        weights[i] = (float)next_weight(s, r);
+
+    const gi_grid grid = gi_grid_of(&s->system.layout);
+    const size_t group = gi_program_group(r->burst);
+    const size_t columns = group < 256 ? 32 : 64;
+    const size_t margins = 2 * (size_t)BURST;
+    const size_t groups = gi_divide_up((size_t)grid.stride, columns - margins) *
+                          gi_divide_up((size_t)grid.height, group / columns * BURST_ROWS - margins);
+    GI_TRY(GI_LAUNCH(s->work, r->burst, "burst", groups, GI_ARRAY(s->system.coefficients), GI_ARRAY(r->b),
+                     GI_ARRAY(r->current), GI_ARRAY(r->previous ? r->previous : r->current), GI_ARRAY(s->spare),
+                     GI_ARRAY(s->z), GI_STRUCT(grid), GI_STRUCT(weights),
+                     GI_REALS(GPUIMG_F32, 2 / (s->most + s->least), s->system.mass, s->system.scale), GI_INT(steps)));
+    gi_swap(x, &s->spare);
+    gi_swap(&s->p, &s->z);
+    r->previous = s->p;
+    r->current = *x;
+    return GPUIMG_OK;
+}
+
+/*
+ * The recurrence has shrunk the guess's error by a known factor, and the way that x has come tells how
+ * large that error was. This bound is sharper than the residual's, and needs no sweep.
+ */
+static gpuimg_status bound_error(gi_solver *s, const gpuimg_array *guess, const gpuimg_array *x, double gain)
+{
+    gi_sums sums;
+    GI_TRY(gi_sums_of(s->work, guess, x, &sums));
+    const double way = sqrt(fmax(sums.aa - 2 * sums.ab + sums.bb, 0) + 16 * gi_epsilon(s) * sums.bb);
+    const double rounding = 2 * gi_epsilon(s) * sqrt(s->most / s->least * sums.bb);
+    gi_note_error(s, way / (cosh(gain * (double)s->iterations) - 1) + rounding, sqrt(sums.bb));
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_chebyshev(gi_solver *s, const gpuimg_array *b, const gpuimg_array *guess,
+                           gpuimg_array **x)
+{
+    GI_TRY(gi_need(s, &s->spare));
+    const double root = sqrt(s->most / s->least);
+    const double gain =
+        -log((root - 1) / (root + 1) + 1e-9); /* of each step, in the error's logarithm */
+    recurrence r = {.b = b, .current = guess, .weight = 1};
+    GI_TRY(find_burst(s, &r));
+    /* The rate is known, so a test is due only when it should pass. Similar solves take as long. */
+    double due = s->options.is_counted ? 256 : fmax(s->sweeps_needed, 2 / gain);
+    double before = 0;
+    do {
+        const size_t end =
+            gi_min(s->iterations + (size_t)fmin(fmax(due, 1), 1024), s->options.most_iterations);
+        while (s->iterations < end)
+            GI_TRY(r.burst ? take_burst(s, &r, gi_min(end - s->iterations, BURST), x) : take_step(s, &r, x));
+        before = s->residual;
+        GI_TRY(guess == b ? bound_error(s, guess, *x, gain) : gi_measure(s, b, *x));
+        const double missing = log(fmax(s->residual, gi_epsilon(s)) / s->options.tolerance) / gain;
+        s->sweeps_needed = ceil((double)s->iterations + missing);
+        due = s->options.is_counted ? due : ceil(missing);
+        /* The residual ripples on its way down, so only rounding may be blamed for a standstill. */
+    } while (!gi_is_finished(s) && (s->options.is_counted || s->residual < before ||
+                                    s->residual > 100 * gi_epsilon(s) * root * root));
+    return GPUIMG_OK;
+}
