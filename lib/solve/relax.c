@@ -74,7 +74,7 @@ gpuimg_status gi_relax_codes(gi_solver *s, const gpuimg_array *b, gpuimg_array *
     gpuimg_array *codes[3] = {NULL}; /* b, x and a spare */
     for (size_t i = 0; i < GI_COUNT(codes); i++)
         GI_TRY(gi_array(s->work, &layout, &codes[i]));
-    GI_TRY(gi_encode(s->work, b, codes[0]));
+    GI_TRY(b ? gi_encode(s->work, b, codes[0]) : gi_zero(s->work, codes[0]));
     GI_TRY(gi_encode(s->work, *x, codes[1]));
 
     double before = 0;
