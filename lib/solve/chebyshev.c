@@ -101,19 +101,23 @@ gpuimg_status gi_chebyshev(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
     GI_TRY(find_burst(s, &r));
     /* The rate is known, so a test is due only when it should pass. Similar solves take as long. */
     double due = s->options.is_counted ? 256 : fmax(s->sweeps_needed, 2 / gain);
-    double before = 0;
+    double best = INFINITY;
+    size_t best_at = 0;
+    bool is_stuck = false;
     do {
         const size_t end =
             gi_min(s->iterations + (size_t)fmin(fmax(due, 1), 1024), s->options.most_iterations);
         while (s->iterations < end)
             GI_TRY(r.burst ? take_burst(s, &r, gi_min(end - s->iterations, BURST), x) : take_step(s, &r, x));
-        before = s->residual;
         GI_TRY(guess == b ? bound_error(s, guess, *x, gain) : gi_measure(s, b, *x));
+        best_at = s->residual < best ? s->iterations : best_at;
+        best = fmin(best, s->residual);
         const double missing = log(fmax(s->residual, gi_epsilon(s)) / s->options.tolerance) / gain;
         s->sweeps_needed = ceil((double)s->iterations + missing);
         due = s->options.is_counted ? due : ceil(missing);
-        /* The residual ripples on its way down, so only rounding may be blamed for a standstill. */
-    } while (!gi_is_finished(s) && (s->options.is_counted || s->residual < before ||
-                                    s->residual > 100 * gi_epsilon(s) * root * root));
+        /* The residual ripples on its way down, so only a long standstill is due to rounding. */
+        is_stuck = (double)(s->iterations - best_at) * gain > 4 &&
+                   s->residual < 100 * gi_epsilon(s) * root * root;
+    } while (!gi_is_finished(s) && (s->options.is_counted || !is_stuck));
     return GPUIMG_OK;
 }
