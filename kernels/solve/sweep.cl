@@ -198,7 +198,8 @@ INLINE vector read_own(global const STORED *plane, grid g, int x, int y)
 INLINE vector take_step(vector own, row_of_a a, global const STORED *ys, global const STORED *b, layout l,
                         factors f, int x, int y)
 {
-    const vector kept = f.keep * own + f.carry * read_own(ys, l.vectors, x, y);
+    /* This is exact where x and y agree, as in a fixed pixel, if keep and carry add up to 1. */
+    const vector kept = (f.keep + f.carry) * own + f.carry * (read_own(ys, l.vectors, x, y) - own);
     vector residual = read_own(b, l.vectors, x, y) - a.product;
     if (l.divisor != DIVIDE_BY_ONE)
         residual = a.divisor > 0 ? residual / a.divisor : 0;

@@ -21,8 +21,8 @@ typedef struct recurrence {
 static double next_weight(gi_solver *s, recurrence *r)
 {
     const double spread = (s->most - s->least) / (s->most + s->least);
-    if (s->iterations > 0)
-        r->weight = 1 / (1 - spread * spread * (s->iterations == 1 ? 0.5 : r->weight / 4));
+    if (s->iterations > 0) /* rounded to a float, so that it and 1 - weight add up to 1 */
+        r->weight = (float)(1 / (1 - spread * spread * (s->iterations == 1 ? 0.5 : r->weight / 4)));
     s->iterations++;
     return r->weight;
 }
