@@ -45,8 +45,11 @@ static gpuimg_status choose_for_asymmetry(gi_solver *s, const gi_spectrum *spect
                        "--boundary dirichlet");
     if (s->options.method == GI_AUTO) {
         s->options.method = gi_stencil_dominates(stencil) ? GI_GAUSS_SEIDEL : GI_JACOBI;
-        if (s->options.method == GI_JACOBI)
-            s->damping = fmin(1, spectrum->safe_step * GI_WEIGHT(stencil, 0, 0) / 2);
+        if (s->options.method == GI_JACOBI) {
+            /* At a border that reflects, the diagonal may be small or negative. */
+            s->divisor = GI_BY_ONE;
+            s->damping = fmin(1 / GI_WEIGHT(stencil, 0, 0), spectrum->safe_step / 2);
+        }
     }
     if (s->options.method == GI_JACOBI || s->options.method == GI_GAUSS_SEIDEL)
         return GPUIMG_OK;
@@ -81,8 +84,8 @@ static gpuimg_status choose_for_stencil(gi_solver *s)
         GI_TRY(choose_for_asymmetry(s, &spectrum, reflects));
     else if (s->options.method == GI_AUTO)
         s->options.method = fastest(s);
-    if (s->options.method == GI_JACOBI &&
-        s->damping > spectrum.safe_step * GI_WEIGHT(stencil, 0, 0))
+    if (s->options.method == GI_JACOBI && s->divisor == GI_BY_DIAGONAL &&
+        spectrum.safe_step * GI_WEIGHT(stencil, 0, 0) < 1)
         return refuse(s, "has too light a centre, so that the iteration diverges",
                       "use --solver auto");
     return GPUIMG_OK;
@@ -116,6 +119,7 @@ static gpuimg_status find_least(gi_solver *s)
 static gpuimg_status choose(gi_solver *s)
 {
     s->damping = 1;
+    s->divisor = GI_BY_DIAGONAL;
     if (s->system.kind == GI_STENCIL) {
         GI_TRY(choose_for_stencil(s));
     } else {

@@ -43,6 +43,7 @@ typedef struct gi_solver {
     double least,
         most; /* A's eigenvalues, less a constant null space; `least` is 0 until it is known */
     double damping;       /* of Jacobi's step */
+    gi_divisor divisor;   /* of that and of Gauss-Seidel's */
     double sweeps_needed; /* by Chebyshev's iteration, the last time */
     bool has_tolerance;   /* from the caller */
     gi_multigrid multigrid;
