@@ -164,7 +164,10 @@ static gpuimg_status run_solve(gi_run *run)
     }
 
     gi_solving s;
-    GI_TRY(gi_begin_solving(run, true, &s));
+    if (run->settings[APPLY].given)
+        gi_begin_planes(run, &s);
+    else
+        GI_TRY(gi_begin_solving(run, true, &s));
     s.plane = plane;
     if (!run->preferred && !gi_is_float(s.result.type))
         s.result = (gpuimg_layout){plane.width, plane.height, s.result.channels, GPUIMG_F32};

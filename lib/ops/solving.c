@@ -125,7 +125,7 @@ static void pass_on_progress(const void *run, double fraction)
     gi_progress(run, fraction);
 }
 
-gpuimg_status gi_begin_solving(gi_run *run, bool may_rescale, gi_solving *solving)
+void gi_begin_planes(gi_run *run, gi_solving *solving)
 {
     const gpuimg_layout *input = run->layout;
     *solving = (gi_solving){
@@ -139,6 +139,12 @@ gpuimg_status gi_begin_solving(gi_run *run, bool may_rescale, gi_solving *solvin
     if (run->preferred >= GPUIMG_U8 && run->preferred <= solving->plane.type)
         solving->result =
             (gpuimg_layout){input->width, input->height, input->channels, run->preferred};
+}
+
+gpuimg_status gi_begin_solving(gi_run *run, bool may_rescale, gi_solving *solving)
+{
+    const gpuimg_layout *input = run->layout;
+    gi_begin_planes(run, solving);
     if (!gi_is_float(input->type))
         return GPUIMG_OK;
 

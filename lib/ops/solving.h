@@ -91,10 +91,12 @@ typedef struct gi_solving {
     double lowest, highest; /* of a float input's colour samples */
 } gi_solving;
 
+/* Integers come to lie in 0..1, and floats are taken as they are. */
+void gi_begin_planes(gi_run *run, gi_solving *solving);
+
 /*
- * Refuses an input that is not finite. Integers come to lie in 0..1; so do floats, if
- * `may_rescale`, where their squares would leave the range of floats, or fixed point could not hold
- * them.
+ * The same, but refuses an input that is not finite. If `may_rescale`, floats are scaled where
+ * their squares would leave the range of floats, or fixed point could not hold them.
  */
 gpuimg_status gi_begin_solving(gi_run *run, bool may_rescale, gi_solving *solving);
 
