@@ -94,7 +94,9 @@ static gpuimg_status prepare(gi_run *run)
         GI_WEIGHT(&stencil, dx, dy) = gi_sample(grid, (size_t)column, (size_t)row, 0);
         largest = fmax(largest, fabs(GI_WEIGHT(&stencil, dx, dy)));
     }
-    prepared->factor = copysign(largest > 0 ? exp2(logb(largest)) : 1, GI_WEIGHT(&stencil, 0, 0));
+    /* Scaling the weights scales the solution, which fixed point has no room for. */
+    const bool scales = largest > 0 && !gi_solves_in_codes(run->settings);
+    prepared->factor = copysign(scales ? exp2(logb(largest)) : 1, GI_WEIGHT(&stencil, 0, 0));
     stencil = gi_stencil_combine(1 / prepared->factor, &stencil, 0, &stencil);
     const bool reflects = run->settings[BOUNDARY].choice == GI_NEUMANN;
     const gpuimg_layout plane = choose_planes(run, &stencil, reflects);

@@ -27,7 +27,7 @@ gpuimg_status gi_check_solver(const gi_setting *settings, gpuimg_error *error)
             error, GPUIMG_ERROR_USAGE,
             "--iterations makes no test, so it goes with neither --tol nor --max-iterations");
     const int method = settings[GI_SOLVER].choice;
-    if (settings[GI_PRECISION].choice >= Q8 && method != GI_AUTO && method != GI_JACOBI &&
+    if (gi_solves_in_codes(settings) && method != GI_AUTO && method != GI_JACOBI &&
         method != GI_GAUSS_SEIDEL)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "%s cannot work in fixed point; use --solver jacobi or gauss-seidel with "
@@ -39,6 +39,11 @@ gpuimg_status gi_check_solver(const gi_setting *settings, gpuimg_error *error)
 bool gi_solves_in_f64(const gi_setting *settings)
 {
     return settings[GI_PRECISION].choice == F64;
+}
+
+bool gi_solves_in_codes(const gi_setting *settings)
+{
+    return settings[GI_PRECISION].choice >= Q8;
 }
 
 gpuimg_layout gi_plane_layout(const gi_run *run)

@@ -70,6 +70,7 @@ enum {
 
 gpuimg_status gi_check_solver(const gi_setting *settings, gpuimg_error *error);
 bool gi_solves_in_f64(const gi_setting *settings);
+bool gi_solves_in_codes(const gi_setting *settings);
 
 /* The planes for the run's input. */
 gpuimg_layout gi_plane_layout(const gi_run *run);
