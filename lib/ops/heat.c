@@ -9,6 +9,7 @@
 #include "solve/plate.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     TIME = GI_OWN_OPTIONS,
@@ -146,7 +147,7 @@ typedef struct flow {
     gi_solving solving;
     const gi_plate *plate;
     unsigned channels;
-    gpuimg_array *temperatures[3];
+    gpuimg_array *temperatures[3], *sources[3];
     gi_evolution evolution;
 } flow;
 
@@ -170,10 +171,24 @@ static gpuimg_status colour_in(flow *f, gpuimg_array **image)
     return GPUIMG_OK;
 }
 
+/* Summing a series rounds the fixed pixels, and so does fixed point. */
+static gpuimg_status restore_fixed(flow *f)
+{
+    gi_work *work = f->solving.run->work;
+    gpuimg_array *original = NULL;
+    for (unsigned channel = 0; f->plate->flow.fixed_pixels && channel < f->channels; channel++) {
+        GI_TRY(gi_load_channel(&f->solving, channel, &original));
+        GI_TRY(gi_plate_restore(work, f->plate, original, f->temperatures[channel]));
+    }
+    gi_discard(work, original);
+    return GPUIMG_OK;
+}
+
 static gpuimg_status emit(flow *f)
 {
     gi_run *run = f->solving.run;
     gpuimg_array *image = NULL;
+    GI_TRY(restore_fixed(f));
     if (run->settings[COLORMAP].given)
         GI_TRY(colour_in(f, &image));
     for (unsigned channel = 0; !run->settings[COLORMAP].given && channel < f->channels; channel++)
@@ -191,7 +206,7 @@ static gpuimg_status settle(flow *f)
     GI_TRY(gi_solver_init(s->run->work, &f->plate->flow, &s->options, &s->tally, solver));
     gpuimg_array *settled = NULL;
     for (unsigned channel = 0; channel < f->channels; channel++) {
-        GI_TRY(gi_solve(solver, f->plate->sources[channel], f->temperatures[channel], &settled));
+        GI_TRY(gi_solve(solver, f->sources[channel], f->temperatures[channel], &settled));
         gi_swap(&settled, &f->temperatures[channel]);
     }
     gi_solver_free(solver);
@@ -222,8 +237,7 @@ static gpuimg_status evolve(flow *f)
     for (size_t frame = 1; frame <= frames; frame++) {
         for (; step < (frame * steps + frames / 2) / frames; step++)
             for (unsigned channel = 0; channel < f->channels; channel++)
-                GI_TRY(gi_evolve(&f->evolution, f->plate->sources[channel],
-                                 &f->temperatures[channel]));
+                GI_TRY(gi_evolve(&f->evolution, f->sources[channel], &f->temperatures[channel]));
         if (frame == frames)
             gi_solver_free(&f->evolution.solver);
         GI_TRY(emit(f));
@@ -232,10 +246,33 @@ static gpuimg_status evolve(flow *f)
     return GPUIMG_OK;
 }
 
+/* Changes the unit of temperature where the squares of the result would leave the range of floats.
+ */
+static gpuimg_status scale_sources(flow *f)
+{
+    gi_solving *s = &f->solving;
+    const gi_setting *settings = s->run->settings;
+    const double span = settings[STEADY].given ? 1 / f->plate->flow.scale : settings[TIME].number;
+    const double own = gi_is_float(s->run->layout->type) ? fmax(-s->lowest, s->highest) : 1;
+    const double largest = fmax(own, span * f->plate->strongest);
+    memcpy(f->sources, f->plate->sources, sizeof f->sources);
+    if (!f->sources[0] || s->options.codes || largest < 1e-37 || (largest > 1e-6 && largest < 1e6))
+        return GPUIMG_OK;
+    const double factor = exp2(logb(fmin(largest, 1e30)));
+    s->unit *= factor;
+    for (unsigned channel = 0; channel < f->channels; channel++) {
+        GI_TRY(gi_array(s->run->work, &s->plane, &f->sources[channel]));
+        GI_TRY(gi_combine(s->run->work, 1 / factor, f->plate->sources[channel], 0, NULL, 0,
+                          f->sources[channel]));
+    }
+    return GPUIMG_OK;
+}
+
 static gpuimg_status run_heat(gi_run *run)
 {
     flow f = {.plate = run->state, .channels = gi_colours(run->layout)};
     GI_TRY(gi_begin_solving(run, !f.plate->sources[0], &f.solving));
+    GI_TRY(scale_sources(&f));
     for (unsigned channel = 0; channel < f.channels; channel++)
         GI_TRY(gi_load_channel(&f.solving, channel, &f.temperatures[channel]));
     const gpuimg_status status = run->settings[STEADY].given ? settle(&f) : evolve(&f);

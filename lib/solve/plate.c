@@ -74,6 +74,7 @@ static gpuimg_status make_source(gi_work *work, const gi_plate_plan *plan, unsig
             put(&plane, x, y, heat);
             sum += heat;
             magnitude += fabs(heat);
+            plate->strongest = fabs(heat) > plate->strongest ? fabs(heat) : plate->strongest;
         }
     }
     GI_TRY(end_plane(work, &plane, &plate->sources[channel]));
@@ -148,4 +149,13 @@ gpuimg_status gi_plate_make(gi_work *work, const gi_plate_plan *plan, gi_plate *
     plate->flow.scale = 1;
     plate->flow.largest = stiffest;
     return GPUIMG_OK;
+}
+
+/* A sweep from zero adds its right side to the free pixels alone, so neither sum is rounded. */
+gpuimg_status gi_plate_restore(gi_work *work, const gi_plate *plate, gpuimg_array *original,
+                               gpuimg_array *plane)
+{
+    gi_system flow = plate->flow;
+    GI_TRY(GI_SWEEP(work, &flow, original, .y = original, .carry = 1, .b = original, .step = -1));
+    return GI_SWEEP(work, &flow, plane, .y = original, .carry = 1, .b = plane, .step = 1);
 }

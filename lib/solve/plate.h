@@ -18,9 +18,14 @@ typedef struct gi_plate_plan {
 typedef struct gi_plate {
     gi_system flow;           /* L, in u' = f - L u */
     gpuimg_array *sources[3]; /* f for each colour channel; NULL if there is none */
+    double strongest;         /* the largest magnitude in f */
     bool is_balanced;         /* f sums to zero */
 } gi_plate;
 
 gpuimg_status gi_plate_make(gi_work *work, const gi_plate_plan *plan, gi_plate *plate);
+
+/* Gives the fixed pixels of `plane` their values in `original`, which is overwritten. */
+gpuimg_status gi_plate_restore(gi_work *work, const gi_plate *plate, gpuimg_array *original,
+                               gpuimg_array *plane);
 
 #endif
