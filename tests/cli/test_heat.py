@@ -1,0 +1,427 @@
+"""heat, against exact solutions from SciPy."""
+
+import os
+import pty
+import select
+
+import numpy as np
+import pytest
+from pictures import get, noise, pnm, put, read_png, read_pnm
+from program import PATIENCE, files, json_lines
+from scipy import linalg, sparse
+from systems import (
+    BOUNDARIES,
+    IDENTITY,
+    SOLVERS,
+    STIFFNESS,
+    blocks,
+    conduction,
+    eigenvalues,
+    error,
+    filtered,
+    matrix,
+    run,
+    solution,
+    uniform,
+)
+
+SHAPE = (23, 29)
+IMAGE = uniform(SHAPE)
+FIXED = np.uint8(uniform(SHAPE, 2) < 0.1)
+CONDUCTIVITY = 1000 ** -uniform(SHAPE, 3)
+
+
+def euler(image, time, steps):
+    return filtered(image, (1 + time / steps * eigenvalues(STIFFNESS, image.shape)) ** -steps)
+
+
+def flow(image, time):
+    return filtered(image, np.exp(-time * eigenvalues(STIFFNESS, image.shape)))
+
+
+def driven_flow(operator, image, heat, time, fixed):
+    """Solves u' = f - L u in the free pixels, through L's eigenvectors."""
+    free, u = fixed.ravel() == 0, image.ravel().astype(float)
+    rates, vectors = linalg.eigh(operator.toarray()[np.ix_(free, free)])
+    rates = np.maximum(rates, 1e-30)
+    slope = (heat.ravel() - operator @ u)[free]
+    u[free] += vectors @ (-np.expm1(-time * rates) / rates * (vectors.T @ slope))
+    return u.reshape(image.shape)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 37), (37, 1), (2, 3), (61, 127)])
+@pytest.mark.parametrize(("time", "steps"), [(2, 1), (30, 7), (5000, 2)])
+def test_implicit_steps(gpuimg, shape, time, steps):
+    image = uniform(shape)
+    got = gpuimg.apply(f"heat --time {time} --steps {steps}", image)
+    assert error(got, euler(image, time, steps)) < 1e-4
+
+
+@pytest.mark.parametrize("time", [0, 1e-9, 0.01, 2, 77, 1400, 2600, 1e5, 1e12])
+@pytest.mark.parametrize("picture", [uniform, blocks])
+def test_the_exact_flow(gpuimg, picture, time):
+    image = picture((211, 307))
+    got = gpuimg.apply(f"heat --time {time}", image)
+    assert abs(got - flow(image, time)).max() < 0.002
+    assert got.mean(dtype=float) == pytest.approx(image.mean(dtype=float), abs=2e-6)
+
+
+def test_the_cost_of_the_exact_flow_hardly_grows_with_time(gpuimg):
+    image = blocks((211, 307))
+    short, long = (run(gpuimg, f"heat --time {time}", image)[1] for time in (1e4, 1e8))
+    assert 0 < long["iterations"] <= 2 * short["iterations"]
+
+
+def test_steps_are_of_first_order_in_time(gpuimg):
+    image = blocks(SHAPE)
+    errors = [error(gpuimg.apply(f"heat --steps {n}", image), flow(image, 2)) for n in (8, 16, 32)]
+    assert np.log2(errors[:-1]) - np.log2(errors[1:]) == pytest.approx([1, 1], abs=0.05)
+
+
+def test_elements_are_of_second_order_in_space(gpuimg):
+    errors = []
+    for side in 8, 16, 32:
+        wave = np.cos(2 * np.pi * (np.arange(side) + 0.5) / side)
+        image = np.float32(np.outer(wave, wave))
+        source = image * np.float32(8 * np.pi**2 / side**2)
+        errors.append(error(run(gpuimg, "heat --steady", 0 * image, source=source)[0], image))
+    assert np.log2(errors[:-1]) - np.log2(errors[1:]) == pytest.approx([2, 2], abs=0.1)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+def test_every_solver_reaches_the_tolerance(gpuimg, solver, boundary):
+    line = f"heat --time 40 --steps 1 --boundary {boundary} --solver {solver}"
+    got, report = run(gpuimg, line, IMAGE)
+    assert error(got, solution(matrix(IDENTITY + 40 * STIFFNESS, SHAPE, boundary), IMAGE)) < 1e-4
+    assert report["iterations"] > 0
+    assert 0 < report["residual"] <= 1e-4
+
+    got, _ = run(gpuimg, line, IMAGE, conductivity=CONDUCTIVITY)
+    system = sparse.identity(IMAGE.size) + 40 * conduction(CONDUCTIVITY, boundary)
+    assert error(got, solution(system, IMAGE)) < 1e-4
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_every_solver_follows_the_exact_flow(gpuimg, solver):
+    image = blocks(SHAPE)
+    assert (
+        abs(gpuimg.apply(f"heat --time 9 --solver {solver}", image) - flow(image, 9)).max() < 2e-3
+    )
+
+
+def test_counted_iterations_are_jacobis_from_the_image_itself(gpuimg):
+    system = matrix(IDENTITY + 3 * STIFFNESS, SHAPE)
+    x = b = IMAGE.ravel().astype(float)
+    for _ in range(7):
+        x = x + (b - system @ x) / system.diagonal()
+    got, report = run(gpuimg, "heat --time 3 --steps 1 --solver jacobi --iterations 7", IMAGE)
+    assert abs(got.ravel() - x).max() < 1e-6
+    assert report["iterations"] == 7
+
+
+@pytest.mark.parametrize("solver", ["auto", "gauss-seidel"])
+@pytest.mark.parametrize(("precision", "one"), [("q8", 127), ("q16", 32767)])
+def test_fixed_point_does_for_a_short_step(gpuimg, solver, precision, one):
+    got = gpuimg.apply(
+        f"heat --time 0.5 --steps 1 --precision {precision} --solver {solver}", IMAGE
+    )
+    assert abs(got - euler(IMAGE, 0.5, 1)).max() < 1e-4 + 2 / one
+    assert abs(got * one - np.rint(got * one)).max() < 0.01
+
+
+def test_eight_bits_fail_on_a_smooth_flow_and_sixteen_do_not(gpuimg):
+    image = np.float32(flow(blocks((128, 128)), 200))
+    line = "heat --time 100 --steps 100 --iterations 30 --precision"
+    exact = euler(image, 100, 100)
+    change = abs(image - exact).max()
+    assert abs(gpuimg.apply(f"{line} q8", image) - exact).max() > change / 2
+    assert abs(gpuimg.apply(f"{line} q16", image) - exact).max() < change / 10
+
+
+def test_fixed_point_fails_a_tolerance_that_it_cannot_reach(gpuimg):
+    line = "heat --steps 1 --precision q8 --tol 1e-4"
+    assert "--precision" in gpuimg.fails(4, line, stdin=pnm(noise(SHAPE)))
+
+
+@pytest.mark.parametrize("time", [0.5, 40, 3000, 1e6])
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+@pytest.mark.parametrize("varies", [False, True])
+def test_heaters_coolers_fixed_pixels_and_conductivity(gpuimg, time, boundary, varies):
+    pictures = {"source": uniform(SHAPE, 4), "sink": uniform(SHAPE, 5)}
+    operator, fixed = matrix(STIFFNESS, SHAPE, boundary), 0 * FIXED
+    if varies:
+        operator, fixed = conduction(CONDUCTIVITY, boundary), FIXED
+        pictures |= {"conductivity": CONDUCTIVITY, "fixed": FIXED}
+    line = f"heat --time {time} --boundary {boundary} --source-scale {1 / time}"
+    heat = (pictures["source"] - pictures["sink"]) / time
+    got, _ = run(gpuimg, line, IMAGE, **pictures)
+    assert abs(got - driven_flow(operator, IMAGE, heat, time, fixed)).max() < 0.002
+
+
+def test_integer_pictures_count_from_0_to_1(gpuimg):
+    source, conductivity = noise(SHAPE, np.uint16), noise(SHAPE, seed=2)
+    got, _ = run(gpuimg, "heat", IMAGE, source=source, conductivity=conductivity)
+    exact = driven_flow(conduction(conductivity / 255), IMAGE, source / 65535, 2, 0 * FIXED)
+    assert abs(got - exact).max() < 0.002
+
+
+@pytest.mark.parametrize("options", ["--time 50", "--time 1e5", "--time 1e9 --steps 2"])
+def test_a_black_wall_insulates(gpuimg, options):
+    wall = np.ones(SHAPE, np.float32)
+    wall[:, 10] = 0
+    image = IMAGE * (np.arange(SHAPE[1]) <= 10).astype(np.float32)
+    got, _ = run(gpuimg, f"heat {options}", image, conductivity=wall)
+    assert abs(got[:, 10:] - image[:, 10:]).max() < 0.002
+    assert got[:, :10].mean() == pytest.approx(image[:, :10].mean(), abs=0.002)
+
+
+@pytest.mark.parametrize("options", ["--time 50", "--time 1e5", "--time 500 --steps 20"])
+def test_varying_conductivity_conserves_the_mean(gpuimg, options):
+    got, _ = run(gpuimg, f"heat {options}", IMAGE, conductivity=CONDUCTIVITY)
+    assert got.mean(dtype=float) == pytest.approx(IMAGE.mean(dtype=float), abs=2e-6)
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--time 30", "--time 1e5", "--steps 9", "--steady", "--steps 2 --precision q8"],
+)
+def test_fixed_pixels_keep_their_bits(gpuimg, options):
+    got, _ = run(gpuimg, f"heat {options}", IMAGE, fixed=FIXED)
+    assert np.array_equal(got[FIXED == 1], IMAGE[FIXED == 1])
+    assert got[FIXED == 0].std() < IMAGE.std() / 2
+
+
+@pytest.mark.parametrize("options", ["", "--steady", "--time 1e5"])
+def test_all_pixels_may_be_fixed(gpuimg, options):
+    assert np.array_equal(run(gpuimg, f"heat {options}", IMAGE, fixed=FIXED | 1)[0], IMAGE)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_steady_states(gpuimg, solver):
+    line = f"heat --steady --solver {solver}"
+    operator = matrix(STIFFNESS, SHAPE)
+    filled = driven_flow(operator, IMAGE, 0 * IMAGE, 1e12, FIXED)
+    assert error(run(gpuimg, line, IMAGE, fixed=FIXED)[0], filled) < 1e-4
+    assert error(gpuimg.apply(line, IMAGE), np.full(SHAPE, IMAGE.mean())) < 1e-4
+    assert abs(gpuimg.apply(f"{line} --boundary dirichlet", IMAGE)).max() < 1e-6
+
+    got, _ = run(gpuimg, f"{line} --boundary dirichlet", IMAGE, source=IMAGE)
+    assert error(got, solution(matrix(STIFFNESS, SHAPE, "dirichlet"), IMAGE)) < 1e-4
+
+    got, _ = run(gpuimg, line, IMAGE, source=IMAGE, sink=IMAGE[::-1])
+    rates = eigenvalues(STIFFNESS, SHAPE)
+    rates[0, 0] = np.inf
+    assert error(got, filtered(IMAGE - IMAGE[::-1], 1 / rates) + IMAGE.mean()) < 1e-4
+
+
+@pytest.mark.parametrize(("precision", "slack"), [("q8", 0.1), ("q16", 0.001)])
+def test_a_steady_state_in_fixed_point(gpuimg, precision, slack):
+    got, _ = run(gpuimg, f"heat --steady --precision {precision}", IMAGE, fixed=FIXED)
+    filled = driven_flow(matrix(STIFFNESS, SHAPE), IMAGE, 0 * IMAGE, 1e12, FIXED)
+    assert abs(got - filled).max() < slack
+
+
+def test_a_small_hole_in_a_large_picture_is_filled_accurately(gpuimg):
+    ramp = np.float32(np.indices((600, 800)).sum(axis=0) / 1400)
+    intact = np.ones(ramp.shape, np.uint8)
+    intact[100:130, 200:240] = 0
+    got, _ = run(gpuimg, "heat --steady", ramp * intact, fixed=intact)
+    assert abs(got - ramp).max() < 2e-4
+
+
+def test_multigrid_takes_as_many_iterations_at_any_size(gpuimg):
+    counts = []
+    for side in 64, 257, 1021, 4096:
+        image = uniform((side, side))
+        time = side * side / 100
+        got, report = run(gpuimg, f"heat --time {time} --steps 1 --solver multigrid", image)
+        assert error(got, euler(image, time, 1)) < 1e-4
+        counts.append(report["iterations"])
+    assert max(counts) <= counts[0] + 2 <= 8
+
+
+@pytest.mark.parametrize("pattern", ["smooth", "chessboard", "discs"])
+def test_multigrid_copes_with_a_thousandfold_conductivity(gpuimg, pattern):
+    counts = []
+    for side in 64, 257, 1021:
+        y, x = np.indices((side, side)) / side
+        exponents = {
+            "smooth": (1 + np.sin(7 * x) * np.cos(5 * y)) / 2,
+            "chessboard": (np.floor(7 * x) + np.floor(7 * y)) % 2,
+            "discs": np.sin(19 * x) * np.sin(23 * y) < 0.3,
+        }
+        conductivity, heat = np.float32(0.001 ** exponents[pattern]), uniform((side, side))
+        line = "heat --steady --boundary dirichlet"
+        got, report = run(gpuimg, line, heat, source=heat, conductivity=conductivity)
+        if side < 1000:
+            assert error(got, solution(conduction(conductivity, "dirichlet"), heat)) < 1e-4
+        counts.append(report["iterations"])
+    assert max(counts) <= 2 * counts[0] <= 30
+
+
+@pytest.mark.parametrize("value", [np.uint8(77), np.uint16(65535), np.float32(0.3)])
+@pytest.mark.parametrize("options", ["--steps 100", "--time 1e4 --steps 100", "--time 100"])
+def test_a_constant_stays_constant(gpuimg, value, options):
+    image = np.full((13, 17), value)
+    got = gpuimg.apply(f"heat {options}", image)
+    assert np.ptp(got) == 0
+    assert got[0, 0] == pytest.approx(value, rel=1e-6)
+
+
+@pytest.mark.parametrize("options", ["", "--time 1e4", "--steps 3 --solver cg"])
+def test_runs_repeat_bit_for_bit(gpuimg, options):
+    first, second = (gpuimg.apply(f"heat {options}", uniform((301, 517))) for _ in range(2))
+    assert np.array_equal(first, second)
+
+
+@pytest.mark.parametrize("scale", [1e-30, -1e-6, 1e30])
+def test_floats_of_any_magnitude(gpuimg, scale):
+    image = IMAGE * np.float32(scale)
+    exact = euler(IMAGE, 40, 1)
+    assert error(gpuimg.apply("heat --time 40 --steps 1", image) / scale, exact) < 1e-4
+    got, _ = run(gpuimg, "heat --time 40 --steps 1", 0 * image, source=image / 40)
+    assert error(got / scale, exact) < 1e-4
+
+
+@pytest.mark.parametrize(("dtype", "channels"), [(np.uint8, 3), (np.uint8, 2), (np.uint16, 4)])
+def test_colours_flow_and_alpha_stays(gpuimg, dtype, channels):
+    image = noise((*SHAPE, channels), dtype)
+    got = gpuimg.apply("heat --steps 1 --tol 1e-6", image)
+    assert got.dtype == dtype
+    colours = 3 if channels > 2 else 1
+    for channel in range(colours):
+        assert abs(got[..., channel] - euler(image[..., channel], 2, 1)).max() < 0.7
+    assert np.array_equal(got[..., colours:], image[..., colours:])
+
+
+def test_a_source_heats_each_colour_or_all_alike(gpuimg):
+    black = np.zeros((*SHAPE, 3), np.float32)
+    grey = np.full(SHAPE, 0.25, np.float32)
+    got, _ = run(gpuimg, "heat", black, source=black + np.float32([0.25, 0.5, 0]), sink=grey)
+    assert abs(got - [0, 0.5, -0.5]).max() < 0.001
+
+
+def test_maxval_survives_and_integers_are_clamped(gpuimg):
+    put("heater.pgm", pnm([[0, 1]], 1))
+    line = "heat --time 0.01 --source heater.pgm --source-scale 150"
+    samples, maxval = read_pnm(gpuimg(line, stdin=pnm([[0, 0]], 4095)))
+    assert (samples[0, 1], maxval) == (4095, 4095)
+
+
+def test_depth_float_is_not_rounded(gpuimg):
+    image = noise(SHAPE)
+    got = gpuimg.apply("heat --steps 1 --depth float", image)
+    assert got.dtype == np.float32
+    assert error(got, euler(image / 255, 2, 1)) < 1e-4
+
+
+def test_float64_is_kept_in_doubles(gpuimg):
+    image = noise(SHAPE, np.float64)
+    got = gpuimg.apply("heat --time 50 --steps 1 --precision f64 --tol 1e-12", image)
+    assert got.dtype == np.float64
+    assert error(got, euler(image, 50, 1)) < 1e-12
+    assert gpuimg.apply("heat", image).dtype == np.float32
+
+
+@pytest.mark.parametrize("steps", [None, 6])
+def test_frames_are_evenly_spaced(gpuimg, steps):
+    np.save("in.npy", IMAGE)
+    gpuimg(
+        "heat in.npy --time 6 --frames 3 -o {frame}.npy" + (f" --steps {steps}" if steps else "")
+    )
+    assert files() == ["0000.npy", "0001.npy", "0002.npy", "in.npy"]
+    for frame, time in enumerate([2, 4, 6]):
+        exact = euler(IMAGE, time, time) if steps else flow(IMAGE, time)
+        assert abs(np.load(f"{frame:04}.npy") - exact).max() < 0.002
+
+
+def test_many_frames_add_up_to_the_exact_flow(gpuimg):
+    image = blocks(SHAPE)
+    stream = gpuimg("heat --time 30 --frames 2000", stdin=pnm(image * 65535, 65535))
+    last, _ = read_pnm(stream[-len(stream) // 2000 :])
+    assert abs(last / 65535 - flow(image, 30)).max() < 0.002
+
+
+@pytest.mark.parametrize(
+    ("name", "ends"),
+    [
+        ("grey", "000000ffffff"),
+        ("hot", "000000ffffff"),
+        ("coolwarm", "3050c0b01028"),
+        ("viridis", "440154fde725"),
+        ("inferno", "000004fcffa4"),
+        ("magma", "000004fcfdbf"),
+    ],
+)
+def test_colour_maps_run_from_0_to_1(gpuimg, name, ends):
+    line = f"heat --time 0 --colormap {name}"
+    assert gpuimg.apply(line, np.uint8([[0, 255]])).tobytes().hex() == ends
+    assert gpuimg.apply(line, np.float32([[-5000, 1]])).tobytes().hex() == ends
+
+
+def test_a_colour_map_keeps_16_bits(gpuimg):
+    image = noise(SHAPE, np.uint16)
+    gpuimg("heat --time 0 --colormap grey -o out.png", stdin=pnm(image, 65535))
+    assert np.array_equal(read_png(get("out.png")), np.dstack([image] * 3))
+
+
+def test_a_solve_that_does_not_converge_gives_its_residual_and_no_image(gpuimg):
+    put("in.pgm", pnm(noise(SHAPE)))
+    line = (
+        "heat in.pgm --time 99 --steps 1 --solver jacobi --max-iterations 5 --report r -o out.pgm"
+    )
+    message = gpuimg.fails(4, line)
+    (report,) = json_lines("r")
+    assert (report["status"], report["iterations"]) == ("no_result", 5)
+    assert f"the residual is {report['residual']:.3g} after 5 iterations" in message
+    assert files() == ["in.pgm", "r"]
+
+
+@pytest.mark.parametrize(("value", "word"), [(np.nan, "NaN"), (-np.inf, "infinite")])
+def test_a_pixel_that_is_no_number_is_named(gpuimg, value, word):
+    image = IMAGE.copy()
+    image[4, 7] = value
+    np.save("bad.npy", image)
+    np.save("good.npy", IMAGE)
+    assert f"x = 7, y = 4 is {word}" in gpuimg.fails(1, "heat bad.npy")
+    assert "the source or the sink" in gpuimg.fails(1, "heat good.npy --sink bad.npy")
+    assert "conductivity at x = 7, y = 4" in gpuimg.fails(1, "heat good.npy --conductivity bad.npy")
+
+
+@pytest.mark.parametrize(
+    ("status", "options", "words"),
+    [
+        (4, "--steady --source in.pgm", "steady state is singular"),
+        (4, "--steady --source in.pgm --conductivity in.pgm", "steady state is singular"),
+        (1, "--source small.pgm", "29x23, and that of the --source image 3x2"),
+        (1, "--sink small.pgm", "--sink image 3x2"),
+        (1, "--fixed small.pgm", "--fixed image 3x2"),
+        (1, "--conductivity small.pgm", "--conductivity image 3x2"),
+        (1, "--source colour.ppm", "in colour"),
+        (2, "--steady --time 1", "--steady has no time"),
+        (2, "--steps 2 --frames 3", "at least as many --steps"),
+        (2, "--iterations 2 --tol 0.1", "makes no test"),
+        (2, "--precision q8 --solver cg", "cannot work in fixed point"),
+    ],
+)
+def test_refusals(gpuimg, status, options, words):
+    put("in.pgm", pnm(noise(SHAPE)))
+    put("small.pgm", pnm(noise((2, 3))))
+    put("colour.ppm", pnm(noise((*SHAPE, 3))))
+    assert words in gpuimg.fails(status, f"heat in.pgm {options}")
+
+
+def test_a_colour_map_needs_grey(gpuimg):
+    assert "grey image" in gpuimg.fails(1, "heat --colormap hot", stdin=pnm(noise((2, 3, 3))))
+
+
+@pytest.mark.parametrize("options", ["--steps 1 --solver jacobi --iterations", "--steps"])
+def test_a_long_run_shows_progress(gpuimg, options):
+    put("in.pgm", pnm(noise((64, 64))))
+    screen, terminal = pty.openpty()
+    with gpuimg.start(f"heat in.pgm -o out.pgm {options} 1000000000", stderr=terminal):
+        os.close(terminal)
+        assert select.select([screen], [], [], PATIENCE)[0]
+        assert os.read(screen, 1) == b"["
+    os.close(screen)
