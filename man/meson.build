@@ -12,6 +12,7 @@ command_pages = [
   'gpuimg-blackhat',
   'gpuimg-close',
   'gpuimg-convert',
+  'gpuimg-denoise',
   'gpuimg-devices',
   'gpuimg-dilate',
   'gpuimg-erode',
@@ -30,8 +31,4 @@ foreach page : command_pages
   )
 endforeach
 
-foreach page : ['libgpuimg.3', 'gpuimg-octave.3', 'gpuimg-formats.5', 'gpuimg-performance.7']
-  if fs.exists(page)
-    install_man(page)
-  endif
-endforeach
+install_man('libgpuimg.3', 'gpuimg-octave.3', 'gpuimg-formats.5', 'gpuimg-performance.7')

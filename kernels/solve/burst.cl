@@ -1,9 +1,10 @@
 /*
  * Several steps of Chebyshev's iteration in one pass over the memory, for links on a GPU.
  *
- * A work-item keeps the links, the right side and two iterates of a short column in registers, and the
- * group trades iterates through local memory. Each step spoils one more ring of pixels around the tile,
- * so tiles overlap by BURST on every side. The host defines BURST, and ROWS for each work-item.
+ * A work-item keeps the links, the right side and two iterates of a short column in registers, and
+ * the group trades iterates through local memory. Each step spoils one more ring of pixels around
+ * the tile, so tiles overlap by BURST on every side. The host defines BURST, and ROWS for each
+ * work-item.
  */
 #include "device/prelude.cl"
 
@@ -24,11 +25,12 @@ INLINE float at(global const float *plane, grid g, int x, int y)
     return value;
 }
 
-/* `weights` are those of the steps. k holds the inverse of the spectrum's middle, the mass and the scale. */
+/* `weights` are those of the steps. k holds the inverse of the spectrum's middle, the mass and the
+ * scale. */
 KERNEL burst(global const float *restrict links, global const float *restrict b,
              global const float *restrict current, global const float *restrict previous,
-             global float *restrict new_current, global float *restrict new_previous, grid g, float8 weights,
-             float8 k, int steps)
+             global float *restrict new_current, global float *restrict new_previous, grid g,
+             float8 weights, float8 k, int steps)
 {
     local float tiles[2][TILE_ROWS][COLUMNS];
     const int column = get_local_id(0) % COLUMNS;
@@ -71,7 +73,8 @@ KERNEL burst(global const float *restrict links, global const float *restrict b,
         UNROLL
         for (int i = 0; i < ROWS; i++) {
             const int next = i + 1 < ROWS ? top + i + 1 : min(top + ROWS, TILE_ROWS - 1);
-            const float3 below = {tile[next][left], i + 1 < ROWS ? now[i + 1] : tile[next][column], tile[next][right]};
+            const float3 below = {tile[next][left], i + 1 < ROWS ? now[i + 1] : tile[next][column],
+                                  tile[next][right]};
             const float own = level.y;
             const float flow = north_west[i] * (own - above.x) + north[i] * (own - above.y) +
                                north_east[i] * (own - above.z) + west[i] * (own - level.x) +

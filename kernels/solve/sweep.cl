@@ -9,7 +9,8 @@
  * A x is formed from the differences between neighbours, and the sums of A's rows. In a stiff
  * system the centre less its neighbours would drown in rounding.
  *
- * The host defines KIND and ROWS, and for a stencil REACH_X, REACH_Y and PATTERN: 1 for each weight in use.
+ * The host defines KIND and ROWS, and for a stencil REACH_X, REACH_Y and PATTERN: 1 for each weight
+ * in use.
  */
 #include "device/prelude.cl"
 #include "solve/plane.cl"
@@ -195,8 +196,8 @@ INLINE vector read_own(global const STORED *plane, grid g, int x, int y)
     return plane ? DECODE(to_vector(*(global const stored_vector *)AT(plane, g, x, y))) : 0;
 }
 
-INLINE vector take_step(vector own, row_of_a a, global const STORED *ys, global const STORED *b, layout l,
-                        factors f, int x, int y)
+INLINE vector take_step(vector own, row_of_a a, global const STORED *ys, global const STORED *b,
+                        layout l, factors f, int x, int y)
 {
     /* This is exact where x and y agree, as in a fixed pixel, if keep and carry add up to 1. */
     const vector kept = (f.keep + f.carry) * own + f.carry * (read_own(ys, l.vectors, x, y) - own);
@@ -211,9 +212,9 @@ INLINE vector take_step(vector own, row_of_a a, global const STORED *ys, global 
 }
 
 /* Sweeps `rows` vectors, one below the other. All their loads come before the first store. */
-INLINE void sweep_at(global const real *coefficients, global const STORED *xs, global const STORED *ys,
-                     global const STORED *b, global STORED *out, layout l, factors f, int x, int y,
-                     const bool inner, const int rows)
+INLINE void sweep_at(global const real *coefficients, global const STORED *xs,
+                     global const STORED *ys, global const STORED *b, global STORED *out, layout l,
+                     factors f, int x, int y, const bool inner, const int rows)
 {
     vector own[ROWS];
     row_of_a a[ROWS];
@@ -227,19 +228,23 @@ INLINE void sweep_at(global const real *coefficients, global const STORED *xs, g
         own[i] = take_step(own[i], a[i], ys, b, l, f, x, y + i);
     UNROLL
     for (int i = 0; i < rows; i++)
-        *(global stored_vector *)AT(out, l.vectors, x, y + i) = ENCODE(inner ? own[i] : within(own[i], l.vectors, x));
+        *(global stored_vector *)AT(out, l.vectors, x, y + i) =
+            ENCODE(inner ? own[i] : within(own[i], l.vectors, x));
 }
 
 /* A work-item takes `rows` rows: 1, or ROWS, which keeps more loads in flight on a large plane. */
 KERNEL sweep(global const real *restrict coefficients, global const STORED *restrict xs,
-             global const STORED *ys, global const STORED *b, global STORED *out, layout l, real8 given, int rows)
+             global const STORED *ys, global const STORED *b, global STORED *out, layout l,
+             real8 given, int rows)
 {
     const factors f = {given.s0, given.s1, given.s2, given.s3, given.s4, given.s56};
     const grid g = l.vectors;
-    FOR_EACH (column, block, g.stride / WIDTH, rows == 1 ? g.height : (g.height + ROWS - 1) / ROWS) {
+    FOR_EACH (column, block, g.stride / WIDTH,
+              rows == 1 ? g.height : (g.height + ROWS - 1) / ROWS) {
         const int x = column * WIDTH;
         const int top = block * rows;
-        const bool is_plain = xs && rows == ROWS && is_inner(g, x, top, REACH_X, REACH_Y) && top + ROWS + REACH_Y <= g.height;
+        const bool is_plain = xs && rows == ROWS && is_inner(g, x, top, REACH_X, REACH_Y) &&
+                              top + ROWS + REACH_Y <= g.height;
         if (is_plain)
             sweep_at(coefficients, xs, ys, b, out, l, f, x, top, true, ROWS);
         for (int y = top; !is_plain && y < min(top + rows, g.height); y++) {

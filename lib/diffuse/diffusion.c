@@ -12,7 +12,7 @@ gi_diffusion gi_diffusion_for(bool is_isotropic, unsigned channels, double noise
     return (gi_diffusion){
         .is_isotropic = is_isotropic,
         .ratio = ratio,
-        .time = (is_isotropic ? 25 : 90) * pow(ratio, 0.6),
+        .time = (is_isotropic ? 25 : 90) * pow(fmin(ratio, 0.6), 0.6),
         .contrast = noise * (channels > 1 ? 1.1 : 1) *
                     (is_isotropic ? 0.08 * pow(ratio, -0.2) : 0.076 * pow(ratio, -0.12)),
         .presmooth = 0.7 * pow(ratio, 0.2),

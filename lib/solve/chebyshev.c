@@ -1,4 +1,5 @@
-/* Chebyshev's iteration: as fast as CG where the eigenvalues' bounds are known, and needs no sums. */
+/* Chebyshev's iteration: as fast as CG where the eigenvalues' bounds are known, and needs no sums.
+ */
 #include "solve/methods.h"
 
 #include "base/size.h"
@@ -30,8 +31,9 @@ static double next_weight(gi_solver *s, recurrence *r)
 static gpuimg_status take_step(gi_solver *s, recurrence *r, gpuimg_array **x)
 {
     const double weight = next_weight(s, r);
-    GI_TRY(GI_SWEEP(s->work, &s->system, s->spare, .x = r->current, .y = r->previous, .b = r->b, .keep = weight,
-                    .carry = 1 - weight, .step = weight * 2 / (s->most + s->least)));
+    GI_TRY(GI_SWEEP(s->work, &s->system, s->spare, .x = r->current, .y = r->previous, .b = r->b,
+                    .keep = weight, .carry = 1 - weight,
+                    .step = weight * 2 / (s->most + s->least)));
     gi_swap(x, &s->spare);
     r->previous = r->current;
     r->current = *x;
@@ -41,10 +43,11 @@ static gpuimg_status take_step(gi_solver *s, recurrence *r, gpuimg_array **x)
 static gpuimg_status find_burst(gi_solver *s, recurrence *r)
 {
     const gi_system *system = &s->system;
-    if (system->kind != GI_LINKS || system->has_leaks || system->layout.type != GPUIMG_F32 || !r->b || !r->current ||
-        gi_uses_strips(s->work->device))
+    if (system->kind != GI_LINKS || system->has_leaks || system->layout.type != GPUIMG_F32 ||
+        !r->b || !r->current || gi_uses_strips(s->work->device))
         return GPUIMG_OK;
-    GI_TRY(gi_program_get(s->work, &gi_cl_solve_burst, &r->burst, "#define BURST %d\n#define ROWS %d", BURST, BURST_ROWS));
+    GI_TRY(gi_program_get(s->work, &gi_cl_solve_burst, &r->burst,
+                          "#define BURST %d\n#define ROWS %d", BURST, BURST_ROWS));
     if (gi_program_group(r->burst) < 64) /* its tile would be all margin */
         r->burst = NULL;
     return GPUIMG_OK;
@@ -65,10 +68,12 @@ static gpuimg_status take_burst(gi_solver *s, recurrence *r, size_t steps, gpuim
     const size_t margins = 2 * (size_t)BURST;
     const size_t groups = gi_divide_up((size_t)grid.stride, columns - margins) *
                           gi_divide_up((size_t)grid.height, group / columns * BURST_ROWS - margins);
-    GI_TRY(GI_LAUNCH(s->work, r->burst, "burst", groups, GI_ARRAY(s->system.coefficients), GI_ARRAY(r->b),
-                     GI_ARRAY(r->current), GI_ARRAY(r->previous ? r->previous : r->current), GI_ARRAY(s->spare),
-                     GI_ARRAY(s->z), GI_STRUCT(grid), GI_STRUCT(weights),
-                     GI_REALS(GPUIMG_F32, 2 / (s->most + s->least), s->system.mass, s->system.scale), GI_INT(steps)));
+    GI_TRY(GI_LAUNCH(
+        s->work, r->burst, "burst", groups, GI_ARRAY(s->system.coefficients), GI_ARRAY(r->b),
+        GI_ARRAY(r->current), GI_ARRAY(r->previous ? r->previous : r->current), GI_ARRAY(s->spare),
+        GI_ARRAY(s->z), GI_STRUCT(grid), GI_STRUCT(weights),
+        GI_REALS(GPUIMG_F32, 2 / (s->most + s->least), s->system.mass, s->system.scale),
+        GI_INT(steps)));
     gi_swap(x, &s->spare);
     gi_swap(&s->p, &s->z);
     r->previous = s->p;
@@ -77,14 +82,16 @@ static gpuimg_status take_burst(gi_solver *s, recurrence *r, size_t steps, gpuim
 }
 
 /*
- * The recurrence has shrunk the guess's error by a known factor, and the way that x has come tells how
- * large that error was. This bound is sharper than the residual's, and needs no sweep.
+ * The recurrence has shrunk the guess's error by a known factor, and the way that x has come tells
+ * how large that error was. This bound is sharper than the residual's, and needs no sweep.
  */
-static gpuimg_status bound_error(gi_solver *s, const gpuimg_array *guess, const gpuimg_array *x, double gain)
+static gpuimg_status bound_error(gi_solver *s, const gpuimg_array *guess, const gpuimg_array *x,
+                                 double gain)
 {
     gi_sums sums;
     GI_TRY(gi_sums_of(s->work, guess, x, &sums));
-    const double way = sqrt(fmax(sums.aa - 2 * sums.ab + sums.bb, 0) + 16 * gi_epsilon(s) * sums.bb);
+    const double way =
+        sqrt(fmax(sums.aa - 2 * sums.ab + sums.bb, 0) + 16 * gi_epsilon(s) * sums.bb);
     const double rounding = 2 * gi_epsilon(s) * sqrt(s->most / s->least * sums.bb);
     gi_note_error(s, way / (cosh(gain * (double)s->iterations) - 1) + rounding, sqrt(sums.bb));
     return GPUIMG_OK;
@@ -108,7 +115,8 @@ gpuimg_status gi_chebyshev(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
         const size_t end =
             gi_min(s->iterations + (size_t)fmin(fmax(due, 1), 1024), s->options.most_iterations);
         while (s->iterations < end)
-            GI_TRY(r.burst ? take_burst(s, &r, gi_min(end - s->iterations, BURST), x) : take_step(s, &r, x));
+            GI_TRY(r.burst ? take_burst(s, &r, gi_min(end - s->iterations, BURST), x)
+                           : take_step(s, &r, x));
         GI_TRY(guess == b ? bound_error(s, guess, *x, gain) : gi_measure(s, b, *x));
         best_at = s->residual < best ? s->iterations : best_at;
         best = fmin(best, s->residual);

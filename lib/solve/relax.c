@@ -12,6 +12,8 @@ static gpuimg_status relax_a_while(gi_solver *s, const gpuimg_array *b, gpuimg_a
 {
     const bool is_jacobi = s->options.method == GI_JACOBI;
     gi_sweep sweep = {.b = b, .keep = 1, .step = is_jacobi ? s->damping : 1, .divisor = s->divisor};
+    if (is_jacobi && s->system.kind == GI_LINKS)
+        sweep.divisor = GI_BY_BOUND; /* negative links shrink the diagonal until it would diverge */
     sweep.colours = is_jacobi ? 0 : gi_colour_count(&s->system);
     const size_t due = s->options.is_counted ? 256 : gi_min(2 + s->iterations / 8, 256);
     const size_t end = gi_min(s->iterations + due, s->options.most_iterations);

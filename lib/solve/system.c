@@ -69,7 +69,8 @@ static int tall_rows(const gi_work *work, const gi_system *system)
 {
     if (gi_uses_strips(work->device) || system->stencil.reach_x > 1 || system->stencil.reach_y > 1)
         return 1;
-    if (getenv("T_ROWS")) return atoi(getenv("T_ROWS"));
+    if (getenv("T_ROWS"))
+        return atoi(getenv("T_ROWS"));
     return system->kind == GI_STENCIL ? 4 : 1;
 }
 
@@ -113,11 +114,14 @@ gpuimg_status gi_run_sweep(gi_work *work, gi_system *system, const gi_sweep *swe
                 system->has_leaks,  (int32_t)sweep->divisor,
                 sweep->colours,     sweep->colour};
     const gpuimg_type type = system->layout.type;
-    const size_t rows = stored->width * stored->height >= LARGE_PLANE ? (size_t)tall_rows(work, system) : 1;
-    const gpuimg_layout blocks = {stored->width, gi_divide_up(stored->height, rows), 1, stored->type};
+    const size_t rows =
+        stored->width * stored->height >= LARGE_PLANE ? (size_t)tall_rows(work, system) : 1;
+    const gpuimg_layout blocks = {stored->width, gi_divide_up(stored->height, rows), 1,
+                                  stored->type};
     return GI_LAUNCH(work, *program, "sweep", gi_vector_groups(work, *program, &blocks, type),
                      GI_ARRAY(system->coefficients), GI_ARRAY(sweep->x), GI_ARRAY(sweep->y),
                      GI_ARRAY(sweep->b), GI_ARRAY(out), GI_STRUCT(layout),
                      GI_REALS(type, sweep->keep, sweep->carry, sweep->step, system->mass,
-                              system->scale, system->ghost_x, system->ghost_y), GI_INT(rows));
+                              system->scale, system->ghost_x, system->ghost_y),
+                     GI_INT(rows));
 }

@@ -82,6 +82,13 @@
 %! result = gpuimg("heat", image, "steps", 1, "depth", "float");
 %! assert_near(result, step \ double(image(:)) / 255, 1e-4);
 
+%!test # denoise finds the noise, and removes most of it
+%! randn("state", 1);
+%! clean = repmat(60 + 120 * ((1:90) > 40), 70, 1);
+%! [result, figures] = gpuimg("denoise", clean + 10 * randn(size(clean)));
+%! assert(figures.noise, 10, 0.7);
+%! assert(std(result(:) - clean(:)) < 2.5);
+
 %!test # failures
 %! assert_refused("no_result", "residual", "solve", b, "stencil", screened, "solver", "jacobi",
 %!                "max-iterations", 2);
