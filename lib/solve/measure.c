@@ -1,0 +1,55 @@
+/* How far a solve has come: what every method tests itself with. */
+#include "solve/measure.h"
+
+#include <float.h>
+#include <math.h>
+
+double gi_epsilon(const gi_solver *s)
+{
+    return s->system.layout.type == GPUIMG_F64 ? DBL_EPSILON / 2 : FLT_EPSILON / 2;
+}
+
+gpuimg_status gi_set_mean(gi_solver *s, gpuimg_array *plane, double wanted)
+{
+    double mean = 0;
+    GI_TRY(gi_mean_of(s->work, plane, &mean));
+    return gi_combine(s->work, 1, plane, 0, NULL, wanted - mean, plane);
+}
+
+gpuimg_status gi_true_residual(gi_solver *s, const gpuimg_array *b, const gpuimg_array *x)
+{
+    GI_TRY(gi_need(s, &s->r));
+    GI_TRY(gi_residual(s->work, &s->system, b, x, s->r));
+    return gi_is_singular(&s->system) ? gi_set_mean(s, s->r, 0) : GPUIMG_OK;
+}
+
+void gi_note_error(gi_solver *s, double error, double size)
+{
+    /* Fixed pixels have no error, and must not make that of the others look small. */
+    const double pixels = (double)(s->system.layout.width * s->system.layout.height);
+    const double free_share = fmax(1 - (double)s->system.fixed_pixels / pixels, 1 / pixels);
+    s->residual = error == 0 ? 0 : error / (fmax(size, s->least_norm) * sqrt(free_share));
+
+    const gi_tally *tally = s->tally;
+    const double by_count = (double)s->iterations / (double)s->options.most_iterations;
+    const double by_error =
+        s->options.is_counted ? 0 : log(s->residual) / log(s->options.tolerance);
+    if (tally->progress)
+        tally->progress(tally->user,
+                        tally->done + tally->share * fmin(fmax(by_count, by_error), 1));
+}
+
+gpuimg_status gi_measure(gi_solver *s, const gpuimg_array *b, const gpuimg_array *x)
+{
+    gi_sums sums;
+    GI_TRY(gi_true_residual(s, b, x));
+    GI_TRY(gi_sums_of(s->work, s->r, x, &sums));
+    gi_note_error(s, sqrt(sums.aa) / s->least, sqrt(sums.bb));
+    return GPUIMG_OK;
+}
+
+bool gi_is_finished(const gi_solver *s)
+{
+    return s->iterations >= s->options.most_iterations ||
+           (!s->options.is_counted && !(s->residual > s->options.tolerance));
+}
