@@ -224,13 +224,9 @@ static gpuimg_status evolve(flow *f)
     if (settings[STEPS].given || time == 0)
         steps = time == 0 ? 0 : (size_t)settings[STEPS].number;
 
-    /* The errors of all the steps add up. */
-    if (steps > 1 && s->options.tolerance == 0 && !s->options.codes && !is_exact)
-        s->options.tolerance = fmax(1e-4 / (double)steps, 1e-5);
     if (steps > 0)
-        GI_TRY(gi_evolution_init(s->run->work, &f->plate->flow, time / (double)steps,
-                                 is_exact ? fmax(flow_error / (double)steps, 1e-6) : 0, &s->options,
-                                 &s->tally, &f->evolution));
+        GI_TRY(gi_evolution_init(s->run->work, &f->plate->flow, time / (double)steps, steps,
+                                 is_exact ? flow_error : 0, &s->options, &s->tally, &f->evolution));
     s->tally.share /= (double)gi_max(steps * gi_evolution_solves(&f->evolution), 1);
 
     size_t step = 0;

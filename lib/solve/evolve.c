@@ -73,12 +73,24 @@ static gpuimg_status implicit_system(gi_evolution *e, gi_system *system)
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_evolution_init(gi_work *work, const gi_system *flow, double span, double error,
-                                const gi_solver_options *options, gi_tally *tally,
+/*
+ * The solves' errors add up, so each is held to its share of the whole. Where floats cannot reach
+ * that, mild steps are solved for their change instead, whose error shrinks with the step.
+ */
+static double choose_tolerance(gi_evolution *e, double share)
+{
+    const double reachable = e->degree ? 5e-6 : 1e-5;
+    e->is_incremental = share < reachable && e->step * e->flow.scale * e->flow.largest < 1e4;
+    return e->is_incremental ? 3e-5 : fmax(share, reachable);
+}
+
+gpuimg_status gi_evolution_init(gi_work *work, const gi_system *flow, double span, size_t count,
+                                double error, const gi_solver_options *options, gi_tally *tally,
                                 gi_evolution *evolution)
 {
     gi_evolution *e = evolution;
     *e = (gi_evolution){.work = work, .flow = *flow, .step = 2 / (flow->scale * flow->largest)};
+    error = error > 0 ? fmax(error / (double)count, 1e-7) : 0;
     if (error > 0 && options->method == GI_AUTO && span < 5000 * e->step &&
         expand(e, span, error)) {
         gi_log(work->device, "summing a series of %zu explicit steps", e->degree);
@@ -92,9 +104,9 @@ gpuimg_status gi_evolution_init(gi_work *work, const gi_system *flow, double spa
     if (error > 0) {
         expand(e, span, error);
         gi_log(work->device, "summing a series of %zu implicit steps", e->degree);
-        if (stricter.tolerance == 0)
-            stricter.tolerance = fmax(error / 10, 5e-6);
     }
+    if (stricter.tolerance == 0 && !stricter.codes && !stricter.is_counted)
+        stricter.tolerance = choose_tolerance(e, error > 0 ? error / 10 : 1e-4 / (double)count);
     gi_system system;
     GI_TRY(implicit_system(e, &system));
     return gi_solver_init(work, &system, &stricter, tally, &e->solver);
@@ -107,12 +119,18 @@ size_t gi_evolution_solves(const gi_evolution *evolution)
     return evolution->degree ? evolution->degree : 1;
 }
 
-/* e->next = (I + tau L)^-1 (u + tau f). */
+/* e->next = (I + tau L)^-1 (u + tau f), which is also u + (I + tau L)^-1 tau (f - L u). */
 static gpuimg_status implicit_step(gi_evolution *e, const gpuimg_array *source,
                                    const gpuimg_array *u)
 {
-    if (source) {
+    if (source || e->is_incremental)
         GI_TRY(gi_ensure_plane(e->work, &e->flow.layout, &e->heated));
+    if (e->is_incremental) {
+        GI_TRY(GI_SWEEP(e->work, &e->flow, e->heated, .x = u, .b = source, .step = e->step));
+        GI_TRY(gi_solve(&e->solver, e->heated, NULL, &e->next));
+        return gi_combine(e->work, 1, u, 1, e->next, 0, e->next);
+    }
+    if (source) {
         GI_TRY(gi_combine(e->work, 1, u, e->step, source, 0, e->heated));
         u = e->heated;
     }

@@ -12,19 +12,20 @@ typedef struct gi_evolution {
     gi_system flow; /* L */
     gi_solver solver;
     bool is_implicit;
-    double step;   /* of the implicit or explicit steps that it is made of */
-    size_t degree; /* of the series in those steps; 0 for one plain step */
+    bool is_incremental; /* solves for a step's change, rather than for its result */
+    double step;         /* of the implicit or explicit steps that it is made of */
+    size_t degree;       /* of the series in those steps; 0 for one plain step */
     double series[GI_MOST_DEGREE + 1];
     gpuimg_array *previous, *current, *next, *heated;
 } gi_evolution;
 
 /*
- * Plans one implicit Euler step of length `span`; or, if `error` is not 0, the exact flow to within
- * that share of the solution. `flow` has no mass, and must bound its eigenvalues in `largest`. Call
- * gi_solver_free on the solver in any case.
+ * Plans `count` implicit Euler steps, each of length `span`; or, if `error` is not 0, as many spans
+ * of the exact flow, to within that share of the solution in all. `flow` has no mass, and must
+ * bound its eigenvalues in `largest`. Call gi_solver_free on the solver in any case.
  */
-gpuimg_status gi_evolution_init(gi_work *work, const gi_system *flow, double span, double error,
-                                const gi_solver_options *options, gi_tally *tally,
+gpuimg_status gi_evolution_init(gi_work *work, const gi_system *flow, double span, size_t count,
+                                double error, const gi_solver_options *options, gi_tally *tally,
                                 gi_evolution *evolution);
 
 /* The linear systems that one advance solves. */

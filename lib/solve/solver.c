@@ -34,7 +34,7 @@ static gpuimg_status start(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
     if (guess) {
         gi_sums sums;
         GI_TRY(gi_sums_of(s->work, guess, guess, &sums));
-        s->least_norm = 1e-5 * sqrt(sums.aa);
+        s->least_norm = fmax(s->least_norm, 1e-5 * sqrt(sums.aa));
     }
     return gi_combine(s->work, 1, guess, 0, NULL, 0, x);
 }
@@ -93,7 +93,7 @@ gpuimg_status gi_solve(gi_solver *solver, const gpuimg_array *b, const gpuimg_ar
 {
     solver->iterations = 0;
     solver->residual = INFINITY;
-    solver->least_norm = 0;
+    solver->least_norm = 1e-14; /* below which squares vanish in floats */
     GI_TRY(gi_need(solver, x));
     GI_TRY(iterate(solver, b, guess, x));
 

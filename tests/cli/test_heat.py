@@ -78,6 +78,19 @@ def test_steps_are_of_first_order_in_time(gpuimg):
     assert np.log2(errors[:-1]) - np.log2(errors[1:]) == pytest.approx([1, 1], abs=0.05)
 
 
+@pytest.mark.parametrize("solver", ["auto", "jacobi", "cg", "multigrid"])
+def test_steps_that_change_less_than_the_tolerance_still_add_up(gpuimg, solver):
+    image = np.float32(flow(blocks((128, 128)), 200))
+    got = gpuimg.apply(f"heat --time 2 --steps 1000 --solver {solver}", image)
+    assert error(got, euler(image, 2, 1000)) < 1e-4
+
+
+@pytest.mark.parametrize("solver", ["auto", "cg", "multigrid"])
+def test_a_plate_cools_to_nothing(gpuimg, solver):
+    line = f"heat --time 2e4 --steps 200 --boundary dirichlet --solver {solver}"
+    assert abs(gpuimg.apply(line, IMAGE)).max() < 1e-12
+
+
 def test_elements_are_of_second_order_in_space(gpuimg):
     errors = []
     for side in 8, 16, 32:
