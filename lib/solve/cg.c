@@ -6,12 +6,21 @@
 /* The slots: r.z of the even and of the odd iterations, and p.Ap. */
 enum {
     CURVATURE = 2,
-    TEST_EVERY = 8, /* iterations without multigrid, which cost little more than reading a sum */
 };
 
 static bool has_multigrid(const gi_solver *s)
 {
     return s->options.method != GI_CG;
+}
+
+/*
+ * Without multigrid, an iteration costs little more than reading a sum, so most go untested. A tiny
+ * system is solved in a few, though, and further ones would feed on its rounding.
+ */
+static bool is_tested(const gi_solver *s, size_t step)
+{
+    return has_multigrid(s) || step % 8 == 0 ||
+           s->system.layout.width * s->system.layout.height < 256;
 }
 
 /* A constant diagonal would change nothing, so then z is r itself. */
@@ -52,8 +61,7 @@ static gpuimg_status descend(gi_solver *s, const gpuimg_array *b, gpuimg_array *
         const gpuimg_array *z = NULL;
         GI_TRY(precondition(s, &z));
         GI_TRY(gi_sum_into(work, s->r, z, &s->slots, slot));
-        if (has_multigrid(s) || step % TEST_EVERY == 0 ||
-            s->iterations >= s->options.most_iterations) {
+        if (is_tested(s, step) || s->iterations >= s->options.most_iterations) {
             GI_TRY(test(s, slot, x));
             *first_residual = step == 0 ? s->residual : *first_residual;
             if (gi_is_finished(s))
@@ -64,7 +72,7 @@ static gpuimg_status descend(gi_solver *s, const gpuimg_array *b, gpuimg_array *
         GI_TRY(gi_apply(work, &s->system, s->p, s->spare));
         GI_TRY(gi_sum_into(work, s->p, s->spare, &s->slots, CURVATURE));
         GI_TRY(gi_advance(work, x, s->r, s->p, s->spare, &s->slots, slot, CURVATURE));
-        if (gi_is_singular(&s->system) && (has_multigrid(s) || step % TEST_EVERY == 0))
+        if (gi_is_singular(&s->system) && is_tested(s, step))
             GI_TRY(gi_true_residual(s, s->r, NULL)); /* rounding must not push r out of A's range */
     }
 }

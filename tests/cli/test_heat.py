@@ -228,6 +228,12 @@ def test_steady_states(gpuimg, solver):
     assert error(got, filtered(IMAGE - IMAGE[::-1], 1 / rates) + IMAGE.mean()) < 1e-4
 
 
+@pytest.mark.parametrize("width", range(2, 8))
+def test_cg_settles_a_few_pixels(gpuimg, width):
+    image = uniform((1, width), width)
+    assert abs(gpuimg.apply("heat --steady --solver cg", image) - image.mean()).max() < 1e-5
+
+
 @pytest.mark.parametrize(("precision", "slack"), [("q8", 0.1), ("q16", 0.001)])
 def test_a_steady_state_in_fixed_point(gpuimg, precision, slack):
     got, _ = run(gpuimg, f"heat --steady --precision {precision}", IMAGE, fixed=FIXED)
