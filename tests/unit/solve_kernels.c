@@ -125,6 +125,19 @@ static void sweeps_of_stencils(void **state)
     check_stencil(gi_five_point_stencil(), GPUIMG_F32, GPUIMG_F32, COUNT(sizes));
 }
 
+/* There a work-item takes several rows. */
+static void a_sweep_of_a_large_plane(void **state)
+{
+    (void)state;
+    const gpuimg_layout layout = {2053, 1027, 1, GPUIMG_F32};
+    const gi_stencil stencil = lopsided_stencil(1, 1);
+    twin_systems twins = stencil_twins(&layout, &stencil, true);
+    const size_t n = pixels_of(&layout);
+    check_step(
+        &twins, &layout,
+        (reference_step){noise(n, -1, 1), noise(n, -1, 1), noise(n, -1, 1), 0.75, -0.5, 0.25});
+}
+
 static void sweeps_of_wide_and_tall_stencils(void **state)
 {
     (void)state;
@@ -461,6 +474,7 @@ int main(int argc, char **argv)
         PLANE_TEST(small_coarsening),
         PLANE_TEST(small_colour_map),
         PLANE_TEST(sweeps_of_stencils),
+        PLANE_TEST(a_sweep_of_a_large_plane),
         PLANE_TEST(sweeps_of_wide_and_tall_stencils),
         PLANE_TEST(sweeps_of_varying_coefficients),
         PLANE_TEST(sweeps_in_fixed_point),

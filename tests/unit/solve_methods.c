@@ -169,6 +169,45 @@ static void counted_sweeps_are_the_textbooks(void **state)
     }
 }
 
+static void check_chebyshev(size_t width, size_t height, size_t steps)
+{
+    const gpuimg_layout layout = {width, height, 1, GPUIMG_F32};
+    const size_t n = pixels_of(&layout);
+    const problem p = {link_twins(&layout, 1, 0, false), noise(n, 0, 1), noise(n, 0, 1)};
+    const double middle = 1 + p.twins.system.scale * p.twins.system.largest / 2;
+    const double angle = acosh(middle / (middle - 1));
+    reference_step step = {p.guess, NULL, p.b};
+    for (size_t k = 0; k < steps; k++) {
+        double *next = zeros(n);
+        step.keep =
+            k ? 2 * cosh(angle) * cosh((double)k * angle) / cosh((double)(k + 1) * angle) : 1;
+        step.carry = 1 - step.keep;
+        step.step = step.keep / middle;
+        reference_sweep(&p.twins.plain, &step, next);
+        step.y = step.x;
+        step.x = next;
+    }
+    gpuimg_array *x = NULL;
+    assert_ok(attempt(&p, (gi_solver_options){GI_CHEBYSHEV, 0, steps, true}, &(gi_tally){0}, &x));
+    assert_plane(x, step.x, 2e-6, "Chebyshev's iteration");
+}
+
+static void small_chebyshev_steps(void **state)
+{
+    (void)state;
+    check_chebyshev(35, 11, 6);
+}
+
+/* Tiles take several steps in one launch, and overlap. */
+static void chebyshev_steps_are_the_textbooks(void **state)
+{
+    (void)state;
+    for (size_t steps = 1; steps <= 11; steps++)
+        check_chebyshev(131, 75, steps);
+    for (size_t i = 0; i < COUNT(sizes); i++)
+        check_chebyshev(sizes[i][0], sizes[i][1], 9);
+}
+
 /* Long after the residual has vanished, nothing may divide by it or drift off. */
 static void surplus_iterations_do_no_harm(void **state)
 {
@@ -260,11 +299,13 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         PLANE_TEST(small_solves),
+        PLANE_TEST(small_chebyshev_steps),
         PLANE_TEST(every_method_on_stencils),
         PLANE_TEST(every_method_on_varying_coefficients),
         PLANE_TEST(doubles_reach_a_far_smaller_error),
         PLANE_TEST(lopsided_stencils_are_relaxed),
         PLANE_TEST(counted_sweeps_are_the_textbooks),
+        PLANE_TEST(chebyshev_steps_are_the_textbooks),
         PLANE_TEST(surplus_iterations_do_no_harm),
         PLANE_TEST(a_cycle_is_symmetric_and_positive),
         PLANE_TEST(solves_repeat_bit_for_bit),
