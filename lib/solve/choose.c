@@ -24,7 +24,9 @@ static gi_method fastest(const gi_solver *s)
 {
     if (s->options.codes)
         return GI_JACOBI;
-    const double stiff = s->system.kind == GI_STENCIL ? 40 : 400;
+    double stiff = s->system.kind == GI_STENCIL ? 40 : 400;
+    if (s->has_tolerance && s->system.kind != GI_LINKS) /* rounding must not hide the residual */
+        stiff = fmin(stiff, s->options.tolerance / (4 * gi_epsilon(s)));
     return s->most < stiff * s->least && !gi_is_singular(&s->system) ? GI_CHEBYSHEV : GI_MULTIGRID;
 }
 

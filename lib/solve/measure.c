@@ -23,12 +23,23 @@ gpuimg_status gi_true_residual(gi_solver *s, const gpuimg_array *b, const gpuimg
     return gi_is_singular(&s->system) ? gi_set_mean(s, s->r, 0) : GPUIMG_OK;
 }
 
+/*
+ * Fixed pixels have no error, and must not make that of the others look small. Those count by their
+ * number, or with all that the solution's norm has gained on the guess's.
+ */
+static double free_norm(const gi_solver *s, double size)
+{
+    const double pixels = (double)(s->system.layout.width * s->system.layout.height);
+    const double share = fmax(1 - (double)s->system.fixed_pixels / pixels, 1 / pixels);
+    const double gained = sqrt(fmax(size * size - s->guess_norm * s->guess_norm, 0));
+    /* A solution may vanish, and below 1e-14 its squares do in floats. */
+    const double least = fmax(1e-5 * s->guess_norm, 1e-14);
+    return fmax(fmax(size, least) * sqrt(share), gained);
+}
+
 void gi_note_error(gi_solver *s, double error, double size)
 {
-    /* Fixed pixels have no error, and must not make that of the others look small. */
-    const double pixels = (double)(s->system.layout.width * s->system.layout.height);
-    const double free_share = fmax(1 - (double)s->system.fixed_pixels / pixels, 1 / pixels);
-    s->residual = error == 0 ? 0 : error / (fmax(size, s->least_norm) * sqrt(free_share));
+    s->residual = error == 0 ? 0 : error / free_norm(s, size);
 
     const gi_tally *tally = s->tally;
     const double by_count = (double)s->iterations / (double)s->options.most_iterations;

@@ -34,7 +34,7 @@ static gpuimg_status start(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
     if (guess) {
         gi_sums sums;
         GI_TRY(gi_sums_of(s->work, guess, guess, &sums));
-        s->least_norm = fmax(s->least_norm, 1e-5 * sqrt(sums.aa));
+        s->guess_norm = sqrt(sums.aa);
     }
     return gi_combine(s->work, 1, guess, 0, NULL, 0, x);
 }
@@ -43,7 +43,8 @@ static gpuimg_status iterate(gi_solver *s, const gpuimg_array *b, const gpuimg_a
                              gpuimg_array **x)
 {
     const gi_method method = s->options.method;
-    if (method == GI_CHEBYSHEV && guess == b && !gi_is_singular(&s->system))
+    if (method == GI_CHEBYSHEV && guess == b && !gi_is_singular(&s->system) &&
+        !s->system.fixed_pixels)
         return gi_chebyshev(s, b, guess, x); /* which keeps the mean by itself */
 
     /* A count of Jacobi's or Gauss-Seidel's sweeps gives just what the textbook's would. */
@@ -93,7 +94,7 @@ gpuimg_status gi_solve(gi_solver *solver, const gpuimg_array *b, const gpuimg_ar
 {
     solver->iterations = 0;
     solver->residual = INFINITY;
-    solver->least_norm = 1e-14; /* below which squares vanish in floats */
+    solver->guess_norm = 0;
     GI_TRY(gi_need(solver, x));
     GI_TRY(iterate(solver, b, guess, x));
 

@@ -53,7 +53,7 @@ typedef struct gi_solver {
     /* Of the solve in hand. */
     size_t iterations;
     double residual;
-    double least_norm; /* stands in for the solution's if that vanishes */
+    double guess_norm;
 } gi_solver;
 
 /*

@@ -249,6 +249,22 @@ def test_a_small_hole_in_a_large_picture_is_filled_accurately(gpuimg):
     assert abs(got - ramp).max() < 2e-4
 
 
+@pytest.mark.parametrize(("time", "steps"), [(80, 1), (800, 10), (1600, 30), (1e5, 30)])
+@pytest.mark.parametrize("ground", [0, 1])
+def test_heat_flows_in_a_small_hole_of_a_large_picture(gpuimg, time, steps, ground):
+    image = np.full((300, 400), ground, np.float32)
+    hole = np.s_[100:106, 200:207]
+    image[hole] = 0
+    heater, fixed = np.full_like(image, 0.1), np.ones(image.shape, np.uint8)
+    fixed[hole] = 0
+    got, _ = run(gpuimg, f"heat --time {time} --steps {steps}", image, fixed=fixed, source=heater)
+    step = matrix(IDENTITY + time / steps * STIFFNESS, (6, 7), "dirichlet")
+    exact = image[hole] - ground
+    for _ in range(steps):
+        exact = solution(step, exact + 0.1 * time / steps)
+    assert error(got[hole], exact + ground) < 1e-4
+
+
 def test_multigrid_takes_as_many_iterations_at_any_size(gpuimg):
     counts = []
     for side in 64, 257, 1021, 4096:
