@@ -36,16 +36,23 @@ static gpuimg_status precondition(gi_solver *s, const gpuimg_array **z)
     return GI_SWEEP(s->work, &s->system, s->z, .b = s->r, .step = 1, .divisor = GI_BY_DIAGONAL);
 }
 
-/* A cycle's correction is close to the error. Without one, the least eigenvalue bounds it. */
+/*
+ * A cycle's correction is close to the error, but for pockets between barriers, which the coarse
+ * grids cannot tell apart. Otherwise the least eigenvalue bounds the error, if it is known.
+ */
+static bool trusts_cycles(const gi_solver *s)
+{
+    return has_multigrid(s) && !(s->system.has_barriers && s->least > 0);
+}
+
 static gpuimg_status test(gi_solver *s, int slot, const gpuimg_array *x)
 {
     gi_sums residual;
     gi_sums solution;
     GI_TRY(gi_sums_of(s->work, x, x, &solution));
     GI_TRY(gi_read_slot(s->work, &s->slots, slot, &residual));
-    gi_note_error(s,
-                  has_multigrid(s) ? fmax(s->multigrid.doubt, 2) * sqrt(residual.bb)
-                                   : sqrt(residual.aa) / s->least,
+    const double doubt = fmax(s->multigrid.doubt, s->system.has_barriers ? 32 : 2);
+    gi_note_error(s, trusts_cycles(s) ? doubt * sqrt(residual.bb) : sqrt(residual.aa) / s->least,
                   sqrt(solution.aa));
     return GPUIMG_OK;
 }
@@ -79,8 +86,8 @@ static gpuimg_status descend(gi_solver *s, const gpuimg_array *b, gpuimg_array *
 
 /*
  * Rounding lets the updated residual drift from the true one, so a descent that ends is followed by
- * another. With multigrid the last must pass at once. Without, rounding x alone keeps the bound on
- * the error high, so a second descent settles it.
+ * another. Judged by cycles, the last must pass at once. Otherwise rounding x alone keeps the bound
+ * on the error high, so a second descent settles it.
  */
 gpuimg_status gi_conjugate_gradients(gi_solver *s, const gpuimg_array *b, gpuimg_array **x)
 {
@@ -91,7 +98,7 @@ gpuimg_status gi_conjugate_gradients(gi_solver *s, const gpuimg_array *b, gpuimg
         double first = 0;
         GI_TRY(descend(s, b, *x, &first));
         if (s->options.is_counted || !(s->residual <= s->options.tolerance) ||
-            first <= s->options.tolerance || (!has_multigrid(s) && round == 1))
+            first <= s->options.tolerance || (!trusts_cycles(s) && round == 1))
             return GPUIMG_OK;
         if (round > 1 && first > previous / 2) {
             s->residual = first;

@@ -12,6 +12,9 @@ static const double stiffest = 4;
  */
 static const double least_share = 1e-4;
 
+/* Below this share of the best conductivity, a pixel counts as a barrier. */
+static const double barrier_share = 5e-4;
+
 /* A grey picture serves for every channel. */
 static double level(const gpuimg_image *picture, size_t x, size_t y, unsigned channel)
 {
@@ -123,6 +126,7 @@ static gpuimg_status make_conduction(gi_work *work, const gi_plate_plan *plan, g
             const bool fixed = is_fixed(plan, x, y);
             put(&plane, x, y, fixed ? -share : share);
             flow->fixed_pixels += fixed;
+            flow->has_barriers |= share < barrier_share;
         }
     }
     gpuimg_array *conductivities = NULL;

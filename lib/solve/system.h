@@ -24,6 +24,7 @@ typedef struct gi_system {
     double largest;          /* where the coefficients vary: a bound on L's eigenvalues */
     size_t fixed_pixels;
     bool has_leaks;
+    bool has_barriers;  /* pixels that conduct far less than a thousandth as well as the best */
     gi_stencil stencil; /* of GI_STENCIL */
     gi_program
         *programs[3]; /* for planes, and for 8 and 16 bits of fixed point, once they are needed */

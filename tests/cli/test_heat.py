@@ -189,6 +189,17 @@ def test_a_black_wall_insulates(gpuimg, options):
     assert got[:, :10].mean() == pytest.approx(image[:, :10].mean(), abs=0.002)
 
 
+@pytest.mark.parametrize("time", [1e3, 1e5, 1e7])
+@pytest.mark.parametrize("pattern", ["cells", "specks"])
+def test_pockets_between_walls_keep_their_own_heat(gpuimg, time, pattern):
+    image = uniform((67, 71))
+    y, x = np.indices(image.shape)
+    conducts = (x % 9 > 0) & (y % 7 > 0) if pattern == "cells" else uniform(image.shape, 2) < 0.7
+    got, _ = run(gpuimg, f"heat --time {time} --steps 1", image, conductivity=np.float32(conducts))
+    system = sparse.identity(image.size) + time * conduction(conducts)
+    assert error(got, solution(system, image)) < 1e-4
+
+
 @pytest.mark.parametrize("options", ["--time 50", "--time 1e5", "--time 500 --steps 20"])
 def test_varying_conductivity_conserves_the_mean(gpuimg, options):
     got, _ = run(gpuimg, f"heat {options}", IMAGE, conductivity=CONDUCTIVITY)
