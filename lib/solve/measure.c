@@ -24,17 +24,17 @@ gpuimg_status gi_true_residual(gi_solver *s, const gpuimg_array *b, const gpuimg
 }
 
 /*
- * Fixed pixels have no error, and must not make that of the others look small. Those count by their
- * number, or with all that the solution's norm has gained on the guess's.
+ * Fixed pixels have no error, and must not make that of the others look small. The norm of those is
+ * what remains of the whole; where rounding may hide that, their number stands in for it.
  */
 static double free_norm(const gi_solver *s, double size)
 {
     const double pixels = (double)(s->system.layout.width * s->system.layout.height);
     const double share = fmax(1 - (double)s->system.fixed_pixels / pixels, 1 / pixels);
-    const double gained = sqrt(fmax(size * size - s->guess_norm * s->guess_norm, 0));
+    const double rest = sqrt(fmax(size * size - s->fixed_norm * s->fixed_norm, 0));
     /* A solution may vanish, and below 1e-14 its squares do in floats. */
     const double least = fmax(1e-5 * s->guess_norm, 1e-14);
-    return fmax(fmax(size, least) * sqrt(share), gained);
+    return fmax(fmax(size, least) * sqrt(share), rest);
 }
 
 void gi_note_error(gi_solver *s, double error, double size)

@@ -32,9 +32,14 @@ static gpuimg_status start(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
     if (s->system.kind == GI_STENCIL && s->options.method == GI_MULTIGRID)
         return start_from_coarse_grids(s, b, mean, x);
     if (guess) {
+        const bool has_fixed = s->system.fixed_pixels > 0;
+        if (has_fixed) /* this leaves the fixed pixels alone in x */
+            GI_TRY(
+                GI_SWEEP(s->work, &s->system, x, .y = guess, .carry = 1, .b = guess, .step = -1));
         gi_sums sums;
-        GI_TRY(gi_sums_of(s->work, guess, guess, &sums));
+        GI_TRY(gi_sums_of(s->work, guess, has_fixed ? x : guess, &sums));
         s->guess_norm = sqrt(sums.aa);
+        s->fixed_norm = has_fixed ? sqrt(sums.bb) : 0;
     }
     return gi_combine(s->work, 1, guess, 0, NULL, 0, x);
 }
@@ -95,6 +100,7 @@ gpuimg_status gi_solve(gi_solver *solver, const gpuimg_array *b, const gpuimg_ar
     solver->iterations = 0;
     solver->residual = INFINITY;
     solver->guess_norm = 0;
+    solver->fixed_norm = 0;
     GI_TRY(gi_need(solver, x));
     GI_TRY(iterate(solver, b, guess, x));
 

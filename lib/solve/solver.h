@@ -53,7 +53,7 @@ typedef struct gi_solver {
     /* Of the solve in hand. */
     size_t iterations;
     double residual;
-    double guess_norm;
+    double guess_norm, fixed_norm;
 } gi_solver;
 
 /*
