@@ -153,7 +153,10 @@ gpuimg_status gi_evolve(gi_evolution *evolution, const gpuimg_array *source, gpu
 {
     gi_evolution *e = evolution;
     if (e->degree == 0) {
-        GI_TRY(implicit_step(e, source, *u));
+        const bool heats_in_place = source && !e->is_incremental; /* which saves a plane */
+        if (heats_in_place)
+            GI_TRY(gi_combine(e->work, 1, *u, e->step, source, 0, *u));
+        GI_TRY(implicit_step(e, heats_in_place ? NULL : source, *u));
         gi_swap(u, &e->next);
         return GPUIMG_OK;
     }
