@@ -173,7 +173,11 @@ static void check_chebyshev(size_t width, size_t height, size_t steps)
 {
     const gpuimg_layout layout = {width, height, 1, GPUIMG_F32};
     const size_t n = pixels_of(&layout);
-    const problem p = {link_twins(&layout, 1, 0, false), noise(n, 0, 1), noise(n, 0, 1)};
+    const double *b = noise(n, 0, 1);
+    double *guess = zeros(n); /* with the solution's mean, which a solve would otherwise set */
+    for (size_t i = 0; i < n; i++)
+        guess[i] = b[n - 1 - i];
+    const problem p = {link_twins(&layout, 1, 0, false), b, guess};
     const double middle = 1 + p.twins.system.scale * p.twins.system.largest / 2;
     const double angle = acosh(middle / (middle - 1));
     reference_step step = {p.guess, NULL, p.b};
