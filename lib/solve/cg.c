@@ -37,12 +37,14 @@ static gpuimg_status precondition(gi_solver *s, const gpuimg_array **z)
 }
 
 /*
- * A cycle's correction is close to the error, but for pockets between barriers, which the coarse
- * grids cannot tell apart. Otherwise the least eigenvalue bounds the error, if it is known.
+ * A cycle's correction is close to the error, but for short waves that the smoother misses, and
+ * pockets between barriers, which the coarse grids cannot tell apart. Otherwise the least
+ * eigenvalue bounds the error, if it is known.
  */
 static bool trusts_cycles(const gi_solver *s)
 {
-    return has_multigrid(s) && !(s->system.has_barriers && s->least > 0);
+    const bool is_doubtful = s->system.has_barriers || s->multigrid.doubt > 50;
+    return has_multigrid(s) && !(is_doubtful && s->least > 0);
 }
 
 static gpuimg_status test(gi_solver *s, int slot, const gpuimg_array *x)

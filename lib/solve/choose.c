@@ -27,7 +27,10 @@ static gi_method fastest(const gi_solver *s)
     double stiff = s->system.kind == GI_STENCIL ? 40 : 400;
     if (s->has_tolerance && s->system.kind != GI_LINKS) /* rounding must not hide the residual */
         stiff = fmin(stiff, s->options.tolerance / (4 * gi_epsilon(s)));
-    return s->most < stiff * s->least && !gi_is_singular(&s->system) ? GI_CHEBYSHEV : GI_MULTIGRID;
+    if (s->most < stiff * s->least && !gi_is_singular(&s->system))
+        return GI_CHEBYSHEV;
+    /* Coarse grids help only if the longest waves are the weakest, and in a blur they are not. */
+    return s->least < s->system.mass / 4 ? GI_CG : GI_MULTIGRID;
 }
 
 static gpuimg_status refuse(const gi_solver *s, const char *cause, const char *remedy)
@@ -68,7 +71,10 @@ static gpuimg_status choose_for_stencil(gi_solver *s)
     const gi_spectrum spectrum =
         gi_spectrum_of(stencil, layout->width, layout->height, reflects, false, false);
     s->least = spectrum.least;
-    s->most = spectrum.most * 1.01; /* the waves were only sampled */
+    s->most = spectrum.most;
+    if (!reflects) /* sines are then no eigenvectors, and only the whole symbol is a bound */
+        s->most = fmax(s->most, gi_spectrum_of(stencil, 1 << 20, 1 << 20, true, false, false).most);
+    s->most *= 1.01; /* the waves were only sampled */
     const bool relaxes = s->options.method == GI_JACOBI || s->options.method == GI_GAUSS_SEIDEL;
     if (relaxes && s->options.is_counted && GI_WEIGHT(stencil, 0, 0) > 0) {
         s->least = s->least > 0 ? s->least : s->most;

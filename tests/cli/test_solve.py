@@ -114,6 +114,18 @@ def test_auto_solves_other_stencils(gpuimg, stencil, boundary):
     assert error(got, solution(matrix(stencil, SHAPE, boundary), IMAGE)) < 1e-4
 
 
+@pytest.mark.parametrize("shape", [(1, 67), (2, 8), SHAPE])
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+@pytest.mark.parametrize(
+    ("ridge", "solver"), [(0.1, "auto"), (0.0002, "auto"), (0.0002, "multigrid")]
+)
+def test_a_blur_is_undone(gpuimg, shape, boundary, ridge, solver):
+    stencil = np.outer([1, 4, 6, 4, 1], [1, 4, 6, 4, 1]) / 256 + ridge * np.pad(IDENTITY, 1)
+    b = uniform(shape)
+    got = gpuimg.apply(command(stencil, f"--boundary {boundary} --solver {solver}"), b)
+    assert error(got, exact(stencil, b, boundary)) < 1e-4
+
+
 def test_counted_iterations_start_from_zero(gpuimg):
     system, x = matrix(UPWIND, SHAPE), np.zeros(IMAGE.size)
     for _ in range(4):
