@@ -64,7 +64,8 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 
 /*
  * The planes to solve in. Floats cannot resolve the stiffest systems, such as the biharmonic one on
- * more than a hundred pixels a side, so those get doubles unless the user has chosen.
+ * more than a hundred pixels a side, nor the short waves that a strong blur nearly wipes out, so
+ * those get doubles unless the user has chosen.
  */
 static gpuimg_layout choose_planes(const gi_run *run, const gi_stencil *stencil, bool reflects)
 {
@@ -74,7 +75,8 @@ static gpuimg_layout choose_planes(const gi_run *run, const gi_stencil *stencil,
         return plane;
     const gi_spectrum spectrum =
         gi_spectrum_of(stencil, plane.width, plane.height, reflects, false, false);
-    if (spectrum.least > 0 && spectrum.most > 1e8 * spectrum.least) {
+    const double noise = fmax(1e-8 * spectrum.most, gi_stencil_sum(stencil) / 300);
+    if (spectrum.least > 0 && spectrum.least < noise) {
         gi_log(run->work->device, "the system is too stiff for floats, so it is solved in doubles");
         plane.type = GPUIMG_F64;
     }

@@ -140,9 +140,13 @@ static gpuimg_status choose(gi_solver *s)
     if (gi_is_singular(&s->system) && !s->options.is_counted)
         s->damping *= 0.9;
 
-    if (uses_multigrid(s->options.method))
-        return gi_multigrid_build(s->work, &s->system, &s->multigrid);
-    return s->least > 0 ? GPUIMG_OK : find_least(s);
+    if (!uses_multigrid(s->options.method))
+        return s->least > 0 ? GPUIMG_OK : find_least(s);
+    GI_TRY(gi_multigrid_build(s->work, &s->system, &s->multigrid));
+    /* The coarse grids leave out a stencil's skew, so their corrections say less. */
+    if (s->system.kind == GI_STENCIL && !gi_stencil_mirrors(&s->system.stencil, true, false))
+        s->multigrid.doubt = fmax(s->multigrid.doubt, 8);
+    return GPUIMG_OK;
 }
 
 gpuimg_status gi_solver_init(gi_work *work, const gi_system *system,
