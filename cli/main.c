@@ -7,6 +7,7 @@
 #include "help.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,6 +18,19 @@ static void plug_closed_streams(void)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+/*
+ * Linux often wakes PoCL's threads on one core, which doubles the time of a short kernel. PoCL can
+ * pin them, but only to the first cores, so that is asked for only if it is to use them all.
+ */
+static void spread_pocl_threads(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+        CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_CONF) && !getenv("POCL_MAX_PTHREAD_COUNT") &&
+        !getenv("POCL_CPU_MAX_CU_COUNT"))
+        setenv("POCL_AFFINITY", "1", 0);
 }
 
 static gpuimg_status print_help(const char *name, gpuimg_error *error)
@@ -66,6 +80,7 @@ static gpuimg_status run(char *const *arguments, gpuimg_status *worst, gpuimg_er
 int main(int argc, char **argv)
 {
     plug_closed_streams();
+    spread_pocl_threads();
 
     /* A limit on file size is then a failed write like any other, and is cleaned up after. */
     signal(SIGXFSZ, SIG_IGN);

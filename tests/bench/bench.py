@@ -8,6 +8,7 @@ See gpuimg-performance(7).
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -39,6 +40,8 @@ def main() -> None:
     if unknown := set(arguments.groups) - set(groups):
         parser.error(f"no such group: {', '.join(unknown)}")
 
+    if len(os.sched_getaffinity(0)) == os.cpu_count():
+        os.environ.setdefault("POCL_AFFINITY", "1")  # as the program does
     device = Device(arguments.build, arguments.device, arguments.trace)
     print(f"gpuimg on {device.name}. Median wall times; in brackets, each peer's over gpuimg's.")
     for name in arguments.groups or groups:

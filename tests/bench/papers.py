@@ -54,7 +54,7 @@ def in_octave(device: Device) -> None:
         command, check=True, capture_output=True, text=True
     ).stdout.splitlines():
         side, whole, resident, backslash = map(float, line.split())
-        remark = f"{resident:.3g} ms on a handle; moving the matrix takes {whole - resident:.2g} ms"
+        remark = f"{resident:.3g} ms on a handle"
         row(f"{side:.0f}x{side:.0f}, the whole call", whole, {"backslash": backslash}, remark)
 
 
