@@ -9,7 +9,7 @@
 #include <math.h>
 
 enum {
-    METHOD = GI_OWN_OPTIONS,
+    METHOD,
     NOISE,
     STRENGTH,
     TIME,
@@ -19,6 +19,7 @@ enum {
     FIDELITY,
     MU,
     BLUR,
+    SOLVER,
 };
 
 enum {
@@ -39,7 +40,6 @@ static const char *const blurs[] = {
     [NO_BLUR] = "none", [APPROXIMATE_BLUR] = "approx", [EXACT_BLUR] = "exact", NULL};
 
 static const gpuimg_option options[] = {
-    GI_SOLVER_OPTIONS,
     [METHOD] = {"method", 0, GPUIMG_OPTION_CHOICE, "NAME", "anisotropic", .choices = methods,
                 .help = "the model"},
     [NOISE] = {"noise", 0, GPUIMG_OPTION_INTENSITY, "SIGMA", .min = 0, .max = INFINITY,
@@ -60,6 +60,7 @@ static const gpuimg_option options[] = {
             .help = "for tikhonov: the weight of smoothness, on the unit square"},
     [BLUR] = {"blur", 0, GPUIMG_OPTION_CHOICE, "NAME", "none", .choices = blurs,
               .help = "for tikhonov: how to undo a slight blur"},
+    [SOLVER] = GI_SOLVER_OPTIONS,
     {0},
 };
 
@@ -70,7 +71,7 @@ static const gpuimg_output outputs[] = {
 
 static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 {
-    GI_TRY(gi_check_solver(settings, error));
+    GI_TRY(gi_check_solver(settings + SOLVER, error));
     const bool is_tikhonov = settings[METHOD].choice == TIKHONOV;
     for (int option = TIME; option <= BLUR; option++)
         if (settings[option].given && (option >= MU) != is_tikhonov)
@@ -83,6 +84,11 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 static gpuimg_status prepare(gi_run *run)
 {
     return gi_check_planes(run);
+}
+
+static bool takes_f64(const gi_setting *settings)
+{
+    return gi_solves_in_f64(settings + SOLVER);
 }
 
 static void needs(const gi_run *run, gpuimg_needs *result)
@@ -244,10 +250,11 @@ const gpuimg_operation gi_op_denoise = {
     .outputs = outputs,
     .methods =
         &(const struct gpuimg_methods){
+            .variant = SOLVER,
             .check = check,
             .prepare = prepare,
             .needs = needs,
             .run = run_denoise,
-            .takes_f64 = gi_solves_in_f64,
+            .takes_f64 = takes_f64,
         },
 };

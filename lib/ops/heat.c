@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum {
-    TIME = GI_OWN_OPTIONS,
+    TIME,
     STEPS,
     STEADY,
     BOUNDARY,
@@ -23,10 +23,10 @@ enum {
     CONDUCTIVITY,
     FRAMES,
     COLORMAP,
+    SOLVER,
 };
 
 static const gpuimg_option options[] = {
-    GI_SOLVER_OPTIONS,
     [TIME] = {"time", 0, GPUIMG_OPTION_NUMBER, "T", "2", .min = 0, .max = 1e12,
               .help =
                   "how long heat flows, in square pixels; much like a Gaussian blur of sqrt(2 T)"},
@@ -48,6 +48,7 @@ static const gpuimg_option options[] = {
                 .help = "give N images, evenly spaced in time, the last at T"},
     [COLORMAP] = {"colormap", 0, GPUIMG_OPTION_CHOICE, "NAME", .choices = gi_colormap_names,
                   .help = "show a grey result in colours"},
+    [SOLVER] = GI_SOLVER_OPTIONS,
     {0},
 };
 
@@ -64,7 +65,7 @@ static const size_t rough_steps = 10;
 
 static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 {
-    GI_TRY(gi_check_solver(settings, error));
+    GI_TRY(gi_check_solver(settings + SOLVER, error));
     if (settings[STEADY].given &&
         (settings[TIME].given || settings[STEPS].given || settings[FRAMES].given))
         return GI_FAIL(
@@ -133,6 +134,11 @@ static gpuimg_status prepare(gi_run *run)
                        "no heat can leave; "
                        "add --boundary dirichlet or --fixed");
     return GPUIMG_OK;
+}
+
+static bool takes_f64(const gi_setting *settings)
+{
+    return gi_solves_in_f64(settings + SOLVER);
 }
 
 static void needs(const gi_run *run, gpuimg_needs *result)
@@ -284,12 +290,13 @@ const gpuimg_operation gi_op_heat = {
     .outputs = outputs,
     .methods =
         &(const struct gpuimg_methods){
+            .variant = SOLVER,
             .state_size = sizeof(gi_plate),
             .check = check,
             .prepare = prepare,
             .needs = needs,
             .run = run_heat,
-            .takes_f64 = gi_solves_in_f64,
+            .takes_f64 = takes_f64,
             .gives_frames = gives_frames,
         },
 };

@@ -6,18 +6,19 @@
 #include <math.h>
 
 enum {
-    STENCIL = GI_OWN_OPTIONS,
+    STENCIL,
     BOUNDARY,
     APPLY,
+    SOLVER,
 };
 
 static const gpuimg_option options[] = {
-    GI_SOLVER_OPTIONS,
     [STENCIL] = {"stencil", 0, GPUIMG_OPTION_GRID, "FILE",
                  .help = "the weights: a text grid of numbers with odd sides"},
     [BOUNDARY] = GI_BOUNDARY_OPTION,
     [APPLY] = {"apply", 0, GPUIMG_OPTION_FLAG,
                .help = "multiply by the stencil instead of solving"},
+    [SOLVER] = GI_SOLVER_OPTIONS,
     {0},
 };
 
@@ -35,7 +36,7 @@ typedef struct state {
 
 static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 {
-    GI_TRY(gi_check_solver(settings, error));
+    GI_TRY(gi_check_solver(settings + SOLVER, error));
     if (!settings[STENCIL].given)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "solve needs a stencil; name its file with --stencil");
@@ -70,7 +71,7 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 static gpuimg_layout choose_planes(const gi_run *run, const gi_stencil *stencil, bool reflects)
 {
     gpuimg_layout plane = gi_plane_layout(run);
-    if (run->settings[GI_PRECISION].given || run->settings[APPLY].given ||
+    if (run->settings[SOLVER + GI_PRECISION].given || run->settings[APPLY].given ||
         !gpuimg_device_describe(run->work->device)->has_f64)
         return plane;
     const gi_spectrum spectrum =
@@ -97,12 +98,17 @@ static gpuimg_status prepare(gi_run *run)
         largest = fmax(largest, fabs(GI_WEIGHT(&stencil, dx, dy)));
     }
     /* Scaling the weights scales the solution, which fixed point has no room for. */
-    const bool scales = largest > 0 && !gi_solves_in_codes(run->settings);
+    const bool scales = largest > 0 && !gi_solves_in_codes(run->settings + SOLVER);
     prepared->factor = copysign(scales ? exp2(logb(largest)) : 1, GI_WEIGHT(&stencil, 0, 0));
     stencil = gi_stencil_combine(1 / prepared->factor, &stencil, 0, &stencil);
     const bool reflects = run->settings[BOUNDARY].choice == GI_NEUMANN;
     const gpuimg_layout plane = choose_planes(run, &stencil, reflects);
     return gi_stencil_system(run->work, &stencil, &plane, reflects, &prepared->system);
+}
+
+static bool takes_f64(const gi_setting *settings)
+{
+    return gi_solves_in_f64(settings + SOLVER);
 }
 
 static void needs(const gi_run *run, gpuimg_needs *result)
@@ -190,11 +196,12 @@ const gpuimg_operation gi_op_solve = {
     .outputs = outputs,
     .methods =
         &(const struct gpuimg_methods){
+            .variant = SOLVER,
             .state_size = sizeof(state),
             .check = check,
             .prepare = prepare,
             .needs = needs,
             .run = run_solve,
-            .takes_f64 = gi_solves_in_f64,
+            .takes_f64 = takes_f64,
         },
 };

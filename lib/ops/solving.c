@@ -49,13 +49,14 @@ bool gi_solves_in_codes(const gi_setting *settings)
 gpuimg_layout gi_plane_layout(const gi_run *run)
 {
     return (gpuimg_layout){run->layout->width, run->layout->height, 1,
-                           gi_solves_in_f64(run->settings) ? GPUIMG_F64 : GPUIMG_F32};
+                           gi_solves_in_f64(run->settings + run->variant) ? GPUIMG_F64
+                                                                          : GPUIMG_F32};
 }
 
 gpuimg_status gi_check_planes(const gi_run *run)
 {
     const gpuimg_device_info *device = gpuimg_device_describe(run->work->device);
-    if (gi_solves_in_f64(run->settings) && !device->has_f64)
+    if (gi_solves_in_f64(run->settings + run->variant) && !device->has_f64)
         return GI_FAIL(run->work->error, GPUIMG_ERROR_DEVICE,
                        "%s has no double precision; use --precision f32, or another --device",
                        device->name);
@@ -135,7 +136,7 @@ void gi_begin_planes(gi_run *run, gi_solving *solving)
     const gpuimg_layout *input = run->layout;
     *solving = (gi_solving){
         .run = run,
-        .options = options_of(run->settings),
+        .options = options_of(run->settings + run->variant),
         .tally = {.progress = pass_on_progress, .user = run, .share = 1.0 / gi_colours(input)},
         .plane = gi_plane_layout(run),
         .result = *input,

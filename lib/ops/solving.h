@@ -21,53 +21,31 @@ enum {
             .help = "beyond the border lies the mirror image, or zero" \
     }
 
-/* The solver's options come first in such an operation's table. */
+/* The solver's options come last in such an operation's table. Its variant is the first one's
+ * index. */
 enum {
     GI_SOLVER,
     GI_TOL,
     GI_MAX_ITERATIONS,
     GI_ITERATIONS,
     GI_PRECISION,
-    GI_OWN_OPTIONS,
 };
 
-#define GI_SOLVER_OPTIONS                                                             \
-    [GI_SOLVER] = {"solver",                                                          \
-                   0,                                                                 \
-                   GPUIMG_OPTION_CHOICE,                                              \
-                   "NAME",                                                            \
-                   "auto",                                                            \
-                   .choices = gi_method_names,                                        \
-                   .help = "how to solve the linear systems"},                        \
-    [GI_TOL] = {"tol",                                                                \
-                0,                                                                    \
-                GPUIMG_OPTION_NUMBER,                                                 \
-                "X",                                                                  \
-                .min = 1e-16,                                                         \
-                .max = 0.5,                                                           \
-                .help = "the relative error to solve to, if not 1e-4"},               \
-    [GI_MAX_ITERATIONS] = {"max-iterations",                                          \
-                           0,                                                         \
-                           GPUIMG_OPTION_INTEGER,                                     \
-                           "N",                                                       \
-                           .min = 1,                                                  \
-                           .max = 1e12,                                               \
-                           .help = "give up on a system after this many iterations"}, \
-    [GI_ITERATIONS] = {"iterations",                                                  \
-                       0,                                                             \
-                       GPUIMG_OPTION_INTEGER,                                         \
-                       "N",                                                           \
-                       .min = 1,                                                      \
-                       .max = 1e12,                                                   \
-                       .help = "run exactly this many on each system, with no test"}, \
-    [GI_PRECISION] = {"precision",                                                    \
-                      0,                                                              \
-                      GPUIMG_OPTION_CHOICE,                                           \
-                      "NAME",                                                         \
-                      "f32",                                                          \
-                      .choices = gi_precision_names,                                  \
-                      .help = "floating or fixed point, and its bits"}
+// clang-format off
+#define GI_SOLVER_OPTIONS                                                                      \
+    {"solver", 0, GPUIMG_OPTION_CHOICE, "NAME", "auto", .choices = gi_method_names,            \
+     .help = "how to solve the linear systems"},                                               \
+    {"tol", 0, GPUIMG_OPTION_NUMBER, "X", .min = 1e-16, .max = 0.5,                            \
+     .help = "the relative error to solve to, if not 1e-4"},                                   \
+    {"max-iterations", 0, GPUIMG_OPTION_INTEGER, "N", .min = 1, .max = 1e12,                   \
+     .help = "give up on a system after this many iterations"},                                \
+    {"iterations", 0, GPUIMG_OPTION_INTEGER, "N", .min = 1, .max = 1e12,                       \
+     .help = "run exactly this many on each system, with no test"},                            \
+    {"precision", 0, GPUIMG_OPTION_CHOICE, "NAME", "f32", .choices = gi_precision_names,       \
+     .help = "floating or fixed point, and its bits"}
+// clang-format on
 
+/* These take the settings from the solver's first on. */
 gpuimg_status gi_check_solver(const gi_setting *settings, gpuimg_error *error);
 bool gi_solves_in_f64(const gi_setting *settings);
 bool gi_solves_in_codes(const gi_setting *settings);

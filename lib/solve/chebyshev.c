@@ -5,12 +5,13 @@
 #include "base/size.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 extern const gi_source gi_cl_solve_burst;
 
-#define BURST (getenv("T_BURST") ? atoi(getenv("T_BURST")) : 4)
-#define BURST_ROWS (getenv("T_BROWS") ? atoi(getenv("T_BROWS")) : 8)
+enum {
+    BURST = 4,      /* steps in one pass */
+    BURST_ROWS = 8, /* for each work-item */
+};
 
 /* The three-term recurrence, between its tests. */
 typedef struct recurrence {

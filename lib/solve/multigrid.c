@@ -152,7 +152,7 @@ void gi_multigrid_free(gi_work *work, gi_multigrid *multigrid)
     for (size_t i = 1; i < multigrid->count; i++) {
         const gi_level *level = &multigrid->levels[i];
         const gpuimg_array *own[] = {level[-1].shares, level->system.coefficients, level->b,
-                                     level->x, level->spare};
+                                     level->x};
         for (size_t a = 0; a < sizeof own / sizeof(gpuimg_array *); a++)
             gi_discard(work, own[a]);
     }
@@ -209,7 +209,7 @@ static gpuimg_status cycle(gi_work *work, gi_level *top, bool from_x)
 {
     gi_level *level = top;
     for (;; level++) {
-        GI_TRY(gi_ensure_plane(work, &level->system.layout, &level->spare));
+        level->spare = top->spare;
         GI_TRY(smooth(work, level, from_x && level == top));
         if (!level->transfer)
             break;
@@ -236,7 +236,7 @@ gpuimg_status gi_v_cycle(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b
 }
 
 gpuimg_status gi_coarse_start(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b,
-                              gpuimg_array *x)
+                              gpuimg_array *x, gpuimg_array *spare)
 {
     gi_level *finest = multigrid->levels;
     gi_level *last = finest + multigrid->count - 1;
@@ -247,6 +247,7 @@ gpuimg_status gi_coarse_start(gi_work *work, gi_multigrid *multigrid, gpuimg_arr
     for (gi_level *level = finest; level < last; level++)
         GI_TRY(gi_transfer(work, level, GI_RESTRICT, level->b));
     for (gi_level *level = last; level > finest; level--) {
+        level->spare = spare;
         GI_TRY(cycle(work, level, level < last));
         GI_TRY(gi_transfer(work, level - 1, GI_PROLONG_INTO, level[-1].x));
     }

@@ -13,7 +13,8 @@ typedef struct gi_level {
     double steps[2];      /* of the smoother's two sweeps */
     gi_program *transfer; /* to the next level; NULL on the last */
     gpuimg_array *shares; /* the prolongation from there, where the coefficients vary */
-    gpuimg_array *b, *x, *spare;
+    gpuimg_array *b, *x;
+    gpuimg_array *spare; /* the finest level's, which serves them all */
 } gi_level;
 
 /* Its arrays belong to the work that built it. */
@@ -46,6 +47,6 @@ gpuimg_status gi_v_cycle(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b
 /* For a constant stencil: sets x to the solution on the next coarser grid, found from the coarsest
  * up. */
 gpuimg_status gi_coarse_start(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b,
-                              gpuimg_array *x);
+                              gpuimg_array *x, gpuimg_array *spare);
 
 #endif

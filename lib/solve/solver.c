@@ -22,7 +22,8 @@ static gpuimg_status start_from_coarse_grids(gi_solver *s, const gpuimg_array *b
 {
     GI_TRY(gi_need(s, &s->r));
     GI_TRY(gi_combine(s->work, 1, b, 0, NULL, -mean * s->system.mass, s->r));
-    GI_TRY(gi_coarse_start(s->work, &s->multigrid, s->r, x));
+    GI_TRY(gi_need(s, &s->spare));
+    GI_TRY(gi_coarse_start(s->work, &s->multigrid, s->r, x, s->spare));
     return mean == 0 ? GPUIMG_OK : gi_combine(s->work, 1, x, 0, NULL, mean, x);
 }
 

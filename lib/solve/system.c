@@ -69,8 +69,6 @@ static int tall_rows(const gi_work *work, const gi_system *system)
 {
     if (gi_uses_strips(work->device) || system->stencil.reach_x > 1 || system->stencil.reach_y > 1)
         return 1;
-    if (getenv("T_ROWS"))
-        return atoi(getenv("T_ROWS"));
     return system->kind == GI_STENCIL ? 4 : 1;
 }
 
@@ -102,7 +100,9 @@ static gpuimg_status build(gi_work *work, const gi_system *system, gpuimg_type s
 gpuimg_status gi_run_sweep(gi_work *work, gi_system *system, const gi_sweep *sweep,
                            gpuimg_array *out)
 {
-    const gpuimg_layout *stored = gpuimg_array_layout(out);
+    /* A plane may be larger than the system needs. */
+    const gpuimg_layout *stored = &(gpuimg_layout){system->layout.width, system->layout.height, 1,
+                                                   gpuimg_array_layout(out)->type};
     gi_program **program = &system->programs[gi_code_of_one(stored->type) ? stored->type : 0];
     if (!*program)
         GI_TRY(build(work, system, stored->type, program));
