@@ -9,6 +9,7 @@ struct run {
     const struct step *step;
     const gpuimg_image *input;
     const struct receiver *receiver;
+    bool shows_range; /* the result in hand has --range applied already */
 };
 
 gpuimg_status step_create(struct step *step, const struct request *request, gpuimg_error *error)
@@ -116,7 +117,8 @@ static bool find_conversion(const struct run *run, const gpuimg_output *output,
                                      .grey = segment->command == &convert_command &&
                                              segment->values[0] && result->channels > 2,
                                      .keep_values = run->step->request->keep_values);
-    if (segment->has_range) {
+    const bool has_range = segment->has_range && !run->shows_range;
+    if (has_range) {
         const gpuimg_layout *units =
             run->input && output->shows_input ? &run->input->layout : result;
         params->low = level_in_result(segment->low, units, result);
@@ -125,7 +127,7 @@ static bool find_conversion(const struct run *run, const gpuimg_output *output,
     const bool has_depth =
         params->type == result->type &&
         gpuimg_full_scale(&(gpuimg_layout){.type = result->type}) == gpuimg_full_scale(result);
-    return params->grey || segment->has_range || (params->type && !has_depth);
+    return params->grey || has_range || (params->type && !has_depth);
 }
 
 /* `image` is a view, and owns nothing. */
@@ -150,7 +152,8 @@ static gpuimg_status hand_over_image(const struct run *run, struct product produ
 
 static gpuimg_status put_result(void *user, const gpuimg_result *result, gpuimg_error *error)
 {
-    const struct run *run = user;
+    struct run *run = user;
+    run->shows_range = result->shows_range;
     struct product product = {
         .output = result->output,
         .figures = result->figures,
@@ -189,6 +192,12 @@ gpuimg_status step_run(struct step *step, gpuimg_device *device, const gpuimg_im
     if (!image)
         return gpuimg_job_run(step->job, device, NULL, sink, error);
 
+    if (step->segment->has_range) {
+        const gpuimg_layout shares = {.type = GPUIMG_F32};
+        gpuimg_job_prefer_range(step->job,
+                                level_in_result(step->segment->low, &image->layout, &shares),
+                                level_in_result(step->segment->high, &image->layout, &shares));
+    }
     gpuimg_value input = {.kind = GPUIMG_IMAGE};
     TRY(gpuimg_array_borrow(device, image, &input.image, error));
     const gpuimg_status status = gpuimg_job_run(step->job, device, &input, sink, error);

@@ -160,20 +160,24 @@ typedef struct flow {
 static gpuimg_status colour_in(flow *f, gpuimg_array **image)
 {
     const gi_solving *s = &f->solving;
-    gi_work *work = s->run->work;
-    gpuimg_array *values = f->temperatures[0];
-    if (s->plane.type != GPUIMG_F32) {
-        GI_TRY(gi_array(work, &(gpuimg_layout){s->plane.width, s->plane.height, 1, GPUIMG_F32},
-                        &values));
-        GI_TRY(gi_pack(work, f->temperatures[0], 1, 0, values));
-    }
-    const gpuimg_type type =
-        s->run->preferred || !gi_is_float(s->result.type) ? s->result.type : GPUIMG_U8;
-    GI_TRY(gi_colormap(work, s->run->settings[COLORMAP].choice, values,
-                       gpuimg_full_scale(s->run->layout) / s->unit,
-                       type == GPUIMG_F64 ? GPUIMG_F32 : type, image));
-    if (values != f->temperatures[0])
-        gi_discard(work, values);
+    gi_run *run = s->run;
+    run->shows_range = run->low != run->high;
+    const double white = gpuimg_full_scale(run->layout) / s->unit;
+    const double low = run->shows_range ? run->low : 0;
+    const double span = run->shows_range ? run->high - run->low : 1;
+    gpuimg_array *values = NULL;
+    GI_TRY(gi_array(run->work, &(gpuimg_layout){s->plane.width, s->plane.height, 1, GPUIMG_F32},
+                    &values));
+    GI_TRY(gi_pack(run->work, f->temperatures[0], 1, 0, values));
+    GI_TRY(gi_combine(run->work, 1, values, 0, NULL, -low * white, values));
+
+    /* With a range, floats are preferred only so that nothing is clamped before it is applied. */
+    gpuimg_type type = gi_is_float(run->layout->type) ? GPUIMG_U8 : run->layout->type;
+    if (run->preferred && !run->shows_range)
+        type = s->result.type == GPUIMG_F64 ? GPUIMG_F32 : s->result.type;
+    GI_TRY(
+        gi_colormap(run->work, run->settings[COLORMAP].choice, values, span * white, type, image));
+    gi_discard(run->work, values);
     return GPUIMG_OK;
 }
 

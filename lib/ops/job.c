@@ -125,6 +125,12 @@ void gpuimg_job_prefer_type(gpuimg_job *job, gpuimg_type type)
     job->preferred = type;
 }
 
+void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high)
+{
+    job->low = low;
+    job->high = high;
+}
+
 gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error)
 {
     if (!job->is_checked && job->operation->methods->check)

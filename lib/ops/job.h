@@ -10,6 +10,7 @@ struct gpuimg_job {
     size_t setting_count;
     uint32_t wanted; /* a bit for each output */
     gpuimg_type preferred;
+    double low, high;
     bool is_checked;
 
     /* What prepare made, and for which layout. Its device is NULL if there is nothing. */

@@ -17,6 +17,8 @@ typedef struct gi_run {
     void *state;                 /* state_size bytes, zero before prepare */
     int variant;
     gpuimg_type preferred;  /* see gpuimg_job_prefer_type; 0 if there is none */
+    double low, high;       /* see gpuimg_job_prefer_range; equal if there is none */
+    bool shows_range;       /* set by an operation that has applied them */
     gpuimg_record *figures; /* for the report */
     gpuimg_record *learned; /* kept from run to run, until gpuimg_job_rewind */
     gpuimg_job *job;

@@ -14,6 +14,8 @@ static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
         .state = job->state,
         .variant = job->operation->methods->variant,
         .preferred = job->preferred,
+        .low = job->low,
+        .high = job->high,
         .figures = &job->figures,
         .learned = &job->learned,
         .job = job,
@@ -170,6 +172,7 @@ gpuimg_status gi_emit(gi_run *run, size_t output, gpuimg_value value)
         .value = value,
         .figures = &job->figures,
         .compute_ms = gi_clock_ms(run->work->device) - job->start_ms,
+        .shows_range = run->shows_range,
     };
     if (job->sink.put)
         GI_TRY(job->sink.put(job->sink.user, &result, run->work->error));

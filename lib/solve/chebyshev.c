@@ -1,5 +1,4 @@
-/* Chebyshev's iteration: as fast as CG where the eigenvalues' bounds are known, and needs no sums.
- */
+/* Chebyshev's iteration: CG's pace without its sums, where the eigenvalues' bounds are known. */
 #include "solve/methods.h"
 
 #include "base/size.h"
@@ -103,8 +102,8 @@ gpuimg_status gi_chebyshev(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
 {
     GI_TRY(gi_need(s, &s->spare));
     const double root = sqrt(s->most / s->least);
-    const double gain =
-        -log((root - 1) / (root + 1) + 1e-9); /* of each step, in the error's logarithm */
+    /* What each step takes off the error's logarithm. */
+    const double gain = -log((root - 1) / (root + 1) + 1e-9);
     recurrence r = {.b = b, .current = guess, .weight = 1};
     GI_TRY(find_burst(s, &r));
     /* The rate is known, so a test is due only when it should pass. Similar solves take as long. */

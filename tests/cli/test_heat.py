@@ -406,6 +406,13 @@ def test_colour_maps_run_from_0_to_1(gpuimg, name, ends):
     assert gpuimg.apply(line, np.float32([[-5000, 1]])).tobytes().hex() == ends
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_a_colour_map_spans_the_range(gpuimg, dtype):
+    line = "heat --time 0 --colormap hot --range 100:130"
+    result = gpuimg.apply(line, np.array([[90, 100, 110, 120, 200]], dtype))
+    assert result.tobytes().hex(" ", 3) == "000000 000000 ff0000 ffff00 ffffff"
+
+
 def test_a_colour_map_keeps_16_bits(gpuimg):
     image = noise(SHAPE, np.uint16)
     gpuimg("heat --time 0 --colormap grey -o out.png", stdin=pnm(image, 65535))

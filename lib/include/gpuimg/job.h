@@ -29,6 +29,12 @@ GPUIMG_API gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gp
  */
 GPUIMG_API void gpuimg_job_prefer_type(gpuimg_job *job, gpuimg_type type);
 
+/*
+ * Says which values, as shares of the input's full scale, the caller would show as black and white.
+ * An operation that colours its result spreads the colours over them, and marks that result.
+ */
+GPUIMG_API void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high);
+
 /* Checks the options against each other, and the side inputs. Running does this too. */
 GPUIMG_API gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error);
 
@@ -60,6 +66,7 @@ typedef struct gpuimg_result {
     gpuimg_value value;
     const gpuimg_record *figures; /* the operation's own, such as its iterations */
     double compute_ms; /* wall time since the run began or the sink last returned, less builds */
+    bool shows_range;  /* the preferred range has been applied already */
 } gpuimg_result;
 
 typedef struct gpuimg_sink {
