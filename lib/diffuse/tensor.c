@@ -59,8 +59,8 @@ gpuimg_status gi_steer(gi_work *work, const gi_picture *picture, const gi_steeri
 {
     const gpuimg_layout *pixels = gpuimg_array_layout(picture->planes[0]);
     const gpuimg_type type = pixels->type;
-    const gpuimg_layout elements = {pixels->width + 1 + 2 * MARGIN, pixels->height + 1 + 2 * MARGIN,
-                                    1, type};
+    const size_t more = 1 + 2 * MARGIN;
+    const gpuimg_layout elements = {pixels->width + more, pixels->height + more, 1, type};
     /* The links' array holds the half-blurred tensors first. A spare row takes the last vectors'
      * overhang. */
     GI_TRY(gi_ensure_plane(work, &(gpuimg_layout){elements.width, 3 * elements.height + 1, 1, type},

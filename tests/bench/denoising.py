@@ -21,6 +21,10 @@ def psnr(result: Pixels, clean: Pixels) -> float:
     return float(10 * np.log10(255**2 / np.mean(error**2)))
 
 
+def score(denoiser: Denoiser, pairs: list[tuple[Pixels, Pixels]]) -> float:
+    return float(np.mean([psnr(denoiser(noisy), clean) for noisy, clean in pairs]))
+
+
 def picture_sets(cv2: Any, samples: Any) -> dict[str, list[Pixels]]:
     grey = [
         cv2.cvtColor(load(), cv2.COLOR_RGB2GRAY)
@@ -59,7 +63,7 @@ def quality(device: Device, cv2: Any, samples: Any, restoration: Any) -> None:
                 "gpuimg": [lambda noisy: job(device.upload(noisy)).download()]
             }
             scores = [
-                f"{entrant} {max(np.mean([psnr(f(noisy), clean) for noisy, clean in pairs]) for f in settings):.2f}"
+                f"{entrant} {max(score(denoiser, pairs) for denoiser in settings):.2f}"
                 for entrant, settings in (entrants | peers(restoration, sigma)).items()
             ]
             print(f"  {f'{name}, sigma {sigma}':<30}" + "   ".join(scores), flush=True)

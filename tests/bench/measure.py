@@ -21,7 +21,7 @@ def optional(module: str) -> ModuleType | None:
 
 
 def median_ms(work: Callable[[], object], seconds: float = 0.3, runs: int = 3) -> float:
-    """The median wall time of `work`, which must wait for its device. Several runs warm up first."""
+    """The median wall time of `work`, which must wait for its device. A series warms up first."""
     if runs > 1:
         work()
     times: list[float] = []
