@@ -232,6 +232,18 @@ INLINE void sweep_at(global const real *coefficients, global const STORED *xs,
             ENCODE(inner ? own[i] : within(own[i], l.vectors, x));
 }
 
+INLINE void sweep_anywhere(global const real *coefficients, global const STORED *xs,
+                           global const STORED *ys, global const STORED *b, global STORED *out,
+                           layout l, factors f, int x, int y)
+{
+    if (is_inner(l.vectors, x, y, REACH_X, REACH_Y))
+        sweep_at(coefficients, xs, ys, b, out, l, f, x, y, true, 1);
+    else if (x < l.vectors.width)
+        sweep_at(coefficients, xs, ys, b, out, l, f, x, y, false, 1);
+    else
+        *(global stored_vector *)AT(out, l.vectors, x, y) = 0;
+}
+
 /* A work-item takes `rows` rows: 1, or ROWS, which keeps more loads in flight on a large plane. */
 KERNEL sweep(global const real *restrict coefficients, global const STORED *restrict xs,
              global const STORED *ys, global const STORED *b, global STORED *out, layout l,
@@ -239,6 +251,17 @@ KERNEL sweep(global const real *restrict coefficients, global const STORED *rest
 {
     const factors f = {given.s0, given.s1, given.s2, given.s3, given.s4, given.s56};
     const grid g = l.vectors;
+#if STRIPS
+    /* The commonest sweep gets a loop of its own over the inside of a row, with nothing to decide.
+     */
+    const bool is_plain = xs && l.divisor == DIVIDE_BY_ONE && !l.colours;
+    FOR_EACH (column, y, g.stride / WIDTH, g.height) {
+        if (is_plain && is_inner(g, column * WIDTH, y, REACH_X, REACH_Y))
+            for (; (column + 2) * WIDTH + REACH_X <= g.width; column++)
+                sweep_at(coefficients, xs, ys, b, out, l, f, column * WIDTH, y, true, 1);
+        sweep_anywhere(coefficients, xs, ys, b, out, l, f, column * WIDTH, y);
+    }
+#else
     FOR_EACH (column, block, g.stride / WIDTH,
               rows == 1 ? g.height : (g.height + ROWS - 1) / ROWS) {
         const int x = column * WIDTH;
@@ -247,13 +270,8 @@ KERNEL sweep(global const real *restrict coefficients, global const STORED *rest
                               top + ROWS + REACH_Y <= g.height;
         if (is_plain)
             sweep_at(coefficients, xs, ys, b, out, l, f, x, top, true, ROWS);
-        for (int y = top; !is_plain && y < min(top + rows, g.height); y++) {
-            if (is_inner(g, x, y, REACH_X, REACH_Y))
-                sweep_at(coefficients, xs, ys, b, out, l, f, x, y, true, 1);
-            else if (x < g.width)
-                sweep_at(coefficients, xs, ys, b, out, l, f, x, y, false, 1);
-            else
-                *(global stored_vector *)AT(out, g, x, y) = 0;
-        }
+        for (int y = top; !is_plain && y < min(top + rows, g.height); y++)
+            sweep_anywhere(coefficients, xs, ys, b, out, l, f, x, y);
     }
+#endif
 }

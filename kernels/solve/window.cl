@@ -39,11 +39,18 @@ INLINE vector lanes_from(const real *line)
 #endif
 }
 
-/* A GPU loads a vector at once only if it knows it to be aligned, as there it always is. */
-#if STRIPS
-#define OWN_VECTOR(type, at) load_vector(0, at)
+/*
+ * A GPU loads a vector at once only if it knows it to be aligned, as there it always is. PoCL makes
+ * vload of single loads, and shuffles those that overlap together more slowly than it could load
+ * them.
+ */
+#if !STRIPS
+#define VECTOR_FROM(type, at) (*(global const PASTE(type, WIDTH) *)(at))
+#elif CLANG_VECTORS
+#define VECTOR_FROM(type, at) \
+    (((global const struct __attribute__((packed)) { PASTE(type, WIDTH) v; } *)(at))->v)
 #else
-#define OWN_VECTOR(type, at) (*(global const PASTE(type, WIDTH) *)(at))
+#define VECTOR_FROM(type, at) load_vector(0, at)
 #endif
 
 /*
@@ -63,12 +70,12 @@ INLINE vector lanes_from(const real *line)
         if (inner && STRIPS) {                                                                    \
             UNROLL                                                                                \
             for (int d = -(reach); d <= (reach); d++)                                             \
-                shifted[(reach) + d] = decode(to_vector(load_vector(0, row + x + d)));            \
+                shifted[(reach) + d] = decode(to_vector(VECTOR_FROM(type, row + x + d)));         \
             return;                                                                               \
         }                                                                                         \
         vector middle;                                                                            \
         if (inner || (x >= 0 && x + WIDTH <= g.width)) {                                          \
-            middle = decode(to_vector(OWN_VECTOR(type, row + x)));                                \
+            middle = decode(to_vector(VECTOR_FROM(type, row + x)));                               \
         } else {                                                                                  \
             real lanes[WIDTH];                                                                    \
             for (int i = 0; i < WIDTH; i++)                                                       \
