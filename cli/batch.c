@@ -106,9 +106,9 @@ static gpuimg_status put_product(void *user, const struct product *product, gpui
 
     const double start_ms = now_ms();
     outlet_aim(outlet, gives_frames ? outlet->results++ : batch->frame.number);
-    const gpuimg_status status =
-        product->image ? outlet_put_image(outlet, product->image, batch->frame.format, error)
-                       : outlet_put_record(outlet, "ok", product->record, error);
+    const gpuimg_status status = product->image
+                                     ? outlet_put_image(outlet, product, batch->frame.format, error)
+                                     : outlet_put_record(outlet, "ok", product->record, error);
     entry->compute_ms += product->compute_ms;
     entry->write_ms += product->fetch_ms + now_ms() - start_ms;
     batch->write_failed = status != GPUIMG_OK;
@@ -145,8 +145,9 @@ static gpuimg_status run_frame(struct batch *batch)
     batch->write_failed = false;
 
     gpuimg_error error;
+    const gpuimg_image *image = frame->image.data ? &frame->image : NULL;
     const gpuimg_status status =
-        step_run(step, batch->device, frame->image.data ? &frame->image : NULL, &receiver, &error);
+        step_run(step, batch->device, image, frame->format, &receiver, &error);
     batch->entry.figures = step_figures(step);
     if (status == GPUIMG_OK) {
         /* Whoever reads a stream's report should not have to wait for the next image. */

@@ -88,7 +88,7 @@ gpuimg_option output_option(const gpuimg_output *output)
     return (gpuimg_option){
         .name = output->name,
         .type = GPUIMG_OPTION_TEXT,
-        .placeholder = "PATH",
+        .placeholder = output->has_parts ? "DIR" : "PATH",
         .help = output->help,
     };
 }

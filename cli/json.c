@@ -1,8 +1,8 @@
 #include "json.h"
 
-#include <float.h>
+#include "support.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 /* The bytes in the character at `text`, or 0 if they are not valid UTF-8. */
 static size_t character_length(const unsigned char *text)
@@ -42,24 +42,12 @@ static void put_string(FILE *stream, const char *text)
     fputc('"', stream);
 }
 
-/* The program never sets a locale, so printf writes a decimal point. */
 static void put_number(FILE *stream, double number)
 {
-    if (!isfinite(number)) {
+    if (isfinite(number))
+        print_number(stream, number);
+    else
         fputs("null", stream);
-        return;
-    }
-    if (number == trunc(number) && fabs(number) <= 0x1p64) {
-        fprintf(stream, "%.0f", number);
-        return;
-    }
-    char text[32];
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtod(text, NULL) == number)
-            break;
-    }
-    fputs(text, stream);
 }
 
 static void put_row(FILE *stream, const double *numbers, size_t count)
@@ -93,6 +81,20 @@ static void put_list(struct json *json, const gpuimg_field *field)
         put_row(json->stream, field->list + row * field->columns, field->columns);
     }
     fputc(']', json->stream);
+}
+
+static void put_record(struct json *json, const gpuimg_field *field)
+{
+    put_name(json, field->name);
+    const gpuimg_field *member = gpuimg_record_at(field->record, 0);
+    if (!member || isnan(member->number)) {
+        fputs("null", json->stream);
+        return;
+    }
+    struct json inner = json_begin(json->stream);
+    for (size_t i = 0; (member = gpuimg_record_at(field->record, i)); i++)
+        json_number(&inner, member->name, member->number);
+    fputc('}', json->stream);
 }
 
 struct json json_begin(FILE *stream)
@@ -130,8 +132,10 @@ void json_fields(struct json *json, const gpuimg_record *record)
             json_number(json, field->name, field->number);
         else if (field->type == GPUIMG_FIELD_TEXT)
             json_text(json, field->name, field->text);
-        else
+        else if (field->type == GPUIMG_FIELD_LIST)
             put_list(json, field);
+        else
+            put_record(json, field);
     }
 }
 

@@ -6,6 +6,7 @@ cli_code = static_library(
     'collisions.c',
     'commands.c',
     'console.c',
+    'csv.c',
     'devices.c',
     'failure.c',
     'help.c',

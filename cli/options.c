@@ -33,6 +33,11 @@ static bool result_is_image(const gpuimg_operation *command)
     return has_results(command) && gpuimg_operation_output(command, 0)->kind == GPUIMG_IMAGE;
 }
 
+static bool result_is_row(const gpuimg_operation *command)
+{
+    return has_results(command) && gpuimg_operation_output(command, 0)->is_row;
+}
+
 static bool writes_images(const gpuimg_operation *command)
 {
     const gpuimg_output *output = NULL;
@@ -189,6 +194,8 @@ static const struct shared_option shared_options[] = {
      result_is_image, .set = set_range},
     {{"keep-values", FLAG, .help = "never rescale samples to another full scale"},
      writes_images, STORED_IN(keep_values)},
+    {{"csv", FLAG, .help = "write CSV with a header, not JSON lines"},
+     result_is_row, STORED_IN(csv)},
     {{"pages", VALUE("A:B"), .help = "take only these images of each input, from 0"},
      has_inputs, .set = set_pages},
     {{"files-from", VALUE("LIST"), .help = "also take the inputs named in this file"},

@@ -1,6 +1,7 @@
 #include "outlet.h"
 
 #include "console.h"
+#include "csv.h"
 #include "failure.h"
 #include "json.h"
 #include "path.h"
@@ -82,20 +83,42 @@ static gpuimg_status write_image(struct outlet *outlet, const gpuimg_image *imag
     return gpuimg_writer_put(outlet->writer, image, error);
 }
 
-static gpuimg_status write_record(struct outlet *outlet, const char *status,
-                                  const gpuimg_record *record, gpuimg_error *error)
+static void write_json(const struct outlet *outlet, const char *status, const gpuimg_record *record)
 {
-    if (!outlet->lines.stream) {
-        TRY(make_folders(outlet, error));
-        TRY(text_file_open(&outlet->lines, outlet->path, error));
-    }
-    console_clear();
     struct json json = json_begin(outlet->lines.stream);
     json_text(&json, "input", outlet->input->path);
     json_number(&json, "frame", (double)outlet->frame);
     json_text(&json, "status", status);
     json_fields(&json, record);
     json_end(&json);
+}
+
+static void write_csv(const struct outlet *outlet, const char *status, const gpuimg_record *record,
+                      bool is_header)
+{
+    struct csv csv = {.stream = outlet->lines.stream, .is_header = is_header};
+    csv_text(&csv, "input", outlet->input->path);
+    csv_number(&csv, "frame", (double)outlet->frame);
+    csv_text(&csv, "status", status);
+    csv_fields(&csv, record);
+    csv_end(&csv);
+}
+
+static gpuimg_status write_record(struct outlet *outlet, const char *status,
+                                  const gpuimg_record *record, gpuimg_error *error)
+{
+    const bool is_first = !outlet->lines.stream;
+    if (is_first) {
+        TRY(make_folders(outlet, error));
+        TRY(text_file_open(&outlet->lines, outlet->path, error));
+    }
+    console_clear();
+    if (outlet->route->is_csv && is_first)
+        write_csv(outlet, status, record, true);
+    if (outlet->route->is_csv)
+        write_csv(outlet, status, record, false);
+    else
+        write_json(outlet, status, record);
     return text_file_flush(&outlet->lines, error);
 }
 
@@ -111,6 +134,7 @@ void outlet_begin_input(struct outlet *outlet, const struct input *input)
     outlet->input = input;
     outlet_aim(outlet, 0);
     outlet->results = 0;
+    outlet->has_images = outlet->has_blanks = false;
 }
 
 gpuimg_status outlet_check(const struct outlet *outlet, gpuimg_error *error)
@@ -121,22 +145,35 @@ gpuimg_status outlet_check(const struct outlet *outlet, gpuimg_error *error)
                  error);
 }
 
-void outlet_aim(struct outlet *outlet, size_t frame)
+/* Takes over `path`. */
+static void set_path(struct outlet *outlet, char *path)
 {
     const struct route *route = outlet->route;
     free(outlet->path);
-    outlet->path = route_path(route, outlet->input, frame);
-    outlet->frame = frame;
+    outlet->path = path;
     outlet->is_skipped =
-        route->request->skip_existing && !route->is_stream && path_is_regular(outlet->path);
+        route->request->skip_existing && !route->is_stream && path_is_regular(path);
 }
 
-gpuimg_status outlet_put_image(struct outlet *outlet, const gpuimg_image *image,
+void outlet_aim(struct outlet *outlet, size_t frame)
+{
+    set_path(outlet, route_path(outlet->route, outlet->input, frame));
+    outlet->frame = frame;
+}
+
+gpuimg_status outlet_put_image(struct outlet *outlet, const struct product *product,
                                const gpuimg_format *input_format, gpuimg_error *error)
 {
-    if (outlet->is_skipped)
+    if (product->part) {
+        const char *suffix = path_suffix(outlet->path);
+        set_path(outlet, new_text("%.*s-%s%s", (int)(suffix - outlet->path), outlet->path,
+                                  product->part, suffix));
+    }
+    if (outlet->is_skipped || (product->is_blank && outlet->route->facts.names_frame))
         return GPUIMG_OK;
-    return finish_result(outlet, write_image(outlet, image, input_format, error), error);
+    outlet->has_blanks |= product->is_blank;
+    outlet->has_images |= !product->is_blank;
+    return finish_result(outlet, write_image(outlet, product->image, input_format, error), error);
 }
 
 gpuimg_status outlet_put_record(struct outlet *outlet, const char *status,
@@ -157,8 +194,9 @@ gpuimg_status outlet_end_input(struct outlet *outlet, gpuimg_status worst, gpuim
     if (is_shared(outlet))
         return GPUIMG_OK;
 
-    /* A frame with no result still has its line, but leaves a gap among images. */
-    if (worst == GPUIMG_OK || (worst == GPUIMG_ERROR_NO_RESULT && !outlet->writer))
+    /* A frame with no result still has its line. Among images it leaves a gap, or else a blank. */
+    const bool is_in_step = !outlet->writer || (outlet->has_blanks && outlet->has_images);
+    if (worst == GPUIMG_OK || (worst == GPUIMG_ERROR_NO_RESULT && is_in_step))
         return commit(outlet, error);
     discard(outlet);
     return GPUIMG_OK;

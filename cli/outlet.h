@@ -11,9 +11,10 @@ struct outlet {
     const struct route *route;
     const struct input *input;
     size_t frame;
-    size_t results;  /* of this input so far, where one run gives several */
-    char *path;      /* of the last result */
-    bool is_skipped; /* that file was there already, and --skip-existing keeps it */
+    size_t results;              /* of this input so far, where one run gives several */
+    char *path;                  /* of the last result */
+    bool is_skipped;             /* that file was there already, and --skip-existing keeps it */
+    bool has_images, has_blanks; /* of this input */
     const gpuimg_format *format;
     gpuimg_writer *writer;
     struct interrupt_guard unfinished;
@@ -29,7 +30,7 @@ gpuimg_status outlet_check(const struct outlet *outlet, gpuimg_error *error);
 void outlet_aim(struct outlet *outlet, size_t frame);
 
 /* `input_format` is NULL for a generator. */
-gpuimg_status outlet_put_image(struct outlet *outlet, const gpuimg_image *image,
+gpuimg_status outlet_put_image(struct outlet *outlet, const struct product *product,
                                const gpuimg_format *input_format, gpuimg_error *error);
 
 /* `status` is the word for the line's member of that name. */

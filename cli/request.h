@@ -35,6 +35,7 @@ struct request {
 
     const gpuimg_format *format;
     bool keep_values;
+    bool csv;
     bool skip_existing;
     const char *report;
 

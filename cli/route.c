@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 static const gpuimg_format *format_of_name(const char *path)
@@ -19,16 +20,20 @@ static bool wants_floats(const struct route *route)
     return route->is_main && route->request->segment.depth == GPUIMG_F32;
 }
 
-/* Files in a folder keep their inputs' names, and so their formats, unless told otherwise. */
+/*
+ * Results in a folder keep their inputs' names, and so their formats, unless told otherwise.
+ * Further outputs need not suit that format: a mask is no photograph.
+ */
 static char *folder_template(const struct route *route, const char *folder)
 {
     const char *slash = *path_name(folder) ? "/" : "";
     const gpuimg_format *format = route->request->format;
     if (route->output->kind == GPUIMG_RECORD)
-        return new_text("%s%s{stem}.jsonl", folder, slash);
-    if (format)
-        return new_text("%s%s{stem}.%s", folder, slash, format->extensions[0]);
-    return new_text("%s%s{name}", folder, slash);
+        return new_text("%s%s{stem}.%s", folder, slash, route->is_csv ? "csv" : "jsonl");
+    if (!format && route->is_main)
+        return new_text("%s%s{name}", folder, slash);
+    return new_text("%s%s{stem}%s.%s", folder, slash, route->output->has_parts ? "-{frame}" : "",
+                    format ? format->extensions[0] : "png");
 }
 
 gpuimg_status route_make(struct route *route, const struct request *request, size_t index,
@@ -43,8 +48,12 @@ gpuimg_status route_make(struct route *route, const struct request *request, siz
         .option = index == 0 ? "-o" : new_text("--%s", output->name),
         .template = path,
         .is_folder = !path_is_stdout(path) && (!*path_name(path) || path_is_folder(path)),
+        .is_csv = output->is_row && (request->csv || strcasecmp(path_suffix(path), ".csv") == 0),
         .is_stream = path_is_stream(path),
     };
+    if (output->has_parts && route->is_stream)
+        return MISUSE(error, "%s writes several files, so it needs a folder", route->option);
+    route->is_folder |= output->has_parts;
     if (route->is_folder)
         route->template = folder_template(route, path);
     return blame(path, template_check(route->template, &route->facts, error), error);
@@ -174,7 +183,8 @@ static gpuimg_status check_images(const struct route *route, const struct input 
 static gpuimg_status check_records(const struct route *route, gpuimg_error *error)
 {
     if (format_of_name(route->template))
-        return MISUSE(error, "this output is JSON lines, not an image; name a .jsonl file");
+        return MISUSE(error, "this output is %s, not an image; name a %s file",
+                      route->is_csv ? "CSV" : "JSON lines", route->is_csv ? ".csv" : ".jsonl");
     return GPUIMG_OK;
 }
 

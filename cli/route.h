@@ -12,6 +12,7 @@ struct route {
     const char *template; /* for a folder, one that names a file in it after the input */
     struct template_facts facts;
     bool is_folder;
+    bool is_csv;
     bool is_stream; /* standard output, a FIFO or a device */
 };
 

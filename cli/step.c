@@ -92,8 +92,25 @@ static gpuimg_type preferred_type(const struct step *step, const gpuimg_format *
     return depth;
 }
 
+/* A measure stays in floats wherever it can, except that PNM of integers gives the same. */
+static gpuimg_type measure_type(const struct step *step, const gpuimg_layout *input,
+                                const gpuimg_format *input_format)
+{
+    if (step->request->keep_values)
+        return 0;
+    if (step->segment->depth)
+        return step->segment->depth;
+    const gpuimg_format *format = step->format;
+    const bool has_floats = input->type == GPUIMG_F32;
+    if (format && !format->holds_floats)
+        return has_floats ? GPUIMG_U8 : input->type;
+    const bool is_pnm = format ? format->is_pnm && format->holds_integers : input_format->is_pnm;
+    return is_pnm && !has_floats ? input->type : 0;
+}
+
 void step_begin_input(struct step *step, const gpuimg_format *format)
 {
+    step->format = format;
     if (!step->job)
         return;
     gpuimg_job_rewind(step->job);
@@ -157,6 +174,8 @@ static gpuimg_status put_result(void *user, const gpuimg_result *result, gpuimg_
     struct product product = {
         .output = result->output,
         .figures = result->figures,
+        .part = result->part,
+        .is_blank = result->is_blank,
         .compute_ms = result->compute_ms,
     };
     if (result->value.kind == GPUIMG_RECORD) {
@@ -179,7 +198,8 @@ static void put_progress(void *user, double fraction)
 }
 
 gpuimg_status step_run(struct step *step, gpuimg_device *device, const gpuimg_image *image,
-                       const struct receiver *receiver, gpuimg_error *error)
+                       const gpuimg_format *format, const struct receiver *receiver,
+                       gpuimg_error *error)
 {
     struct run run = {step, image, receiver};
     if (!step->job) {
@@ -192,6 +212,8 @@ gpuimg_status step_run(struct step *step, gpuimg_device *device, const gpuimg_im
     if (!image)
         return gpuimg_job_run(step->job, device, NULL, sink, error);
 
+    if (gpuimg_operation_output(step->segment->command, 0)->is_measure)
+        gpuimg_job_prefer_type(step->job, measure_type(step, &image->layout, format));
     if (step->segment->has_range) {
         const gpuimg_layout shares = {.type = GPUIMG_F32};
         gpuimg_job_prefer_range(step->job,

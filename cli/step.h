@@ -9,7 +9,8 @@
 struct step {
     const struct request *request;
     const struct segment *segment;
-    gpuimg_job *job; /* NULL for convert, which needs no device */
+    gpuimg_job *job;             /* NULL for convert, which needs no device */
+    const gpuimg_format *format; /* of the results; NULL if the input decides */
 };
 
 /* A result on the host, lent for the length of a call. */
@@ -18,6 +19,8 @@ struct product {
     const gpuimg_image *image; /* one of these two, by the output's kind */
     const gpuimg_record *record;
     const gpuimg_record *figures;
+    const char *part; /* these two as in gpuimg_result */
+    bool is_blank;
     double compute_ms;
     double fetch_ms; /* to bring it to the host and convert it */
 };
@@ -41,9 +44,10 @@ gpuimg_read_params step_read_params(const struct step *step);
 /* Call it before each input. `format` is that of the results, or NULL if it is still open. */
 void step_begin_input(struct step *step, const gpuimg_format *format);
 
-/* `image` is NULL for a generator. */
+/* `image` and its `format` are NULL for a generator. */
 gpuimg_status step_run(struct step *step, gpuimg_device *device, const gpuimg_image *image,
-                       const struct receiver *receiver, gpuimg_error *error);
+                       const gpuimg_format *format, const struct receiver *receiver,
+                       gpuimg_error *error);
 
 /* Of the last run; may be NULL. */
 const gpuimg_record *step_figures(const struct step *step);

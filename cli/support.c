@@ -2,6 +2,8 @@
 
 #include <gpuimg/status.h>
 
+#include <float.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +41,22 @@ FILE *builder_begin(struct builder *builder)
 char *builder_end(struct builder *builder)
 {
     return or_exit(fclose(builder->stream) == 0 ? builder->text : NULL);
+}
+
+/* The program never sets a locale, so printf writes a decimal point. */
+void print_number(FILE *stream, double number)
+{
+    if (number == trunc(number) && fabs(number) <= 0x1p64) {
+        fprintf(stream, "%.0f", number);
+        return;
+    }
+    char text[32];
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, number);
+        if (strtod(text, NULL) == number)
+            break;
+    }
+    fputs(text, stream);
 }
 
 void strings_add(struct strings *strings, const char *item)

@@ -30,6 +30,9 @@ FILE *builder_begin(struct builder *builder);
 /* The caller frees the result. */
 char *builder_end(struct builder *builder);
 
+/* Prints a finite number so that it reads back as the same double. */
+void print_number(FILE *stream, double number);
+
 struct strings {
     const char **items;
     size_t count;

@@ -24,6 +24,9 @@ static void empty(gpuimg_field *field)
 {
     free((void *)field->text);
     free((void *)field->list);
+    if (field->record)
+        free(field->record->fields);
+    free((void *)field->record);
     *field = (gpuimg_field){.name = field->name};
 }
 
@@ -79,6 +82,17 @@ gpuimg_status gi_record_list(gpuimg_record *record, const char *name, size_t row
         .rows = rows,
         .columns = columns,
     };
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_record_nest(gpuimg_record *record, const char *name, gpuimg_record **inner,
+                             gpuimg_error *error)
+{
+    gpuimg_field *field = claim(record, name);
+    *inner = field ? calloc(1, sizeof **inner) : NULL;
+    if (!*inner)
+        return GI_NO_MEMORY(error);
+    *field = (gpuimg_field){.name = name, .type = GPUIMG_FIELD_RECORD, .record = *inner};
     return GPUIMG_OK;
 }
 

@@ -20,6 +20,10 @@ gpuimg_status gi_record_text(gpuimg_record *record, const char *name, const char
 gpuimg_status gi_record_list(gpuimg_record *record, const char *name, size_t rows, size_t columns,
                              double **list, gpuimg_error *error);
 
+/* `inner` gets an empty record within this one, which the caller fills with numbers. */
+gpuimg_status gi_record_nest(gpuimg_record *record, const char *name, gpuimg_record **inner,
+                             gpuimg_error *error);
+
 void gi_record_clear(gpuimg_record *record);
 
 #endif

@@ -69,6 +69,8 @@ static const char *placeholder_of(const gpuimg_option *option)
         return "MATRIX";
     if (option->type == GPUIMG_OPTION_SIZE)
         return "[W H]";
+    if (option->type == GPUIMG_OPTION_INTERVAL)
+        return "[MIN MAX]";
     return option->placeholder ? option->placeholder : "VALUE";
 }
 

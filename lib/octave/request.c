@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    SIZE_ROOM = 64,
+    PAIR_ROOM = 64,
 };
 
 struct parser {
@@ -33,10 +33,11 @@ bool takes_depth(const gpuimg_operation *operation)
 /* The value as a user would type it, so that the library checks it. NULL if nobody could. */
 static const char *spell(const mxArray *value, gpuimg_option_type type)
 {
-    if (type != GPUIMG_OPTION_SIZE || !is_numbers(value, 2))
+    if ((type != GPUIMG_OPTION_SIZE && type != GPUIMG_OPTION_INTERVAL) || !is_numbers(value, 2))
         return spelling_of(value);
-    char *text = mxMalloc(SIZE_ROOM);
-    snprintf(text, SIZE_ROOM, "%.17gx%.17g", number_at(value, 0), number_at(value, 1));
+    char *text = mxMalloc(PAIR_ROOM);
+    snprintf(text, PAIR_ROOM, "%.17g%c%.17g", number_at(value, 0),
+             type == GPUIMG_OPTION_SIZE ? 'x' : ':', number_at(value, 1));
     return text;
 }
 
@@ -52,6 +53,10 @@ static gpuimg_status parse_value(struct parser *parser, struct setting *setting)
         return GPUIMG_OK;
     }
     setting->text = spell(value, option->type);
+    if (!setting->text && option->type == GPUIMG_OPTION_INTERVAL)
+        return MISUSE(parser->error, "%s takes [MIN MAX] or a string", option->name);
+    if (!setting->text && option->type == GPUIMG_OPTION_REGION)
+        return MISUSE(parser->error, "%s takes a string, as in the shell", option->name);
     if (!setting->text)
         return MISUSE(parser->error, "%s takes %s or a string", option->name,
                       option->type == GPUIMG_OPTION_SIZE ? "[WIDTH HEIGHT]" : "one real number");

@@ -28,8 +28,19 @@ static mxArray *list_of(const gpuimg_field *field)
     return matrix;
 }
 
+static mxArray *struct_of_numbers(const gpuimg_record *record)
+{
+    mxArray *fields = new_struct(1);
+    const gpuimg_field *field = NULL;
+    for (size_t i = 0; (field = gpuimg_record_at(record, i)); i++)
+        set_field(fields, 0, field->name, mxCreateDoubleScalar(field->number));
+    return fields;
+}
+
 static mxArray *value_of(const gpuimg_field *field)
 {
+    if (field->type == GPUIMG_FIELD_RECORD)
+        return struct_of_numbers(field->record);
     if (field->type == GPUIMG_FIELD_LIST)
         return list_of(field);
     return field->type == GPUIMG_FIELD_TEXT ? mxCreateString(field->text)

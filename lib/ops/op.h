@@ -19,6 +19,8 @@ typedef struct gi_run {
     gpuimg_type preferred;  /* see gpuimg_job_prefer_type; 0 if there is none */
     double low, high;       /* see gpuimg_job_prefer_range; equal if there is none */
     bool shows_range;       /* set by an operation that has applied them */
+    const char *part;       /* set by an operation, to name the images of an output with parts */
+    bool is_blank;          /* set by an operation whose images stand in for missing ones */
     gpuimg_record *figures; /* for the report */
     gpuimg_record *learned; /* kept from run to run, until gpuimg_job_rewind */
     gpuimg_job *job;

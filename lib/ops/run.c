@@ -173,6 +173,8 @@ gpuimg_status gi_emit(gi_run *run, size_t output, gpuimg_value value)
         .figures = &job->figures,
         .compute_ms = gi_clock_ms(run->work->device) - job->start_ms,
         .shows_range = run->shows_range,
+        .part = job->operation->outputs[output].has_parts ? run->part : NULL,
+        .is_blank = run->is_blank,
     };
     if (job->sink.put)
         GI_TRY(job->sink.put(job->sink.user, &result, run->work->error));

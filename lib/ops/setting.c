@@ -51,21 +51,48 @@ static gpuimg_status parse_intensity(const gpuimg_option *option, const char *te
 }
 
 /* Digits alone: to a general reader of numbers, the start of "0x3" is hexadecimal. */
-static const char *read_side(const gpuimg_option *option, const char *text, size_t *side)
+static const char *read_pixels(const char *text, double min, double max, size_t *pixels)
 {
     const size_t digits = strspn(text, "0123456789");
-    *side = strtoull(text, NULL, 10);
-    const bool valid = digits > 0 && (double)*side >= option->min && (double)*side <= option->max;
-    return valid ? text + digits : NULL;
+    *pixels = strtoull(text, NULL, 10);
+    return digits > 0 && (double)*pixels >= min && (double)*pixels <= max ? text + digits : NULL;
+}
+
+static const char *read_size(const gpuimg_option *option, const char *text, gi_setting *setting)
+{
+    const char *end = read_pixels(text, option->min, option->max, &setting->width);
+    if (!end || (*end != 'x' && *end != 'X'))
+        return NULL;
+    return read_pixels(end + 1, option->min, option->max, &setting->height);
 }
 
 static gpuimg_status parse_size(const gpuimg_option *option, const char *text, gi_setting *setting,
                                 gpuimg_error *error)
 {
-    const char *end = read_side(option, text, &setting->width);
-    end = end && (*end == 'x' || *end == 'X') ? read_side(option, end + 1, &setting->height) : NULL;
+    const char *end = read_size(option, text, setting);
     if (!end || *end)
         return refuse(option, "WIDTHxHEIGHT, each a whole number", text, error);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status parse_region(const gpuimg_option *option, const char *text,
+                                  gi_setting *setting, gpuimg_error *error)
+{
+    const char *end = read_size(option, text, setting);
+    end = end && *end == '+' ? read_pixels(end + 1, 0, option->max, &setting->left) : NULL;
+    end = end && *end == '+' ? read_pixels(end + 1, 0, option->max, &setting->top) : NULL;
+    if (!end || *end)
+        return refuse(option, "WIDTHxHEIGHT+LEFT+TOP in whole pixels, with sides", text, error);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status parse_interval(const gpuimg_option *option, const char *text,
+                                    gi_setting *setting, gpuimg_error *error)
+{
+    const char *end = read_number(option, text, false, &setting->low);
+    end = end && *end == ':' ? read_number(option, end + 1, false, &setting->high) : NULL;
+    if (!end || *end || setting->low > setting->high)
+        return refuse(option, "MIN:MAX, in that order, each a number", text, error);
     return GPUIMG_OK;
 }
 
@@ -102,6 +129,10 @@ gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi
         return parse_intensity(option, text, setting, error);
     case GPUIMG_OPTION_SIZE:
         return parse_size(option, text, setting, error);
+    case GPUIMG_OPTION_REGION:
+        return parse_region(option, text, setting, error);
+    case GPUIMG_OPTION_INTERVAL:
+        return parse_interval(option, text, setting, error);
     case GPUIMG_OPTION_CHOICE:
         return parse_choice(option, text, setting, error);
     case GPUIMG_OPTION_TEXT:

@@ -6,10 +6,12 @@
 
 /* Holds the option's default until it is given; all zero if it has none. */
 typedef struct gi_setting {
-    bool given;      /* all there is to a flag */
-    double number;   /* of an integer, a number or an intensity */
-    bool is_percent; /* of an intensity */
-    size_t width, height;
+    bool given;           /* all there is to a flag */
+    double number;        /* of an integer, a number or an intensity */
+    bool is_percent;      /* of an intensity */
+    double low, high;     /* of an interval */
+    size_t width, height; /* of a size or a region */
+    size_t left, top;
     int choice; /* an index into the option's choices */
     char *text;
     gpuimg_image image;

@@ -67,6 +67,8 @@ typedef struct gpuimg_result {
     const gpuimg_record *figures; /* the operation's own, such as its iterations */
     double compute_ms; /* wall time since the run began or the sink last returned, less builds */
     bool shows_range;  /* the preferred range has been applied already */
+    const char *part;  /* its name, if the output has parts */
+    bool is_blank; /* only keeps a sequence in step: the run will end with GPUIMG_ERROR_NO_RESULT */
 } gpuimg_result;
 
 typedef struct gpuimg_sink {

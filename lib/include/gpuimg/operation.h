@@ -20,6 +20,9 @@ typedef enum gpuimg_option_type {
     GPUIMG_OPTION_IMAGE, /* as gpuimg_read_image gives it */
     GPUIMG_OPTION_MASK,  /* as gpuimg_read_mask gives it */
     GPUIMG_OPTION_GRID,  /* as gpuimg_read_grid gives it */
+    /* Set with gpuimg_job_set, like the first. */
+    GPUIMG_OPTION_INTERVAL, /* MIN:MAX, each from `min` to `max`, and in that order */
+    GPUIMG_OPTION_REGION,   /* WxH+X+Y, in pixels */
 } gpuimg_option_type;
 
 typedef struct gpuimg_option {
@@ -39,6 +42,9 @@ typedef struct gpuimg_output {
     gpuimg_kind kind;
     bool shows_input; /* keeps the input's geometry and colours, so that its metadata applies */
     const char *help;
+    bool is_measure; /* numbers, not shades: floats, unless an integer type is preferred */
+    bool has_parts;  /* a run gives several images, each with a name */
+    bool is_row;     /* a record with the same fields every time, and no lists */
 } gpuimg_output;
 
 typedef struct gpuimg_operation {

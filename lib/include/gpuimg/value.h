@@ -32,7 +32,11 @@ typedef enum gpuimg_field_type {
     GPUIMG_FIELD_NUMBER,
     GPUIMG_FIELD_TEXT,
     GPUIMG_FIELD_LIST,
+    GPUIMG_FIELD_RECORD,
 } gpuimg_field_type;
+
+/* Named figures in a fixed order, in host memory. */
+typedef struct gpuimg_record gpuimg_record;
 
 /* Allocated by the library, which may add members at the end. */
 typedef struct gpuimg_field {
@@ -42,11 +46,9 @@ typedef struct gpuimg_field {
     const char *text;
     const double *list; /* `rows` times `columns` numbers, row by row */
     size_t rows;
-    size_t columns; /* 1 for a flat list */
+    size_t columns;              /* 1 for a flat list */
+    const gpuimg_record *record; /* holds only numbers, all NaN if it describes nothing */
 } gpuimg_field;
-
-/* Named figures in a fixed order, in host memory. */
-typedef struct gpuimg_record gpuimg_record;
 
 /* NULL past the last field. A NULL record has no fields. */
 GPUIMG_API const gpuimg_field *gpuimg_record_at(const gpuimg_record *record, size_t index);
