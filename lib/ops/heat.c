@@ -105,11 +105,7 @@ static gpuimg_status check_pictures(const gi_run *run)
                            "convert --grey'",
                            options[sides[i]].name);
     }
-    if (run->settings[COLORMAP].given && input->channels != 1)
-        return GI_FAIL(
-            run->work->error, GPUIMG_ERROR_INPUT,
-            "--colormap needs a grey image without alpha; make one with 'gpuimg convert --grey'");
-    return GPUIMG_OK;
+    return run->settings[COLORMAP].given ? gi_colormap_check(input, run->work->error) : GPUIMG_OK;
 }
 
 static gpuimg_status prepare(gi_run *run)

@@ -11,6 +11,7 @@
     ROW(gradient)       \
     ROW(tophat)         \
     ROW(blackhat)       \
+    ROW(kurtosis)       \
     ROW(denoise)        \
     ROW(heat)           \
     ROW(solve)          \

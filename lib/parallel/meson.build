@@ -1,6 +1,7 @@
 lib_sources += files(
   'compact.c',
   'histogram.c',
+  'label.c',
   'reduce.c',
   'samples.c',
   'scan.c',

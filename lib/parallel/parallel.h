@@ -15,4 +15,7 @@ gpuimg_status gi_histogram(gi_work *work, const gpuimg_array *array,
 gpuimg_status gi_compact(gi_work *work, const gpuimg_array *array,
                          const gpuimg_compact_params *params, gpuimg_array **indices);
 
+gpuimg_status gi_label(gi_work *work, const gpuimg_array *mask, const gpuimg_label_params *params,
+                       gpuimg_array **labels, gpuimg_array **objects);
+
 #endif

@@ -47,6 +47,15 @@ static const stops maps[] = {
                 0xc43c75, 0xde4968, 0xf1605d, 0xfa7f5e, 0xfe9f6d, 0xfebf84, 0xfddea0, 0xfcfdbf}},
 };
 
+gpuimg_status gi_colormap_check(const gpuimg_layout *input, gpuimg_error *error)
+{
+    if (input->channels == 1)
+        return GPUIMG_OK;
+    return GI_FAIL(
+        error, GPUIMG_ERROR_INPUT,
+        "--colormap needs a grey image without alpha; make one with 'gpuimg convert --grey'");
+}
+
 gpuimg_status gi_colormap(gi_work *work, int map, const gpuimg_array *values, double white,
                           gpuimg_type type, gpuimg_array **image)
 {

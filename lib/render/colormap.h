@@ -7,9 +7,12 @@
 /* Ends with NULL. */
 extern const char *const gi_colormap_names[];
 
+/* Refuses an input whose result could not be coloured. */
+gpuimg_status gi_colormap_check(const gpuimg_layout *input, gpuimg_error *error);
+
 /*
  * Makes an RGB image of `type` from a grey float one. The map runs from 0 to `white`, and values
- * beyond take the colour of its ends.
+ * beyond take the colour of its ends. NaN is black.
  */
 gpuimg_status gi_colormap(gi_work *work, int map, const gpuimg_array *values, double white,
                           gpuimg_type type, gpuimg_array **image);

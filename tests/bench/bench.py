@@ -14,6 +14,7 @@ from pathlib import Path
 
 import denoising
 import files
+import kurtosis
 import morphology
 import papers
 import parallel
@@ -25,6 +26,7 @@ def main() -> None:
     groups: dict[str, Callable[[Device], None]] = {
         "morphology": morphology.run,
         "parallel": parallel.run,
+        "kurtosis": kurtosis.run,
         "files": files.run,
         "solvers": solvers.run,
         "papers": papers.run,

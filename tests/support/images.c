@@ -89,6 +89,8 @@ void image_set(const gpuimg_image *image, size_t i, size_t y, double value)
         ((uint8_t *)row)[i] = (uint8_t)value;
     else if (image->layout.type == GPUIMG_U16)
         ((uint16_t *)row)[i] = (uint16_t)value;
+    else if (image->layout.type == GPUIMG_U32)
+        ((uint32_t *)row)[i] = (uint32_t)value;
     else if (image->layout.type == GPUIMG_F32)
         ((float *)row)[i] = (float)value;
     else

@@ -1,6 +1,8 @@
 support = static_library(
   'support',
   '../reference/morphology.c',
+  '../reference/label.c',
+  '../reference/moments.c',
   '../reference/parallel.c',
   '../reference/stencil.c',
   '../support/images.c',
@@ -17,7 +19,15 @@ quick_tiles = ['POCL_WORK_GROUP_METHOD=loops']
 
 # These run kernels: in both shapes, and their small cases in a simulator that finds races and
 # accesses out of bounds.
-foreach name : ['denoise', 'morphology', 'parallel', 'solve_kernels', 'solve_methods']
+foreach name : [
+  'denoise',
+  'kurtosis',
+  'label',
+  'morphology',
+  'parallel',
+  'solve_kernels',
+  'solve_methods',
+]
   suite = executable(name, name + '.c', dependencies: test_dep, link_with: support)
   foreach shape : ['strips', 'tiles']
     environment = common + ['GPUIMG_KERNEL_SHAPE=' + shape] + (shape == 'tiles' ? quick_tiles : [])

@@ -1,6 +1,6 @@
 /*
- * The parallel core: reductions, scan, histogram and compaction, on arrays of any size. On one
- * device each repeats bit for bit. The caller releases the arrays that they return.
+ * The parallel core: reductions, scan, histogram, compaction and labelling, on arrays of any size.
+ * On one device each repeats bit for bit. The caller releases the arrays that they return.
  */
 #ifndef GPUIMG_PARALLEL_H
 #define GPUIMG_PARALLEL_H
@@ -79,5 +79,33 @@ typedef struct gpuimg_compact_params {
 GPUIMG_API gpuimg_status gpuimg_compact(const gpuimg_array *array,
                                         const gpuimg_compact_params *params, gpuimg_array **indices,
                                         gpuimg_error *error);
+
+typedef struct gpuimg_label_params {
+    size_t size;
+    bool four_connected; /* pixels that meet only at a corner do not touch */
+} gpuimg_label_params;
+
+#define GPUIMG_LABEL_PARAMS(...) \
+    (&(gpuimg_label_params){.size = sizeof(gpuimg_label_params), __VA_ARGS__})
+
+/* A connected set of pixels. Its centre is at (x / area, y / area). */
+typedef struct gpuimg_object {
+    uint64_t area;
+    uint64_t left, top, right, bottom; /* its box, all four edges included */
+    uint64_t x, y, xx, xy, yy;         /* its moments: the sums of these over its pixels */
+} gpuimg_object;
+
+#define GPUIMG_OBJECT_WORDS (sizeof(gpuimg_object) / sizeof(uint64_t))
+
+/*
+ * Finds the objects among the pixels of an 8-bit grey mask that are not 0, and numbers them from 1
+ * in the order of their first pixels. `labels` gets an image of GPUIMG_U32 with those numbers, and
+ * 0 elsewhere. `objects` gets a list of GPUIMG_U64 that holds a gpuimg_object for each, or becomes
+ * NULL if there is none. Pass NULL for either that you do not need. The mask may be as large as
+ * 65536 by 65536; one whose moments could overflow is refused.
+ */
+GPUIMG_API gpuimg_status gpuimg_label(const gpuimg_array *mask, const gpuimg_label_params *params,
+                                      gpuimg_array **labels, gpuimg_array **objects,
+                                      gpuimg_error *error);
 
 #endif

@@ -1,0 +1,47 @@
+/* One text for vectors of WIDTH lanes, where WIDTH is 1, 4 or 8. Define it first. */
+
+#if WIDTH == 1
+#define VECTOR(type) type
+#define OWN_LANES 0
+#elif WIDTH == 4
+#define VECTOR(type) PASTE(type, 4)
+#define OWN_LANES (LANES.s0123)
+#else
+#define VECTOR(type) PASTE(type, 8)
+#define OWN_LANES (LANES.lo)
+#endif
+
+typedef VECTOR(float) floats;
+typedef VECTOR(int) ints;
+
+#define CONVERT(type, v) PASTE(convert_, VECTOR(type))(v)
+#define LANE(type, v, i) (((type *)&(v))[i])
+
+/* At any address. PoCL makes vload of single loads, which is far slower. */
+#if WIDTH == 1
+#define LOAD(type, at) (*(at))
+#elif CLANG_VECTORS
+#define LOAD(type, at) (((global const struct __attribute__((packed)) { VECTOR(type) v; } *)(at))->v)
+#else
+#define LOAD(type, at) PASTE(vload, WIDTH)(0, at)
+#endif
+
+/* At a multiple of the vector's size. */
+#define STORE(type, at, v) (*(global VECTOR(type) *)(at) = (v))
+
+/* These give `b` if either is NaN, and so are one instruction where fmax and fmin are three. */
+INLINE floats larger(floats a, floats b)
+{
+    return a > b ? a : b;
+}
+
+INLINE floats smaller(floats a, floats b)
+{
+    return a < b ? a : b;
+}
+
+/* The nearest whole numbers, for magnitudes below 2^22. */
+INLINE floats nearest(floats v)
+{
+    return v + 0x1.8p23f - 0x1.8p23f;
+}

@@ -1,0 +1,105 @@
+/* kurtosis: a statistic of the window around each pixel. */
+#include "ops/op.h"
+
+#include "base/image.h"
+#include "moments/moments.h"
+#include "render/colormap.h"
+
+#include <math.h>
+
+enum {
+    RADIUS,
+    STATISTIC,
+    COLORMAP,
+};
+
+static const char *const statistics[] = {
+    [GI_KURTOSIS] = "kurtosis",
+    [GI_EXCESS] = "excess",
+    [GI_MOMENT4] = "moment4",
+    [GI_SKEWNESS] = "skewness",
+    [GI_VARIANCE] = "variance",
+    [GI_MEAN] = "mean",
+    NULL,
+};
+
+static const gpuimg_option options[] = {
+    [RADIUS] = {"radius", 'r', GPUIMG_OPTION_INTEGER, "R", "2", .min = 0, .max = 1e9,
+                .help = "the window is a square of side 2R+1"},
+    [STATISTIC] = {"statistic", 0, GPUIMG_OPTION_CHOICE, "NAME", "kurtosis", .choices = statistics,
+                   .help = "what to measure"},
+    [COLORMAP] = {"colormap", 0, GPUIMG_OPTION_CHOICE, "NAME", .choices = gi_colormap_names,
+                  .help = "show the values of a grey image in colour"},
+    {0},
+};
+
+static const gpuimg_output outputs[] = {
+    {"image", GPUIMG_IMAGE, .shows_input = true, .help = "the statistic at each pixel",
+     .is_measure = true},
+    {0},
+};
+
+/* What a picture shows from black to white. A Gaussian's kurtosis and skewness are mid-grey. */
+static void choose_range(const gi_run *run, gi_moments *moments)
+{
+    const double white = gpuimg_full_scale(run->layout);
+    const double ranges[][2] = {
+        [GI_KURTOSIS] = {1, 5},  [GI_EXCESS] = {-2, 2},
+        [GI_MOMENT4] = {0, pow(white / 8, 4)}, [GI_SKEWNESS] = {-2, 2},
+        [GI_VARIANCE] = {0, pow(white / 8, 2)}, [GI_MEAN] = {0, white},
+    };
+    const bool is_given = run->low != run->high;
+    moments->low = is_given ? run->low * white : ranges[moments->statistic][0];
+    moments->high = is_given ? run->high * white : ranges[moments->statistic][1];
+}
+
+static gpuimg_type result_type(const gi_run *run)
+{
+    if (run->preferred && run->preferred != GPUIMG_F64)
+        return run->preferred;
+    return run->settings[COLORMAP].given ? GPUIMG_U8 : GPUIMG_F32;
+}
+
+static void needs(const gi_run *run, gpuimg_needs *result)
+{
+    const bool has_colours = run->settings[COLORMAP].given;
+    gpuimg_layout out = *run->layout;
+    out.type = result_type(run);
+    out.channels = has_colours ? 3 : out.channels;
+    result->is_local = true;
+    result->halo_x = result->halo_y = (size_t)run->settings[RADIUS].number;
+    /* The kernels' own lists take no more than the input. */
+    result->memory = 2 * result->memory + gi_layout_bytes(&out);
+    if (has_colours)
+        result->memory += gi_layout_bytes(&(gpuimg_layout){out.width, out.height, 1, GPUIMG_F32});
+}
+
+static gpuimg_status run_kurtosis(gi_run *run)
+{
+    const gi_setting *colormap = &run->settings[COLORMAP];
+    if (colormap->given)
+        GI_TRY(gi_colormap_check(run->layout, run->work->error));
+    gi_moments moments = {
+        .statistic = (gi_statistic)run->settings[STATISTIC].choice,
+        .radius = (size_t)run->settings[RADIUS].number,
+        .type = colormap->given ? GPUIMG_F32 : result_type(run),
+    };
+    if (colormap->given || moments.type != GPUIMG_F32)
+        choose_range(run, &moments);
+    run->shows_range = true;
+
+    gpuimg_array *result = NULL;
+    GI_TRY(gi_local_moments(run->work, run->input->image, &moments, &result));
+    if (colormap->given)
+        GI_TRY(gi_colormap(run->work, colormap->choice, result, 1, result_type(run), &result));
+    return gi_emit_image(run, result);
+}
+
+const gpuimg_operation gi_op_kurtosis = {
+    .name = "kurtosis",
+    .summary = "measure the kurtosis, or another moment, around each pixel",
+    .input = GPUIMG_IMAGE,
+    .options = options,
+    .outputs = outputs,
+    .methods = &(const struct gpuimg_methods){.needs = needs, .run = run_kurtosis},
+};
