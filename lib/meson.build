@@ -11,6 +11,7 @@ subdir('morph')
 subdir('moments')
 subdir('solve')
 subdir('diffuse')
+subdir('iris')
 subdir('render')
 subdir('ops')
 

@@ -19,6 +19,8 @@ command_pages = [
   'gpuimg-gradient',
   'gpuimg-heat',
   'gpuimg-help',
+  'gpuimg-iris-segment',
+  'gpuimg-kurtosis',
   'gpuimg-open',
   'gpuimg-solve',
   'gpuimg-stats',

@@ -28,7 +28,9 @@
 
 #define TEAM (GROUP < 32 ? GROUP : 32)
 #define TILE (TEAM * CHUNKS * WIDTH)
-#define EACH_SUM(k) UNROLL for (int k = 0; k < SUMS; k++)
+#define EACH_SUM(k) \
+    UNROLL          \
+    for (int k = 0; k < SUMS; k++)
 
 typedef VECTOR(WORD) words;
 
@@ -40,7 +42,7 @@ INLINE void add_terms(words *sums, WORD sign, global const uchar *row, int x, in
     const ints cube = square * v;
     const ints fourth = square * square;
     const ints terms[] = {v, square, cube, fourth, cube >> 7, fourth >> 14};
-    EACH_SUM(k)
+    EACH_SUM (k)
         sums[k] += sign * CONVERT(WORD, terms[k]);
 }
 
@@ -67,11 +69,12 @@ KERNEL sum_margins(global const uchar *image, frame f, global WORD *margins, lon
         const int column = i / f.height;
         const int centre = column % f.tiles * TILE - 1;
         const int end = min(centre + f.radius + 1, f.width);
-        global const uchar *row = image + (i - (long)column * f.height) * f.stride + column / f.tiles;
+        global const uchar *row =
+            image + (i - (long)column * f.height) * f.stride + column / f.tiles;
         words sums[SUMS] = {0};
         for (int x = max(centre - f.radius, 0); x < end; x += WIDTH)
             add_terms(sums, 1, row, x, end);
-        EACH_SUM(k) {
+        EACH_SUM (k) {
             const words all = scan_lanes(sums[k]);
             margins[i * SUMS + k] = LANE(WORD, all, WIDTH - 1);
         }
@@ -95,7 +98,7 @@ INLINE void add_row(words changes[CHUNKS][SUMS], WORD sign, place p, frame f, in
         add_terms(changes[chunk], -sign, row, p.x + chunk * WIDTH - f.radius - 1, f.width);
     }
     if (p.margins) {
-        EACH_SUM(k)
+        EACH_SUM (k)
             LANE(WORD, changes[0][k], 0) += sign * p.margins[(long)y * SUMS + k];
     }
 }
@@ -107,10 +110,10 @@ INLINE void scan_team(words *sums, local WORD room[2][SUMS][GROUP])
     UNROLL
     for (int round = 0; round < 2; round++) {
         const int back = round == 0 ? 1 : 6;
-        EACH_SUM(k)
+        EACH_SUM (k)
             room[round][k][item] = LANE(WORD, sums[k], WIDTH - 1);
         barrier(CLK_LOCAL_MEM_FENCE);
-        EACH_SUM(k) {
+        EACH_SUM (k) {
             WORD before = 0;
             UNROLL
             for (int i = 1; i < 6; i++)
@@ -192,7 +195,7 @@ KERNEL slide(global const uchar *image, frame f, global const WORD *margins, glo
         words sums[SUMS] = {0};
         for (int chunk = 0; chunk < p.chunks; chunk++) {
             const int x = p.x + chunk * WIDTH;
-            EACH_SUM(k)
+            EACH_SUM (k)
                 sums[k] = LANE(WORD, sums[k], WIDTH - 1) + scan_lanes(changes[chunk][k]);
             if (TEAM > 1)
                 scan_team(sums, room);

@@ -31,7 +31,8 @@ typedef struct {
 } moments;
 
 /* The pixels from x on, with `outside` for those that do not lie from `begin` up to `end`. */
-INLINE VECTOR(SAMPLE) load_within(global const SAMPLE *row, int x, int begin, int end, SAMPLE outside)
+INLINE VECTOR(SAMPLE)
+    load_within(global const SAMPLE *row, int x, int begin, int end, SAMPLE outside)
 {
     if (STRIPS && CHANNELS == 1 && x >= begin && x + WIDTH <= end)
         return LOAD(SAMPLE, row + x);

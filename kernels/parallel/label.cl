@@ -18,8 +18,9 @@ typedef struct {
     ulong x, y, xx, xy, yy;
 } object;
 
-#define EACH_OWN(i, count)                                                              \
-    for (long i = share_of(count, GROUP).begin + get_local_id(0), end_ = share_of(count, GROUP).end; \
+#define EACH_OWN(i, count)                                        \
+    for (long i = share_of(count, GROUP).begin + get_local_id(0), \
+              end_ = share_of(count, GROUP).end;                  \
          i < end_; i += GROUP)
 
 INLINE char8 foreground(global const uchar *row, long x, long width)
@@ -80,7 +81,7 @@ INLINE void join(volatile global uint *links, uint a, uint b)
 /* `links` starts as zeros. `slack` is 1 if corners touch. */
 KERNEL join_runs(global const long2 *runs, long count, long pitch, int slack, global uint *links)
 {
-    EACH_OWN(i, count) {
+    EACH_OWN (i, count) {
         const long2 above = runs[i] - pitch + (long2)(-slack, slack);
         for (long j = run_reaching(runs, max(i - pitch, 0L), i, above.x);
              j < i && runs[j].x < above.y; j++)
@@ -90,7 +91,7 @@ KERNEL join_runs(global const long2 *runs, long count, long pitch, int slack, gl
 
 KERNEL find_roots(global uint *links, long count, global uint *roots, global uint *is_root)
 {
-    EACH_OWN(i, count) {
+    EACH_OWN (i, count) {
         const uint root = root_of(links, i);
         roots[i] = root;
         is_root[i] = root == i;
@@ -118,7 +119,7 @@ INLINE object object_of(long2 run, long pitch)
 KERNEL start_objects(global const long2 *runs, long count, long pitch, global const uint *roots,
                      global const uint *numbers, global object *objects)
 {
-    EACH_OWN(i, count)
+    EACH_OWN (i, count)
         if (roots[i] == i)
             objects[numbers[i]] = object_of(runs[i], pitch);
 }
@@ -156,8 +157,8 @@ INLINE void add_part(global object *whole, object part)
 /* `b` comes later in the image. */
 INLINE object combined(object a, object b)
 {
-    return (object){a.area + b.area, min(a.left, b.left), a.top,       max(a.right, b.right),
-                    b.bottom,        a.x + b.x,           a.y + b.y,   a.xx + b.xx,
+    return (object){a.area + b.area, min(a.left, b.left), a.top,     max(a.right, b.right),
+                    b.bottom,        a.x + b.x,           a.y + b.y, a.xx + b.xx,
                     a.xy + b.xy,     a.yy + b.yy};
 }
 
@@ -167,7 +168,7 @@ KERNEL grow_objects(global const long2 *runs, long count, long pitch, global con
 {
     object part = {0};
     uint root = 0;
-    EACH_OWN(i, count) {
+    EACH_OWN (i, count) {
         if (roots[i] == i)
             continue;
         const bool goes_on = part.area && roots[i] == root;

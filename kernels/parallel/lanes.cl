@@ -21,7 +21,8 @@ typedef VECTOR(int) ints;
 #if WIDTH == 1
 #define LOAD(type, at) (*(at))
 #elif CLANG_VECTORS
-#define LOAD(type, at) (((global const struct __attribute__((packed)) { VECTOR(type) v; } *)(at))->v)
+#define LOAD(type, at) \
+    (((global const struct __attribute__((packed)) { VECTOR(type) v; } *)(at))->v)
 #else
 #define LOAD(type, at) PASTE(vload, WIDTH)(0, at)
 #endif

@@ -29,7 +29,8 @@ typedef struct frame {
     int32_t band_rows;
 } frame;
 
-#define SHARED_MACROS "#define SAMPLE %s\n#define CHANNELS %u\n#define RESULT %s\n#define WIDTH %zu\n"
+#define SHARED_MACROS \
+    "#define SAMPLE %s\n#define CHANNELS %u\n#define RESULT %s\n#define WIDTH %zu\n"
 
 static frame frame_of(const gpuimg_layout *in, const gpuimg_layout *out, const gi_moments *moments)
 {

@@ -44,9 +44,12 @@ static void choose_range(const gi_run *run, gi_moments *moments)
 {
     const double white = gpuimg_full_scale(run->layout);
     const double ranges[][2] = {
-        [GI_KURTOSIS] = {1, 5},  [GI_EXCESS] = {-2, 2},
-        [GI_MOMENT4] = {0, pow(white / 8, 4)}, [GI_SKEWNESS] = {-2, 2},
-        [GI_VARIANCE] = {0, pow(white / 8, 2)}, [GI_MEAN] = {0, white},
+        [GI_KURTOSIS] = {1, 5},
+        [GI_EXCESS] = {-2, 2},
+        [GI_MOMENT4] = {0, pow(white / 8, 4)},
+        [GI_SKEWNESS] = {-2, 2},
+        [GI_VARIANCE] = {0, pow(white / 8, 2)},
+        [GI_MEAN] = {0, white},
     };
     const bool is_given = run->low != run->high;
     moments->low = is_given ? run->low * white : ranges[moments->statistic][0];

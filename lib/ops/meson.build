@@ -11,6 +11,7 @@ lib_sources += files(
 lib_sources += files(
   'denoise.c',
   'heat.c',
+  'iris.c',
   'kurtosis.c',
   'morphology.c',
   'solve.c',

@@ -12,6 +12,7 @@
     ROW(tophat)         \
     ROW(blackhat)       \
     ROW(kurtosis)       \
+    ROW(iris_segment)   \
     ROW(denoise)        \
     ROW(heat)           \
     ROW(solve)          \

@@ -16,8 +16,9 @@ typedef struct forest {
     uint64_t objects;
 } forest;
 
-#define FOREST(f) \
-    GI_ARRAY((f)->runs), GI_LONG((f)->count), GI_LONG((f)->pitch), GI_ARRAY((f)->roots), GI_ARRAY((f)->numbers)
+#define FOREST(f)                                                                        \
+    GI_ARRAY((f)->runs), GI_LONG((f)->count), GI_LONG((f)->pitch), GI_ARRAY((f)->roots), \
+        GI_ARRAY((f)->numbers)
 
 static gpuimg_status check(const gpuimg_layout *layout, gpuimg_error *error)
 {

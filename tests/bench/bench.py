@@ -14,6 +14,7 @@ from pathlib import Path
 
 import denoising
 import files
+import iris
 import kurtosis
 import morphology
 import papers
@@ -27,6 +28,8 @@ def main() -> None:
         "morphology": morphology.run,
         "parallel": parallel.run,
         "kurtosis": kurtosis.run,
+        "iris": iris.run_speed,
+        "accuracy": iris.run_accuracy,
         "files": files.run,
         "solvers": solvers.run,
         "papers": papers.run,
@@ -44,7 +47,7 @@ def main() -> None:
 
     if len(os.sched_getaffinity(0)) == os.cpu_count():
         os.environ.setdefault("POCL_AFFINITY", "1")  # as the program does
-    device = Device(arguments.build, arguments.device, arguments.trace)
+    device = Device(arguments.build, arguments.device, print if arguments.trace else None)
     print(f"gpuimg on {device.name}. Median wall times; in brackets, each peer's over gpuimg's.")
     for name in arguments.groups or groups:
         groups[name](device)

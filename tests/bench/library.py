@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes as c
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ Pixels = NDArray[Any]
 
 # In the order of gpuimg_type, which starts at 1.
 TYPES = [np.dtype(name) for name in ("u1", "u2", "f4", "f8", "u4", "u8")]
+IMAGE_KIND = 1
 REDUCTIONS = ["sum", "dot", "min", "max", "norm"]
 
 
@@ -66,7 +68,20 @@ class DeviceInfo(c.Structure):
 
 
 class Field(c.Structure):
-    _fields_ = (("name", c.c_char_p), ("type", c.c_int), ("number", c.c_double))
+    _fields_ = (
+        ("name", c.c_char_p),
+        ("type", c.c_int),
+        ("number", c.c_double),
+        ("text", c.c_char_p),
+        ("list", c.c_void_p),
+        ("rows", c.c_size_t),
+        ("columns", c.c_size_t),
+        ("record", c.c_void_p),
+    )
+
+
+class Value(c.Structure):
+    _fields_ = (("kind", c.c_int), ("image", c.c_void_p))
 
 
 class ReduceParams(c.Structure):
@@ -88,7 +103,8 @@ def view_of(pixels: Pixels) -> Image:
 class Device:
     """An open device. Every method returns once the device has finished."""
 
-    def __init__(self, build: Path, choice: str, trace: bool = False) -> None:
+    def __init__(self, build: Path, choice: str, trace: Callable[[str], None] | None = None):
+        """`trace` gets the log, which then tells the time of every launch."""
         self.build = build
         self.choice = choice
         self.lib = c.CDLL(str(build / "lib/libgpuimg.so"))
@@ -98,9 +114,9 @@ class Device:
         self.lib.gpuimg_operation_find.restype = c.c_void_p
         self.lib.gpuimg_job_figures.restype = c.c_void_p
         self.error = Error()
-        self.params = DeviceParams(c.sizeof(DeviceParams), choice.encode(), trace=trace)
+        self.params = DeviceParams(c.sizeof(DeviceParams), choice.encode(), trace=bool(trace))
         if trace:
-            self.params.log = LOG(lambda _, line: print(line.decode()))
+            self.params.log = LOG(lambda _, line: trace(line.decode()))
         self.handle = self.make("device_open", c.byref(self.params))
         info = self.lib.gpuimg_device_describe(self.handle).contents
         self.name: str = info.name.decode()
@@ -158,6 +174,10 @@ class Array:
     def histogram(self) -> Array:
         return self.device.finished(self.device.make("histogram", self.handle, None))
 
+    def label(self) -> Array:
+        """Its objects, ten numbers for each."""
+        return self.device.finished(self.device.make("label", self.handle, None, None))
+
     def compact(self, low: float, high: float) -> Array:
         params = CompactParams(c.sizeof(CompactParams), low, high)
         return self.device.finished(self.device.make("compact", self.handle, c.byref(params)))
@@ -186,6 +206,15 @@ class Job:
         self.device.lib.gpuimg_job_rewind(self.handle)
         return Array(self.device, self.device.make("job_apply", self.handle, image.handle))
 
-    def figure(self, name: str) -> float:
-        figures = c.c_void_p(self.device.lib.gpuimg_job_figures(self.handle))
-        return float(self.device.lib.gpuimg_record_find(figures, name.encode()).contents.number)
+    def measure(self, image: Array) -> None:
+        """Runs an operation whose result is its figures."""
+        value = Value(IMAGE_KIND, image.handle)
+        self.device.call("job_run", self.handle, self.device.handle, c.byref(value), None)
+
+    def figure(self, *names: str) -> float:
+        """Further names lead into a record within the figures."""
+        record = self.device.lib.gpuimg_job_figures(self.handle)
+        for name in names:
+            field = self.device.lib.gpuimg_record_find(c.c_void_p(record), name.encode()).contents
+            record = field.record
+        return float(field.number)

@@ -33,7 +33,8 @@ static void check(const gpuimg_image *image, size_t radius, const char *statisti
     const double side = 2 * (double)radius + 1;
     const double window = fmin(side, (double)layout->width) * fmin(side, (double)layout->height);
     const size_t step = (size_t)((double)(length * layout->height) * window / 4e6);
-    for (size_t n = 0; n < length * layout->height; n += 1 + random_below(&random_state, 2 * step + 1)) {
+    for (size_t n = 0; n < length * layout->height;
+         n += 1 + random_below(&random_state, 2 * step + 1)) {
         const size_t i = n % length;
         const size_t y = n / length;
         const bool is_alpha = layout->channels % 2 == 0 && (i + 1) % layout->channels == 0;
@@ -90,13 +91,15 @@ static void every_statistic_of_every_type(void **state)
 static void sizes_around_the_edges_of_tiles(void **state)
 {
     (void)state;
-    const size_t sizes[][2] = {{1, 1},   {1, 40},  {40, 1},   {7, 9},    {64, 5},  {127, 3},
+    const size_t sizes[][2] = {{1, 1},    {1, 40},  {40, 1},   {7, 9},    {64, 5},   {127, 3},
                                {129, 70}, {768, 9}, {769, 11}, {1024, 4}, {2057, 19}};
     const size_t radii[] = {0, 1, 7, 8, 130, 1000000000};
     for (size_t i = 0; i < COUNT(sizes); i++) {
         for (size_t k = 0; k < COUNT(radii); k++) {
-            check_noise((gpuimg_layout){sizes[i][0], sizes[i][1], 1, GPUIMG_U8}, radii[k], "kurtosis");
-            check_noise((gpuimg_layout){sizes[i][0], sizes[i][1], 1, GPUIMG_F32}, radii[k], "kurtosis");
+            check_noise((gpuimg_layout){sizes[i][0], sizes[i][1], 1, GPUIMG_U8}, radii[k],
+                        "kurtosis");
+            check_noise((gpuimg_layout){sizes[i][0], sizes[i][1], 1, GPUIMG_F32}, radii[k],
+                        "kurtosis");
         }
     }
 }
@@ -105,7 +108,7 @@ static void sizes_around_the_edges_of_tiles(void **state)
 static void large_windows_of_extreme_bytes(void **state)
 {
     (void)state;
-    const double cases[][3] = {{255, 254, 1e-4}, {0, 1, 1e-4}, {0, 255, 0.5},
+    const double cases[][3] = {{255, 254, 1e-4}, {0, 1, 1e-4},   {0, 255, 0.5},
                                {255, 0, 1e-4},   {0, 255, 0.21}, {255, 255, 0}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         gpuimg_image image = two_levels((gpuimg_layout){411, 390, 1, GPUIMG_U8}, cases[i][0],
@@ -126,7 +129,7 @@ static void bright_and_nearly_flat(void **state)
         gpuimg_type type;
         double base, other;
     } cases[] = {
-        {GPUIMG_U8, 250, 251},     {GPUIMG_U16, 60000, 60001},   {GPUIMG_F32, 1, 1 + 0x1p-23},
+        {GPUIMG_U8, 250, 251},      {GPUIMG_U16, 60000, 60001},   {GPUIMG_F32, 1, 1 + 0x1p-23},
         {GPUIMG_F32, 1e6, 1e6 + 1}, {GPUIMG_F32, -3e29, -3.1e29}, {GPUIMG_F32, 1e-30, 2e-30},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {

@@ -1,6 +1,7 @@
 support = static_library(
   'support',
   '../reference/morphology.c',
+  '../reference/iris.c',
   '../reference/label.c',
   '../reference/moments.c',
   '../reference/parallel.c',
@@ -21,6 +22,7 @@ quick_tiles = ['POCL_WORK_GROUP_METHOD=loops']
 # accesses out of bounds.
 foreach name : [
   'denoise',
+  'iris',
   'kurtosis',
   'label',
   'morphology',

@@ -1,0 +1,54 @@
+/*
+ * Reading the pyramid: the grey image at full size, at half of it, and so on, one after the other
+ * in a list of floats. Coordinates are those of the first level.
+ */
+
+#define MOST_LEVELS 12
+
+typedef struct {
+    int start, stride, width, height;
+} level;
+
+typedef struct {
+    level levels[MOST_LEVELS];
+    int count;
+} pyramid;
+
+INLINE floats gather(global const float *values, ints at)
+{
+    floats v;
+    UNROLL
+    for (int i = 0; i < WIDTH; i++)
+        LANE(float, v, i) = values[LANE(int, at, i)];
+    return v;
+}
+
+/* The image at some points, from the coarsest level whose pixels fit `spacing`. NaN outside. */
+INLINE floats sample_pyramid(global const float *values, global const pyramid *p, floats x,
+                             floats y, floats spacing)
+{
+    const level first = p->levels[0];
+    const ints is_inside =
+        x >= -0.5f && x <= first.width - 0.5f && y >= -0.5f && y <= first.height - 0.5f;
+    ints index = clamp((PASTE(as_, VECTOR(int))(spacing) >> 23) - 127, 0, p->count - 1);
+    const floats scale = PASTE(as_, VECTOR(float))((127 - index) << 23);
+    const ints last_column = ((ints)first.width >> index) - 1;
+    const ints last_row = ((ints)first.height >> index) - 1;
+    const ints stride = (last_column + 16) & -16;
+    ints start;
+    UNROLL
+    for (int i = 0; i < WIDTH; i++)
+        LANE(int, start, i) = p->levels[LANE(int, index, i)].start;
+
+    const floats u = smaller(larger((x + 0.5f) * scale - 0.5f, 0), CONVERT(float, last_column));
+    const floats v = smaller(larger((y + 0.5f) * scale - 0.5f, 0), CONVERT(float, last_row));
+    const ints column = CONVERT(int, u);
+    const ints row = CONVERT(int, v);
+    const ints at = start + row * stride + column;
+    const ints right = column < last_column ? (ints)1 : 0;
+    const ints down = row < last_row ? stride : 0;
+    const floats across = u - CONVERT(float, column);
+    const floats upper = mix(gather(values, at), gather(values, at + right), across);
+    const floats lower = mix(gather(values, at + down), gather(values, at + down + right), across);
+    return is_inside ? mix(upper, lower, v - CONVERT(float, row)) : NAN;
+}

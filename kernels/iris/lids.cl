@@ -1,0 +1,69 @@
+/* Evidence for the edges of the eyelids. */
+#include "device/prelude.cl"
+#include "iris/eye.cl"
+#include "iris/grid.cl"
+#include "iris/levels.cl"
+
+/*
+ * Each lid has a sheet, with a row for each step across the eye, and places that run from `lowest`
+ * towards that lid. Lengths are in radii of the iris.
+ */
+typedef struct {
+    int rows, places, stride;
+    float row_step, step, lowest;
+    float scale; /* makes 1 of a slope that counts for little */
+} sheet_shape;
+
+/* Places at each end of a row that only serve to measure slopes. */
+#define MARGIN 4
+
+INLINE float sheet_x(sheet_shape s, eye e, int row)
+{
+    return e.limbus.x + e.limbus.r * s.row_step * (row % s.rows - (s.rows - 1) / 2.0f);
+}
+
+INLINE floats sheet_y(sheet_shape s, eye e, int row, int place)
+{
+    const floats height = s.lowest + s.step * CONVERT(float, OWN_LANES + place);
+    return e.limbus.y + (row < s.rows ? -e.limbus.r : e.limbus.r) * height;
+}
+
+KERNEL sample_sheets(global const float *values, global const pyramid *p, sheet_shape s, eye e,
+                     global float *sheets)
+{
+    EACH_PLACE (place, row, s.places + 2 * MARGIN, 2 * s.rows, WIDTH)
+        STORE(float, sheets + row * s.stride + place,
+              s.scale * sample_pyramid(values, p, sheet_x(s, e, row),
+                                       sheet_y(s, e, row, place - MARGIN),
+                                       1.8f * s.step * e.limbus.r));
+}
+
+/* Near 1 on a clear edge that runs across the eye, unless it is the pupil's or the iris's own. */
+KERNEL weigh_lids(global const float *sheets, sheet_shape s, eye e, global float *evidence)
+{
+    EACH_PLACE (place, row, s.places, 2 * s.rows, WIDTH) {
+        global const float *own = sheets + row * s.stride + place + MARGIN;
+        global const float *before = row % s.rows > 0 ? own - s.stride : own;
+        global const float *after = (row + 1) % s.rows > 0 ? own + s.stride : own;
+        floats slope = 0;
+        floats across = LOAD(float, after) - LOAD(float, before);
+        UNROLL
+        for (int i = 1; i <= 2; i++) {
+            slope += LOAD(float, before + i) + LOAD(float, own + i) + LOAD(float, after + i);
+            slope -= LOAD(float, before - i) + LOAD(float, own - i) + LOAD(float, after - i);
+            across += LOAD(float, after - i) - LOAD(float, before - i);
+            across += LOAD(float, after + i) - LOAD(float, before + i);
+        }
+        slope /= 6;
+        across /= 5;
+        const floats weight = slope * slope / (slope * slope + across * across + 1);
+
+        floats unused;
+        const floats x = sheet_x(s, e, row);
+        const floats y = sheet_y(s, e, row, place);
+        const floats from_outlines = smaller(fabs(beyond_oval(e.pupil, x, y, &unused)),
+                                             fabs(beyond_oval(e.limbus, x, y, &unused)));
+        STORE(float, evidence + row * s.stride + place,
+              weight == weight && from_outlines > 0.07f * e.limbus.r ? weight : 0);
+    }
+}

@@ -1,0 +1,161 @@
+/*
+ * Finding an outline near a guess. The image is unrolled around the guess into a strip: a row for
+ * each ray, and along it places whose distances grow by a constant factor. Every length then scales
+ * with the eye, and all circles with the same offset relative to their radius are one curve, moved
+ * along the rows. Several strips lie one below the other.
+ */
+#include "device/prelude.cl"
+#include "iris/grid.cl"
+#include "iris/levels.cl"
+#include "iris/oval.cl"
+#include "parallel/group.cl"
+
+/* Places at each end of a strip's rows that only serve to measure slopes and greys. */
+#define MARGIN 4
+
+/* Places on each side that measure a slope, and that are searched for the steepest. */
+#define REACH 3
+
+typedef struct {
+    int strips, rays;
+    int places;         /* in a row of slopes or evidence */
+    int stride;         /* of every array here, in its own samples */
+    int nearest;        /* the first place that may hold evidence */
+    int curves, spans;  /* as in iris/vote.cl */
+    float spacing;      /* of samples, relative to their distance */
+    float faint, least; /* a slope counts for little below faint * grey + least */
+    float black, scale; /* (value - black) * scale is a grey, from 0 to 1 */
+} strip_shape;
+
+typedef struct {
+    oval around[16];
+    int first_span[16], last_span[16];
+} guesses;
+
+/* `shades`, unless NULL, gets the strips in 8 bits, with more of them for the dark greys. */
+KERNEL unroll(global const float *values, global const pyramid *p, strip_shape s, guesses g,
+              global const float2 *rays, global const float *distances, global float *strips,
+              global uchar *shades)
+{
+    EACH_PLACE (place, row, s.places + 2 * MARGIN, s.strips * s.rays, WIDTH) {
+        const oval o = g.around[row / s.rays];
+        const float2 ray = rays[row % s.rays];
+        const floats distance = oval_reach(o, ray) * LOAD(float, distances + place);
+        const floats value = sample_pyramid(values, p, o.x + distance * ray.x,
+                                            o.y + distance * ray.y, distance * s.spacing);
+        const floats grey = (value - s.black) * s.scale;
+        STORE(float, strips + row * s.stride + place, grey);
+        if (shades)
+            STORE(uchar, shades + row * s.stride + place, to_bytes(sqrt(larger(grey, 0))));
+    }
+}
+
+/*
+ * A slope is the rise in brightness outwards. Evidence is near 1 where the gradient points along
+ * the ray, so that a lid or a glint counts no more than the soft edge of an iris; but it fades for
+ * very faint slopes. `kurtosis`, unless NULL, halves it outside the arcs where that is below 2.
+ */
+KERNEL weigh_edges(global const float *strips, global const uchar *kurtosis, strip_shape s,
+                   global float *slopes, global float *evidence)
+{
+    EACH_PLACE (place, row, s.places, s.strips * s.rays, WIDTH) {
+        const int ray = row % s.rays;
+        const int at = row * s.stride + place;
+        global const float *own = strips + at + MARGIN;
+        global const float *before = own + (ray > 0 ? -1 : s.rays - 1) * s.stride;
+        global const float *after = own + (ray + 1 < s.rays ? 1 : 1 - s.rays) * s.stride;
+        floats inner = 0;
+        floats outer = 0;
+        floats across = LOAD(float, after) - LOAD(float, before);
+        UNROLL
+        for (int i = 1; i <= REACH; i++) {
+            inner += LOAD(float, before - i) + 2 * LOAD(float, own - i) + LOAD(float, after - i);
+            outer += LOAD(float, before + i) + 2 * LOAD(float, own + i) + LOAD(float, after + i);
+            across += LOAD(float, after - i) - LOAD(float, before - i);
+            across += LOAD(float, after + i) - LOAD(float, before + i);
+        }
+        const floats slope = (outer - inner) * (0.25f / REACH);
+        const floats turn = across * (3.0f / (2 * REACH + 1));
+        const floats faint = fabs(outer + inner) * (s.faint * 0.125f / REACH) + s.least;
+        floats weight = slope / sqrt(slope * slope + turn * turn + faint * faint);
+        if (kurtosis)
+            weight =
+                IS_ARC(CONVERT(int, LOAD(uchar, kurtosis + at + MARGIN))) ? weight : weight / 2;
+        const ints counts = weight == weight && OWN_LANES + place >= s.nearest;
+        STORE(float, slopes + at, counts ? slope : 0);
+        STORE(float, evidence + at, counts ? weight : 0);
+    }
+}
+
+/* A score and its index. Of equal scores, the first wins. */
+#define BETTER(a, b) ((a).x > (b).x || ((a).x == (b).x && (a).y < (b).y) ? (a) : (b))
+DEFINE_GROUP_REDUCE(group_best, float2, BETTER)
+
+/* As gi_edge. */
+typedef struct {
+    int winner;
+    float place;
+    float evidence;
+    float inner, outer;
+    float within;
+} edge;
+
+/* The place near `expected` with the steepest slope, where the farthest count half. */
+INLINE int steepest(global const float *slopes, strip_shape s, int expected)
+{
+    int best = expected;
+    float most = -INFINITY;
+    for (int d = max(-REACH, 1 - expected); d <= min(REACH, s.places - 2 - expected); d++) {
+        const float merit = slopes[expected + d] * (1 - d * d * (0.5f / (REACH * REACH)));
+        best = merit > most ? expected + d : best;
+        most = merit > most ? merit : most;
+    }
+    return best;
+}
+
+INLINE edge trace_ray(global const float *strip, global const float *slopes,
+                      global const float *evidence, strip_shape s, int expected)
+{
+    const int best = steepest(slopes, s, expected);
+    const float bend = 2 * slopes[best] - slopes[best - 1] - slopes[best + 1];
+    const float offset = bend > 0 ? (slopes[best + 1] - slopes[best - 1]) / (2 * bend) : INFINITY;
+    const bool is_peak = fabs(offset) <= 1;
+
+    /* The strip's own places lie MARGIN further on. */
+    const int first = min(s.nearest + MARGIN, expected);
+    float sum = 0;
+    for (int i = first; i <= expected; i++)
+        sum += strip[i];
+    return (edge){
+        .place = is_peak ? best + offset : best,
+        .evidence = is_peak ? evidence[best] : 0,
+        .inner = strip[best],
+        .outer = strip[best + 2 * MARGIN],
+        .within = sum / (expected - first + 1),
+    };
+}
+
+/* A group takes one strip. It picks the best score, and finds the edge along that curve. */
+KERNEL trace(global const float *strips, global const float *slopes, global const float *evidence,
+             strip_shape s, guesses g, global const uint *shifts, global const float *scores,
+             global edge *edges)
+{
+    local float2 room[GROUP];
+    const int strip = get_group_id(0);
+    global const float *own = scores + strip * s.curves * s.spans;
+    float2 best = (float2)(-INFINITY, 0);
+    for (int curve = get_local_id(0); curve < s.curves; curve += GROUP)
+        for (int i = g.first_span[strip]; i <= g.last_span[strip]; i++)
+            if (own[curve * s.spans + i] > best.x)
+                best = (float2)(own[curve * s.spans + i], curve * s.spans + i);
+    const int winner = group_best(best, room).y;
+
+    for (int ray = get_local_id(0); ray < s.rays; ray += GROUP) {
+        const int row = strip * s.rays + ray;
+        const int expected = winner % s.spans + shifts[winner / s.spans * s.rays + ray];
+        edge e = trace_ray(strips + row * s.stride, slopes + row * s.stride,
+                           evidence + row * s.stride, s, expected);
+        e.winner = winner;
+        edges[row] = e;
+    }
+}

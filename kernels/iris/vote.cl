@@ -1,0 +1,32 @@
+/*
+ * Adding up evidence along curves. Evidence has a row for each step along a curve, and a curve is a
+ * shift for each row. It is tried at `spans` consecutive places: a multiple of 8.
+ */
+#include "device/prelude.cl"
+#include "iris/grid.cl"
+
+typedef struct {
+    int sheets, rows, stride; /* the evidence: several sheets, one below the other */
+    int curves, spans;
+    float balance; /* the share of a score that is the weaker half's alone */
+} ballot;
+
+/* The weights of each half of the rows add up to 1. Scores are listed by sheet, curve and place. */
+KERNEL vote(global const float *evidence, ballot b, global const uint *shifts,
+            global const float *weights, global const float *priors, global float *scores)
+{
+    EACH_PLACE (place, line, b.spans, b.sheets * b.curves, WIDTH) {
+        const int curve = line % b.curves;
+        global const float *sheet = evidence + line / b.curves * b.rows * b.stride + place;
+        global const uint *shift = shifts + curve * b.rows;
+        floats first = 0;
+        floats second = 0;
+        for (int i = 0, k = b.rows / 2; k < b.rows; i++, k++) {
+            first += weights[i] * LOAD(float, sheet + i * b.stride + shift[i]);
+            second += weights[k] * LOAD(float, sheet + k * b.stride + shift[k]);
+        }
+        const floats score =
+            b.balance * smaller(first, second) + (1 - b.balance) * (first + second) / 2;
+        STORE(float, scores + line * b.spans + place, score * priors[curve]);
+    }
+}

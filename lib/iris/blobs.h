@@ -1,0 +1,43 @@
+/* Guesses at the pupil: invert, square, threshold, dilate, erode, label, and pick round objects. */
+#ifndef GI_IRIS_BLOBS_H
+#define GI_IRIS_BLOBS_H
+
+#include "iris/oval.h"
+#include "iris/pyramid.h"
+#include "morph/filter.h"
+
+enum {
+    GI_THRESHOLDS = 12,
+    GI_MOST_BLOBS = 12,
+};
+
+typedef struct gi_blob {
+    gi_oval oval;
+    double merit;
+    int mask;        /* which threshold's, from the most lenient */
+    uint32_t object; /* its label among all masks */
+} gi_blob;
+
+typedef struct gi_blobs {
+    int level;                    /* of the pyramid, which the images below have the size of */
+    gi_blob items[GI_MOST_BLOBS]; /* the most pupil-like first */
+    size_t count;
+    gpuimg_array *inverted;
+    gpuimg_array *depths, *dilated, *eroded; /* how many thresholds each pixel passes */
+    gpuimg_array *masks; /* of all thresholds, one below the other, each followed by an empty row */
+} gi_blobs;
+
+/* Lasts as long as the work that planned it. */
+typedef struct gi_blob_plan {
+    int level;
+    gi_filter dilation, erosion;
+} gi_blob_plan;
+
+/* `closing` is the radius of the square that dilates and erodes, on that level. */
+gpuimg_status gi_plan_blobs(gi_work *work, const gi_pyramid *pyramid, int level, double closing,
+                            gi_blob_plan *plan);
+
+gpuimg_status gi_find_blobs(gi_work *work, const gi_blob_plan *plan, const gi_pyramid *pyramid,
+                            gi_radii radii, gi_blobs *blobs);
+
+#endif

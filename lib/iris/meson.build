@@ -1,0 +1,15 @@
+lib_sources += files(
+  'blobs.c',
+  'judge.c',
+  'lids.c',
+  'locate.c',
+  'outline.c',
+  'oval.c',
+  'pictures.c',
+  'pyramid.c',
+  'rings.c',
+  'search.c',
+  'stages.c',
+  'usable.c',
+  'vote.c',
+)

@@ -1,0 +1,35 @@
+/* From the edges that a search traced, to an outline and how well it holds. */
+#ifndef GI_IRIS_OUTLINE_H
+#define GI_IRIS_OUTLINE_H
+
+#include "iris/search.h"
+
+/* What one ray met, as in kernels/iris/rings.cl. Greys run from 0 to 1, and are NaN off the image.
+ */
+typedef struct gi_edge {
+    int32_t winner;     /* the best score's index: its curve times the spans, plus its span */
+    float place;        /* of the steepest slope near that curve */
+    float evidence;     /* 0 unless the slope peaks there */
+    float inner, outer; /* the greys on its two sides */
+    float within;       /* the mean grey from the nearest place up to the inner side */
+} gi_edge;
+
+/* Shares are of the rays, by their weights. */
+typedef struct gi_outline {
+    gi_oval oval;
+    double support;      /* the mean evidence along it */
+    double weaker;       /* the same, for the worse of its right and left halves */
+    double inner, outer; /* the greys beside it */
+    double seen;         /* the share that lies in the image */
+    double rising;       /* the share that gets brighter across it, by a quarter of the mean rise */
+    double tight;        /* the share of those seen whose edge lies right on it */
+    double grey, dark;   /* of what it encloses: the median, and the first quartile of the rays */
+    double unevenness;   /* the rays' mean distance from that median */
+    const gi_search *search;
+    float held[GI_MOST_RAYS]; /* the evidence along it, ray by ray */
+} gi_outline;
+
+/* Where the edges leave it open, the outline takes the centre and the shape of the guess. */
+gi_outline gi_fit_outline(const gi_search *search, gi_oval guess, const gi_edge *edges);
+
+#endif

@@ -1,0 +1,107 @@
+#include "iris/oval.h"
+
+#include <math.h>
+
+enum {
+    ROUNDS = 5,
+    UNKNOWNS = 5, /* steps in x, y, r, and in r times `wide` and `skew` */
+};
+
+/* A point as seen from the centre. */
+typedef struct sight {
+    double x, y;   /* a unit vector */
+    double excess; /* of its distance over the outline's */
+} sight;
+
+double gi_oval_reach(gi_oval oval, double x, double y)
+{
+    return oval.r * (1 + oval.wide * (x * x - y * y) + oval.skew * 2 * x * y);
+}
+
+static sight sight_of(gi_oval oval, gi_point point)
+{
+    const double x = point.x - oval.x;
+    const double y = point.y - oval.y;
+    const double distance = sqrt(x * x + y * y) + 1e-12;
+    const double scale = 1 / distance;
+    return (sight){x * scale, y * scale, distance - gi_oval_reach(oval, x * scale, y * scale)};
+}
+
+bool gi_ovals_agree(gi_oval a, gi_oval b, double tolerance)
+{
+    const double limit = tolerance * fmaxf(a.r, b.r);
+    return fabsf(a.r - b.r) < limit &&
+           (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) < limit * limit;
+}
+
+/* Tukey's biweight. */
+static double biweight(double share_of_limit)
+{
+    const double rest = 1 - share_of_limit * share_of_limit;
+    return rest > 0 ? rest * rest : 0;
+}
+
+double gi_closeness(gi_oval oval, gi_point point, double tolerance)
+{
+    return biweight(sight_of(oval, point).excess / (tolerance * oval.r));
+}
+
+/* The normal equations, with their right sides in the last column. */
+typedef double equations[UNKNOWNS][UNKNOWNS + 1];
+
+static void add_point(equations e, sight s, double weight)
+{
+    const double terms[] = {s.x, s.y, 1, s.x * s.x - s.y * s.y, 2 * s.x * s.y, s.excess};
+    for (int i = 0; i < UNKNOWNS; i++)
+        for (int k = 0; k <= UNKNOWNS; k++)
+            e[i][k] += weight * terms[i] * terms[k];
+}
+
+static void add_expectations(equations e, gi_oval oval, const gi_fit *fit)
+{
+    /* With hardly any point, this keeps the oval where it is. */
+    const double damping = 0.002;
+    const gi_oval to = fit->expected;
+    const double weights[] = {fit->centre_weight, fit->centre_weight, 0, fit->shape_weight,
+                              fit->shape_weight};
+    const double steps[] = {to.x - oval.x, to.y - oval.y, 0, oval.r * (to.wide - oval.wide),
+                            oval.r * (to.skew - oval.skew)};
+    for (int i = 0; i < UNKNOWNS; i++) {
+        e[i][i] += weights[i] + damping;
+        e[i][UNKNOWNS] += weights[i] * steps[i];
+    }
+}
+
+/* The equations are positive definite, so no pivot need be chosen. */
+static gi_oval take_step(equations e, gi_oval oval)
+{
+    for (int pivot = 0; pivot < UNKNOWNS; pivot++) {
+        for (int i = 0; i < UNKNOWNS; i++) {
+            const double factor = i == pivot ? 0 : e[i][pivot] / e[pivot][pivot];
+            for (int k = 0; k <= UNKNOWNS; k++)
+                e[i][k] -= factor * e[pivot][k];
+        }
+    }
+    float steps[UNKNOWNS];
+    for (int i = 0; i < UNKNOWNS; i++)
+        steps[i] = (float)(e[i][UNKNOWNS] / e[i][i]);
+    return (gi_oval){oval.x + steps[0], oval.y + steps[1], oval.r + steps[2],
+                     oval.wide + steps[3] / oval.r, oval.skew + steps[4] / oval.r};
+}
+
+gi_oval gi_fit_oval(gi_oval oval, const gi_point *points, size_t count, const gi_fit *fit)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        equations e = {0};
+        add_expectations(e, oval, fit);
+        const double scale = 1 / (fit->tolerance * oval.r);
+        for (size_t i = 0; i < count; i++) {
+            if (points[i].weight <= 0)
+                continue;
+            const sight s = sight_of(oval, points[i]);
+            add_point(e, s, points[i].weight * biweight(s.excess * scale));
+        }
+        oval = take_step(e, oval);
+    }
+    return oval;
+}

@@ -1,0 +1,77 @@
+#include "iris/pictures.h"
+
+#include "base/image.h"
+
+extern const gi_source gi_cl_iris_pictures;
+
+/* As in the kernel. */
+typedef struct kernel_scene {
+    int64_t stride, picture_stride;
+    int32_t width, height;
+    int32_t columns, rows;
+    int32_t region[4];
+    float scale;
+    gi_eye eye;
+} kernel_scene;
+
+static gpuimg_layout layout_of(const gi_scene *scene, gi_picture which)
+{
+    gpuimg_layout layout = *gpuimg_array_layout(scene->image);
+    if (which == GI_SHEET || which == GI_SHEET_MASK) {
+        layout.width = scene->sheet_width;
+        layout.height = scene->sheet_height;
+    }
+    if (which == GI_SHEET)
+        return layout;
+    return (gpuimg_layout){layout.width, layout.height, which == GI_OVERLAY ? 3 : 1, GPUIMG_U8};
+}
+
+static gi_oval moved(gi_oval oval, gi_region region)
+{
+    oval.x += (float)region.left;
+    oval.y += (float)region.top;
+    return oval;
+}
+
+/* Deeper images seldom use their full scale, so there the brightest part shows as white. */
+static double white_of(const gi_scene *scene)
+{
+    const gpuimg_layout *layout = gpuimg_array_layout(scene->image);
+    const double peak = scene->pyramid->peak;
+    return layout->type == GPUIMG_U8 || peak <= 0 ? gpuimg_full_scale(layout) : peak;
+}
+
+gpuimg_status gi_draw_eye(gi_work *work, const gi_scene *scene, gi_picture which,
+                          gpuimg_array **picture)
+{
+    static const char *const kernels[] = {
+        [GI_MASK_PICTURE] = "draw_mask",
+        [GI_OVERLAY] = "draw_overlay",
+        [GI_SHEET] = "unwrap",
+        [GI_SHEET_MASK] = "unwrap_mask",
+    };
+    const gpuimg_layout *in = gpuimg_array_layout(scene->image);
+    const gpuimg_layout out = layout_of(scene, which);
+    const gi_region region = scene->pyramid->region;
+    const gi_eye *eye = &scene->usable->eye;
+    const kernel_scene s = {
+        .stride = (int64_t)(gi_layout_stride(in) / gpuimg_type_size(in->type)),
+        .picture_stride = (int64_t)(gi_layout_stride(&out) / gpuimg_type_size(out.type)),
+        .width = (int32_t)in->width,
+        .height = (int32_t)in->height,
+        .columns = (int32_t)out.width,
+        .rows = (int32_t)out.height,
+        .region = {(int32_t)region.left, (int32_t)region.top, (int32_t)region.width,
+                   (int32_t)region.height},
+        .scale = (float)(1 / white_of(scene)),
+        .eye = {moved(eye->pupil, region), moved(eye->limbus, region), eye->upper, eye->lower},
+    };
+    gi_program *program = NULL;
+    GI_TRY(gi_program_get(work, &gi_cl_iris_pictures, &program,
+                          "#define SAMPLE %s\n#define CHANNELS %u", gi_kernel_type(in->type),
+                          in->channels));
+    GI_TRY(gi_array(work, &out, picture));
+    return GI_LAUNCH(work, program, kernels[which], gi_groups_for(program, out.width * out.height),
+                     GI_ARRAY(scene->image), GI_STRUCT(s), GI_ARRAY(scene->usable->clear),
+                     GI_ARRAY(*picture));
+}

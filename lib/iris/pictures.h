@@ -1,0 +1,24 @@
+/* The pictures of a segmented eye. */
+#ifndef GI_IRIS_PICTURES_H
+#define GI_IRIS_PICTURES_H
+
+#include "iris/usable.h"
+
+typedef enum gi_picture {
+    GI_MASK_PICTURE,
+    GI_OVERLAY,
+    GI_SHEET,
+    GI_SHEET_MASK,
+} gi_picture;
+
+typedef struct gi_scene {
+    const gpuimg_array *image;
+    const gi_pyramid *pyramid;
+    const gi_usable *usable; /* all zero if there is no eye: all is then black but the overlay */
+    size_t sheet_width, sheet_height;
+} gi_scene;
+
+gpuimg_status gi_draw_eye(gi_work *work, const gi_scene *scene, gi_picture which,
+                          gpuimg_array **picture);
+
+#endif

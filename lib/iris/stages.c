@@ -1,0 +1,121 @@
+#include "iris/stages.h"
+
+#include "base/image.h"
+#include "parallel/parallel.h"
+
+#include <math.h>
+
+extern const gi_source gi_cl_iris_stages;
+
+enum {
+    INVERTED,
+    THRESHOLDED,
+    DILATED,
+    ERODED,
+    OBJECTS,
+    PUPIL,
+    KURTOSIS,
+    ARCS,
+    ANNULUS,
+    STAGES,
+};
+
+/* As in the kernel. */
+typedef struct kernel_stage {
+    int64_t picture_stride;
+    int32_t columns, rows;
+    int32_t stride, width, height;
+    int32_t first_row;
+    int32_t level;
+    int32_t value;
+    gi_oval pupil, limbus;
+    gi_oval guess;
+    float first, step;
+} kernel_stage;
+
+typedef struct showing {
+    const char *kernel;
+    const gpuimg_array *source;
+    kernel_stage stage;
+} showing;
+
+size_t gi_stage_count(const gi_finding *finding)
+{
+    if (finding->kurtosis)
+        return STAGES;
+    return finding->blobs.masks ? PUPIL : 0;
+}
+
+const char *gi_stage_name(size_t stage)
+{
+    static const char *const names[] = {
+        "1a-inverted", "1b-thresholded", "1c-dilated", "1d-eroded",  "1e-objects",
+        "1f-pupil",    "2a-kurtosis",    "2b-arcs",    "2c-annulus",
+    };
+    return names[stage];
+}
+
+/* Of the thresholds, the one that gave the pupil is shown. */
+static gpuimg_status show_blobs(gi_work *work, const gi_finding *finding, size_t stage, showing *s)
+{
+    const gi_blobs *blobs = &finding->blobs;
+    const gi_blob *blob = &blobs->items[finding->blob];
+    s->stage.width = (int32_t)gpuimg_array_layout(blobs->inverted)->width;
+    s->stage.height = (int32_t)gpuimg_array_layout(blobs->inverted)->height;
+    s->stage.level = blobs->level;
+    if (stage < OBJECTS) {
+        const gpuimg_array *sources[] = {blobs->inverted, blobs->depths, blobs->dilated,
+                                         blobs->eroded};
+        s->kernel = "show_level";
+        s->source = sources[stage];
+        s->stage.value = stage == INVERTED ? -1 : blob->mask;
+        return GPUIMG_OK;
+    }
+    gpuimg_array *labels = NULL;
+    GI_TRY(
+        gi_label(work, blobs->masks, GPUIMG_LABEL_PARAMS(.four_connected = true), &labels, NULL));
+    s->kernel = "show_objects";
+    s->source = labels;
+    s->stage.first_row = blob->mask * (s->stage.height + 1);
+    s->stage.value = stage == OBJECTS ? -1 : (int32_t)blob->object;
+    return GPUIMG_OK;
+}
+
+static void show_strip(const gi_finding *finding, size_t stage, showing *s)
+{
+    const gi_search *search = finding->limbus.search;
+    const gi_search_params *params = &search->params;
+    s->kernel = "show_strip";
+    s->source = finding->kurtosis;
+    s->stage.width = (int32_t)gpuimg_array_layout(s->source)->width;
+    s->stage.height = params->rays;
+    s->stage.first_row = (int32_t)finding->strip * params->rays;
+    s->stage.value = stage == KURTOSIS ? -1 : 0;
+    s->stage.guess = finding->guess;
+    s->stage.first = (float)(search->first * exp(-GI_MARGIN * params->step));
+    s->stage.step = (float)params->step;
+}
+
+gpuimg_status gi_draw_stage(gi_work *work, const gi_pyramid *pyramid, const gi_finding *finding,
+                            bool is_eye, size_t stage, gpuimg_array **picture)
+{
+    const gpuimg_layout out = {pyramid->region.width, pyramid->region.height, 3, GPUIMG_U8};
+    showing s = {
+        .stage = {(int64_t)gi_layout_stride(&out), (int32_t)out.width, (int32_t)out.height}};
+    if (stage < KURTOSIS)
+        GI_TRY(show_blobs(work, finding, stage, &s));
+    else
+        show_strip(finding, stage, &s);
+    const gpuimg_layout *in = gpuimg_array_layout(s.source);
+    s.stage.stride = (int32_t)(gi_layout_stride(in) / gpuimg_type_size(in->type));
+    if (is_eye && (stage == PUPIL || stage == ANNULUS))
+        s.stage.pupil = finding->pupil.oval;
+    if (is_eye && stage == ANNULUS)
+        s.stage.limbus = finding->limbus.oval;
+
+    gi_program *program = NULL;
+    GI_TRY(gi_program_get(work, &gi_cl_iris_stages, &program, "%s", ""));
+    GI_TRY(gi_array(work, &out, picture));
+    return GI_LAUNCH(work, program, s.kernel, gi_groups_for(program, out.width * out.height),
+                     GI_ARRAY(s.source), GI_STRUCT(s.stage), GI_ARRAY(*picture));
+}

@@ -1,0 +1,187 @@
+#!/usr/bin/env python3
+"""Draws a random eye as a PGM on standard output. The tests and the benchmark import it too.
+
+Usage: draw_eye.py [SEED]. Needs NumPy and SciPy.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+Pixels = NDArray[Any]
+Circle = tuple[float, float, float]
+
+
+@dataclass
+class Eye:
+    image: Pixels
+    pupil: Circle
+    iris: Circle
+    usable: Pixels  # the iris, where no lid, lash or glint hides it
+
+
+class Sketch:
+    """Lengths are in iris radii from the iris's centre, and greys run from 0 to 1."""
+
+    def __init__(self, seed: int, width: int, height: int, radius: float | None) -> None:
+        self.random = np.random.default_rng(seed)
+        self.radius = radius or max(25, height * self.between(0.11, 0.42))
+        self.x = width / 2 + self.between(-1, 1) * max(0, 0.6 * (width / 2 - self.radius))
+        self.y = height / 2 + self.between(-1, 1) * max(0, 0.6 * (height / 2 - self.radius))
+        rows, columns = np.indices((height, width), np.float32)
+        u, v = (columns - self.x) / self.radius, (rows - self.y) / self.radius
+        # Seen from one side, the eye is shorter in that direction.
+        slant, angle = self.between(0, 0.11) * self.happens(0.35), self.between(0, 6.3)
+        self.wide, self.skew = slant * math.cos(angle), slant * math.sin(angle)
+        self.u, self.v = u - self.wide * u - self.skew * v, v + self.wide * v - self.skew * u
+        self.grey = np.zeros((height, width), np.float32)
+        self.hidden = np.zeros((height, width), bool)
+
+    def between(self, low: float, high: float) -> float:
+        return float(self.random.uniform(low, high))
+
+    def happens(self, chance: float) -> bool:
+        return self.between(0, 1) < chance
+
+    def mottle(self, a: Pixels, b: Pixels) -> Pixels:
+        """Smooth noise with features of size 1 in the coordinates given, and a period of 64."""
+        table = ndimage.zoom(self.random.normal(size=(64, 64)), 4, mode="grid-wrap", grid_mode=True)
+        return np.asarray(ndimage.map_coordinates(table, [a * 4, b * 4], order=1, mode="grid-wrap"))
+
+    def paint(self, depth: Pixels, grey: Pixels | float, softness: float = 0) -> Pixels:
+        """Covers what has a positive depth, and returns where."""
+        cover = np.clip(0.5 + depth / (softness + 1 / self.radius), 0, 1)
+        self.grey += cover * (grey - self.grey)
+        return np.asarray(depth > 0)
+
+    def pixel(self, u: Any, v: Any) -> tuple[Any, Any]:
+        x, y = u + self.wide * u + self.skew * v, v - self.wide * v + self.skew * u
+        return self.x + self.radius * x, self.y + self.radius * y
+
+    def disk(self, u: float, v: float, radius: float) -> Pixels:
+        return np.asarray(radius - np.hypot(self.u - u, self.v - v))
+
+    def hairs(self, roots: Pixels, upwards: float, length: float, grey: float) -> None:
+        ink = np.zeros_like(self.grey)
+        along = np.linspace(0, 1, int(length * self.radius * 3) + 2)
+        for u, v in roots:
+            size = length * self.between(0.4, 1)
+            lean, curl = 0.3 * u + self.between(-0.4, 0.4), self.between(-0.4, 0.4)
+            x, y = self.pixel(u + size * along * (lean + curl * along), v - size * along * upwards)
+            inside = (x >= 0) & (x < ink.shape[1] - 1) & (y >= 0) & (y < ink.shape[0] - 1)
+            ink[np.rint(y[inside]).astype(int), np.rint(x[inside]).astype(int)] = 1
+        thickness = self.radius * self.between(0.012, 0.03)
+        cover = np.minimum(ndimage.gaussian_filter(ink, thickness / 3) * thickness * 1.2, 1)
+        self.grey += cover * (grey - self.grey)
+        self.hidden |= cover > 0.4
+
+
+def draw_ball(s: Sketch, sclera: float, iris: float) -> tuple[Circle, Pixels]:
+    """Returns the pupil, and where the iris shows."""
+    pupil = (s.between(-0.08, 0.08), s.between(-0.06, 0.06), 0.17 + 0.6 * s.between(0, 1) ** 1.3)
+    s.grey[:] = sclera * (1 - s.between(0, 0.08) * np.minimum(s.u**2, 6))
+    s.grey *= 1 + 0.02 * s.mottle(s.u * 3, s.v * 9)
+
+    turn = (np.arctan2(s.v, s.u) / np.pi + 1) * 32
+    outwards = -s.disk(*pupil) / (1 - pupil[2])
+    fibres = s.mottle(turn * 2, outwards * 2) + s.mottle(s.u * 8, s.v * 8)
+    collar = np.tanh((s.between(0.2, 0.45) + 0.04 * s.mottle(turn / 2, 0 * turn) - outwards) * 12)
+    shade = 1 + s.between(0.02, 0.07) * fibres + s.between(-0.07, 0.1) * collar
+    shade -= s.between(0, 0.6) ** 2 * np.clip(outwards, 0, 1) ** 4
+    shows = s.paint(s.disk(0, 0, 1), iris * shade, s.between(0.02, 0.2))
+    darkness = iris * s.between(0.05, 0.55)
+    return pupil, shows & ~s.paint(s.disk(*pupil), darkness, s.between(0, 0.25) ** 2)
+
+
+def draw_glints(s: Sketch, pupil: Circle) -> None:
+    u, v = pupil[0] + s.between(-0.2, 0.2), pupil[1] + s.between(-0.2, 0.2)
+    if s.happens(0.2):
+        window = np.minimum(0.35 - abs(s.u - u), 0.18 - abs(s.v + s.between(0.15, 0.5)))
+        s.paint(window, s.grey + s.between(0.05, 0.25) * (1 + 0.3 * s.mottle(s.u * 20, s.v)), 0.04)
+        s.hidden |= window > 0
+        return
+    count = int(s.random.choice([1, 2, 2, 4, 8]))
+    spread, start = s.between(0.08, 0.3), s.between(0, 6.3)
+    size = s.between(0.03, 0.12) / count**0.4
+    for angle in start + np.arange(count) * 2 * np.pi / count:
+        s.hidden |= s.paint(
+            s.disk(u + spread * np.cos(angle), v + spread * np.sin(angle), size), 1.5
+        )
+
+
+def draw_face(s: Sketch, skin: float, hair: float, pupil: Circle) -> None:
+    gaze, width, tilt = s.between(-0.6, 0.6), s.between(1.9, 2.6), s.between(-0.15, 0.15)
+    top = pupil[2] * s.between(0.45, 1.2) if s.happens(0.2) else s.between(0.6, 1.15)
+    top, bottom = max(top, 0.2), s.between(0.72, 1.2)
+
+    def lid(u: Pixels, height: float) -> Pixels:
+        return np.asarray(
+            height * (1 - ((u - gaze) / width) ** 2) + tilt * u + 0.1 * (u / width) ** 2
+        )
+
+    upper, lower = lid(s.u, -top) - s.v, s.v - lid(s.u, bottom)
+    s.grey *= 1 + s.between(0, 0.2) * np.tanh(s.between(-1, 1) * s.u + s.between(-1, 1) * s.v)
+    s.grey *= 1 - s.between(0, 0.55) * np.exp(np.minimum(upper, 0) / s.between(0.1, 0.5))
+    face = skin * (1 + 0.05 * s.mottle(s.u, s.v) + 0.02 * s.mottle(s.u * 14, s.v * 14))
+    face *= 1 + s.between(0, 0.25) * s.mottle(s.u * 0.6, s.v)
+    face *= 1 - s.between(0.1, 0.5) * np.exp(-(((upper - s.between(0.3, 0.7)) / 0.06) ** 2))
+    face *= 1 - s.between(0, 0.6) * np.exp(-((upper / 0.05) ** 2))
+    s.hidden |= s.paint(np.maximum(upper, lower), face, 0.02)
+
+    # Lashes that rise, lashes that droop, the lower ones, and the brow.
+    for height, shift, count, upwards, length in [
+        (-top, -0.03, s.between(20, 120), s.between(0.4, 1), 0.5),
+        (-top, -0.03, s.between(0, 30), -1, s.between(0.15, 0.45)),
+        (bottom, 0.12, s.between(0, 30), -1, 0.25),
+        (-0.5, -s.between(1.6, 2.6), s.between(100, 500), 0.5, 1),
+    ]:
+        u = gaze + s.random.uniform(-width, width, int(count))
+        s.hairs(np.stack([u, lid(u, height) + shift], axis=1), upwards, length, hair)
+
+
+def photograph(s: Sketch) -> Pixels:
+    height, width = s.grey.shape
+    rows, columns = np.indices((height, width), np.float32)
+    across, down = 2 * columns / width - 1, 2 * rows / height - 1
+    s.grey *= 1 + s.between(-0.25, 0.25) * across + s.between(-0.15, 0.15) * down
+    s.grey *= 1 - s.between(0, 0.3) * (across**2 + down**2)
+    if s.happens(0.25):
+        s.paint(np.minimum(np.hypot(across, down) - 1.1, -s.disk(0, 0, 1.3)), 0.01, 0.1)
+    blurred = ndimage.gaussian_filter(s.grey, s.between(0.5, 1.1) + s.radius * s.between(0, 0.012))
+    noisy = (
+        255 * blurred + s.between(0, 15) + s.random.normal(0, 12 ** s.between(0, 1), blurred.shape)
+    )
+    return np.asarray(np.clip(np.rint(noisy), 0, 255), np.uint8)
+
+
+def draw_eye(
+    seed: int,
+    width: int = 640,
+    height: int = 480,
+    radius: float | None = None,
+    closed: bool = False,
+) -> Eye:
+    """A closed eye keeps its circles, which nothing shows."""
+    s = Sketch(seed, width, height, radius)
+    skin = s.between(0.35, 0.85)
+    sclera = skin * s.between(0.75, 1.2)
+    iris = sclera * (s.between(0.2, 0.4) if s.happens(0.2) else s.between(0.5, 0.88))
+    pupil, shows = draw_ball(s, sclera, iris)
+    draw_glints(s, pupil)
+    if closed:
+        s.grey[:] = skin * (1 + 0.05 * s.mottle(s.u, s.v))
+    draw_face(s, skin, iris * s.between(0.1, 0.6), pupil)
+    circle = (*s.pixel(pupil[0], pupil[1]), pupil[2] * s.radius)
+    return Eye(photograph(s), circle, (s.x, s.y, s.radius), shows & ~s.hidden)
+
+
+if __name__ == "__main__":
+    image = draw_eye(int(sys.argv[1]) if len(sys.argv) > 1 else 0, 400, 300).image
+    sys.stdout.buffer.write(b"P5\n400 300\n255\n" + image.tobytes())

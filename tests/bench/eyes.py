@@ -1,0 +1,145 @@
+"""Sets of images for iris-segment, with and without an eye, and how far off its answers are."""
+
+from __future__ import annotations
+
+import csv
+import json
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from library import Pixels
+from measure import optional
+from scipy import ndimage
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "samples"))
+from draw_eye import draw_eye
+
+# x, y and r of the pupil, then of the iris.
+Circles = tuple[float, ...]
+
+
+@dataclass
+class Case:
+    image: Pixels
+    truth: Circles | None = None  # None if there is no eye
+    usable: Pixels | None = None
+
+
+def error_of(found: Circles, truth: Circles) -> float:
+    """The worst of both centres and both radii, in radii of the iris."""
+    off = np.subtract(found, truth)
+    return float(max(np.hypot(*off[:2]), abs(off[2]), np.hypot(*off[3:5]), abs(off[5])) / truth[5])
+
+
+def circles_of(record: dict[str, Any]) -> Circles | None:
+    if record["status"] != "ok":
+        return None
+    return tuple(record[circle][member] for circle in ("pupil", "iris") for member in "xyr")
+
+
+def segment(
+    program: list[str], cases: list[Case], folder: Path
+) -> tuple[list[dict[str, Any]], str]:
+    """Runs a command line on all cases at once. Returns its records and its standard error."""
+    for i, case in enumerate(cases):
+        np.save(folder / f"{i}.npy", np.ascontiguousarray(case.image))
+    names = [f"{i}.npy" for i in range(len(cases))]
+    run = subprocess.run(
+        [*program, *names], cwd=folder, capture_output=True, text=True, check=False
+    )
+    if run.returncode not in (0, 4):
+        raise SystemExit(run.stderr)
+    return [json.loads(line) for line in run.stdout.splitlines()], run.stderr
+
+
+def drawn(seeds: Iterable[int], closed: bool = False) -> Iterator[Case]:
+    """One in eight is about as small as an iris may be."""
+    for seed in seeds:
+        width, height = [(320, 240), (640, 480), (400, 400), (320, 280), (192, 192)][seed % 5]
+        eye = draw_eye(seed, width, height, 25 + seed % 11 if seed % 8 == 0 else None, closed)
+        yield Case(eye.image) if closed else Case(eye.image, eye.pupil + eye.iris, eye.usable)
+
+
+def read_grey(program: str, path: Path) -> Pixels:
+    command = [program, "convert", "--grey", "--depth", "8", "-f", "pgm", str(path)]
+    _, size, _, raster = subprocess.run(command, capture_output=True, check=True).stdout.split(
+        b"\n", 3
+    )
+    return np.frombuffer(raster, np.uint8).reshape(-1, int(size.split()[0]))
+
+
+def labelled(program: str, folder: Path) -> Iterator[Case]:
+    """The files that a folder's truth.csv names."""
+    with (folder / "truth.csv").open() as table:
+        for name, *numbers in list(csv.reader(table))[1:]:
+            yield Case(read_grey(program, folder / name), tuple(map(float, numbers)))
+
+
+def to_bytes(values: Pixels) -> Pixels:
+    return np.asarray(np.clip(np.rint(values), 0, 255), np.uint8)
+
+
+def rescaled(image: Pixels, factor: float) -> Pixels:
+    smooth = ndimage.gaussian_filter(image.astype(np.float32), 0.3 / factor * (factor < 1))
+    return to_bytes(ndimage.zoom(smooth, factor, order=2, mode="nearest", grid_mode=True))
+
+
+def resized(case: Case, factor: float) -> Case:
+    """The sides must come out whole."""
+    shift = np.tile([0.5, 0.5, 0], 2) * (factor - 1)
+    return Case(rescaled(case.image, factor), tuple(np.multiply(case.truth or (), factor) + shift))
+
+
+def altered(cases: Iterable[Case]) -> Iterator[Case]:
+    """Each one flipped both ways, at other sizes, darkened in two ways, and with noise."""
+    random = np.random.default_rng(4)
+    for case in cases:
+        height, width = (side // 4 * 4 for side in case.image.shape)
+        image, truth = case.image[:height, :width], np.reshape(case.truth or (), (2, 3))
+        yield Case(image[:, ::-1], tuple((truth * [-1, 1, 1] + [width - 1, 0, 0]).flat))
+        yield Case(image[::-1], tuple((truth * [1, -1, 1] + [0, height - 1, 0]).flat))
+        for factor in (0.5, 0.75, 1.5, 2.5):
+            if 25 <= truth[1, 2] * factor <= 400:
+                yield resized(Case(image, case.truth), factor)
+        yield Case(to_bytes(image * 0.35), case.truth)
+        yield Case(to_bytes(255 * (image / 255) ** 1.8), case.truth)
+        yield Case(to_bytes(image + random.normal(0, 10, image.shape)), case.truth)
+
+
+def crops(photographs: list[Pixels], count: int, seed: int) -> Iterator[Case]:
+    """Random parts, turned, and some of them inverted."""
+    random = np.random.default_rng(seed)
+    for i in range(count if photographs else 0):
+        whole = photographs[i % len(photographs)]
+        height = int(random.uniform(0.25, 1) * whole.shape[0])
+        width = min(whole.shape[1], height * 4 // 3)
+        top, left = random.integers(np.subtract(whole.shape, (height, width)) + 1)
+        part = rescaled(
+            whole[top : top + height, left : left + width], random.uniform(240, 480) / height
+        )
+        yield Case(np.rot90(255 - part if random.random() < 0.3 else part, int(random.integers(4))))
+
+
+def scikit_photographs(program: str) -> list[Pixels]:
+    """Those that show no eye."""
+    skimage = optional("skimage")
+    names = "brick camera clock_motion coffee coins grass gravel ihc moon motorcycle_left page text"
+    paths = [Path(skimage.__path__[0], "data", f"{name}.png") for name in names.split() if skimage]
+    return [read_grey(program, path) for path in paths if path.exists()]
+
+
+def spots(count: int, seed: int) -> Iterator[Case]:
+    """A dark disk on a shaded and noisy ground: a pupil with no iris."""
+    random = np.random.default_rng(seed)
+    y, x = np.indices((240, 320))
+    for _ in range(count):
+        disk = np.hypot(x - random.uniform(100, 220), y - 120) < random.uniform(8, 70)
+        clouds = ndimage.gaussian_filter(random.normal(size=x.shape), random.uniform(1, 20))
+        ground = random.uniform(90, 220) + clouds / clouds.std() * random.uniform(0, 12)
+        grey = ndimage.gaussian_filter(np.where(disk, 20, ground), 1)
+        yield Case(to_bytes(grey + random.normal(0, random.uniform(0, 8), x.shape)))
