@@ -3,6 +3,8 @@
 #include "failure.h"
 #include "suggest.h"
 
+#include <string.h>
+
 static const gpuimg_output no_outputs[] = {{0}};
 
 const gpuimg_operation convert_command = {
@@ -81,6 +83,17 @@ bool is_side_input(const gpuimg_option *option)
 {
     return option->type == GPUIMG_OPTION_IMAGE || option->type == GPUIMG_OPTION_MASK ||
            option->type == GPUIMG_OPTION_GRID;
+}
+
+const char *side_input_path(const gpuimg_option *option, const char *value)
+{
+    const char *equals = option->is_named ? strchr(value, '=') : NULL;
+    return equals ? equals + 1 : value;
+}
+
+bool has_spelling(const gpuimg_option *option)
+{
+    return !option->positional || option->letter;
 }
 
 gpuimg_option output_option(const gpuimg_output *output)

@@ -16,6 +16,12 @@ gpuimg_status command_find(const char *name, const gpuimg_operation **command, g
 /* Whether the caller loads this option's value from a file. */
 bool is_side_input(const gpuimg_option *option);
 
+/* The file in such a value: what follows "NAME=" if the option's images have names. */
+const char *side_input_path(const gpuimg_option *option, const char *value);
+
+/* Whether the option can be given by its name and letter. */
+bool has_spelling(const gpuimg_option *option);
+
 /* The option, named after it, by which a user asks for one of a command's further outputs. */
 gpuimg_option output_option(const gpuimg_output *output);
 

@@ -1,6 +1,7 @@
 #include "console.h"
 
 #include <stdarg.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -37,6 +38,15 @@ void console_error(const gpuimg_error *error)
 {
     gpuimg_error copy = *error;
     print_line(copy.message);
+}
+
+void console_quote(const char *lines)
+{
+    while (*lines) {
+        const int length = (int)strcspn(lines, "\n");
+        fprintf(stderr, "    %.*s\n", length, lines);
+        lines += length + (lines[length] != '\0');
+    }
 }
 
 void console_explain(const char *format, ...)

@@ -11,6 +11,9 @@ void console_begin(bool verbose, bool quiet);
 
 void console_error(const gpuimg_error *error);
 
+/* Indents lines that are safe to print under the error before them. */
+void console_quote(const char *lines);
+
 /* One line, under --verbose. */
 PRINTF_LIKE(1) void console_explain(const char *format, ...);
 

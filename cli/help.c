@@ -36,7 +36,7 @@ static void print_wrapped(const char *text, int column, int indent)
 /* Returns the columns that it took. */
 static int print_spelling(const gpuimg_option *option)
 {
-    if (option->positional)
+    if (!has_spelling(option))
         return printf("  %s", option->placeholder);
     int columns = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
     columns += printf("--%s", option->name);
@@ -53,6 +53,8 @@ static void print_option(const gpuimg_option *option)
         fputs(": ", builder.stream);
         print_choices(builder.stream, option->choices);
     }
+    if (option->repeats)
+        fputs(" (may be repeated)", builder.stream);
     if (option->fallback && *option->fallback)
         fprintf(builder.stream, " (default: %s)", option->fallback);
     char *text = builder_end(&builder);
@@ -66,7 +68,7 @@ static void print_usage(const gpuimg_operation *command)
     const gpuimg_option *option = NULL;
     for (size_t i = 0; (option = gpuimg_operation_option(command, i)); i++)
         if (option->positional)
-            printf(option->fallback ? " [%s]" : " %s", option->placeholder);
+            printf(option->fallback ? " [%s%s]" : " %s%s", option->placeholder, option->repeats ? "..." : "");
     if (command->input != GPUIMG_NOTHING)
         fputs(" [INPUT...]", stdout);
     puts(gpuimg_operation_output(command, 0) ? " [-o OUTPUT]" : "");

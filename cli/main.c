@@ -54,9 +54,9 @@ static gpuimg_status print_answer(const struct request *request, gpuimg_error *e
     else if (request->wants_help)
         help_print_command(segment->command);
     else if (segment->command == &help_command)
-        TRY(print_help(segment->values[0], error));
+        TRY(print_help(segment->values->count ? segment->values->items[0] : NULL, error));
     else
-        TRY(devices_print(segment->values[0] != NULL, error));
+        TRY(devices_print(segment->values->count > 0, error));
 
     if (fflush(stdout) != 0 || ferror(stdout))
         return blame("standard output", SYSTEM_FAILURE(error, "write"), error);
@@ -64,17 +64,17 @@ static gpuimg_status print_answer(const struct request *request, gpuimg_error *e
 }
 
 /* Fails if nothing could be done. A batch prints its own errors, and leaves `worst` of them. */
-static gpuimg_status run(char *const *arguments, gpuimg_status *worst, gpuimg_error *error)
+static gpuimg_status run(char *const *arguments, struct plan *plan, gpuimg_status *worst,
+                         gpuimg_error *error)
 {
     static struct request request;
-    static struct plan plan;
     TRY(request_parse(&request, arguments, error));
     console_begin(request.verbose, request.quiet);
     if (request.wants_version || request.wants_help ||
         !gpuimg_operation_output(request.segment.command, 0))
         return print_answer(&request, error);
-    TRY(plan_make(&plan, &request, error));
-    return batch_run(&plan, worst, error);
+    TRY(plan_make(plan, &request, error));
+    return batch_run(plan, worst, error);
 }
 
 int main(int argc, char **argv)
@@ -85,12 +85,15 @@ int main(int argc, char **argv)
     /* A limit on file size is then a failed write like any other, and is cleaned up after. */
     signal(SIGXFSZ, SIG_IGN);
 
+    static struct plan plan;
     gpuimg_error error;
     gpuimg_status worst = GPUIMG_OK;
-    const gpuimg_status status = run(argv + (argc > 0), &worst, &error);
+    const gpuimg_status status = run(argv + (argc > 0), &plan, &worst, &error);
     fflush(stdout);
     if (status != GPUIMG_OK)
         console_error(&error);
+    if (status != GPUIMG_OK && step_excerpt(&plan.step))
+        console_quote(step_excerpt(&plan.step));
 
     /* Every file is closed by now, and drivers' exit handlers take longer than most commands. */
     _Exit((int)worse_status(status, worst));

@@ -6,6 +6,17 @@
 
 #include <stdlib.h>
 
+static gpuimg_status check_complex(const struct route *route, const struct input *inputs,
+                                   size_t count, gpuimg_error *error)
+{
+    for (size_t i = 0; route->output->is_complex && i < count; i++) {
+        const gpuimg_format *format = route_format(route, &inputs[i]);
+        if (!format || !format->holds_complex)
+            return MISUSE(error, "%s writes complex values; name a .npy file", route->option);
+    }
+    return GPUIMG_OK;
+}
+
 static gpuimg_status make_routes(struct plan *plan, gpuimg_error *error)
 {
     const struct segment *segment = &plan->request->segment;
@@ -19,6 +30,7 @@ static gpuimg_status make_routes(struct plan *plan, gpuimg_error *error)
             continue;
         struct route *route = &plan->routes[plan->route_count++];
         TRY(route_make(route, plan->request, i, error));
+        TRY(check_complex(route, plan->inputs, plan->input_count, error));
         TRY(route_check(route, plan->inputs, plan->input_count, step_gives_frames(&plan->step),
                         error));
     }

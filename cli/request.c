@@ -8,10 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An option that may be typed, and where its value goes: into `slot`, or else through `shared`. */
+/* An option that may be typed, and where its value goes: by one of the last three members. */
 struct binding {
     gpuimg_option option;
-    const char **slot;
+    struct strings *values;
+    const char **path;
     const struct shared_option *shared;
 };
 
@@ -21,6 +22,7 @@ struct parser {
     char *const *next; /* the arguments that are left; ends with NULL */
     struct binding *bindings;
     size_t binding_count;
+    struct strings words; /* that belong to no option */
     gpuimg_error *error;
 };
 
@@ -40,25 +42,25 @@ static void bind_options(struct parser *parser)
 
     struct segment *segment = &parser->request->segment;
     segment->command = command;
-    segment->values = new_items(options, sizeof(char *));
+    segment->values = new_items(options, sizeof *segment->values);
     segment->outputs = new_items(outputs, sizeof(char *));
     segment->outputs[0] = "-";
 
     struct binding *next = new_items(options + outputs + shared, sizeof *next);
     parser->bindings = next;
     for (size_t i = 0; i < options; i++)
-        *next++ = (struct binding){*gpuimg_operation_option(command, i), &segment->values[i], NULL};
+        *next++ = (struct binding){*gpuimg_operation_option(command, i), &segment->values[i]};
     for (size_t i = 1; i < outputs; i++)
         *next++ = (struct binding){output_option(gpuimg_operation_output(command, i)),
-                                   &segment->outputs[i], NULL};
+                                   .path = &segment->outputs[i]};
     for (size_t i = 0; i < shared; i++)
-        *next++ = (struct binding){shared_option_at(i)->option, NULL, shared_option_at(i)};
+        *next++ = (struct binding){shared_option_at(i)->option, .shared = shared_option_at(i)};
     parser->binding_count = (size_t)(next - parser->bindings);
 }
 
 static bool applies(const struct parser *parser, const struct binding *binding)
 {
-    return binding->slot || binding->shared->applies(parser->command);
+    return !binding->shared || binding->shared->applies(parser->command);
 }
 
 /* Finds an option by its name, or if that is NULL, by its letter. */
@@ -66,39 +68,59 @@ static const struct binding *find_option(const struct parser *parser, const char
 {
     for (size_t i = 0; i < parser->binding_count; i++) {
         const gpuimg_option *option = &parser->bindings[i].option;
-        if (!option->positional && (name ? equal(option->name, name) : option->letter == letter))
+        if (has_spelling(option) && (name ? equal(option->name, name) : option->letter == letter))
             return &parser->bindings[i];
     }
     return NULL;
 }
 
-/* The first positional option that has no value yet. */
-static const struct binding *next_positional(const struct parser *parser)
+/* The first positional option that must be given, and so may have been taken for an option. */
+static const gpuimg_option *required_positional(const struct parser *parser)
 {
     for (size_t i = 0; i < parser->binding_count; i++) {
-        const struct binding *binding = &parser->bindings[i];
-        if (binding->option.positional && binding->slot && !*binding->slot)
-            return binding;
+        const gpuimg_option *option = &parser->bindings[i].option;
+        if (option->positional && !option->fallback)
+            return option;
     }
     return NULL;
 }
 
 static gpuimg_status refuse_option(const struct parser *parser, const char *typed)
 {
+    const gpuimg_option *positional = required_positional(parser);
+    const bool is_name = find_option(parser, typed + 1, 0);
+    if (positional && positional->letter && typed[1] != '-' && !is_name)
+        return MISUSE(parser->error, "unknown option %s; if that is %s, put -%c before it", typed,
+                      positional->placeholder, positional->letter);
+
     struct suggestion suggestion = {.typed = typed + strspn(typed, "-")};
     for (size_t i = 0; i < parser->binding_count; i++)
-        if (!parser->bindings[i].option.positional && applies(parser, &parser->bindings[i]))
+        if (has_spelling(&parser->bindings[i].option) && applies(parser, &parser->bindings[i]))
             suggestion_offer(&suggestion, parser->bindings[i].option.name);
     if (suggestion.best)
         return MISUSE(parser->error, "unknown option %s; did you mean --%s?", typed,
                       suggestion.best);
-
-    const struct binding *positional = next_positional(parser);
-    if (positional && !positional->option.fallback)
+    if (positional && !positional->letter && parser->words.count == 0)
         return MISUSE(parser->error, "unknown option %s; if that is %s, put -- before it", typed,
-                      positional->option.placeholder);
+                      positional->placeholder);
     return MISUSE(parser->error, "unknown option %s; see 'gpuimg help %s'", typed,
                   parser->command->name);
+}
+
+static gpuimg_status add_value(struct parser *parser, const struct binding *binding,
+                               const char *value)
+{
+    const gpuimg_option *option = &binding->option;
+    const char *path = side_input_path(option, value);
+    if (option->is_named && (path <= value + 1 || !*path))
+        return MISUSE(parser->error, "--%s takes %s, such as b=other.png, not '%s'", option->name,
+                      option->placeholder, value);
+    if (option->positional && !option->repeats && binding->values->count > 0)
+        return MISUSE(parser->error, "%s takes one %s", parser->command->name, option->placeholder);
+    if (!option->repeats)
+        binding->values->count = 0;
+    strings_add(binding->values, value);
+    return GPUIMG_OK;
 }
 
 /* `value` is what was joined to the option, if anything. */
@@ -123,9 +145,11 @@ static gpuimg_status take_option(struct parser *parser, const struct binding *bi
         TRY(check_choice(option, value, parser->error));
     }
 
-    if (!binding->slot)
+    if (binding->shared)
         return shared_option_set(binding->shared, parser->request, value, parser->error);
-    *binding->slot = value;
+    if (binding->values)
+        return add_value(parser, binding, value);
+    *binding->path = value;
     return GPUIMG_OK;
 }
 
@@ -140,11 +164,20 @@ static gpuimg_status parse_long_option(struct parser *parser, const char *argume
     return status;
 }
 
+/* Taken letter by letter, "-exp(z)" would be -e xp(z), and "-floor(z)" a format. */
+static bool looks_like_expression(const struct parser *parser, const char *argument)
+{
+    const gpuimg_option *positional = required_positional(parser);
+    if (!positional || !positional->letter || !argument[2] || argument[2] == '=' || argument[1] == 'o')
+        return false;
+    return argument[1] == positional->letter || strpbrk(argument, "()^*/+|<> .");
+}
+
 /* As in "-v", "-r 15", "-r=15" and "-qr15". */
 static gpuimg_status parse_letters(struct parser *parser, const char *argument)
 {
     /* Taken letter by letter, "-output" would write a file called "utput". */
-    if (find_option(parser, argument + 1, 0) && argument[2])
+    if ((find_option(parser, argument + 1, 0) && argument[2]) || looks_like_expression(parser, argument))
         return refuse_option(parser, argument);
 
     for (const char *letter = argument + 1; *letter; letter++) {
@@ -159,19 +192,38 @@ static gpuimg_status parse_letters(struct parser *parser, const char *argument)
     return GPUIMG_OK;
 }
 
+/* A positional option that repeats takes every word, in its place among those given by letter. */
 static gpuimg_status parse_word(struct parser *parser, const char *word)
 {
-    const struct binding *positional = next_positional(parser);
-    if (positional) {
-        *positional->slot = word;
-        return GPUIMG_OK;
+    for (size_t i = 0; i < parser->binding_count; i++)
+        if (parser->bindings[i].option.positional && parser->bindings[i].option.repeats)
+            return add_value(parser, &parser->bindings[i], word);
+    strings_add(&parser->words, word);
+    return GPUIMG_OK;
+}
+
+/* The first words go to the positional options that have no value yet, and the rest are inputs. */
+static gpuimg_status share_out_words(struct parser *parser)
+{
+    const struct strings *words = &parser->words;
+    size_t next = 0;
+    for (const struct binding *b = parser->bindings; b < parser->bindings + parser->binding_count; b++) {
+        if (!b->option.positional || b->values->count > 0)
+            continue;
+        if (next < words->count)
+            strings_add(b->values, words->items[next++]);
+        else if (!b->option.fallback)
+            return MISUSE(parser->error, "%s needs %s: %s", parser->command->name,
+                          b->option.placeholder, b->option.help);
     }
-    if (parser->command->input == GPUIMG_NOTHING)
-        return MISUSE(parser->error, "%s takes no input, so '%s' is out of place",
-                      parser->command->name, word);
-    if (!*word)
-        return MISUSE(parser->error, "an input's name is empty");
-    strings_add(&parser->request->inputs, word);
+    for (; next < words->count; next++) {
+        if (parser->command->input == GPUIMG_NOTHING)
+            return MISUSE(parser->error, "%s takes no input, so '%s' is out of place",
+                          parser->command->name, words->items[next]);
+        if (!*words->items[next])
+            return MISUSE(parser->error, "an input's name is empty");
+        strings_add(&parser->request->inputs, words->items[next]);
+    }
     return GPUIMG_OK;
 }
 
@@ -198,10 +250,7 @@ static gpuimg_status parse_segment(struct parser *parser)
             return GPUIMG_OK;
     }
 
-    const struct binding *missing = next_positional(parser);
-    if (missing && !missing->option.fallback)
-        return MISUSE(parser->error, "%s needs %s: %s", parser->command->name,
-                      missing->option.placeholder, missing->option.help);
+    TRY(share_out_words(parser));
     if (request->nul_separated && !request->files_from)
         return MISUSE(parser->error, "-0 describes the list of --files-from, which is not given");
     if (request->segment.has_range && request->keep_values)
@@ -225,5 +274,6 @@ gpuimg_status request_parse(struct request *request, char *const *arguments, gpu
     bind_options(&parser);
     const gpuimg_status status = parse_segment(&parser);
     free(parser.bindings);
+    free(parser.words.items);
     return status;
 }

@@ -16,7 +16,7 @@ struct level {
 /* A command with the options that bind to it, rather than to the whole line. */
 struct segment {
     const gpuimg_operation *command;
-    const char **values;  /* for each of its options: NULL if not given, "" for a flag */
+    struct strings *values; /* for each of its options: one unless it repeats; "" for a flag */
     const char **outputs; /* for each of its outputs: the path, or NULL if it is not wanted */
     gpuimg_type depth;    /* 0 keeps the result's own */
     bool has_range;

@@ -4,6 +4,8 @@
 #include "failure.h"
 #include "path.h"
 
+#include <stdlib.h>
+
 /* What the library's sink needs to know of the run in progress. */
 struct run {
     const struct step *step;
@@ -22,10 +24,10 @@ gpuimg_status step_create(struct step *step, const struct request *request, gpui
     TRY(gpuimg_job_create(segment->command, &step->job, error));
     const gpuimg_option *option = NULL;
     for (size_t i = 0; (option = gpuimg_operation_option(segment->command, i)); i++) {
-        const char *value = segment->values[i];
-        if (value && !is_side_input(option))
+        const struct strings *values = &segment->values[i];
+        for (size_t k = 0; !is_side_input(option) && k < values->count; k++)
             TRY(gpuimg_job_set(step->job, option->name,
-                               option->type == GPUIMG_OPTION_FLAG ? NULL : value, error));
+                               option->type == GPUIMG_OPTION_FLAG ? NULL : values->items[k], error));
     }
     const gpuimg_output *output = NULL;
     for (size_t i = 1; (output = gpuimg_operation_output(segment->command, i)); i++)
@@ -35,8 +37,9 @@ gpuimg_status step_create(struct step *step, const struct request *request, gpui
 }
 
 static gpuimg_status load_side_input(struct step *step, const gpuimg_option *option,
-                                     const char *path, gpuimg_error *error)
+                                     const char *value, gpuimg_error *error)
 {
+    const char *path = side_input_path(option, value);
     const gpuimg_read_params params = step_read_params(step);
     const char *file = path_is_stdin(path) ? "/dev/stdin" : path;
     gpuimg_image image;
@@ -46,7 +49,9 @@ static gpuimg_status load_side_input(struct step *step, const gpuimg_option *opt
         TRY(gpuimg_read_grid(file, &params, &image, error));
     else
         TRY(gpuimg_read_image(file, &params, &image, error));
-    const gpuimg_status status = gpuimg_job_set_image(step->job, option->name, &image, error);
+    char *name = option->is_named ? new_text("%.*s", (int)(path - value - 1), value) : NULL;
+    const gpuimg_status status = gpuimg_job_set_named_image(step->job, option->name, name, &image, error);
+    free(name);
     gpuimg_image_free(&image);
     return status;
 }
@@ -57,17 +62,21 @@ gpuimg_status step_load_side_inputs(struct step *step, gpuimg_error *error)
     size_t loaded = 0;
     const gpuimg_option *option = NULL;
     for (size_t i = 0; (option = gpuimg_operation_option(step->segment->command, i)); i++) {
-        const char *path = step->segment->values[i];
-        if (!path || !is_side_input(option))
-            continue;
-        label = path_input_label(path);
-        loaded++;
-        TRY(blame(label, load_side_input(step, option, path, error), error));
+        const struct strings *values = &step->segment->values[i];
+        for (size_t k = 0; is_side_input(option) && k < values->count; k++, loaded++) {
+            label = path_input_label(side_input_path(option, values->items[k]));
+            TRY(blame(label, load_side_input(step, option, values->items[k], error), error));
+        }
     }
 
     /* The library knows no paths, but bad data can only have come from a side input. */
     const gpuimg_status status = step->job ? gpuimg_job_check(step->job, error) : GPUIMG_OK;
     return status == GPUIMG_ERROR_INPUT && loaded == 1 ? blame(label, status, error) : status;
+}
+
+const char *step_excerpt(const struct step *step)
+{
+    return step->job ? gpuimg_job_excerpt(step->job) : NULL;
 }
 
 bool step_gives_frames(const struct step *step)
@@ -85,9 +94,13 @@ gpuimg_read_params step_read_params(const struct step *step)
 static gpuimg_type preferred_type(const struct step *step, const gpuimg_format *format)
 {
     const gpuimg_type depth = step->segment->depth;
+    const bool has_range = step->segment->has_range;
+    const gpuimg_output *output = gpuimg_operation_output(step->segment->command, 0);
+    if (output->may_be_complex && format && format->holds_complex && !depth && !has_range)
+        return GPUIMG_C64;
     if (step->request->keep_values)
         return 0;
-    if (step->segment->has_range || (!depth && format && !format->holds_integers))
+    if ((has_range && !output->applies_range) || (!depth && format && !format->holds_integers))
         return GPUIMG_F32;
     return depth;
 }
@@ -132,7 +145,7 @@ static bool find_conversion(const struct run *run, const gpuimg_output *output,
     const struct segment *segment = run->step->segment;
     *params = *GPUIMG_CONVERT_PARAMS(.type = segment->depth,
                                      .grey = segment->command == &convert_command &&
-                                             segment->values[0] && result->channels > 2,
+                                             segment->values->count > 0 && result->channels > 2,
                                      .keep_values = run->step->request->keep_values);
     const bool has_range = segment->has_range && !run->shows_range;
     if (has_range) {
@@ -212,13 +225,14 @@ gpuimg_status step_run(struct step *step, gpuimg_device *device, const gpuimg_im
     if (!image)
         return gpuimg_job_run(step->job, device, NULL, sink, error);
 
-    if (gpuimg_operation_output(step->segment->command, 0)->is_measure)
+    const gpuimg_output *output = gpuimg_operation_output(step->segment->command, 0);
+    if (output->is_measure)
         gpuimg_job_prefer_type(step->job, measure_type(step, &image->layout, format));
     if (step->segment->has_range) {
         const gpuimg_layout shares = {.type = GPUIMG_F32};
-        gpuimg_job_prefer_range(step->job,
-                                level_in_result(step->segment->low, &image->layout, &shares),
-                                level_in_result(step->segment->high, &image->layout, &shares));
+        const gpuimg_layout *units = output->applies_range ? &shares : &image->layout;
+        gpuimg_job_prefer_range(step->job, level_in_result(step->segment->low, units, &shares),
+                                level_in_result(step->segment->high, units, &shares));
     }
     gpuimg_value input = {.kind = GPUIMG_IMAGE};
     TRY(gpuimg_array_borrow(device, image, &input.image, error));

@@ -37,6 +37,9 @@ gpuimg_status step_create(struct step *step, const struct request *request, gpui
 /* Sets the others, and checks them all against each other. */
 gpuimg_status step_load_side_inputs(struct step *step, gpuimg_error *error);
 
+/* As gpuimg_job_excerpt. */
+const char *step_excerpt(const struct step *step);
+
 bool step_gives_frames(const struct step *step);
 
 gpuimg_read_params step_read_params(const struct step *step);

@@ -33,6 +33,8 @@ included = files(
   'solve/window.cl',
 )
 
+subdir('expr')
+
 embed = find_program('embed.sh')
 kernel_sources = []
 foreach program : programs

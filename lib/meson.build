@@ -10,6 +10,7 @@ subdir('parallel')
 subdir('morph')
 subdir('solve')
 subdir('diffuse')
+subdir('expr')
 subdir('render')
 subdir('ops')
 

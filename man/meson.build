@@ -10,11 +10,13 @@ shared_text = {
 command_pages = [
   'gpuimg',
   'gpuimg-blackhat',
+  'gpuimg-calc',
   'gpuimg-close',
   'gpuimg-convert',
   'gpuimg-denoise',
   'gpuimg-devices',
   'gpuimg-dilate',
+  'gpuimg-domaincolor',
   'gpuimg-erode',
   'gpuimg-gradient',
   'gpuimg-heat',
@@ -31,4 +33,4 @@ foreach page : command_pages
   )
 endforeach
 
-install_man('libgpuimg.3', 'gpuimg-octave.3', 'gpuimg-formats.5', 'gpuimg-performance.7')
+install_man('libgpuimg.3', 'gpuimg-octave.3', 'gpuimg-formats.5', 'gpuimg-expressions.7', 'gpuimg-performance.7')

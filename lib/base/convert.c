@@ -153,7 +153,9 @@ static gpuimg_status convert(const gpuimg_image *source, const struct conversion
     const bool is_copy = gi_same_storage(&conversion->source, layout) &&
                          conversion->source.maxval <= layout->maxval &&
                          !changes_values(conversion->colour) && !changes_values(conversion->alpha);
-    if (!is_copy && (layout->type == GPUIMG_U32 || layout->type == GPUIMG_U64))
+    if (!is_copy && conversion->source.type == GPUIMG_C64)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "complex values cannot be converted");
+    if (!is_copy && layout->type > GPUIMG_F64)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "cannot convert to %s samples; ask for 8-bit, 16-bit or float",
                        gi_type_name(layout->type));

@@ -20,6 +20,7 @@ static const struct type_facts {
     [GPUIMG_F64] = {"float64", 8, 0},
     [GPUIMG_U32] = {"32-bit integer", 4, 0},
     [GPUIMG_U64] = {"64-bit integer", 8, 0},
+    [GPUIMG_C64] = {"complex", 8, 0},
 };
 
 static const struct type_facts *facts(gpuimg_type type)

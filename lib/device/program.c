@@ -224,6 +224,7 @@ const char *gi_kernel_type(gpuimg_type type)
     static const char *const names[] = {
         [GPUIMG_U8] = "uchar",   [GPUIMG_U16] = "ushort", [GPUIMG_F32] = "float",
         [GPUIMG_F64] = "double", [GPUIMG_U32] = "uint",   [GPUIMG_U64] = "ulong",
+        [GPUIMG_C64] = "float2",
     };
     return names[type];
 }

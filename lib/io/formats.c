@@ -82,7 +82,7 @@ static const gi_codec codecs[] = {
     },
     [NPY] = {
         .format = {NAMES("npy", "npy"), .available = true, .holds_integers = true,
-                   .holds_floats = true},
+                   .holds_floats = true, .holds_complex = true},
         .channels = GI_ANY_CHANNELS,
         .integer_bits = 16,
         .holds_any_type = true,

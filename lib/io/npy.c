@@ -187,9 +187,8 @@ gpuimg_status gi_npy_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_err
 gpuimg_status gi_npy_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error)
 {
     const gpuimg_layout *layout = &image->layout;
-    gi_raster raster = {.encoding = gi_encoding_of(layout->type)};
-    raster.encoding.big_endian = false;
-    const unsigned size = raster.encoding.bits / 8;
+    const bool is_complex = layout->type == GPUIMG_C64;
+    const unsigned size = (unsigned)gpuimg_type_size(layout->type);
     char channels[16] = "";
     if (layout->channels > 1)
         snprintf(channels, sizeof channels, ", %u", layout->channels);
@@ -200,11 +199,16 @@ gpuimg_status gi_npy_write(gpuimg_writer *writer, const gpuimg_image *image, gpu
     const size_t room = (size_t)(header + sizeof header - text);
     const size_t length = (size_t)snprintf(
         text, room, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%zu, %zu%s), }",
-        size == 1 ? '|' : '<', gi_is_float(layout->type) ? 'f' : 'u', size, layout->height,
+        size == 1 ? '|' : '<', is_complex ? 'c' : gi_is_float(layout->type) ? 'f' : 'u', size, layout->height,
         layout->width, channels);
     memset(text + length, ' ', room - length);
     text[room - 1] = '\n';
 
+    gpuimg_image parts = *image;
+    if (is_complex)
+        parts.layout = (gpuimg_layout){2 * layout->width, layout->height, layout->channels, GPUIMG_F32};
+    gi_raster raster = {.encoding = gi_encoding_of(parts.layout.type)};
+    raster.encoding.big_endian = false;
     GI_TRY(gi_write_all(writer->output.fd, header, sizeof header, error));
-    return gi_raster_write(writer->output.fd, raster, image, error);
+    return gi_raster_write(writer->output.fd, raster, &parts, error);
 }

@@ -129,6 +129,11 @@ static gpuimg_status fit(const gi_codec *codec, const gpuimg_image *image, bool 
         return GI_FAIL(error, GPUIMG_ERROR_INPUT,
                        "%s cannot hold an image of %zux%zu, only sides up to %zu; write pnm or npy",
                        codec->format.name, stored->width, stored->height, longest);
+    if (stored->type == GPUIMG_C64)
+        return codec->format.holds_complex
+                   ? GPUIMG_OK
+                   : GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s cannot hold complex values; write npy",
+                             codec->format.name);
     GI_TRY(fit_channels(codec, image, stored, error));
     fit_samples(codec, keep_values, stored);
     return GPUIMG_OK;

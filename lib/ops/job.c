@@ -13,7 +13,8 @@ static gpuimg_status set_defaults(gpuimg_job *job, gpuimg_error *error)
         count++;
     job->settings = calloc(count + 1, sizeof *job->settings);
     job->state = calloc(1, job->operation->methods->state_size + 1);
-    if (!job->settings || !job->state)
+    job->parsed = calloc(1, job->operation->methods->parsed_size + 1);
+    if (!job->settings || !job->state || !job->parsed)
         return GI_NO_MEMORY(error);
     job->setting_count = count;
 
@@ -49,17 +50,30 @@ void gi_job_unprepare(gpuimg_job *job)
     job->prepared.device = NULL;
 }
 
+static void forget_parsed(gpuimg_job *job)
+{
+    const struct gpuimg_methods *methods = job->operation->methods;
+    job->is_checked = false;
+    job->excerpt.lines[0] = '\0';
+    if (job->parsed && methods->forget)
+        methods->forget(job->parsed);
+    if (job->parsed)
+        memset(job->parsed, 0, methods->parsed_size);
+}
+
 void gpuimg_job_destroy(gpuimg_job *job)
 {
     if (!job)
         return;
     gi_job_unprepare(job);
+    forget_parsed(job);
     for (size_t i = 0; i < job->setting_count; i++)
         gi_setting_clear(&job->settings[i]);
     gi_record_clear(&job->figures);
     gi_record_clear(&job->learned);
     free(job->settings);
     free(job->state);
+    free(job->parsed);
     free(job);
 }
 
@@ -72,12 +86,23 @@ static gpuimg_status find_option(const gpuimg_job *job, const char *name, size_t
     return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s has no option '%s'", job->operation->name, name);
 }
 
-static void replace_setting(gpuimg_job *job, size_t index, const gi_setting *setting)
+/* Takes over `setting`, which replaces the option's value, or follows those of one that repeats. */
+static gpuimg_status store_setting(gpuimg_job *job, size_t index, gi_setting *setting,
+                                   gpuimg_error *error)
 {
     gi_job_unprepare(job);
-    gi_setting_clear(&job->settings[index]);
-    job->settings[index] = *setting;
-    job->is_checked = false;
+    forget_parsed(job);
+    gi_setting *place = &job->settings[index];
+    if (job->operation->options[index].repeats && place->given) {
+        while (place->next)
+            place = place->next;
+        place = place->next = calloc(1, sizeof *place);
+    }
+    gi_setting_clear(place ? place : setting);
+    if (!place)
+        return GI_NO_MEMORY(error);
+    *place = *setting;
+    return GPUIMG_OK;
 }
 
 gpuimg_status gpuimg_job_set(gpuimg_job *job, const char *name, const char *value,
@@ -87,22 +112,34 @@ gpuimg_status gpuimg_job_set(gpuimg_job *job, const char *name, const char *valu
     GI_TRY(find_option(job, name, &index, error));
     gi_setting setting = {.given = true};
     GI_TRY(gi_setting_parse(&job->operation->options[index], value, &setting, error));
-    replace_setting(job, index, &setting);
-    return GPUIMG_OK;
+    return store_setting(job, index, &setting, error);
+}
+
+gpuimg_status gpuimg_job_set_named_image(gpuimg_job *job, const char *option, const char *name,
+                                         const gpuimg_image *image, gpuimg_error *error)
+{
+    size_t index = 0;
+    GI_TRY(find_option(job, option, &index, error));
+    const gpuimg_option_type type = job->operation->options[index].type;
+    if (type != GPUIMG_OPTION_IMAGE && type != GPUIMG_OPTION_MASK && type != GPUIMG_OPTION_GRID)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s does not take an image", option);
+    if (job->operation->options[index].is_named != (name != NULL))
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes %s name for its image", option,
+                       name ? "no" : "a");
+    gi_setting setting = {.given = true};
+    GI_TRY(gi_image_copy(image, &setting.image, error));
+    setting.text = name ? strdup(name) : NULL;
+    if (name && !setting.text) {
+        gi_setting_clear(&setting);
+        return GI_NO_MEMORY(error);
+    }
+    return store_setting(job, index, &setting, error);
 }
 
 gpuimg_status gpuimg_job_set_image(gpuimg_job *job, const char *name, const gpuimg_image *image,
                                    gpuimg_error *error)
 {
-    size_t index = 0;
-    GI_TRY(find_option(job, name, &index, error));
-    const gpuimg_option_type type = job->operation->options[index].type;
-    if (type != GPUIMG_OPTION_IMAGE && type != GPUIMG_OPTION_MASK && type != GPUIMG_OPTION_GRID)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s does not take an image", name);
-    gi_setting setting = {.given = true};
-    GI_TRY(gi_image_copy(image, &setting.image, error));
-    replace_setting(job, index, &setting);
-    return GPUIMG_OK;
+    return gpuimg_job_set_named_image(job, name, NULL, image, error);
 }
 
 gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gpuimg_error *error)
@@ -133,10 +170,21 @@ void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high)
 
 gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error)
 {
-    if (!job->is_checked && job->operation->methods->check)
-        GI_TRY(job->operation->methods->check(job->settings, error));
+    const struct gpuimg_methods *methods = job->operation->methods;
+    if (job->is_checked)
+        return GPUIMG_OK;
+    forget_parsed(job);
+    if (methods->check)
+        GI_TRY(methods->check(job->settings, error));
+    if (methods->parse)
+        GI_TRY(methods->parse(job->settings, job->parsed, &job->excerpt, error));
     job->is_checked = true;
     return GPUIMG_OK;
+}
+
+const char *gpuimg_job_excerpt(const gpuimg_job *job)
+{
+    return job->excerpt.lines[0] ? job->excerpt.lines : NULL;
 }
 
 bool gpuimg_job_takes_f64(const gpuimg_job *job)

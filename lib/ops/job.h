@@ -12,6 +12,8 @@ struct gpuimg_job {
     gpuimg_type preferred;
     double low, high;
     bool is_checked;
+    void *parsed;
+    gi_excerpt excerpt;
 
     /* What prepare made, and for which layout. Its device is NULL if there is nothing. */
     gi_work prepared;

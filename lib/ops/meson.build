@@ -9,7 +9,9 @@ lib_sources += files(
 
 # The operations.
 lib_sources += files(
+  'calc.c',
   'denoise.c',
+  'domaincolor.c',
   'heat.c',
   'morphology.c',
   'solve.c',

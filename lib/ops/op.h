@@ -4,6 +4,7 @@
 
 #include "base/record.h"
 #include "device/work.h"
+#include "expr/text.h"
 #include "ops/setting.h"
 
 #include <gpuimg/job.h>
@@ -24,6 +25,7 @@ typedef struct gi_run {
     gpuimg_record *figures; /* for the report */
     gpuimg_record *learned; /* kept from run to run, until gpuimg_job_rewind */
     gpuimg_job *job;
+    const void *parsed; /* what parse made */
 } gi_run;
 
 /* Only `run` is required. */
@@ -39,7 +41,18 @@ struct gpuimg_methods {
     gpuimg_status (*run)(gi_run *run);
     bool (*takes_f64)(const gi_setting *settings);
     bool (*gives_frames)(const gi_setting *settings);
+
+    /* After check: reads the options' texts into parsed_size bytes that are zero. Has no device. */
+    size_t parsed_size;
+    gpuimg_status (*parse)(const gi_setting *settings, void *parsed, gi_excerpt *excerpt,
+                           gpuimg_error *error);
+    /* Frees what parse allocated, even if it failed or never ran. */
+    void (*forget)(void *parsed);
 };
+
+/* Refuses counts and complex values, which are no pictures. `taker` begins the message. */
+gpuimg_status gi_check_sample_type(const char *taker, gpuimg_type type, bool takes_f64,
+                                   gpuimg_error *error);
 
 /* Whether the caller asked for the output with this index. */
 bool gi_wanted(const gi_run *run, size_t output);

@@ -19,7 +19,18 @@ static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
         .figures = &job->figures,
         .learned = &job->learned,
         .job = job,
+        .parsed = job->parsed,
     };
+}
+
+gpuimg_status gi_check_sample_type(const char *taker, gpuimg_type type, bool takes_f64,
+                                   gpuimg_error *error)
+{
+    if (type > (takes_f64 ? GPUIMG_F64 : GPUIMG_F32))
+        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                       "%s takes 8-bit, 16-bit or float samples, not %s ones", taker,
+                       gi_type_name(type));
+    return GPUIMG_OK;
 }
 
 static gpuimg_status check_layout(const gpuimg_job *job, const gpuimg_layout *layout,
@@ -31,13 +42,7 @@ static gpuimg_status check_layout(const gpuimg_job *job, const gpuimg_layout *la
     if (!layout)
         return GPUIMG_OK;
     GI_TRY(gi_layout_check(layout, error));
-    const gpuimg_type type = layout->type;
-    if (type == GPUIMG_U32 || type == GPUIMG_U64 ||
-        (type == GPUIMG_F64 && !gpuimg_job_takes_f64(job)))
-        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
-                       "%s takes 8-bit, 16-bit or float samples, not %s ones", job->operation->name,
-                       gi_type_name(type));
-    return GPUIMG_OK;
+    return gi_check_sample_type(job->operation->name, layout->type, gpuimg_job_takes_f64(job), error);
 }
 
 gpuimg_status gpuimg_job_needs(gpuimg_job *job, const gpuimg_layout *input, gpuimg_needs *needs,

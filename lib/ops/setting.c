@@ -143,10 +143,23 @@ gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi
     }
 }
 
+size_t gi_times_given(const gi_setting *setting)
+{
+    size_t count = 0;
+    FOR_EACH_GIVEN (value, setting)
+        count++;
+    return count;
+}
+
 void gi_setting_clear(gi_setting *setting)
 {
-    free(setting->text);
-    gpuimg_image_free(&setting->image);
+    for (gi_setting *value = setting, *next = NULL; value; value = next) {
+        next = value->next;
+        free(value->text);
+        gpuimg_image_free(&value->image);
+        if (value != setting)
+            free(value);
+    }
     *setting = (gi_setting){0};
 }
 

@@ -13,9 +13,17 @@ typedef struct gi_setting {
     size_t width, height; /* of a size or a region */
     size_t left, top;
     int choice; /* an index into the option's choices */
-    char *text;
+    char *text; /* or the name of a named image */
     gpuimg_image image;
+    struct gi_setting *next; /* of an option that repeats: the value given after this one */
 } gi_setting;
+
+/* Visits each value that an option was given, in order. NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_EACH_GIVEN(value, setting) \
+    for (const gi_setting *value = (setting); value && value->given; value = value->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+size_t gi_times_given(const gi_setting *setting);
 
 /* Fills an empty setting from text. `given` is left to the caller. */
 gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi_setting *setting,

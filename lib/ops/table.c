@@ -14,6 +14,8 @@
     ROW(denoise)        \
     ROW(heat)           \
     ROW(solve)          \
+    ROW(domaincolor)    \
+    ROW(calc)           \
     ROW(stats)
 
 #define DECLARE(name) extern const gpuimg_operation gi_op_##name;

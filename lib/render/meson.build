@@ -1,1 +1,1 @@
-lib_sources += files('colormap.c')
+lib_sources += files('colormap.c', 'legend.c', 'pen.c', 'schemes.c', 'view.c')

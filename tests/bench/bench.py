@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import denoising
+import expressions
 import files
 import morphology
 import papers
@@ -28,6 +29,7 @@ def main() -> None:
         "files": files.run,
         "solvers": solvers.run,
         "papers": papers.run,
+        "expressions": expressions.run,
         "denoise": denoising.run_speed,
         "quality": denoising.run_quality,
     }

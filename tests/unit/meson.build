@@ -1,5 +1,6 @@
 support = static_library(
   'support',
+  '../reference/expressions.c',
   '../reference/morphology.c',
   '../reference/parallel.c',
   '../reference/stencil.c',
@@ -17,7 +18,7 @@ quick_tiles = ['POCL_WORK_GROUP_METHOD=loops']
 
 # These run kernels: in both shapes, and their small cases in a simulator that finds races and
 # accesses out of bounds.
-foreach name : ['denoise', 'morphology', 'parallel', 'solve_kernels', 'solve_methods']
+foreach name : ['denoise', 'expressions', 'morphology', 'parallel', 'solve_kernels', 'solve_methods']
   suite = executable(name, name + '.c', dependencies: test_dep, link_with: support)
   foreach shape : ['strips', 'tiles']
     environment = common + ['GPUIMG_KERNEL_SHAPE=' + shape] + (shape == 'tiles' ? quick_tiles : [])

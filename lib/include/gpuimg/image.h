@@ -15,6 +15,7 @@ typedef enum gpuimg_type {
     GPUIMG_F64, /* only for operations that ask for it */
     GPUIMG_U32, /* counts and indices, not pictures */
     GPUIMG_U64,
+    GPUIMG_C64, /* complex values, not pictures: a float for the real part, then the imaginary */
 } gpuimg_type;
 
 /* The shape of an image. Channels are interleaved, and samples are in the host's byte order. */

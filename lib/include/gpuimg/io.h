@@ -13,6 +13,7 @@ typedef struct gpuimg_format {
     bool holds_many;               /* one file takes several images */
     bool holds_integers;
     bool holds_floats;
+    bool holds_complex;
 } gpuimg_format;
 
 /* The formats in turn; NULL past the last. */

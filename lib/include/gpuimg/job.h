@@ -20,6 +20,11 @@ GPUIMG_API gpuimg_status gpuimg_job_set(gpuimg_job *job, const char *name, const
 GPUIMG_API gpuimg_status gpuimg_job_set_image(gpuimg_job *job, const char *name,
                                               const gpuimg_image *image, gpuimg_error *error);
 
+/* The same for an option whose images have names. */
+GPUIMG_API gpuimg_status gpuimg_job_set_named_image(gpuimg_job *job, const char *option,
+                                                    const char *name, const gpuimg_image *image,
+                                                    gpuimg_error *error);
+
 /* Asks for one of the operation's further outputs. */
 GPUIMG_API gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gpuimg_error *error);
 
@@ -37,6 +42,12 @@ GPUIMG_API void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high
 
 /* Checks the options against each other, and the side inputs. Running does this too. */
 GPUIMG_API gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error);
+
+/*
+ * After a check that found a fault in an option's text: two lines, of that text and of a caret under
+ * the fault. Otherwise NULL. Valid until the job is next set or checked.
+ */
+GPUIMG_API const char *gpuimg_job_excerpt(const gpuimg_job *job);
 
 /* Whether the job, as set, takes GPUIMG_F64 images at their full precision. */
 GPUIMG_API bool gpuimg_job_takes_f64(const gpuimg_job *job);

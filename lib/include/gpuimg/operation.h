@@ -33,8 +33,10 @@ typedef struct gpuimg_option {
     const char *fallback;       /* the default, as a user would type it; NULL if there is none */
     double min, max;            /* inclusive */
     const char *const *choices; /* ends with NULL */
-    bool positional;            /* given without its name, before any input */
+    bool positional;            /* given without its name, before any input; or by its letter */
     const char *help;           /* a phrase, without the default or the choices */
+    bool repeats;               /* each setting adds a value, instead of replacing the last */
+    bool is_named;              /* a side input for gpuimg_job_set_named_image */
 } gpuimg_option;
 
 typedef struct gpuimg_output {
@@ -45,6 +47,9 @@ typedef struct gpuimg_output {
     bool is_measure; /* numbers, not shades: floats, unless an integer type is preferred */
     bool has_parts;  /* a run gives several images, each with a name */
     bool is_row;     /* a record with the same fields every time, and no lists */
+    bool applies_range;  /* maps the preferred range itself, which is in its own values */
+    bool is_complex;     /* of type GPUIMG_C64 */
+    bool may_be_complex; /* gives its values instead of colours if GPUIMG_C64 is preferred */
 } gpuimg_output;
 
 typedef struct gpuimg_operation {

@@ -1,0 +1,64 @@
+/*
+ * Lambert's W: a first guess on the right branch, then Halley's iteration, as in Corless, Gonnet,
+ * Hare, Jeffrey and Knuth, "On the Lambert W Function".
+ */
+
+/* Of the logarithm of z, and of the number of the branch. */
+#define WIDEST_LAMBERT_LOG 1e4f
+#define LAST_BRANCH 1000
+
+/* The series in p = sqrt(2 (e z + 1)) around the point -1/e, where two branches meet. */
+INLINE pair lambert_at_the_fork(pair p)
+{
+    pair w = pair_step(pair_of(-43.0f / 540, 0), p, 11.0f / 72);
+    return pair_step(pair_step(pair_step(w, p, -1.0f / 3), p, 1), p, -1);
+}
+
+/* L - log L + log L / L. `side` is 1 where L and W are both negative or nearly, and -1 elsewhere. */
+INLINE pair lambert_far_out(pair l, real side)
+{
+    const pair log_l = log_of(widened(pair_scaled(l, -side)));
+    return pair_sum(pair_difference(l, log_l), pair_quotient(log_l, l));
+}
+
+/* A step towards the root of w - z exp(-w). */
+INLINE pair halley_step(number z, pair w)
+{
+    const pair miss = pair_difference(w, narrowed(product(z, exp_of(pair_scaled(w, -1)))));
+    const pair slope = pair_of(w.x + 1, w.y);
+    const pair bend = pair_quotient(pair_product(pair_of(w.x + 2, w.y), miss), pair_scaled(slope, 2));
+    return pair_quotient(miss, pair_difference(slope, bend));
+}
+
+CALLED number complex_lambert(number a, real branch)
+{
+    const pair z = narrowed_to(a, 20);
+    const mask is_principal = branch == 0;
+    const mask is_second = a.m.y < 0 ? branch == 1 : branch == -1; /* which meets the principal */
+
+    const pair log_z = log_of(a);
+    const pair gap = pair_of((z.x + 0x1.78b564p-2f) - 0x1.3a621ap-27f, z.y);
+    const pair p = pair_root(pair_scaled(gap, 2 * M_E_F));
+    const mask is_forked =
+        (is_principal & (pair_norm(gap) < 2)) | (is_second & (pair_norm(gap) < 0.09f));
+    const pair turned_log = pair_if(is_second, log_of(negative(a)),
+                                    pair_of(log_z.x, log_z.y + 2 * M_PI_F * branch));
+    pair w = lambert_far_out(turned_log, is_second ? (real)1 : (real)-1);
+
+    /* On the principal branch a rational form of the series reaches further. */
+    const pair principal = pair_step(p, pair_quotient(pair_of(1, 0), pair_step(p, pair_of(0.3f, 0), 1)), -1);
+    const mask is_settled = is_forked & (pair_norm(p) < 0.01f);
+    const pair fork = lambert_at_the_fork(pair_if(is_second, pair_scaled(p, -1), p));
+    w = pair_if(is_forked, pair_if(is_second, fork, principal), w);
+
+    pair step;
+    for (int i = 0; i < 4; i++) {
+        step = halley_step(a, w);
+        w = pair_difference(w, step);
+    }
+    const mask is_found = (pair_norm(step) <= 1e-8f * pair_norm(w)) & (branch == rint(branch)) &
+                          (fabs(branch) <= LAST_BRANCH) & (fabs(log_z.x) <= WIDEST_LAMBERT_LOG);
+    number result = number_if(is_found | is_settled, widened(pair_if(is_settled, fork, w)), UNDEFINED);
+    result = number_if(isinf(a.e) & (branch == rint(branch)), complex_log(a), result);
+    return number_if(is_principal, unless_tiny(a, result), result);
+}

@@ -1,0 +1,293 @@
+/* Each node becomes one statement that defines a value, v1, v2 and so on, from earlier ones. */
+#include "expr/generate.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LONGEST_INLINED = 100, /* nodes */
+    LARGEST_UNROLLED_POWER = 16,
+    MOST_LOOSE_FACTORS = 16,
+};
+
+typedef struct generator {
+    const gi_expr *expr;
+    const gi_values *values;
+    bool is_complex;
+    const char *type;
+    gi_code *code;
+    FILE *out;
+    unsigned needs;
+    int value_count;
+    int states[GI_EXPR_MOST_LOOPS]; /* the value that each iteration carries along */
+} generator;
+
+/* The statements form one macro. */
+GI_PRINTF(2) static void line(generator *g, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs(" \\\n    ", g->out);
+    vfprintf(g->out, format, arguments);
+    va_end(arguments);
+}
+
+/* Defines a new value by code with $1, $2 and $3 for the values in `operands`. */
+static int define(generator *g, const char *type, const char *code, const int *operands)
+{
+    line(g, "%s v%d = ", type, ++g->value_count);
+    for (; *code; code++) {
+        if (*code == '$' && operands)
+            fprintf(g->out, "v%d", operands[*++code - '1']);
+        else
+            fputc(*code, g->out);
+    }
+    fputc(';', g->out);
+    return g->value_count;
+}
+
+static const char *code_of(generator *g, const gi_function *function)
+{
+    const char *code = g->is_complex ? function->complex_code : function->real_code;
+    if (g->is_complex || strstr(code, "from_real"))
+        g->needs |= function->needs;
+    return code;
+}
+
+static bool is_known_to_host(const gi_node *node)
+{
+    return !(node->depends & (GI_ON_DEVICE | GI_ON_COUNTERS));
+}
+
+static gi_scalar value_of(const generator *g, const gi_node *node)
+{
+    return gi_expr_value(g->expr, node, g->values);
+}
+
+/* Passes three floats to the kernel, where they are the x, y and z of a new value. */
+static int pass(generator *g, long double x, long double y, long double z)
+{
+    float *number = g->code->numbers[g->code->number_count];
+    number[0] = (float)x;
+    number[1] = (float)y;
+    number[2] = (float)z;
+    line(g, "float4 v%d = numbers[%zu];", ++g->value_count, g->code->number_count++);
+    return g->value_count;
+}
+
+/* As a `number` of kernels/expr/complex.cl. */
+static int pass_wide(generator *g, gi_scalar value)
+{
+    const long double x = creall(value);
+    const long double y = cimagl(value);
+    if (isinf(x) || isinf(y))
+        return pass(g, isinf(x) ? copysignl(1, x) : 0, isinf(x) ? 0 : copysignl(1, y), INFINITY);
+    if (value == 0)
+        return pass(g, 1, 0, -INFINITY);
+    const long double e = logbl(fabsl(x) + fabsl(y));
+    return pass(g, x / exp2l(e), y / exp2l(e), e);
+}
+
+static int emit_constant(generator *g, gi_scalar value)
+{
+    if (!g->is_complex)
+        return define(g, "real", "$1.x", (int[]){pass(g, creall(value), 0, 0)});
+    return define(g, "number", "number_of(pair_of($1.x, $1.y), $1.z)", (int[]){pass_wide(g, value)});
+}
+
+/* Trees are recursive, and the parser bounds their size. NOLINTBEGIN(misc-no-recursion) */
+
+static int emit(generator *g, const gi_node *node);
+
+static bool is_sum(const gi_node *node)
+{
+    return gi_is_call_of(node, GI_ADD) || gi_is_call_of(node, GI_SUBTRACT);
+}
+
+/* Whether it is a sum of inputs, which cannot overflow and so needs no exponent of its own. */
+static bool is_plain(const generator *g, const gi_node *node)
+{
+    if (!node->depends) {
+        const long double size = cabsl(value_of(g, node));
+        return size == 0 || (size <= GI_EXPR_LARGEST_INPUT && size * GI_EXPR_LARGEST_INPUT >= 1);
+    }
+    if (is_sum(node))
+        return is_plain(g, node->operands[1]) && is_plain(g, node->operands[0]);
+    return node->kind == GI_NODE_VARIABLE || node->kind == GI_NODE_COUNTER ||
+           node->kind == GI_NODE_PARAMETER;
+}
+
+/* A `pair` in a complex dialect; in a real one it takes only variables and counters. */
+static int emit_plain(generator *g, const gi_node *node)
+{
+    const char *type = g->is_complex ? "pair" : "real";
+    if (is_known_to_host(node)) {
+        const gi_scalar value = value_of(g, node);
+        return define(g, type, "pair_of($1.x, $1.y)", (int[]){pass(g, creall(value), cimagl(value), 0)});
+    }
+    if (node->kind == GI_NODE_VARIABLE)
+        return define(g, type, node->variable->code, NULL);
+    if (node->kind == GI_NODE_COUNTER)
+        return define(g, type, g->is_complex ? "pair_of($1, 0)" : "$1", &g->states[node->index]);
+    const int a = emit_plain(g, node->operands[0]);
+    const int b = emit_plain(g, node->operands[1]);
+    return define(g, type, gi_is_call_of(node, GI_ADD) ? "pair_sum($1, $2)" : "pair_difference($1, $2)",
+                  (int[]){a, b});
+}
+
+static bool is_whole_constant(const generator *g, const gi_node *node, long double least)
+{
+    const gi_scalar value = node->depends ? NAN : value_of(g, node);
+    return value == rintl(creall(value)) && creall(value) >= least && creall(value) <= 1e6;
+}
+
+/* Whether it is a whole number that all points share, whatever the parameters. */
+static bool is_whole(const generator *g, const gi_node *node)
+{
+    if (!node->depends)
+        return is_whole_constant(g, node, -1e6);
+    if (gi_is_call_of(node, GI_NEGATE))
+        return is_whole(g, node->operands[0]);
+    if (gi_is_call_of(node, GI_POWER))
+        return is_whole(g, node->operands[0]) && is_whole_constant(g, node->operands[1], 0);
+    if (is_sum(node) || gi_is_call_of(node, GI_MULTIPLY))
+        return is_whole(g, node->operands[0]) && is_whole(g, node->operands[1]);
+    return node->kind == GI_NODE_COUNTER;
+}
+
+/* An `int`, for a node that all points share. */
+static int emit_whole(generator *g, const gi_node *node)
+{
+    if (node->kind == GI_NODE_COUNTER)
+        return g->states[node->index];
+    if (is_known_to_host(node))
+        return define(g, "int", "whole($1.x)", (int[]){pass(g, creall(value_of(g, node)), 0, 0)});
+    return define(g, "int", g->is_complex ? "whole(narrowed($1).x)" : "whole($1)", (int[]){emit(g, node)});
+}
+
+/* A small fixed exponent stands in the code, so that the compiler unrolls its squarings. */
+static int emit_whole_power(generator *g, const gi_node *base, const gi_node *exponent)
+{
+    int operands[] = {emit(g, base), 0};
+    if (!exponent->depends && cabsl(value_of(g, exponent)) <= LARGEST_UNROLLED_POWER) {
+        operands[1] = ++g->value_count;
+        line(g, "int v%d = %d;", operands[1], (int)creall(value_of(g, exponent)));
+    } else {
+        operands[1] = emit_whole(g, exponent);
+    }
+    return define(g, g->type, g->is_complex ? "whole_power($1, $2)" : "real_whole_power($1, $2)", operands);
+}
+
+static bool is_product(const gi_node *node)
+{
+    return gi_is_call_of(node, GI_MULTIPLY) || gi_is_call_of(node, GI_DIVIDE);
+}
+
+/* A run of complex products is rescaled once, not at each step. Adds its length to `*factors`. */
+static int emit_loose(generator *g, const gi_node *node, int *factors)
+{
+    if (!is_product(node) || is_known_to_host(node)) {
+        ++*factors;
+        return emit(g, node);
+    }
+    int own = 0;
+    const int a = emit_loose(g, node->operands[0], &own);
+    const int b = emit_loose(g, node->operands[1], &own);
+    const char *code = gi_is_call_of(node, GI_DIVIDE) ? "loose_quotient($1, $2)" : "loose_product($1, $2)";
+    const int loose = define(g, "number", code, (int[]){a, b});
+    *factors += own > MOST_LOOSE_FACTORS ? 1 : own;
+    return own > MOST_LOOSE_FACTORS ? define(g, "number", "tightened($1)", &loose) : loose;
+}
+
+static int emit_call(generator *g, const gi_node *node)
+{
+    if (g->is_complex && is_product(node))
+        return define(g, "number", "tightened($1)", (int[]){emit_loose(g, node, &(int){0})});
+    if (gi_is_call_of(node, GI_POWER) && is_whole(g, node->operands[1]))
+        return emit_whole_power(g, node->operands[0], node->operands[1]);
+    int operands[3] = {0};
+    for (size_t i = 0; i < node->function->arity; i++)
+        operands[i] = emit(g, node->operands[i]);
+    return define(g, g->type, code_of(g, node->function), operands);
+}
+
+/* The host has checked the bounds; the second test holds even where floats round them otherwise. */
+static int open_loop(generator *g, int first, int last)
+{
+    const int k = ++g->value_count;
+    line(g, "for (int v%d = v%d; v%d <= v%d && v%d - v%d < %d; v%d++) {", k, first, k, last, k, first,
+         GI_EXPR_MOST_STEPS, k);
+    return k;
+}
+
+static int emit_series(generator *g, const gi_node *node)
+{
+    const int first = emit_whole(g, node->operands[0]);
+    const int last = emit_whole(g, node->operands[1]);
+    const int total = emit_constant(g, node->function == &gi_functions[GI_MULTIPLY]);
+    g->states[node->index] = open_loop(g, first, last);
+    const int term = emit(g, node->operands[2]);
+    line(g, "v%d = v%d; }", total, define(g, g->type, code_of(g, node->function), (int[]){total, term}));
+    return total;
+}
+
+static int emit_iteration(generator *g, const gi_node *node)
+{
+    const int state = define(g, g->type, "$1", (int[]){emit(g, node->operands[0])});
+    const int count = emit_whole(g, node->operands[1]);
+    open_loop(g, define(g, "int", "1", NULL), count);
+    g->states[node->index] = state;
+    line(g, "v%d = v%d; }", state, emit(g, node->operands[2]));
+    return state;
+}
+
+static int emit(generator *g, const gi_node *node)
+{
+    if (is_known_to_host(node))
+        return emit_constant(g, value_of(g, node));
+    if (g->is_complex && is_plain(g, node))
+        return define(g, "number", "widened($1)", (int[]){emit_plain(g, node)});
+    switch (node->kind) {
+    case GI_NODE_CALL:
+        return emit_call(g, node);
+    case GI_NODE_SERIES:
+        return emit_series(g, node);
+    case GI_NODE_ITERATION:
+        return emit_iteration(g, node);
+    case GI_NODE_STATE:
+        return g->states[node->index];
+    default:
+        return emit_plain(g, node);
+    }
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+gpuimg_status gi_expr_generate(const gi_expr *expr, const gi_node *root, const gi_values *values,
+                               gi_code *code, gpuimg_error *error)
+{
+    const bool is_complex = expr->dialect->is_complex;
+    size_t length = 0;
+    *code = (gi_code){.numbers = calloc(root->size + 1, sizeof *code->numbers), .number_count = 1};
+    FILE *out = code->numbers ? open_memstream(&code->macros, &length) : NULL;
+    if (!out)
+        return GI_NO_MEMORY(error);
+
+    generator g = {expr, values, is_complex, is_complex ? "number" : "real", code, out,
+                   .needs = is_complex ? GI_NEEDS_COMPLEX : 0};
+    fputs("#define EXPRESSION", out);
+    line(&g, "return v%d;", emit(&g, root));
+    fprintf(out, "\n#define NEEDS %u\n#define IS_LONG %d\n", g.needs, root->size > LONGEST_INLINED);
+    const bool has_failed = ferror(out);
+    return fclose(out) != 0 || has_failed ? GI_NO_MEMORY(error) : GPUIMG_OK;
+}
+
+void gi_code_free(gi_code *code)
+{
+    free(code->macros);
+    free(code->numbers);
+    *code = (gi_code){0};
+}

@@ -1,0 +1,96 @@
+#include "expr/summary.h"
+
+#include "base/image.h"
+#include "parallel/reduce.h"
+
+#include <math.h>
+
+static const unsigned extremes = GI_WANT(GI_LEAST) | GI_WANT(GI_MOST);
+
+static gpuimg_status gather_norm(gi_work *work, gi_terms terms, double white, gi_gathering *g)
+{
+    double norm = 0;
+    terms.power = g->power;
+    GI_TRY(gi_norm(work, terms, &norm));
+    const double large = fmax(g->norm, norm / white);
+    const double small = fmin(g->norm, norm / white);
+    g->norm = small == 0 || isinf(small) ? large
+                                         : large * pow(1 + pow(small / large, g->power), 1 / g->power);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status gather_extreme(gi_work *work, gi_terms terms, double white, gi_gathering *g)
+{
+    gi_totals totals;
+    GI_TRY(gi_total(work, &terms, extremes, &totals));
+    const double before = g->count > 0 ? g->extreme : NAN;
+    g->extreme = g->kind == GI_SUMMARY_LEAST ? fmin(before, totals.least / white)
+                                             : fmax(before, totals.most / white);
+    g->count++;
+    return GPUIMG_OK;
+}
+
+/* Floats take a second pass where their squares would cancel, or their sum overflow. */
+static gpuimg_status total_moments(gi_work *work, gi_terms *terms, bool has_spread, gi_totals *totals)
+{
+    const bool is_float = gi_is_float(gpuimg_array_layout(terms->image)->type);
+    const unsigned wanted = GI_WANT(GI_SUM) | GI_WANT(GI_SQUARES) | GI_WANT(GI_TERM_COUNT) |
+                            (is_float ? extremes : 0);
+    GI_TRY(gi_total(work, terms, wanted, totals));
+    const double largest = fmax(-totals->least, totals->most);
+    if (!is_float || !isfinite(largest) || (!has_spread && largest < 1e15))
+        return GPUIMG_OK;
+    const long double mean = totals->sums[GI_SUM] / totals->count;
+    terms->centre = isfinite(mean) ? (float)mean : 0;
+    terms->largest = largest;
+    return gi_total(work, terms, wanted, totals);
+}
+
+/* Spreads combine as in Chan, Golub and LeVeque, "Algorithms for Computing the Sample Variance". */
+static gpuimg_status gather_moments(gi_work *work, gi_terms terms, double white, gi_gathering *g)
+{
+    gi_totals totals;
+    const bool has_spread = g->kind == GI_SUMMARY_VARIANCE || g->kind == GI_SUMMARY_DEVIATION;
+    GI_TRY(total_moments(work, &terms, has_spread, &totals));
+    const long double count = totals.count;
+    if (count == 0)
+        return GPUIMG_OK;
+    const long double offset = totals.sums[GI_SUM] / count;
+    const long double mean = (terms.centre + offset) / white;
+    const long double shift = g->count > 0 ? mean - g->sum / g->count : 0;
+    g->spread += (totals.sums[GI_SQUARES] - count * offset * offset) / white / white +
+                 shift * shift * count * g->count / (count + g->count);
+    g->sum += mean * count;
+    g->count += count;
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_gather_part(gi_work *work, const gpuimg_array *part, gi_gathering *gathering)
+{
+    const gi_terms terms = {.image = part, .skip_alpha = true};
+    const double white = gpuimg_full_scale(gpuimg_array_layout(part));
+    if (gathering->kind == GI_SUMMARY_NORM)
+        return gather_norm(work, terms, white, gathering);
+    if (gathering->kind == GI_SUMMARY_LEAST || gathering->kind == GI_SUMMARY_MOST)
+        return gather_extreme(work, terms, white, gathering);
+    return gather_moments(work, terms, white, gathering);
+}
+
+double gi_gathered(const gi_gathering *gathering)
+{
+    const long double variance = (gathering->spread < 0 ? 0 : gathering->spread) / gathering->count;
+    switch (gathering->kind) {
+    case GI_SUMMARY_SUM:
+        return (double)gathering->sum;
+    case GI_SUMMARY_MEAN:
+        return (double)(gathering->sum / gathering->count);
+    case GI_SUMMARY_VARIANCE:
+        return (double)variance;
+    case GI_SUMMARY_DEVIATION:
+        return (double)sqrtl(variance);
+    case GI_SUMMARY_NORM:
+        return gathering->norm;
+    default:
+        return gathering->extreme;
+    }
+}

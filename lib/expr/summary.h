@@ -1,0 +1,22 @@
+/* Figures of a whole image, such as its mean, gathered from one part of it after another. */
+#ifndef GI_EXPR_SUMMARY_H
+#define GI_EXPR_SUMMARY_H
+
+#include "device/work.h"
+#include "expr/functions.h"
+
+/* Set the first two members, and leave the others zero. */
+typedef struct gi_gathering {
+    gi_summary kind;
+    double power; /* of a norm: positive, or infinite */
+    long double count, sum;
+    long double spread; /* the sum of the squared distances from the mean */
+    double extreme, norm;
+} gi_gathering;
+
+/* Takes in the colour samples of `part` that are not NaN, as shares of its full scale. */
+gpuimg_status gi_gather_part(gi_work *work, const gpuimg_array *part, gi_gathering *gathering);
+
+double gi_gathered(const gi_gathering *gathering);
+
+#endif

@@ -1,0 +1,301 @@
+/* calc: arithmetic on every pixel (the vector operations of Rumpf and Strzodka, tables 1 and 2). */
+#include "ops/formula.h"
+
+#include "base/image.h"
+#include "base/size.h"
+#include "expr/summary.h"
+
+#include <math.h>
+#include <stdio.h>
+
+extern const gi_source gi_cl_ops_calc;
+
+enum {
+    EXPRESSION,
+    WITH,
+    PARAMETERS,
+};
+
+static const gpuimg_option options[] = {
+    [EXPRESSION] = {"expression", 'e', GPUIMG_OPTION_TEXT, "EXPR", .positional = true,
+                    .help = "what each pixel becomes, such as '(1-a)^2'; a is the input, from 0 to 1"},
+    [WITH] = {"with", 0, GPUIMG_OPTION_IMAGE, "NAME=FILE", .repeats = true, .is_named = true,
+              .help = "another image of the same size, and its name in the expression"},
+    [PARAMETERS] = GI_PARAMETER_OPTIONS,
+    {0},
+};
+
+static const gpuimg_output outputs[] = {
+    {"image", GPUIMG_IMAGE, .shows_input = true, .applies_range = true, .help = "the result"},
+    {0},
+};
+
+enum {
+    MOST_IMAGES = 16,
+    /* Bit n marks a use of image n in whichever channel is being worked out. This one marks rgb. */
+    MIXES_COLOURS = 1 << MOST_IMAGES,
+    /* A summary of an expression is taken in so many bands, which bounds its memory. */
+    BANDS = 4,
+};
+
+/* The variables that each image brings: what follows its name, and the code around its pixels. */
+static const struct {
+    const char *suffix, *before, *after;
+} facets[] = {
+    {"", "own(channel, ", ")"}, {".r", "", ".r"},         {".g", "", ".g"},       {".b", "", ".b"},
+    {".a", "", ".alpha"},       {".alpha", "", ".alpha"}, {".grey", "luma(", ")"}, {".gray", "luma(", ")"},
+};
+
+static const gi_variable geometry[] = {{"x", "x"}, {"y", "y"}, {"width", "width"}, {"height", "height"}};
+
+static const gi_function functions[] = {
+    {"rgb", 3, "of_channel(channel, $1, $2, $3)", .cost = 1, .marks = MIXES_COLOURS},
+    {0},
+};
+
+typedef struct parsed {
+    gi_formula formula;
+    size_t image_count; /* the input is image 0 */
+    gi_variable variables[MOST_IMAGES * GI_COUNT(facets) + GI_COUNT(geometry) + 1];
+    size_t variable_count;
+    struct {
+        char name[GI_EXPR_NAME_SIZE + 8], code[32];
+    } spellings[MOST_IMAGES][GI_COUNT(facets)];
+} parsed;
+
+typedef struct state {
+    gpuimg_array *images[MOST_IMAGES];
+} state;
+
+static void add_image(parsed *p, const char *name)
+{
+    const size_t n = p->image_count++;
+    for (size_t i = 0; i < GI_COUNT(facets); i++) {
+        char *spelling = p->spellings[n][i].name;
+        char *code = p->spellings[n][i].code;
+        snprintf(spelling, sizeof p->spellings[n][i].name, "%s%s", name, facets[i].suffix);
+        snprintf(code, sizeof p->spellings[n][i].code, "%simages[%u]%s", facets[i].before,
+                 (unsigned)n, facets[i].after);
+        p->variables[p->variable_count++] = (gi_variable){spelling, code, i == 0 ? 1U << n : 0};
+    }
+}
+
+static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt *excerpt,
+                           gpuimg_error *error)
+{
+    parsed *p = result;
+    p->formula.dialect = (gi_dialect){
+        .has_summaries = true,
+        .variables = p->variables,
+        .functions = functions,
+        .advice = "the input is a; name another image with --with, or a number with --set",
+    };
+    add_image(p, "a");
+    for (size_t i = 0; i < GI_COUNT(geometry); i++)
+        p->variables[p->variable_count++] = geometry[i];
+
+    FOR_EACH_GIVEN (with, &settings[WITH]) {
+        if (p->image_count == MOST_IMAGES)
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--with takes at most %d images", MOST_IMAGES - 1);
+        GI_TRY(gi_check_new_name(&p->formula.dialect, "--with", with->text, error));
+        GI_TRY(gi_check_sample_type("--with", with->image.layout.type, false, error));
+        add_image(p, with->text);
+    }
+    return gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt, error);
+}
+
+static void forget(void *result)
+{
+    gi_formula_free(&((parsed *)result)->formula);
+}
+
+static bool gives_frames(const gi_setting *settings)
+{
+    return gi_sweeps(settings + PARAMETERS);
+}
+
+/* A value is in colour if it mixes colours, or follows the channels of an image that has them. */
+static unsigned colours_of(const gi_run *run, const gi_node *node)
+{
+    uint32_t coloured = MIXES_COLOURS | (gi_colours(run->layout) == 3);
+    unsigned n = 1;
+    FOR_EACH_GIVEN (with, &run->settings[WITH])
+        coloured |= (uint32_t)(gi_colours(&with->image.layout) == 3) << n++;
+    return node->marks & coloured ? 3 : 1;
+}
+
+static gpuimg_layout result_layout(const gi_run *run)
+{
+    const parsed *p = run->parsed;
+    gpuimg_layout layout = *run->layout;
+    layout.channels = colours_of(run, p->formula.expressions->root) + gi_has_alpha(run->layout);
+    if (run->preferred == GPUIMG_U8 || run->preferred == GPUIMG_U16 || run->preferred == GPUIMG_F32) {
+        layout.type = run->preferred;
+        layout.maxval = 0;
+    }
+    return layout;
+}
+
+static gpuimg_layout band_layout(const gi_run *run, const gi_node *node)
+{
+    return (gpuimg_layout){run->layout->width, gi_divide_up(run->layout->height, BANDS),
+                           colours_of(run, node), GPUIMG_F32};
+}
+
+static void needs(const gi_run *run, gpuimg_needs *result)
+{
+    const gi_expr *expr = ((const parsed *)run->parsed)->formula.expressions;
+    const gpuimg_layout layout = result_layout(run);
+    size_t band_bytes = 0;
+    result->is_local = !run->settings[WITH].given;
+    for (const gi_node *node = expr->nodes; node < expr->nodes + expr->count; node++) {
+        if (node->kind == GI_NODE_SUMMARY) {
+            const gpuimg_layout band = band_layout(run, node->operands[0]);
+            band_bytes = gi_max(band_bytes, gi_layout_bytes(&band));
+        }
+        /* A tile would have other coordinates and other summaries. */
+        for (size_t i = 0; i < GI_COUNT(geometry) && node->variable; i++)
+            result->is_local &= node->variable->code != geometry[i].code;
+    }
+    result->is_local &= expr->summary_count == 0;
+    result->memory += gi_layout_bytes(&layout) + band_bytes;
+    FOR_EACH_GIVEN (with, &run->settings[WITH])
+        result->memory += gi_layout_bytes(&with->image.layout);
+}
+
+static gpuimg_status prepare(gi_run *run)
+{
+    gpuimg_array **next = ((state *)run->state)->images + 1;
+    FOR_EACH_GIVEN (with, &run->settings[WITH]) {
+        const gpuimg_layout *other = &with->image.layout;
+        if (other->width != run->layout->width || other->height != run->layout->height)
+            return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
+                           "its size is %zux%zu, and that of the --with image %s %zux%zu; they must match",
+                           run->layout->width, run->layout->height, with->text, other->width,
+                           other->height);
+        GI_TRY(gi_upload(run->work, &with->image, next++));
+    }
+    return GPUIMG_OK;
+}
+
+/* Where values go: (value - low) * gain of the rows from `top` on. */
+typedef struct target {
+    gpuimg_array *array;
+    size_t top;
+    double low, gain;
+} target;
+
+static gpuimg_status evaluate(const gi_run *run, gi_evaluation evaluation, target to)
+{
+    const size_t image_count = ((const parsed *)run->parsed)->image_count;
+    const gpuimg_layout *layout = gpuimg_array_layout(to.array);
+    const gi_form form = gi_form_of(layout);
+    gi_form forms[MOST_IMAGES];
+    gi_argument arguments[9 + 2 * MOST_IMAGES] = {
+        [2] = GI_ARRAY(to.array), GI_STRUCT(form), GI_FLOAT(to.low), GI_FLOAT(to.gain),
+        GI_LONG(to.top), GI_LONG(layout->width), GI_LONG(run->layout->height),
+    };
+    size_t count = 9;
+    char macros[128 + 16 * MOST_IMAGES];
+    int length = sprintf(macros, "#define TYPE %d\n#define CHANNELS %u\n#define IMAGE_COUNT %zu\n"
+                         "#define EACH_IMAGE(X)", layout->type, layout->channels, image_count);
+    for (size_t n = 0; n < image_count; n++) {
+        const gpuimg_array *image = ((const state *)run->state)->images[n];
+        const gpuimg_layout *own = gpuimg_array_layout(image);
+        forms[n] = gi_form_of(own);
+        arguments[count++] = GI_ARRAY(image);
+        arguments[count++] = GI_STRUCT(forms[n]);
+        length += sprintf(macros + length, " X(%zu, %d, %u)", n, own->type, own->channels);
+    }
+
+    evaluation.source = &gi_cl_ops_calc;
+    evaluation.macros = macros;
+    evaluation.kernel = "calculate";
+    evaluation.rows = layout->height;
+    evaluation.points = (double)layout->width * gi_colours(layout);
+    return gi_expr_launch(run->work, &evaluation, arguments, count);
+}
+
+/* An image as it stands is gathered directly, and so exactly if it is of integers. */
+static gpuimg_status gather(gi_frame *frame, const gi_node *node, gi_gathering *gathering)
+{
+    const gi_run *run = frame->run;
+    if (node->kind == GI_NODE_VARIABLE && node->marks)
+        return gi_gather_part(run->work, ((const state *)run->state)->images[__builtin_ctz(node->marks)],
+                              gathering);
+    gpuimg_layout band = band_layout(run, node);
+    for (target to = {.gain = 1}; to.top < run->layout->height; to.top += band.height) {
+        band.height = gi_min(band.height, run->layout->height - to.top);
+        GI_TRY(gi_array(run->work, &band, &to.array));
+        GI_TRY(evaluate(run, (gi_evaluation){frame->expr, node, &frame->values}, to));
+        GI_TRY(gi_gather_part(run->work, to.array, gathering));
+        gi_discard(run->work, to.array);
+    }
+    return GPUIMG_OK;
+}
+
+/* A summary within another comes first among the nodes, so its value is there when it is needed. */
+static gpuimg_status take_summaries(gi_frame *frame)
+{
+    const gi_expr *expr = frame->expr;
+    for (const gi_node *node = expr->nodes; node < expr->nodes + expr->count; node++) {
+        if (node->kind != GI_NODE_SUMMARY)
+            continue;
+        const gi_node *power = node->operands[1];
+        gi_gathering gathering = {
+            node->function->summary,
+            power ? (double)creall(gi_expr_value(expr, power, &frame->values)) : 2,
+        };
+        GI_TRY(gather(frame, node->operands[0], &gathering));
+        frame->values.summaries[node->index] = gi_gathered(&gathering);
+    }
+    if (expr->summary_count == 0)
+        return GPUIMG_OK;
+    double *list = NULL;
+    GI_TRY(gi_record_list(frame->run->figures, "summaries", expr->summary_count, 1, &list,
+                          frame->run->work->error));
+    for (size_t i = 0; i < expr->summary_count; i++)
+        list[i] = frame->values.summaries[i];
+    return GPUIMG_OK;
+}
+
+static gpuimg_status draw(gi_frame *frame)
+{
+    gi_run *run = frame->run;
+    run->shows_range = run->low != run->high;
+    target to = {.gain = 1};
+    if (run->shows_range)
+        to = (target){.low = run->low, .gain = 1 / (run->high - run->low)};
+    const gpuimg_layout layout = result_layout(run);
+    GI_TRY(take_summaries(frame));
+    GI_TRY(gi_array(run->work, &layout, &to.array));
+    GI_TRY(evaluate(run, gi_frame_evaluation(frame), to));
+    GI_TRY(gi_emit_image(run, to.array));
+    gi_discard(run->work, to.array);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status run_calc(gi_run *run)
+{
+    ((state *)run->state)->images[0] = run->input->image;
+    return gi_formula_run(&((const parsed *)run->parsed)->formula, &run->settings[EXPRESSION], run, draw);
+}
+
+const gpuimg_operation gi_op_calc = {
+    .name = "calc",
+    .summary = "compute each pixel from a formula over one or more images",
+    .input = GPUIMG_IMAGE,
+    .options = options,
+    .outputs = outputs,
+    .methods =
+        &(const struct gpuimg_methods){
+            .state_size = sizeof(state),
+            .prepare = prepare,
+            .needs = needs,
+            .run = run_calc,
+            .gives_frames = gives_frames,
+            .parsed_size = sizeof(parsed),
+            .parse = parse,
+            .forget = forget,
+        },
+};

@@ -1,0 +1,218 @@
+/* domaincolor: a complex function as a picture (Ghanem, section 2). */
+#include "ops/formula.h"
+
+#include "base/image.h"
+#include "base/size.h"
+#include "expr/parse.h"
+#include "render/legend.h"
+#include "render/schemes.h"
+
+#include <stdio.h>
+
+extern const gi_source gi_cl_ops_domaincolor;
+
+enum {
+    EXPRESSION,
+    SIZE,
+    EXTENT,
+    SCHEME,
+    TEXTURE,
+    SAMPLES,
+    AXES,
+    KEY,
+    PARAMETERS,
+};
+
+static const gpuimg_option options[] = {
+    [EXPRESSION] = {"expression", 'e', GPUIMG_OPTION_TEXT, "EXPR", .positional = true, .repeats = true,
+                    .help = "a function of z, such as '(z^2-1)/(z^2+i)'"},
+    [SIZE] = {"size", 0, GPUIMG_OPTION_SIZE, "WxH", "1024x1024", .min = 1, .max = 1 << 20,
+              .help = "of the picture"},
+    [EXTENT] = {"domain", 0, GPUIMG_OPTION_TEXT, "X0:X1,Y0:Y1", "-3:3",
+                 .help = "the part of the plane to show; one span alone is the shorter side's"},
+    [SCHEME] = {"scheme", 0, GPUIMG_OPTION_CHOICE, "NAME", "perceptual", .choices = gi_scheme_names,
+                .help = "how values become colours"},
+    [TEXTURE] = {"texture", 0, GPUIMG_OPTION_IMAGE, "FILE",
+                 .help = "take the colours from this picture, tiled over the plane of values"},
+    [SAMPLES] = {"samples", 0, GPUIMG_OPTION_INTEGER, "N", "2", .min = 1, .max = 16,
+                 .help = "average the colours of N by N points in each pixel"},
+    [AXES] = {"axes", 0, GPUIMG_OPTION_FLAG, .help = "draw the axes, with ticks and their labels"},
+    [KEY] = {"key", 0, GPUIMG_OPTION_FLAG, .help = "show in a corner the colour of each phase"},
+    [PARAMETERS] = GI_PARAMETER_OPTIONS,
+    {0},
+};
+
+enum {
+    PICTURE,
+    VALUES,
+};
+
+static const gpuimg_output outputs[] = {
+    [PICTURE] = {"picture", GPUIMG_IMAGE, .may_be_complex = true, .help = "the colours"},
+    [VALUES] = {"values", GPUIMG_IMAGE, .is_complex = true,
+                .help = "f(z) at the pixels' centres, in complex64"},
+    {0},
+};
+
+static const gi_variable variables[] = {{"z", "z"}, {"x", "pair_of(z.x, 0)"}, {"y", "pair_of(z.y, 0)"}, {0}};
+
+typedef struct parsed {
+    gi_formula formula;
+    gi_view view;
+} parsed;
+
+typedef struct state {
+    gpuimg_array *texels, *legend; /* NULL where there is none */
+    gi_disc key;
+} state;
+
+static gpuimg_status parse_view(const gi_setting *settings, gi_view *view, gi_excerpt *excerpt,
+                                gpuimg_error *error)
+{
+    const gi_text text = {settings[EXTENT].text, "--domain", excerpt, error};
+    gi_scalar ends[4];
+    size_t count = 0;
+    GI_TRY(gi_parse_constants(&text, 0, &(gi_pattern){":,:", 2, "-3:3,-pi:pi"}, ends, &count));
+    const gi_span across = {(double)creall(ends[0]), (double)creall(ends[1])};
+    const gi_span up = {(double)creall(ends[count - 2]), (double)creall(ends[count - 1])};
+    return gi_view_make(settings[SIZE].width, settings[SIZE].height, across, up, count == 2, view, error);
+}
+
+static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt *excerpt,
+                           gpuimg_error *error)
+{
+    parsed *p = result;
+    if (settings[TEXTURE].given && settings[SCHEME].given)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "--texture takes the place of --scheme; give only one");
+    if (settings[TEXTURE].given)
+        GI_TRY(gi_check_sample_type("--texture", settings[TEXTURE].image.layout.type, true, error));
+    p->formula.dialect = (gi_dialect){
+        .is_complex = true,
+        .variables = variables,
+        .advice = "the variable is z; give a parameter its value with --set",
+    };
+    GI_TRY(gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt, error));
+    return parse_view(settings, &p->view, excerpt, error);
+}
+
+static void forget(void *result)
+{
+    gi_formula_free(&((parsed *)result)->formula);
+}
+
+static bool gives_frames(const gi_setting *settings)
+{
+    return settings[EXPRESSION].next || gi_sweeps(settings + PARAMETERS);
+}
+
+static bool has_legend(const gi_run *run)
+{
+    return run->settings[AXES].given || run->settings[KEY].given;
+}
+
+static gpuimg_layout layout_of(const gi_run *run, size_t output)
+{
+    const gi_setting *size = &run->settings[SIZE];
+    if (output == VALUES || run->preferred == GPUIMG_C64)
+        return (gpuimg_layout){size->width, size->height, 1, GPUIMG_C64};
+    const gpuimg_type fine = run->preferred == GPUIMG_U16 ? GPUIMG_U16 : GPUIMG_F32;
+    return (gpuimg_layout){size->width, size->height, 3, run->preferred > GPUIMG_U8 ? fine : GPUIMG_U8};
+}
+
+static void needs(const gi_run *run, gpuimg_needs *result)
+{
+    const gpuimg_layout picture = layout_of(run, PICTURE);
+    const gpuimg_layout values = layout_of(run, VALUES);
+    const gpuimg_layout *texture = &run->settings[TEXTURE].image.layout;
+    result->memory += gi_layout_bytes(&picture) + (gi_wanted(run, VALUES) ? gi_layout_bytes(&values) : 0) +
+                      (has_legend(run) ? 2 * picture.width * picture.height : 0) +
+                      texture->width * texture->height * 4 * sizeof(float);
+}
+
+static gpuimg_status prepare(gi_run *run)
+{
+    state *s = run->state;
+    if (run->preferred == GPUIMG_C64)
+        return GPUIMG_OK;
+    if (run->settings[TEXTURE].given)
+        GI_TRY(gi_texels_upload(run->work, &run->settings[TEXTURE].image, &s->texels));
+    if (!has_legend(run))
+        return GPUIMG_OK;
+    return gi_legend_draw(run->work, &((const parsed *)run->parsed)->view, run->settings[AXES].given,
+                          run->settings[KEY].given ? &s->key : NULL, &s->legend);
+}
+
+/* The kernel for values takes only the first five arguments. */
+static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result)
+{
+    const gi_run *run = frame->run;
+    const state *s = run->state;
+    const gpuimg_layout *layout = gpuimg_array_layout(result);
+    const gpuimg_layout *texture = &run->settings[TEXTURE].image.layout;
+    const gi_form form = gi_form_of(layout);
+    const gi_form legend_form = s->legend ? gi_form_of(gpuimg_array_layout(s->legend)) : form;
+    const gi_kernel_view view = gi_view_for_kernel(&((const parsed *)run->parsed)->view);
+    const double samples = run->settings[SAMPLES].number;
+    gi_argument arguments[] = {
+        [2] = GI_ARRAY(result), GI_STRUCT(form), GI_STRUCT(view), GI_INT(samples),
+        GI_ARRAY(s->texels), GI_INT(texture->width), GI_INT(texture->height),
+        GI_ARRAY(s->legend), GI_STRUCT(legend_form), GI_STRUCT(s->key),
+    };
+
+    const bool has_colours = layout->type != GPUIMG_C64;
+    char macros[96] = "";
+    if (has_colours)
+        snprintf(macros, sizeof macros, "#define SCHEME %d\n#define TYPE %d\n#define HAS_LEGEND %d",
+                 s->texels ? GI_SCHEME_TEXTURE : run->settings[SCHEME].choice, layout->type,
+                 s->legend != NULL);
+    gi_evaluation evaluation = gi_frame_evaluation(frame);
+    evaluation.source = &gi_cl_ops_domaincolor;
+    evaluation.macros = macros;
+    evaluation.kernel = has_colours ? "paint" : "tabulate";
+    evaluation.rows = layout->height;
+    evaluation.points = (double)layout->width * (has_colours ? samples * samples : 1);
+    return gi_expr_launch(run->work, &evaluation, arguments, has_colours ? GI_COUNT(arguments) : 5);
+}
+
+/* The picture comes last, since it completes a frame. */
+static gpuimg_status draw(gi_frame *frame)
+{
+    gi_run *run = frame->run;
+    const size_t order[] = {VALUES, PICTURE};
+    for (size_t i = 0; i < GI_COUNT(order); i++) {
+        if (!gi_wanted(run, order[i]))
+            continue;
+        const gpuimg_layout layout = layout_of(run, order[i]);
+        gpuimg_array *result = NULL;
+        GI_TRY(gi_array(run->work, &layout, &result));
+        GI_TRY(evaluate(frame, result));
+        GI_TRY(gi_emit(run, order[i], (gpuimg_value){.kind = GPUIMG_IMAGE, .image = result}));
+        gi_discard(run->work, result);
+    }
+    return GPUIMG_OK;
+}
+
+static gpuimg_status run_domaincolor(gi_run *run)
+{
+    return gi_formula_run(&((const parsed *)run->parsed)->formula, &run->settings[EXPRESSION], run, draw);
+}
+
+const gpuimg_operation gi_op_domaincolor = {
+    .name = "domaincolor",
+    .summary = "draw a complex function, with hue for its phase",
+    .input = GPUIMG_NOTHING,
+    .options = options,
+    .outputs = outputs,
+    .methods =
+        &(const struct gpuimg_methods){
+            .state_size = sizeof(state),
+            .prepare = prepare,
+            .needs = needs,
+            .run = run_domaincolor,
+            .gives_frames = gives_frames,
+            .parsed_size = sizeof(parsed),
+            .parse = parse,
+            .forget = forget,
+        },
+};

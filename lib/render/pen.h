@@ -1,0 +1,27 @@
+/* Smooth lines and numbers, in white on a dark halo so that they show on any colour. */
+#ifndef GI_RENDER_PEN_H
+#define GI_RENDER_PEN_H
+
+#include <gpuimg/image.h>
+
+/* In pixels, from the outer corner of the top left one. */
+typedef struct gi_point {
+    double x, y;
+} gi_point;
+
+typedef struct gi_pen {
+    const gpuimg_image *canvas; /* 8-bit, with two channels: how much ink, and how much halo */
+    double size;                /* the height of a digit */
+    double ink, halo;           /* from 0 to 1 */
+} gi_pen;
+
+void gi_pen_line(const gi_pen *pen, gi_point from, gi_point to);
+
+void gi_pen_circle(const gi_pen *pen, gi_point centre, double radius);
+
+/* Text may hold digits, the signs - . and /, e, i, and p for pi. Anything else is left out. */
+double gi_pen_text_width(const gi_pen *pen, const char *text);
+
+void gi_pen_text(const gi_pen *pen, gi_point centre, const char *text);
+
+#endif
