@@ -68,7 +68,8 @@ static void print_usage(const gpuimg_operation *command)
     const gpuimg_option *option = NULL;
     for (size_t i = 0; (option = gpuimg_operation_option(command, i)); i++)
         if (option->positional)
-            printf(option->fallback ? " [%s%s]" : " %s%s", option->placeholder, option->repeats ? "..." : "");
+            printf(option->fallback ? " [%s%s]" : " %s%s", option->placeholder,
+                   option->repeats ? "..." : "");
     if (command->input != GPUIMG_NOTHING)
         fputs(" [INPUT...]", stdout);
     puts(gpuimg_operation_output(command, 0) ? " [-o OUTPUT]" : "");

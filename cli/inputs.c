@@ -32,7 +32,8 @@ static gpuimg_status check_stdin(const struct request *request, const struct str
     const gpuimg_option *option = NULL;
     for (size_t i = 0; (option = gpuimg_operation_option(segment->command, i)); i++)
         for (size_t k = 0; is_side_input(option) && k < segment->values[i].count; k++)
-            TRY(claim_stdin(&user, option->name, side_input_path(option, segment->values[i].items[k]), error));
+            TRY(claim_stdin(&user, option->name,
+                            side_input_path(option, segment->values[i].items[k]), error));
     TRY(claim_stdin(&user, "files-from", request->files_from, error));
     for (size_t i = 0; i < paths->count; i++)
         TRY(claim_stdin(&user, "", paths->items[i], error));

@@ -168,7 +168,8 @@ static gpuimg_status parse_long_option(struct parser *parser, const char *argume
 static bool looks_like_expression(const struct parser *parser, const char *argument)
 {
     const gpuimg_option *positional = required_positional(parser);
-    if (!positional || !positional->letter || !argument[2] || argument[2] == '=' || argument[1] == 'o')
+    if (!positional || !positional->letter || !argument[2] || argument[2] == '=' ||
+        argument[1] == 'o')
         return false;
     return argument[1] == positional->letter || strpbrk(argument, "()^*/+|<> .");
 }
@@ -177,7 +178,8 @@ static bool looks_like_expression(const struct parser *parser, const char *argum
 static gpuimg_status parse_letters(struct parser *parser, const char *argument)
 {
     /* Taken letter by letter, "-output" would write a file called "utput". */
-    if ((find_option(parser, argument + 1, 0) && argument[2]) || looks_like_expression(parser, argument))
+    if ((find_option(parser, argument + 1, 0) && argument[2]) ||
+        looks_like_expression(parser, argument))
         return refuse_option(parser, argument);
 
     for (const char *letter = argument + 1; *letter; letter++) {
@@ -207,7 +209,8 @@ static gpuimg_status share_out_words(struct parser *parser)
 {
     const struct strings *words = &parser->words;
     size_t next = 0;
-    for (const struct binding *b = parser->bindings; b < parser->bindings + parser->binding_count; b++) {
+    for (const struct binding *b = parser->bindings; b < parser->bindings + parser->binding_count;
+         b++) {
         if (!b->option.positional || b->values->count > 0)
             continue;
         if (next < words->count)

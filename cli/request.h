@@ -17,8 +17,8 @@ struct level {
 struct segment {
     const gpuimg_operation *command;
     struct strings *values; /* for each of its options: one unless it repeats; "" for a flag */
-    const char **outputs; /* for each of its outputs: the path, or NULL if it is not wanted */
-    gpuimg_type depth;    /* 0 keeps the result's own */
+    const char **outputs;   /* for each of its outputs: the path, or NULL if it is not wanted */
+    gpuimg_type depth;      /* 0 keeps the result's own */
     bool has_range;
     struct level low, high;
 };

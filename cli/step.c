@@ -14,6 +14,19 @@ struct run {
     bool shows_range; /* the result in hand has --range applied already */
 };
 
+/* A generator has no header to refuse, so its size is held to --max-pixels. It has been parsed. */
+static gpuimg_status check_size(const struct step *step, const char *size, gpuimg_error *error)
+{
+    const uint64_t most = step->request->max_pixels ? step->request->max_pixels : 1ULL << 32;
+    char *rest = NULL;
+    const double width = (double)strtoull(size, &rest, 10);
+    if (width * (double)strtoull(rest + 1, NULL, 10) > (double)most)
+        return FAIL(error, GPUIMG_ERROR_INPUT,
+                    "an image of %s has more than %llu pixels; raise --max-pixels to make it", size,
+                    (unsigned long long)most);
+    return GPUIMG_OK;
+}
+
 gpuimg_status step_create(struct step *step, const struct request *request, gpuimg_error *error)
 {
     const struct segment *segment = &request->segment;
@@ -27,7 +40,12 @@ gpuimg_status step_create(struct step *step, const struct request *request, gpui
         const struct strings *values = &segment->values[i];
         for (size_t k = 0; !is_side_input(option) && k < values->count; k++)
             TRY(gpuimg_job_set(step->job, option->name,
-                               option->type == GPUIMG_OPTION_FLAG ? NULL : values->items[k], error));
+                               option->type == GPUIMG_OPTION_FLAG ? NULL : values->items[k],
+                               error));
+        const char *value = values->count ? values->items[0] : option->fallback;
+        if (segment->command->input == GPUIMG_NOTHING && option->type == GPUIMG_OPTION_SIZE &&
+            value)
+            TRY(check_size(step, value, error));
     }
     const gpuimg_output *output = NULL;
     for (size_t i = 1; (output = gpuimg_operation_output(segment->command, i)); i++)
@@ -50,7 +68,8 @@ static gpuimg_status load_side_input(struct step *step, const gpuimg_option *opt
     else
         TRY(gpuimg_read_image(file, &params, &image, error));
     char *name = option->is_named ? new_text("%.*s", (int)(path - value - 1), value) : NULL;
-    const gpuimg_status status = gpuimg_job_set_named_image(step->job, option->name, name, &image, error);
+    const gpuimg_status status =
+        gpuimg_job_set_named_image(step->job, option->name, name, &image, error);
     free(name);
     gpuimg_image_free(&image);
     return status;

@@ -69,9 +69,8 @@ INLINE number widened(pair a)
 INLINE pair narrowed(number a)
 {
     const real e = within(a.e, -254, 254);
-    const real part = rint(0.5f * e);
-    return pair_scaled(pair_scaled(a.m, power_of_two(part)),
-                       a.e == a.e ? power_of_two(e - part) : NAN);
+    const pair m = pair_if(a.e == a.e, a.m, pair_of(NAN, NAN));
+    return pair_of(times_power_of_two(m.x, e), times_power_of_two(m.y, e));
 }
 
 /* The same, but no larger than 2^limit. */

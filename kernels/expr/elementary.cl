@@ -64,11 +64,16 @@ INLINE real log2_near_one(real f)
     return 2 * M_LOG2E_F * s * (1 + t * (1.0f / 3 + t * (1.0f / 5 + t * (1.0f / 7))));
 }
 
-/* For a normal x > 0. */
-INLINE real log2_of(real x)
+/* log2(x 2^e), for a normal x > 0 below 2^126. */
+INLINE real log2_scaled(real x, real e)
 {
     const real k = exponent_of(x * M_SQRT2_F);
-    return k + log2_near_one(x * power_of_two(-k) - 1);
+    return (k + e) + log2_near_one(x * power_of_two(-k) - 1);
+}
+
+INLINE real log2_of(real x)
+{
+    return log2_scaled(x, 0);
 }
 
 /* log(1 + t), for t >= 0. The second term makes up for rounding the sum. */

@@ -1,4 +1,5 @@
-/* The exponential function and its family: logarithms, powers, circular and hyperbolic functions. */
+/* The exponential function and its family: logarithms, powers, circular and hyperbolic functions.
+ */
 
 /* Beyond this, rounding an argument to a float has moved its exponential by nearly a hundredth. */
 #define WIDEST_EXPONENT 1e5f
@@ -44,7 +45,8 @@ ARITHMETIC number complex_power(number a, number b)
         rescaled(pair_scaled(circular_pi(half_turns), exp_near_zero((doublings - k) * M_LN2_F)), k);
 
     const real reach = pair_norm(p) * pair_norm(pair_of(M_LN2_F * size, M_PI_F * angle));
-    return number_if(is_zero(b), ONE, number_if(reach <= 2e3f * 2e3f, result, unresolved(doublings)));
+    return number_if(is_zero(b), ONE,
+                     number_if(reach <= 2e3f * 2e3f, result, unresolved(doublings)));
 }
 
 /* (cosh x, sinh x), over 2^e. */

@@ -14,10 +14,17 @@ INLINE pair lambert_at_the_fork(pair p)
     return pair_step(pair_step(pair_step(w, p, -1.0f / 3), p, 1), p, -1);
 }
 
-/* L - log L + log L / L. `side` is 1 where L and W are both negative or nearly, and -1 elsewhere. */
-INLINE pair lambert_far_out(pair l, real side)
+/* The same for the principal branch, as a quotient that is a fair guess out to |z| = 3. */
+INLINE pair lambert_near_the_fork(pair p)
 {
-    const pair log_l = log_of(widened(pair_scaled(l, -side)));
+    const pair rise = pair_quotient(p, pair_step(p, pair_of(0.3f, 0), 1));
+    return pair_of(rise.x - 1, rise.y);
+}
+
+/* L - log L + log L / L, where L is the logarithm of z on the same branch. */
+INLINE pair lambert_far_out(pair l)
+{
+    const pair log_l = log_of(widened(l));
     return pair_sum(pair_difference(l, log_l), pair_quotient(log_l, l));
 }
 
@@ -26,7 +33,8 @@ INLINE pair halley_step(number z, pair w)
 {
     const pair miss = pair_difference(w, narrowed(product(z, exp_of(pair_scaled(w, -1)))));
     const pair slope = pair_of(w.x + 1, w.y);
-    const pair bend = pair_quotient(pair_product(pair_of(w.x + 2, w.y), miss), pair_scaled(slope, 2));
+    const pair bend =
+        pair_quotient(pair_product(pair_of(w.x + 2, w.y), miss), pair_scaled(slope, 2));
     return pair_quotient(miss, pair_difference(slope, bend));
 }
 
@@ -39,26 +47,22 @@ CALLED number complex_lambert(number a, real branch)
     const pair log_z = log_of(a);
     const pair gap = pair_of((z.x + 0x1.78b564p-2f) - 0x1.3a621ap-27f, z.y);
     const pair p = pair_root(pair_scaled(gap, 2 * M_E_F));
-    const mask is_forked =
-        (is_principal & (pair_norm(gap) < 2)) | (is_second & (pair_norm(gap) < 0.09f));
-    const pair turned_log = pair_if(is_second, log_of(negative(a)),
-                                    pair_of(log_z.x, log_z.y + 2 * M_PI_F * branch));
-    pair w = lambert_far_out(turned_log, is_second ? (real)1 : (real)-1);
-
-    /* On the principal branch a rational form of the series reaches further. */
-    const pair principal = pair_step(p, pair_quotient(pair_of(1, 0), pair_step(p, pair_of(0.3f, 0), 1)), -1);
-    const mask is_settled = is_forked & (pair_norm(p) < 0.01f);
     const pair fork = lambert_at_the_fork(pair_if(is_second, pair_scaled(p, -1), p));
-    w = pair_if(is_forked, pair_if(is_second, fork, principal), w);
+    pair w = lambert_far_out(pair_of(log_z.x, log_z.y + 2 * M_PI_F * branch));
+    w = pair_if(is_principal & (pair_norm(gap) < 9), lambert_near_the_fork(p), w);
+    w = pair_if(is_second & (pair_norm(gap) < 0.05f), fork, w);
 
+    /* Two steps reach a float's precision, and the third shows that they did. */
     pair step;
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 3; i++) {
         step = halley_step(a, w);
         w = pair_difference(w, step);
     }
-    const mask is_found = (pair_norm(step) <= 1e-8f * pair_norm(w)) & (branch == rint(branch)) &
-                          (fabs(branch) <= LAST_BRANCH) & (fabs(log_z.x) <= WIDEST_LAMBERT_LOG);
-    number result = number_if(is_found | is_settled, widened(pair_if(is_settled, fork, w)), UNDEFINED);
-    result = number_if(isinf(a.e) & (branch == rint(branch)), complex_log(a), result);
-    return number_if(is_principal, unless_tiny(a, result), result);
+    const mask is_found = pair_norm(step) <= 1e-7f * pair_norm(w) + 1e-12f;
+    const mask is_at_fork = (is_principal | is_second) & (pair_norm(p) < 0.01f);
+    const mask is_valid = (branch == rint(branch)) & (fabs(branch) <= LAST_BRANCH);
+    const mask is_in_range = (is_found | is_at_fork) & (fabs(log_z.x) <= WIDEST_LAMBERT_LOG);
+    number result = number_if(is_in_range, widened(pair_if(is_at_fork, fork, w)), UNDEFINED);
+    result = number_if(isinf(a.e), complex_log(a), result);
+    return number_if(is_principal, unless_tiny(a, result), number_if(is_valid, result, UNDEFINED));
 }

@@ -1,6 +1,7 @@
 /*
  * Expressions are evaluated for WIDTH neighbouring pixels at once. On a CPU these fill a vector
- * register or two, whose long chains of arithmetic then overlap; on a GPU they make a work-item's loads and stores whole words.
+ * register or two, whose long chains of arithmetic then overlap; on a GPU they make a work-item's
+ * loads and stores whole words.
  */
 
 #if STRIPS
@@ -60,6 +61,13 @@ INLINE mask low_bits(real x)
 INLINE real power_of_two(real k)
 {
     return as_real(as_mask(greater(k, -127) + (0x1p23f + 127)) << 23);
+}
+
+/* For a whole k from -254 to 254, in two steps, so that the result may overflow or fade away. */
+INLINE real times_power_of_two(real x, real k)
+{
+    const real part = rint(0.5f * k);
+    return x * power_of_two(part) * power_of_two(k - part);
 }
 
 /* For x > 0: the whole k with 2^k <= x < 2^(k + 1). */

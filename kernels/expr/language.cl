@@ -4,6 +4,8 @@
  */
 #include "expr/lanes.cl"
 
+#include "expr/elementary.cl"
+
 #include "expr/real.cl"
 
 /* As in lib/expr/functions.h. */
@@ -16,8 +18,6 @@
 #define LAMBERT 64
 
 #if NEEDS & COMPLEX
-#include "expr/elementary.cl"
-
 #include "expr/complex.cl"
 #endif
 #if NEEDS & EXPONENTIAL

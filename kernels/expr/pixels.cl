@@ -30,117 +30,126 @@ INLINE pixels pixels_of(real r, real g, real b, real alpha)
 
 /* Three vectors from interleaved samples to planes, and back. */
 #if WIDTH == 4
-#define FIRSTS(p, q, r) (real)(p.s03, q.s2, r.s1)
-#define SECONDS(p, q, r) (real)(p.s1, q.s03, r.s2)
-#define THIRDS(p, q, r) (real)(p.s2, q.s1, r.s03)
-#define FRONT(r, g, b) (mask)(r.s0, g.s0, b.s0, r.s1)
-#define MIDDLE(r, g, b) (mask)(g.s1, b.s1, r.s2, g.s2)
-#define BACK(r, g, b) (mask)(b.s2, r.s3, g.s3, b.s3)
+#define FIRSTS(type, p, q, r) (type)(p.s03, q.s2, r.s1)
+#define SECONDS(type, p, q, r) (type)(p.s1, q.s03, r.s2)
+#define THIRDS(type, p, q, r) (type)(p.s2, q.s1, r.s03)
+#define FRONT(type, r, g, b) (type)(r.s0, g.s0, b.s0, r.s1)
+#define MIDDLE(type, r, g, b) (type)(g.s1, b.s1, r.s2, g.s2)
+#define BACK(type, r, g, b) (type)(b.s2, r.s3, g.s3, b.s3)
 #else
-#define FIRSTS(p, q, r) (real)(p.s0369, p.scf, q.s258b, q.se, r.s147a, r.sd)
-#define SECONDS(p, q, r) (real)(p.s147a, p.sd, q.s0369, q.scf, r.s258b, r.se)
-#define THIRDS(p, q, r) (real)(p.s258b, p.se, q.s147a, q.sd, r.s0369, r.scf)
-#define FRONT(r, g, b) (mask)(r.s0, g.s0, b.s0, r.s1, g.s1, b.s1, r.s2, g.s2, b.s2, r.s3, g.s3, b.s3, r.s4, g.s4, b.s4, r.s5)
-#define MIDDLE(r, g, b) (mask)(g.s5, b.s5, r.s6, g.s6, b.s6, r.s7, g.s7, b.s7, r.s8, g.s8, b.s8, r.s9, g.s9, b.s9, r.sa, g.sa)
-#define BACK(r, g, b) (mask)(b.sa, r.sb, g.sb, b.sb, r.sc, g.sc, b.sc, r.sd, g.sd, b.sd, r.se, g.se, b.se, r.sf, g.sf, b.sf)
+#define FIRSTS(type, p, q, r) (type)(p.s0369, p.scf, q.s258b, q.se, r.s147a, r.sd)
+#define SECONDS(type, p, q, r) (type)(p.s147a, p.sd, q.s0369, q.scf, r.s258b, r.se)
+#define THIRDS(type, p, q, r) (type)(p.s258b, p.se, q.s147a, q.sd, r.s0369, r.scf)
+#define FRONT(type, r, g, b)                                                                   \
+    (type)(r.s0, g.s0, b.s0, r.s1, g.s1, b.s1, r.s2, g.s2, b.s2, r.s3, g.s3, b.s3, r.s4, g.s4, \
+           b.s4, r.s5)
+#define MIDDLE(type, r, g, b)                                                                  \
+    (type)(g.s5, b.s5, r.s6, g.s6, b.s6, r.s7, g.s7, b.s7, r.s8, g.s8, b.s8, r.s9, g.s9, b.s9, \
+           r.sa, g.sa)
+#define BACK(type, r, g, b)                                                                    \
+    (type)(b.sa, r.sb, g.sb, b.sb, r.sc, g.sc, b.sc, r.sd, g.sd, b.sd, r.se, g.se, b.se, r.sf, \
+           g.sf, b.sf)
 #endif
 
-INLINE real evens(real p, real q)
+/* A vector's place in a row. Past the end it is that of the last, and holds only padding. */
+INLINE long kept_within(long index, form f)
 {
-    return (real)(p.even, q.even);
+    return min(index, (f.samples - 1) / WIDTH);
 }
 
-INLINE real odds(real p, real q)
-{
-    return (real)(p.odd, q.odd);
-}
+/* Defines name(row, vector, channels, form). Samples are shuffled before they widen. */
+#define DEFINE_LOAD(name, type)                                                                 \
+    INLINE pixels name(global const type *row, long vector, int channels, form f)               \
+    {                                                                                           \
+        const type p = row[vector * channels];                                                  \
+        if (channels == 1)                                                                      \
+            return PIXELS(p, p, p, p);                                                          \
+        const type q = row[kept_within(vector * channels + 1, f)];                              \
+        const type evens = (type)(p.even, q.even);                                              \
+        const type odds = (type)(p.odd, q.odd);                                                 \
+        if (channels == 2)                                                                      \
+            return PIXELS(evens, evens, evens, odds);                                           \
+        const type r = row[kept_within(vector * channels + 2, f)];                              \
+        if (channels == 3)                                                                      \
+            return PIXELS(FIRSTS(type, p, q, r), SECONDS(type, p, q, r), THIRDS(type, p, q, r), \
+                          p);                                                                   \
+        const type s = row[kept_within(vector * channels + 3, f)];                              \
+        const type more_evens = (type)(r.even, s.even);                                         \
+        const type more_odds = (type)(r.odd, s.odd);                                            \
+        return PIXELS((type)(evens.even, more_evens.even), (type)(odds.even, more_odds.even),   \
+                      (type)(evens.odd, more_evens.odd), (type)(odds.odd, more_odds.odd));      \
+    }
 
-/* Integers become the float nearest to their share of white. */
-INLINE real load_samples(global const uchar *row, long index, int type, form f)
+#define PIXELS(r, g, b, alpha) pixels_of(to_real((r)), to_real((g)), to_real((b)), to_real((alpha)))
+
+DEFINE_LOAD(load_bytes, VECTOR(uchar))
+DEFINE_LOAD(load_words, VECTOR(ushort))
+DEFINE_LOAD(load_floats, real)
+
+/* The float nearest to level / white. */
+INLINE real share_of_white(real level, form f)
 {
-    index = min(index, (f.samples - 1) / WIDTH);
-    if (type == F32)
-        return ((global const real *)row)[index];
-    const real level = type == U8 ? to_real(((global const VECTOR(uchar) *)row)[index])
-                                  : to_real(((global const VECTOR(ushort) *)row)[index]);
     return fused(level, f.unit, level * f.trace);
 }
 
-INLINE pixels load_pixels(global const uchar *row, long vector, int type, int channels, form f)
+INLINE pixels load_pixels(global const void *row, long vector, int type, int channels, form f)
 {
-    const long first = vector * channels;
-    const real p = load_samples(row, first, type, f);
-    if (channels == 1)
-        return pixels_of(p, p, p, 1);
-    const real q = load_samples(row, first + 1, type, f);
-    if (channels == 2)
-        return pixels_of(evens(p, q), evens(p, q), evens(p, q), odds(p, q));
-    const real r = load_samples(row, first + 2, type, f);
-    if (channels == 3)
-        return pixels_of(FIRSTS(p, q, r), SECONDS(p, q, r), THIRDS(p, q, r), 1);
-    const real s = load_samples(row, first + 3, type, f);
-    return pixels_of(evens(evens(p, q), evens(r, s)), evens(odds(p, q), odds(r, s)),
-                     odds(evens(p, q), evens(r, s)), odds(odds(p, q), odds(r, s)));
+    pixels p = type == U8    ? load_bytes(row, vector, channels, f)
+               : type == U16 ? load_words(row, vector, channels, f)
+                             : load_floats(row, vector, channels, f);
+    if (type != F32)
+        p = pixels_of(share_of_white(p.r, f), share_of_white(p.g, f), share_of_white(p.b, f),
+                      share_of_white(p.alpha, f));
+    return pixels_of(p.r, p.g, p.b, channels % 2 ? 1 : p.alpha);
 }
 
-/* The bits to store. Integers are clamped and rounded, and NaN becomes 0. */
-INLINE mask encoded(real value, int type, form f)
-{
-    return type == F32 ? as_mask(value) : low_bits(within(value, 0, 1) * f.white);
-}
-
-INLINE void store_samples(global uchar *row, long index, int type, form f, mask bits)
-{
-    if (index * WIDTH >= f.samples)
-        return;
-    if (type == U8)
-        ((global VECTOR(uchar) *)row)[index] = VECTOR(convert_uchar)(bits & 0xff);
-    else if (type == U16)
-        ((global VECTOR(ushort) *)row)[index] = VECTOR(convert_ushort)(bits & 0xffff);
-    else
-        ((global mask *)row)[index] = bits;
-}
-
-typedef struct {
-    mask front, back;
-} zip;
-
-INLINE zip zipped(mask a, mask b)
-{
-    zip z = {a, a};
-    z.front.even = a.lo;
-    z.front.odd = b.lo;
-    z.back.even = a.hi;
-    z.back.odd = b.hi;
-    return z;
-}
-
-INLINE void store_zip(global uchar *row, long index, int type, form f, zip z)
-{
-    store_samples(row, index, type, f, z.front);
-    store_samples(row, index + 1, type, f, z.back);
-}
-
-/* One or two channels take `r`, and then `alpha`. */
-INLINE void store_pixels(global uchar *row, long vector, int type, int channels, form f, pixels p)
-{
-    const long first = vector * channels;
-    const mask r = encoded(p.r, type, f);
-    const mask g = encoded(p.g, type, f);
-    const mask b = encoded(p.b, type, f);
-    const mask alpha = encoded(p.alpha, type, f);
-    if (channels == 1) {
-        store_samples(row, first, type, f, r);
-    } else if (channels == 2) {
-        store_zip(row, first, type, f, zipped(r, alpha));
-    } else if (channels == 3) {
-        store_samples(row, first, type, f, FRONT(r, g, b));
-        store_samples(row, first + 1, type, f, MIDDLE(r, g, b));
-        store_samples(row, first + 2, type, f, BACK(r, g, b));
-    } else {
-        const zip outer = zipped(r, b);
-        const zip inner = zipped(g, alpha);
-        store_zip(row, first, type, f, zipped(outer.front, inner.front));
-        store_zip(row, first + 2, type, f, zipped(outer.back, inner.back));
+/* Defines name(row, vector, channels, form, r, g, b, alpha). Grey is `r`. */
+#define DEFINE_STORE(name, type)                                                                   \
+    INLINE void name##_one(global type *row, long index, form f, type samples)                     \
+    {                                                                                              \
+        if (index * WIDTH < f.samples)                                                             \
+            row[index] = samples;                                                                  \
+    }                                                                                              \
+    INLINE type name##_zip(type a, type b, bool is_back)                                           \
+    {                                                                                              \
+        type both = a;                                                                             \
+        both.even = is_back ? a.hi : a.lo;                                                         \
+        both.odd = is_back ? b.hi : b.lo;                                                          \
+        return both;                                                                               \
+    }                                                                                              \
+    INLINE void name(global type *row, long vector, int channels, form f, type r, type g, type b,  \
+                     type alpha)                                                                   \
+    {                                                                                              \
+        _Pragma("unroll") for (int i = 0; i < channels; i++)                                       \
+        {                                                                                          \
+            type samples = r;                                                                      \
+            if (channels == 2)                                                                     \
+                samples = name##_zip(r, alpha, i);                                                 \
+            else if (channels == 3)                                                                \
+                samples = i == 0   ? FRONT(type, r, g, b)                                          \
+                          : i == 1 ? MIDDLE(type, r, g, b)                                         \
+                                   : BACK(type, r, g, b);                                          \
+            else if (channels == 4)                                                                \
+                samples = name##_zip(name##_zip(r, b, i / 2), name##_zip(g, alpha, i / 2), i % 2); \
+            name##_one(row, vector *channels + i, f, samples);                                     \
+        }                                                                                          \
     }
+
+DEFINE_STORE(store_bytes, VECTOR(uchar))
+DEFINE_STORE(store_words, VECTOR(ushort))
+DEFINE_STORE(store_floats, real)
+
+/* Clamped and rounded, with NaN as 0. */
+#define LEVEL(type, value) \
+    VECTOR(convert_##type)(low_bits(within(value, 0, 1) * f.white) & (type)-1)
+#define LEVELS(type, p) LEVEL(type, p.r), LEVEL(type, p.g), LEVEL(type, p.b), LEVEL(type, p.alpha)
+
+INLINE void store_pixels(global void *row, long vector, int type, int channels, form f, pixels p)
+{
+    if (type == U8)
+        store_bytes(row, vector, channels, f, LEVELS(uchar, p));
+    else if (type == U16)
+        store_words(row, vector, channels, f, LEVELS(ushort, p));
+    else
+        store_floats(row, vector, channels, f, p.r, p.g, p.b, p.alpha);
 }

@@ -26,12 +26,29 @@ INLINE real modulo(real a, real b)
     return fabs(count) <= 0x1p22f ? rest : NAN;
 }
 
+/* Some drivers' pow takes ten times as long. This is within 1e-5, and 1e-6 for shades. */
+INLINE real real_power(real a, real b)
+{
+    const mask is_tiny = fabs(a) < 0x1p-60f;
+    const real scaled = fabs(a) * (is_tiny ? (real)0x1p64f : (real)0x1p-4f);
+    const real size = log2_scaled(scaled, is_tiny ? (real)-64 : (real)4);
+    const real exact_size = a == 0 ? -INFINITY : isinf(a) ? INFINITY : size;
+    const real doublings = size == 0 ? 0 : within(b * exact_size, -250, 250);
+    const real k = rint(doublings);
+    const real result = times_power_of_two(exp_near_zero((doublings - k) * M_LN2_F), k);
+
+    const mask is_whole = b == rint(b);
+    const mask is_odd = is_whole & (0.5f * b != rint(0.5f * b));
+    const mask has_no_value = (a != a) | (b != b) | ((a < 0) & !is_whole);
+    return (b == 0) | (a == 1) ? 1 : has_no_value ? NAN : negated_if((a < 0) & is_odd, result);
+}
+
 /* By squaring, as long as that is the more accurate way. */
 INLINE real real_whole_power(real a, int n)
 {
     const int count = abs(n);
     if (count > 64)
-        return pow(a, (real)n);
+        return real_power(a, n);
     const real base = n < 0 ? 1 / a : a;
     real result = count ? base : 1;
     for (int bit = 30 - clz(count); bit >= 0; bit--)

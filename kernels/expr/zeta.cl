@@ -22,7 +22,7 @@ INLINE number zeta_on_the_right(pair s)
 {
     const real n = floor(6 + lesser(fabs(s.y), TALLEST_ZETA) / 3);
     pair total = pair_of(1, 0);
-    for (float k = 2; any(k < n); k++)
+    for (float k = 2; any(k < n); k += 1)
         total = pair_if(k < n, pair_sum(total, dirichlet_term(k, s)), total);
 
     const real step = 1 / (2 * M_PI_F * n);
@@ -30,7 +30,8 @@ INLINE number zeta_on_the_right(pair s)
     pair tail = pair_of(0.5f, 0);
     for (int k = 0; k < sizeof zeta_corrections / sizeof(float); k++) {
         tail = pair_sum(tail, pair_scaled(rising, zeta_corrections[k]));
-        const pair next = pair_product(pair_of(s.x + (2 * k + 1), s.y), pair_of(s.x + (2 * k + 2), s.y));
+        const pair next =
+            pair_product(pair_of(s.x + (2 * k + 1), s.y), pair_of(s.x + (2 * k + 2), s.y));
         rising = pair_product(rising, pair_scaled(next, step * step));
     }
     const pair last = dirichlet_term(n, s);

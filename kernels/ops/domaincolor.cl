@@ -52,16 +52,17 @@ typedef struct {
 
 INLINE number with_key(number w, pair position, disc key)
 {
-    const pair inside = pair_of((position.x - key.x) / key.radius, (key.y - position.y) / key.radius);
+    const pair inside =
+        pair_of((position.x - key.x) / key.radius, (key.y - position.y) / key.radius);
     return number_if(pair_norm(inside) < 1, widened(inside), w);
 }
 
 /* `legend` has two channels: how much white ink, on how much black shade. */
-KERNEL paint(long first, constant float4 *numbers, global uchar *result, form f, view v, int samples,
-             global const float4 *texels, int texture_width, int texture_height,
+KERNEL paint(long first, constant float4 *numbers, global uchar *result, form f, view v,
+             int samples, global const float4 *texels, int texture_width, int texture_height,
              global const uchar *legend, form legend_form, disc key)
 {
-    const texture t = {texels, texture_width, texture_height};
+    const picture t = {texels, texture_width, texture_height};
     const int row = first + get_group_id(0);
     const float spacing = 1.0f / samples;
     for (int vector = get_local_id(0); vector * WIDTH < v.width; vector += GROUP) {
@@ -69,7 +70,8 @@ KERNEL paint(long first, constant float4 *numbers, global uchar *result, form f,
         colour total = colour_of(0, 0, 0);
         for (int down = 1 - samples; down < samples; down += 2) {
             for (int across = 1 - samples; across < samples; across += 2) {
-                const pair position = pair_sum(middle, pair_scaled(pair_of(across, down), 0.5f * spacing));
+                const pair position =
+                    pair_sum(middle, pair_scaled(pair_of(across, down), 0.5f * spacing));
                 const number w = evaluate(v, position, numbers);
                 const colour c = colour_for(HAS_LEGEND ? with_key(w, position, key) : w, t);
                 total = colour_of(total.r + c.r, total.g + c.g, total.b + c.b);

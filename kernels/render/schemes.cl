@@ -72,11 +72,13 @@ INLINE colour shaded(real lightness, real a, real b, real level)
     return from_oklab(lightness * kept + pale * step, a * kept, b * kept);
 }
 
-/* About the widest circle of hues that sRGB holds. It leans, since yellow is light and blue dark. */
+/* About the widest circle of hues that sRGB holds. It leans, since yellow is light and blue dark.
+ */
 INLINE colour perceptual(pair phase, real level)
 {
     const pair hue = pair_product(phase, pair_of(0.8746f, 0.4848f));
-    return shaded(0.73f - 0.065f * hue.x + 0.07f * hue.y, 0.028f + 0.158f * hue.x, 0.158f * hue.y, level);
+    return shaded(0.73f - 0.065f * hue.x + 0.07f * hue.y, 0.028f + 0.158f * hue.x, 0.158f * hue.y,
+                  level);
 }
 
 /* A circle of lightness against blue and yellow, which needs no sense of red and green. */
@@ -102,7 +104,7 @@ INLINE colour fire_hue(real turn)
 typedef struct {
     global const float4 *texels;
     int width, height;
-} texture;
+} picture;
 
 /* The texel at or before a position that is counted in whole pictures, and the one after it. */
 INLINE int2 neighbours(float position, int count, float *share)
@@ -114,7 +116,7 @@ INLINE int2 neighbours(float position, int count, float *share)
 }
 
 /* The picture is centred on 0, reaches to 1 along its shorter side, and repeats. */
-INLINE colour textured(pair w, texture t)
+INLINE colour textured(pair w, picture t)
 {
     const float half_side = 0.5f * min(t.width, t.height);
     const real across = 0.5f + w.x * (half_side / t.width);
@@ -135,7 +137,7 @@ INLINE colour textured(pair w, texture t)
     return c;
 }
 
-INLINE colour finite_colour(number w, texture t)
+INLINE colour finite_colour(number w, picture t)
 {
     const real level = w.e + 0.5f * log2_of(pair_norm(w.m));
     const pair phase = pair_scaled(w.m, rsqrt(pair_norm(w.m)));
@@ -163,7 +165,7 @@ INLINE colour finite_colour(number w, texture t)
 #define LAST_LEVEL 0x1p18f
 
 /* Zero is black, infinity white, and NaN grey. A picture has its own colour for zero. */
-INLINE colour colour_for(number w, texture t)
+INLINE colour colour_for(number w, picture t)
 {
     const colour c = finite_colour(w, t);
     const mask is_nan = is_undefined(w);

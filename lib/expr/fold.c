@@ -99,8 +99,7 @@ double gi_expr_cost(const gi_expr *expr, const gi_node *node, const gi_values *v
     return effort_of(&s, node).cost;
 }
 
-gpuimg_status gi_expr_check(const gi_expr *expr, const gi_scalar *parameters,
-                                  const gi_text *text)
+gpuimg_status gi_expr_check(const gi_expr *expr, const gi_scalar *parameters, const gi_text *text)
 {
     survey s = {expr, {parameters}};
     effort_of(&s, expr->root);
@@ -116,9 +115,10 @@ gpuimg_status gi_expr_check(const gi_expr *expr, const gi_scalar *parameters,
     }
     if (!s.culprit)
         return GPUIMG_OK;
-    gi_text_fault(text, s.culprit->at,
-                  "loops may take at most %d steps in all, between real bounds of at most %d in size",
-                  GI_EXPR_MOST_STEPS, LARGEST_BOUND);
+    gi_text_fault(
+        text, s.culprit->at,
+        "loops may take at most %d steps in all, between real bounds of at most %d in size",
+        GI_EXPR_MOST_STEPS, LARGEST_BOUND);
     return GPUIMG_ERROR_USAGE;
 }
 

@@ -104,7 +104,7 @@ const gi_function gi_functions[] = {
     [GI_DIVIDE] = {"/", 2, "$1 / $2", "quotient($1, $2)", .binary = divide},
     [GI_MODULO] = {"mod", 2, "modulo($1, $2)",
                    "from_real(modulo(as_real_number($1), as_real_number($2)))", .binary = modulo},
-    [GI_POWER] = {"pow power", 2, "pow($1, $2)", "complex_power($1, $2)", EXPONENTIAL,
+    [GI_POWER] = {"pow power", 2, "real_power($1, $2)", "complex_power($1, $2)", EXPONENTIAL,
                   .binary = power},
     [GI_LESS] = {"<", 2, "truth($1 < $2)", COMPARED("is_less($1, $2)")},
     [GI_AT_MOST] = {"<=", 2, "truth($1 <= $2)", COMPARED("!is_less($2, $1)")},

@@ -95,7 +95,8 @@ static int emit_constant(generator *g, gi_scalar value)
 {
     if (!g->is_complex)
         return define(g, "real", "$1.x", (int[]){pass(g, creall(value), 0, 0)});
-    return define(g, "number", "number_of(pair_of($1.x, $1.y), $1.z)", (int[]){pass_wide(g, value)});
+    return define(g, "number", "number_of(pair_of($1.x, $1.y), $1.z)",
+                  (int[]){pass_wide(g, value)});
 }
 
 /* Trees are recursive, and the parser bounds their size. NOLINTBEGIN(misc-no-recursion) */
@@ -126,7 +127,8 @@ static int emit_plain(generator *g, const gi_node *node)
     const char *type = g->is_complex ? "pair" : "real";
     if (is_known_to_host(node)) {
         const gi_scalar value = value_of(g, node);
-        return define(g, type, "pair_of($1.x, $1.y)", (int[]){pass(g, creall(value), cimagl(value), 0)});
+        return define(g, type, "pair_of($1.x, $1.y)",
+                      (int[]){pass(g, creall(value), cimagl(value), 0)});
     }
     if (node->kind == GI_NODE_VARIABLE)
         return define(g, type, node->variable->code, NULL);
@@ -134,7 +136,8 @@ static int emit_plain(generator *g, const gi_node *node)
         return define(g, type, g->is_complex ? "pair_of($1, 0)" : "$1", &g->states[node->index]);
     const int a = emit_plain(g, node->operands[0]);
     const int b = emit_plain(g, node->operands[1]);
-    return define(g, type, gi_is_call_of(node, GI_ADD) ? "pair_sum($1, $2)" : "pair_difference($1, $2)",
+    return define(g, type,
+                  gi_is_call_of(node, GI_ADD) ? "pair_sum($1, $2)" : "pair_difference($1, $2)",
                   (int[]){a, b});
 }
 
@@ -165,7 +168,8 @@ static int emit_whole(generator *g, const gi_node *node)
         return g->states[node->index];
     if (is_known_to_host(node))
         return define(g, "int", "whole($1.x)", (int[]){pass(g, creall(value_of(g, node)), 0, 0)});
-    return define(g, "int", g->is_complex ? "whole(narrowed($1).x)" : "whole($1)", (int[]){emit(g, node)});
+    return define(g, "int", g->is_complex ? "whole(narrowed($1).x)" : "whole($1)",
+                  (int[]){emit(g, node)});
 }
 
 /* A small fixed exponent stands in the code, so that the compiler unrolls its squarings. */
@@ -178,7 +182,8 @@ static int emit_whole_power(generator *g, const gi_node *base, const gi_node *ex
     } else {
         operands[1] = emit_whole(g, exponent);
     }
-    return define(g, g->type, g->is_complex ? "whole_power($1, $2)" : "real_whole_power($1, $2)", operands);
+    return define(g, g->type, g->is_complex ? "whole_power($1, $2)" : "real_whole_power($1, $2)",
+                  operands);
 }
 
 static bool is_product(const gi_node *node)
@@ -196,7 +201,8 @@ static int emit_loose(generator *g, const gi_node *node, int *factors)
     int own = 0;
     const int a = emit_loose(g, node->operands[0], &own);
     const int b = emit_loose(g, node->operands[1], &own);
-    const char *code = gi_is_call_of(node, GI_DIVIDE) ? "loose_quotient($1, $2)" : "loose_product($1, $2)";
+    const char *code =
+        gi_is_call_of(node, GI_DIVIDE) ? "loose_quotient($1, $2)" : "loose_product($1, $2)";
     const int loose = define(g, "number", code, (int[]){a, b});
     *factors += own > MOST_LOOSE_FACTORS ? 1 : own;
     return own > MOST_LOOSE_FACTORS ? define(g, "number", "tightened($1)", &loose) : loose;
@@ -218,8 +224,8 @@ static int emit_call(generator *g, const gi_node *node)
 static int open_loop(generator *g, int first, int last)
 {
     const int k = ++g->value_count;
-    line(g, "for (int v%d = v%d; v%d <= v%d && v%d - v%d < %d; v%d++) {", k, first, k, last, k, first,
-         GI_EXPR_MOST_STEPS, k);
+    line(g, "for (int v%d = v%d; v%d <= v%d && v%d - v%d < %d; v%d++) {", k, first, k, last, k,
+         first, GI_EXPR_MOST_STEPS, k);
     return k;
 }
 
@@ -230,7 +236,8 @@ static int emit_series(generator *g, const gi_node *node)
     const int total = emit_constant(g, node->function == &gi_functions[GI_MULTIPLY]);
     g->states[node->index] = open_loop(g, first, last);
     const int term = emit(g, node->operands[2]);
-    line(g, "v%d = v%d; }", total, define(g, g->type, code_of(g, node->function), (int[]){total, term}));
+    line(g, "v%d = v%d; }", total,
+         define(g, g->type, code_of(g, node->function), (int[]){total, term}));
     return total;
 }
 
@@ -276,7 +283,12 @@ gpuimg_status gi_expr_generate(const gi_expr *expr, const gi_node *root, const g
     if (!out)
         return GI_NO_MEMORY(error);
 
-    generator g = {expr, values, is_complex, is_complex ? "number" : "real", code, out,
+    generator g = {expr,
+                   values,
+                   is_complex,
+                   is_complex ? "number" : "real",
+                   code,
+                   out,
                    .needs = is_complex ? GI_NEEDS_COMPLEX : 0};
     fputs("#define EXPRESSION", out);
     line(&g, "return v%d;", emit(&g, root));

@@ -8,7 +8,7 @@
 #include "expr/fold.h"
 
 typedef struct gi_code {
-    char *macros;      /* for kernels/expr/language.cl */
+    char *macros;        /* for kernels/expr/language.cl */
     float (*numbers)[4]; /* for the kernel's argument of that name; there is at least one */
     size_t number_count;
 } gi_code;

@@ -49,7 +49,8 @@ static gpuimg_status launch_code(gi_work *work, const gi_evaluation *e, const gi
             e->progress(e->user, (double)first / (double)e->rows);
         }
         arguments[0] = GI_LONG(first);
-        GI_TRY(gi_launch(work, program, e->kernel, gi_min(band, e->rows - first), arguments, count));
+        GI_TRY(
+            gi_launch(work, program, e->kernel, gi_min(band, e->rows - first), arguments, count));
     }
     gi_discard(work, numbers);
     return GPUIMG_OK;

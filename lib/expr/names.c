@@ -103,8 +103,10 @@ static gi_meaning look_up(const gi_scope *scope, word w)
     if (!w.ignores_case && find_own(scope, w, &meaning.leaf))
         return meaning;
     for (size_t i = 0; i < GI_COUNT(constants); i++) {
-        meaning.leaf = (gi_node){GI_NODE_NUMBER, .number = constants[i].real + I * constants[i].imaginary};
-        if (is_among(w, constants[i].names) && (scope->dialect->is_complex || constants[i].imaginary == 0))
+        meaning.leaf =
+            (gi_node){GI_NODE_NUMBER, .number = constants[i].real + I * constants[i].imaginary};
+        if (is_among(w, constants[i].names) &&
+            (scope->dialect->is_complex || constants[i].imaginary == 0))
             return meaning;
     }
     meaning.function = find_function(scope->dialect, w, 0);
@@ -115,7 +117,8 @@ static gi_meaning look_up(const gi_scope *scope, word w)
     return meaning;
 }
 
-/* Works back from the end, noting for each position the longest part after which the rest splits. */
+/* Works back from the end, noting for each position the longest part after which the rest splits.
+ */
 static gi_meaning first_part(const gi_scope *scope, const gi_token *token, bool is_before_bracket)
 {
     bool splits[2 * GI_EXPR_NAME_SIZE] = {false};

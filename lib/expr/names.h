@@ -28,8 +28,8 @@ typedef enum gi_meaning_kind {
 
 typedef struct gi_meaning {
     gi_meaning_kind kind;
-    size_t length; /* of the word's part that has this meaning */
-    gi_node leaf;  /* of a value */
+    size_t length;               /* of the word's part that has this meaning */
+    gi_node leaf;                /* of a value */
     const gi_function *function; /* the first of that name */
 } gi_meaning;
 

@@ -30,7 +30,7 @@ typedef struct parser {
     gi_token token;
     gi_token_kind previous;
     int depth;
-    bool is_in_bars;     /* so a bar after a value closes them */
+    bool is_in_bars;    /* so a bar after a value closes them */
     size_t exponent_at; /* where the last exponent began */
 } parser;
 
@@ -185,8 +185,9 @@ static node times_next(parser *p, node product)
 static node bare_argument(parser *p)
 {
     node product = factor(p);
-    while (product && (p->token.kind == GI_TOKEN_NUMBER ||
-                       (p->token.kind == GI_TOKEN_WORD && meaning_in_hand(p).kind == GI_MEANS_VALUE)))
+    while (product &&
+           (p->token.kind == GI_TOKEN_NUMBER ||
+            (p->token.kind == GI_TOKEN_WORD && meaning_in_hand(p).kind == GI_MEANS_VALUE)))
         product = times_next(p, product);
     return product;
 }
@@ -227,16 +228,16 @@ static node applied(parser *p, gi_token name, gi_node made, unsigned count)
     const gi_function *named = made.function;
     made.function = gi_overload(p->scope.dialect, named, count);
     if (!made.function)
-        return FAULT(p, name.at, "%.*s takes %u argument%s, not %u", SPELLING(p, name), named->arity,
-                     named->arity == 1 ? "" : "s", count);
+        return FAULT(p, name.at, "%.*s takes %u argument%s, not %u", SPELLING(p, name),
+                     named->arity, named->arity == 1 ? "" : "s", count);
     return made.function->summary ? summary(p, made) : add(p, made);
 }
 
 /* The minimum and maximum take any number of arguments, two at a time. */
 static node arguments(parser *p, gi_token name, gi_node made)
 {
-    const bool takes_many = made.function == &gi_functions[GI_MINIMUM] ||
-                            made.function == &gi_functions[GI_MAXIMUM];
+    const bool takes_many =
+        made.function == &gi_functions[GI_MINIMUM] || made.function == &gi_functions[GI_MAXIMUM];
     const size_t open = take_sign(p).at;
     unsigned count = 0;
     node last = NULL;
@@ -260,14 +261,17 @@ static node call(parser *p, gi_token name, const gi_function *function)
     if (!take_exponent(p, &power))
         return NULL;
     if (power && !power->depends && gi_expr_value(p->expr, power, NULL) == -1)
-        return FAULT(p, name.at, "a function to the power -1 is ambiguous; write 1/%.*s(...), or name its inverse",
-                     SPELLING(p, name));
+        return FAULT(
+            p, name.at,
+            "a function to the power -1 is ambiguous; write 1/%.*s(...), or name its inverse",
+            SPELLING(p, name));
 
     gi_node made = {GI_NODE_CALL, name.at, .function = function};
     node result = NULL;
     if (p->token.kind == GI_TOKEN_OPEN) {
         result = arguments(p, name, made);
-    } else if (is_juxtaposed(p) || p->token.kind == GI_TOKEN_BAR || is_sign(p, GI_SUBTRACT, GI_SUBTRACT)) {
+    } else if (is_juxtaposed(p) || p->token.kind == GI_TOKEN_BAR ||
+               is_sign(p, GI_SUBTRACT, GI_SUBTRACT)) {
         made.operands[0] = nested(p, bare_argument);
         result = made.operands[0] ? applied(p, name, made, 1) : NULL;
     } else {
@@ -283,7 +287,9 @@ static node bound(parser *p, gi_token_kind follower)
     const size_t at = p->token.at;
     const node value = enclosed(p, false);
     if (value && (value->depends & (GI_ON_DEVICE | GI_ON_SUMMARIES)))
-        return FAULT(p, at, "a loop's bounds must be plain arithmetic on numbers, parameters and the counters of outer loops");
+        return FAULT(p, at,
+                     "a loop's bounds must be plain arithmetic on numbers, parameters and the "
+                     "counters of outer loops");
     if (!value || take(p, follower) || take(p, GI_TOKEN_COMMA))
         return value;
     return unexpected(p, follower == GI_TOKEN_RANGE ? "'..'" : "','");
@@ -372,7 +378,8 @@ static node word(parser *p)
         return unknown(p);
     if (meaning.length < p->token.length) {
         if (p->token.at == p->exponent_at && meaning.kind == GI_MEANS_VALUE)
-            return FAULT(p, p->token.at, "it is unclear how much of '%.*s' is the exponent; put that in brackets",
+            return FAULT(p, p->token.at,
+                         "it is unclear how much of '%.*s' is the exponent; put that in brackets",
                          SPELLING(p, p->token));
         p->token.end = p->token.at + meaning.length;
     }
@@ -419,7 +426,8 @@ static node factor(parser *p)
         return power(p);
     const gi_token t = take_sign(p);
     const node operand = nested(p, factor);
-    return t.sign == GI_ADD ? operand : unary(p, t.at, t.sign == GI_ROOT ? GI_ROOT : GI_NEGATE, operand);
+    return t.sign == GI_ADD ? operand
+                            : unary(p, t.at, t.sign == GI_ROOT ? GI_ROOT : GI_NEGATE, operand);
 }
 
 static node term(parser *p)
@@ -522,7 +530,10 @@ static gpuimg_status begin(parser *p, const gi_text *text, size_t at, const gi_d
 {
     const size_t length = strlen(text->characters);
     *expr = (gi_expr){dialect};
-    *p = (parser){text, expr, {dialect, text->characters}, gi_token_at(text->characters, at),
+    *p = (parser){text,
+                  expr,
+                  {dialect, text->characters},
+                  gi_token_at(text->characters, at),
                   .exponent_at = SIZE_MAX};
     if (length > GI_EXPR_LONGEST) {
         gi_text_fault(text, GI_EXPR_LONGEST, "it is longer than %d bytes", GI_EXPR_LONGEST);

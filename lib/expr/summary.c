@@ -14,8 +14,9 @@ static gpuimg_status gather_norm(gi_work *work, gi_terms terms, double white, gi
     GI_TRY(gi_norm(work, terms, &norm));
     const double large = fmax(g->norm, norm / white);
     const double small = fmin(g->norm, norm / white);
-    g->norm = small == 0 || isinf(small) ? large
-                                         : large * pow(1 + pow(small / large, g->power), 1 / g->power);
+    g->norm = small == 0 || isinf(small)
+                  ? large
+                  : large * pow(1 + pow(small / large, g->power), 1 / g->power);
     return GPUIMG_OK;
 }
 
@@ -31,11 +32,12 @@ static gpuimg_status gather_extreme(gi_work *work, gi_terms terms, double white,
 }
 
 /* Floats take a second pass where their squares would cancel, or their sum overflow. */
-static gpuimg_status total_moments(gi_work *work, gi_terms *terms, bool has_spread, gi_totals *totals)
+static gpuimg_status total_moments(gi_work *work, gi_terms *terms, bool has_spread,
+                                   gi_totals *totals)
 {
     const bool is_float = gi_is_float(gpuimg_array_layout(terms->image)->type);
-    const unsigned wanted = GI_WANT(GI_SUM) | GI_WANT(GI_SQUARES) | GI_WANT(GI_TERM_COUNT) |
-                            (is_float ? extremes : 0);
+    const unsigned wanted =
+        GI_WANT(GI_SUM) | GI_WANT(GI_SQUARES) | GI_WANT(GI_TERM_COUNT) | (is_float ? extremes : 0);
     GI_TRY(gi_total(work, terms, wanted, totals));
     const double largest = fmax(-totals->least, totals->most);
     if (!is_float || !isfinite(largest) || (!has_spread && largest < 1e15))

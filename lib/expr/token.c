@@ -10,7 +10,8 @@
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
-/* With them: no-break, thin and zero-width spaces, a byte order mark, and MathML's invisible signs. */
+/* With them: no-break, thin and zero-width spaces, a byte order mark, and MathML's invisible signs.
+ */
 static const char *const spaces[] = {" ",      "\t",     "\n",     "\r",     "\u00a0", "\u2009",
                                      "\u202f", "\u200b", "\ufeff", "\u2061", "\u2062"};
 
@@ -91,7 +92,8 @@ static void read_number(const char *text, gi_token *token)
                                      (int)(token->end - token->at), text + token->at);
     if (is_among(*end, "eE") && length < sizeof digits - 16) {
         const bool is_negative = end[1] == '-' || begins_with(end + 1, "−");
-        const char *exponent = end + 1 + (is_negative || end[1] == '+' ? gi_character_size(end + 1) : 0);
+        const char *exponent =
+            end + 1 + (is_negative || end[1] == '+' ? gi_character_size(end + 1) : 0);
         const size_t count = strspn(exponent, DIGITS);
         if (count > 0) {
             token->end = (size_t)(exponent + count - text);
@@ -110,7 +112,8 @@ static void read_word(const char *text, gi_token *token)
     size_t length = strspn(word, LETTERS DIGITS);
     while (word[length] == '.' && is_among(word[length + 1], LETTERS))
         length += 1 + strspn(word + length + 1, LETTERS DIGITS);
-    *token = (gi_token){GI_TOKEN_WORD, token->at, token->at + length, .word = word, .length = length};
+    *token =
+        (gi_token){GI_TOKEN_WORD, token->at, token->at + length, .word = word, .length = length};
     for (size_t i = 0; i < GI_COUNT(keywords); i++) {
         if (length == strlen(keywords[i].text) && begins_with(word, keywords[i].text)) {
             token->kind = GI_TOKEN_OPERATOR;
@@ -136,8 +139,9 @@ static void read_sign(const char *text, gi_token *token)
 {
     for (const struct spelling *s = spellings; s < spellings + GI_COUNT(spellings); s++) {
         if (begins_with(text + token->at, s->text)) {
-            *token = (gi_token){s->kind, token->at, token->at + strlen(s->text), .sign = s->sign,
-                                .word = s->word, .length = s->word ? strlen(s->word) : 0};
+            *token = (gi_token){
+                s->kind,         token->at,       token->at + strlen(s->text),
+                .sign = s->sign, .word = s->word, .length = s->word ? strlen(s->word) : 0};
             return;
         }
     }

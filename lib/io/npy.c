@@ -199,14 +199,18 @@ gpuimg_status gi_npy_write(gpuimg_writer *writer, const gpuimg_image *image, gpu
     const size_t room = (size_t)(header + sizeof header - text);
     const size_t length = (size_t)snprintf(
         text, room, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%zu, %zu%s), }",
-        size == 1 ? '|' : '<', is_complex ? 'c' : gi_is_float(layout->type) ? 'f' : 'u', size, layout->height,
-        layout->width, channels);
+        size == 1 ? '|' : '<',
+        is_complex                  ? 'c'
+        : gi_is_float(layout->type) ? 'f'
+                                    : 'u',
+        size, layout->height, layout->width, channels);
     memset(text + length, ' ', room - length);
     text[room - 1] = '\n';
 
     gpuimg_image parts = *image;
     if (is_complex)
-        parts.layout = (gpuimg_layout){2 * layout->width, layout->height, layout->channels, GPUIMG_F32};
+        parts.layout =
+            (gpuimg_layout){2 * layout->width, layout->height, layout->channels, GPUIMG_F32};
     gi_raster raster = {.encoding = gi_encoding_of(parts.layout.type)};
     raster.encoding.big_endian = false;
     GI_TRY(gi_write_all(writer->output.fd, header, sizeof header, error));

@@ -66,7 +66,7 @@ static void print_usage(const gpuimg_operation *operation)
 static const char *placeholder_of(const gpuimg_option *option)
 {
     if (is_side_input(option))
-        return "MATRIX";
+        return option->is_named ? "NAME, MATRIX" : "MATRIX";
     if (option->type == GPUIMG_OPTION_SIZE)
         return "[W H]";
     if (option->type == GPUIMG_OPTION_INTERVAL)
@@ -85,6 +85,8 @@ static void print_option(const gpuimg_option *option)
     mexPrintf("\n      %s", option->help);
     for (size_t i = 0; option->choices && option->choices[i]; i++)
         mexPrintf("%s\"%s\"", i == 0 ? ": " : ", ", option->choices[i]);
+    if (option->repeats)
+        mexPrintf(" (may be repeated)");
     if (option->fallback && *option->fallback)
         mexPrintf(" (default: %s)", option->fallback);
     mexPrintf("\n");

@@ -30,14 +30,26 @@ static gpuimg_status set_side(gpuimg_job *job, const struct setting *setting, gp
     SCOPED(gpuimg_image_free) gpuimg_image image = {0};
     TRY(fetch_side(setting, device, is_grid || gpuimg_job_takes_f64(job), &image, error));
     if (!is_grid)
-        return gpuimg_job_set_image(job, name, &image, error);
+        return gpuimg_job_set_named_image(job, name, setting->name, &image, error);
 
     if (image.layout.channels > 1)
         return BAD_INPUT(error, "%s must be a matrix of two dimensions", name);
     SCOPED(gpuimg_image_free) gpuimg_image grid = {0};
     TRY(gpuimg_image_convert(&image, GPUIMG_CONVERT_PARAMS(.type = GPUIMG_F64, .keep_values = true),
                              &grid, error));
-    return gpuimg_job_set_image(job, name, &grid, error);
+    return gpuimg_job_set_named_image(job, name, setting->name, &grid, error);
+}
+
+/* Octave's errors may have several lines, so a fault in an expression is shown in place. */
+static gpuimg_status check(gpuimg_job *job, gpuimg_error *error)
+{
+    gpuimg_error cause;
+    const gpuimg_status status = gpuimg_job_check(job, &cause);
+    const char *excerpt = gpuimg_job_excerpt(job);
+    if (status == GPUIMG_OK)
+        return status;
+    return FAIL(error, status, "%s%s%s", cause.message, excerpt ? "\n" : "",
+                excerpt ? excerpt : "");
 }
 
 /* Side inputs come after the other options, which decide their precision. */
@@ -46,14 +58,14 @@ static gpuimg_status set_up(gpuimg_job *job, const struct request *request, gpui
 {
     const struct setting *end = request->settings + request->setting_count;
     for (const struct setting *setting = request->settings; setting < end; setting++)
-        if (setting->given && !setting->side)
-            TRY(gpuimg_job_set(job, setting->option->name, setting->text, error));
+        for (const struct setting *v = setting; v && v->given && !v->side; v = v->next)
+            TRY(gpuimg_job_set(job, v->option->name, v->text, error));
     for (const struct setting *setting = request->settings; setting < end; setting++)
-        if (setting->side)
-            TRY(set_side(job, setting, device, error));
+        for (const struct setting *v = setting; v && v->side; v = v->next)
+            TRY(set_side(job, v, device, error));
     for (size_t i = 1; i < request->output_count; i++)
         TRY(gpuimg_job_want(job, gpuimg_operation_output(request->operation, i)->name, error));
-    return gpuimg_job_check(job, error);
+    return check(job, error);
 }
 
 gpuimg_status job_for(const struct request *request, gpuimg_device *device, gpuimg_job **job,

@@ -40,20 +40,23 @@ static gpuimg_status key_add_side(struct key *key, const struct setting *setting
     return key_add(key, mxGetData(side), size, error);
 }
 
+static gpuimg_status key_add_value(struct key *key, const struct setting *setting,
+                                   gpuimg_error *error)
+{
+    TRY(key_add_text(key, setting->option->name, error));
+    if (setting->text || setting->name)
+        TRY(key_add_text(key, setting->text ? setting->text : setting->name, error));
+    return setting->side ? key_add_side(key, setting, error) : GPUIMG_OK;
+}
+
 gpuimg_status key_make(struct key *key, const struct request *request, gpuimg_error *error)
 {
     TRY(key_add_text(key, request->operation->name, error));
     TRY(key_add(key, &request->output_count, sizeof request->output_count, error));
-    for (size_t i = 0; i < request->setting_count; i++) {
-        const struct setting *setting = &request->settings[i];
-        if (!setting->given)
-            continue;
-        TRY(key_add_text(key, setting->option->name, error));
-        if (setting->text)
-            TRY(key_add_text(key, setting->text, error));
-        if (setting->side)
-            TRY(key_add_side(key, setting, error));
-    }
+    for (size_t i = 0; i < request->setting_count; i++)
+        for (const struct setting *value = &request->settings[i]; value && value->given;
+             value = value->next)
+            TRY(key_add_value(key, value, error));
     return GPUIMG_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "transpose.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -94,9 +95,27 @@ static void prefer_huge_pages(char *data, size_t bytes)
 #endif
 }
 
+/* Octave takes the real and the imaginary parts as two planes. */
+static mxArray *matrix_from_complex(const gpuimg_image *image)
+{
+    gpuimg_image parts = *image;
+    parts.layout = (gpuimg_layout){image->layout.width, image->layout.height, 2, GPUIMG_F32};
+    const size_t count = parts.layout.width * parts.layout.height;
+    mxArray *matrix = mxCreateUninitNumericMatrix(
+        (mwSize)parts.layout.height, (mwSize)parts.layout.width, mxSINGLE_CLASS, mxCOMPLEX);
+    float *planes = mxMalloc(2 * count * sizeof *planes);
+    transpose_to_planes(&parts, planes, GPUIMG_F32);
+    memcpy(mxGetData(matrix), planes, count * sizeof *planes);
+    memcpy(mxGetImagData(matrix), planes + count, count * sizeof *planes);
+    mxFree(planes);
+    return matrix;
+}
+
 mxArray *matrix_from_image(const gpuimg_image *image, bool as_double)
 {
     const gpuimg_layout *layout = &image->layout;
+    if (layout->type == GPUIMG_C64)
+        return matrix_from_complex(image);
     const struct sample_class *class = class_for(layout, as_double);
     const mwSize sides[] = {(mwSize)layout->height, (mwSize)layout->width, layout->channels};
     mxArray *matrix = class->id == mxLOGICAL_CLASS

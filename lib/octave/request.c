@@ -41,13 +41,30 @@ static const char *spell(const mxArray *value, gpuimg_option_type type)
     return text;
 }
 
-static gpuimg_status parse_value(struct parser *parser, struct setting *setting)
+/* Where the option's next value goes. */
+static struct setting *place_in(struct setting *setting)
+{
+    while (setting->option->repeats && setting->given) {
+        if (!setting->next) {
+            setting->next = mxCalloc(1, sizeof *setting);
+            setting->next->option = setting->option;
+        }
+        setting = setting->next;
+    }
+    return setting;
+}
+
+static gpuimg_status store_value(struct parser *parser, struct setting *setting,
+                                 const mxArray *value)
 {
     const gpuimg_option *option = setting->option;
-    const mxArray *value = take(parser);
-    if (!value)
-        return MISUSE(parser->error, "%s needs a value", option->name);
     setting->given = true;
+    if (option->is_named) {
+        setting->name = text_of(value);
+        value = take(parser);
+        if (!setting->name || !value)
+            return MISUSE(parser->error, "%s takes a name, then a matrix", option->name);
+    }
     if (is_side_input(option)) {
         setting->side = value;
         return GPUIMG_OK;
@@ -60,6 +77,19 @@ static gpuimg_status parse_value(struct parser *parser, struct setting *setting)
     if (!setting->text)
         return MISUSE(parser->error, "%s takes %s or a string", option->name,
                       option->type == GPUIMG_OPTION_SIZE ? "[WIDTH HEIGHT]" : "one real number");
+    return GPUIMG_OK;
+}
+
+/* An option that repeats takes several strings in a cell array. */
+static gpuimg_status parse_value(struct parser *parser, struct setting *setting)
+{
+    const mxArray *value = take(parser);
+    if (!value)
+        return MISUSE(parser->error, "%s needs a value", setting->option->name);
+    if (!mxIsCell(value) || !setting->option->repeats || is_side_input(setting->option))
+        return store_value(parser, place_in(setting), value);
+    for (size_t i = 0; i < mxGetNumberOfElements(value); i++)
+        TRY(store_value(parser, place_in(setting), mxGetCell(value, (mwIndex)i)));
     return GPUIMG_OK;
 }
 

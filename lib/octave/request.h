@@ -7,8 +7,10 @@
 struct setting {
     const gpuimg_option *option;
     bool given;
-    const char *text;    /* as gpuimg_job_set takes it */
-    const mxArray *side; /* or else the matrix or handle of a side input */
+    const char *text;     /* as gpuimg_job_set takes it */
+    const mxArray *side;  /* or else the matrix or handle of a side input */
+    const char *name;     /* of that, if the option's images have names */
+    struct setting *next; /* of an option that repeats: the value given after this one */
 };
 
 /* Lasts as long as the call. */

@@ -18,7 +18,8 @@ enum {
 
 static const gpuimg_option options[] = {
     [EXPRESSION] = {"expression", 'e', GPUIMG_OPTION_TEXT, "EXPR", .positional = true,
-                    .help = "what each pixel becomes, such as '(1-a)^2'; a is the input, from 0 to 1"},
+                    .help =
+                        "what each pixel becomes, such as '(1-a)^2'; a is the input, from 0 to 1"},
     [WITH] = {"with", 0, GPUIMG_OPTION_IMAGE, "NAME=FILE", .repeats = true, .is_named = true,
               .help = "another image of the same size, and its name in the expression"},
     [PARAMETERS] = GI_PARAMETER_OPTIONS,
@@ -42,11 +43,13 @@ enum {
 static const struct {
     const char *suffix, *before, *after;
 } facets[] = {
-    {"", "own(channel, ", ")"}, {".r", "", ".r"},         {".g", "", ".g"},       {".b", "", ".b"},
-    {".a", "", ".alpha"},       {".alpha", "", ".alpha"}, {".grey", "luma(", ")"}, {".gray", "luma(", ")"},
+    {"", "own(channel, ", ")"}, {".r", "", ".r"},        {".g", "", ".g"},
+    {".b", "", ".b"},           {".a", "", ".alpha"},    {".alpha", "", ".alpha"},
+    {".grey", "luma(", ")"},    {".gray", "luma(", ")"},
 };
 
-static const gi_variable geometry[] = {{"x", "x"}, {"y", "y"}, {"width", "width"}, {"height", "height"}};
+static const gi_variable geometry[] = {
+    {"x", "x"}, {"y", "y"}, {"width", "width"}, {"height", "height"}};
 
 static const gi_function functions[] = {
     {"rgb", 3, "of_channel(channel, $1, $2, $3)", .cost = 1, .marks = MIXES_COLOURS},
@@ -96,12 +99,14 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
 
     FOR_EACH_GIVEN (with, &settings[WITH]) {
         if (p->image_count == MOST_IMAGES)
-            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--with takes at most %d images", MOST_IMAGES - 1);
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--with takes at most %d images",
+                           MOST_IMAGES - 1);
         GI_TRY(gi_check_new_name(&p->formula.dialect, "--with", with->text, error));
         GI_TRY(gi_check_sample_type("--with", with->image.layout.type, false, error));
         add_image(p, with->text);
     }
-    return gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt, error);
+    return gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt,
+                            error);
 }
 
 static void forget(void *result)
@@ -129,7 +134,8 @@ static gpuimg_layout result_layout(const gi_run *run)
     const parsed *p = run->parsed;
     gpuimg_layout layout = *run->layout;
     layout.channels = colours_of(run, p->formula.expressions->root) + gi_has_alpha(run->layout);
-    if (run->preferred == GPUIMG_U8 || run->preferred == GPUIMG_U16 || run->preferred == GPUIMG_F32) {
+    if (run->preferred == GPUIMG_U8 || run->preferred == GPUIMG_U16 ||
+        run->preferred == GPUIMG_F32) {
         layout.type = run->preferred;
         layout.maxval = 0;
     }
@@ -169,10 +175,10 @@ static gpuimg_status prepare(gi_run *run)
     FOR_EACH_GIVEN (with, &run->settings[WITH]) {
         const gpuimg_layout *other = &with->image.layout;
         if (other->width != run->layout->width || other->height != run->layout->height)
-            return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
-                           "its size is %zux%zu, and that of the --with image %s %zux%zu; they must match",
-                           run->layout->width, run->layout->height, with->text, other->width,
-                           other->height);
+            return GI_FAIL(
+                run->work->error, GPUIMG_ERROR_INPUT,
+                "its size is %zux%zu, and that of the --with image %s %zux%zu; they must match",
+                run->layout->width, run->layout->height, with->text, other->width, other->height);
         GI_TRY(gi_upload(run->work, &with->image, next++));
     }
     return GPUIMG_OK;
@@ -192,13 +198,20 @@ static gpuimg_status evaluate(const gi_run *run, gi_evaluation evaluation, targe
     const gi_form form = gi_form_of(layout);
     gi_form forms[MOST_IMAGES];
     gi_argument arguments[9 + 2 * MOST_IMAGES] = {
-        [2] = GI_ARRAY(to.array), GI_STRUCT(form), GI_FLOAT(to.low), GI_FLOAT(to.gain),
-        GI_LONG(to.top), GI_LONG(layout->width), GI_LONG(run->layout->height),
+        [2] = GI_ARRAY(to.array),
+        GI_STRUCT(form),
+        GI_FLOAT(to.low),
+        GI_FLOAT(to.gain),
+        GI_LONG(to.top),
+        GI_LONG(layout->width),
+        GI_LONG(run->layout->height),
     };
     size_t count = 9;
     char macros[128 + 16 * MOST_IMAGES];
-    int length = sprintf(macros, "#define TYPE %d\n#define CHANNELS %u\n#define IMAGE_COUNT %zu\n"
-                         "#define EACH_IMAGE(X)", layout->type, layout->channels, image_count);
+    int length = sprintf(macros,
+                         "#define TYPE %d\n#define CHANNELS %u\n#define IMAGE_COUNT %zu\n"
+                         "#define EACH_IMAGE(X)",
+                         layout->type, layout->channels, image_count);
     for (size_t n = 0; n < image_count; n++) {
         const gpuimg_array *image = ((const state *)run->state)->images[n];
         const gpuimg_layout *own = gpuimg_array_layout(image);
@@ -221,8 +234,8 @@ static gpuimg_status gather(gi_frame *frame, const gi_node *node, gi_gathering *
 {
     const gi_run *run = frame->run;
     if (node->kind == GI_NODE_VARIABLE && node->marks)
-        return gi_gather_part(run->work, ((const state *)run->state)->images[__builtin_ctz(node->marks)],
-                              gathering);
+        return gi_gather_part(
+            run->work, ((const state *)run->state)->images[__builtin_ctz(node->marks)], gathering);
     gpuimg_layout band = band_layout(run, node);
     for (target to = {.gain = 1}; to.top < run->layout->height; to.top += band.height) {
         band.height = gi_min(band.height, run->layout->height - to.top);
@@ -278,7 +291,8 @@ static gpuimg_status draw(gi_frame *frame)
 static gpuimg_status run_calc(gi_run *run)
 {
     ((state *)run->state)->images[0] = run->input->image;
-    return gi_formula_run(&((const parsed *)run->parsed)->formula, &run->settings[EXPRESSION], run, draw);
+    return gi_formula_run(&((const parsed *)run->parsed)->formula, &run->settings[EXPRESSION], run,
+                          draw);
 }
 
 const gpuimg_operation gi_op_calc = {

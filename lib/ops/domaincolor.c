@@ -24,12 +24,12 @@ enum {
 };
 
 static const gpuimg_option options[] = {
-    [EXPRESSION] = {"expression", 'e', GPUIMG_OPTION_TEXT, "EXPR", .positional = true, .repeats = true,
-                    .help = "a function of z, such as '(z^2-1)/(z^2+i)'"},
+    [EXPRESSION] = {"expression", 'e', GPUIMG_OPTION_TEXT, "EXPR", .positional = true,
+                    .repeats = true, .help = "a function of z, such as '(z^2-1)/(z^2+i)'"},
     [SIZE] = {"size", 0, GPUIMG_OPTION_SIZE, "WxH", "1024x1024", .min = 1, .max = 1 << 20,
               .help = "of the picture"},
     [EXTENT] = {"domain", 0, GPUIMG_OPTION_TEXT, "X0:X1,Y0:Y1", "-3:3",
-                 .help = "the part of the plane to show; one span alone is the shorter side's"},
+                .help = "the part of the plane to show; one span alone is the shorter side's"},
     [SCHEME] = {"scheme", 0, GPUIMG_OPTION_CHOICE, "NAME", "perceptual", .choices = gi_scheme_names,
                 .help = "how values become colours"},
     [TEXTURE] = {"texture", 0, GPUIMG_OPTION_IMAGE, "FILE",
@@ -54,7 +54,8 @@ static const gpuimg_output outputs[] = {
     {0},
 };
 
-static const gi_variable variables[] = {{"z", "z"}, {"x", "pair_of(z.x, 0)"}, {"y", "pair_of(z.y, 0)"}, {0}};
+static const gi_variable variables[] = {
+    {"z", "z"}, {"x", "pair_of(z.x, 0)"}, {"y", "pair_of(z.y, 0)"}, {0}};
 
 typedef struct parsed {
     gi_formula formula;
@@ -75,7 +76,8 @@ static gpuimg_status parse_view(const gi_setting *settings, gi_view *view, gi_ex
     GI_TRY(gi_parse_constants(&text, 0, &(gi_pattern){":,:", 2, "-3:3,-pi:pi"}, ends, &count));
     const gi_span across = {(double)creall(ends[0]), (double)creall(ends[1])};
     const gi_span up = {(double)creall(ends[count - 2]), (double)creall(ends[count - 1])};
-    return gi_view_make(settings[SIZE].width, settings[SIZE].height, across, up, count == 2, view, error);
+    return gi_view_make(settings[SIZE].width, settings[SIZE].height, across, up, count == 2, view,
+                        error);
 }
 
 static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt *excerpt,
@@ -92,7 +94,8 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
         .variables = variables,
         .advice = "the variable is z; give a parameter its value with --set",
     };
-    GI_TRY(gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt, error));
+    GI_TRY(gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt,
+                            error));
     return parse_view(settings, &p->view, excerpt, error);
 }
 
@@ -117,7 +120,8 @@ static gpuimg_layout layout_of(const gi_run *run, size_t output)
     if (output == VALUES || run->preferred == GPUIMG_C64)
         return (gpuimg_layout){size->width, size->height, 1, GPUIMG_C64};
     const gpuimg_type fine = run->preferred == GPUIMG_U16 ? GPUIMG_U16 : GPUIMG_F32;
-    return (gpuimg_layout){size->width, size->height, 3, run->preferred > GPUIMG_U8 ? fine : GPUIMG_U8};
+    return (gpuimg_layout){size->width, size->height, 3,
+                           run->preferred > GPUIMG_U8 ? fine : GPUIMG_U8};
 }
 
 static void needs(const gi_run *run, gpuimg_needs *result)
@@ -125,7 +129,8 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     const gpuimg_layout picture = layout_of(run, PICTURE);
     const gpuimg_layout values = layout_of(run, VALUES);
     const gpuimg_layout *texture = &run->settings[TEXTURE].image.layout;
-    result->memory += gi_layout_bytes(&picture) + (gi_wanted(run, VALUES) ? gi_layout_bytes(&values) : 0) +
+    result->memory += gi_layout_bytes(&picture) +
+                      (gi_wanted(run, VALUES) ? gi_layout_bytes(&values) : 0) +
                       (has_legend(run) ? 2 * picture.width * picture.height : 0) +
                       texture->width * texture->height * 4 * sizeof(float);
 }
@@ -139,8 +144,9 @@ static gpuimg_status prepare(gi_run *run)
         GI_TRY(gi_texels_upload(run->work, &run->settings[TEXTURE].image, &s->texels));
     if (!has_legend(run))
         return GPUIMG_OK;
-    return gi_legend_draw(run->work, &((const parsed *)run->parsed)->view, run->settings[AXES].given,
-                          run->settings[KEY].given ? &s->key : NULL, &s->legend);
+    return gi_legend_draw(run->work, &((const parsed *)run->parsed)->view,
+                          run->settings[AXES].given, run->settings[KEY].given ? &s->key : NULL,
+                          &s->legend);
 }
 
 /* The kernel for values takes only the first five arguments. */
@@ -155,9 +161,10 @@ static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result)
     const gi_kernel_view view = gi_view_for_kernel(&((const parsed *)run->parsed)->view);
     const double samples = run->settings[SAMPLES].number;
     gi_argument arguments[] = {
-        [2] = GI_ARRAY(result), GI_STRUCT(form), GI_STRUCT(view), GI_INT(samples),
-        GI_ARRAY(s->texels), GI_INT(texture->width), GI_INT(texture->height),
-        GI_ARRAY(s->legend), GI_STRUCT(legend_form), GI_STRUCT(s->key),
+        [2] = GI_ARRAY(result),  GI_STRUCT(form),     GI_STRUCT(view),
+        GI_INT(samples),         GI_ARRAY(s->texels), GI_INT(texture->width),
+        GI_INT(texture->height), GI_ARRAY(s->legend), GI_STRUCT(legend_form),
+        GI_STRUCT(s->key),
     };
 
     const bool has_colours = layout->type != GPUIMG_C64;
@@ -195,7 +202,8 @@ static gpuimg_status draw(gi_frame *frame)
 
 static gpuimg_status run_domaincolor(gi_run *run)
 {
-    return gi_formula_run(&((const parsed *)run->parsed)->formula, &run->settings[EXPRESSION], run, draw);
+    return gi_formula_run(&((const parsed *)run->parsed)->formula, &run->settings[EXPRESSION], run,
+                          draw);
 }
 
 const gpuimg_operation gi_op_domaincolor = {

@@ -13,9 +13,10 @@ gpuimg_status gi_check_new_name(const gi_dialect *dialect, const char *option, c
     const gi_token token = gi_token_at(name, 0);
     if (token.kind != GI_TOKEN_WORD || token.word != name || name[token.end] ||
         token.length >= GI_EXPR_NAME_SIZE || strchr(name, '.'))
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "%s cannot give the name '%s'; use a letter, then up to %d letters and digits",
-                       option, name, GI_EXPR_NAME_SIZE - 2);
+        return GI_FAIL(
+            error, GPUIMG_ERROR_USAGE,
+            "%s cannot give the name '%s'; use a letter, then up to %d letters and digits", option,
+            name, GI_EXPR_NAME_SIZE - 2);
     bool is_taken = false;
     for (const gi_variable *v = dialect->variables; v && v->name; v++)
         is_taken |= strcmp(v->name, name) == 0;
@@ -62,14 +63,16 @@ static void values_at(const gi_formula *formula, size_t frame, gi_scalar *values
     const long double steps = formula->frames - 1;
     for (size_t i = 0; i < formula->parameter_count; i++) {
         const struct gi_parameter *p = &formula->parameters[i];
-        values[i] = p->is_swept && frame > 0 ? (p->first * (steps - frame) + p->last * frame) / steps
-                                             : p->first;
+        values[i] = p->is_swept && frame > 0
+                        ? (p->first * (steps - frame) + p->last * frame) / steps
+                        : p->first;
     }
 }
 
 static bool uses_parameter(const gi_formula *formula, size_t index)
 {
-    for (const gi_expr *expr = formula->expressions; expr < formula->expressions + formula->count; expr++)
+    for (const gi_expr *expr = formula->expressions; expr < formula->expressions + formula->count;
+         expr++)
         for (const gi_node *node = expr->nodes; node < expr->nodes + expr->count; node++)
             if (node->kind == GI_NODE_PARAMETER && node->index == index)
                 return true;
@@ -120,8 +123,8 @@ gpuimg_status gi_formula_parse(gi_formula *formula, const gi_setting *expression
     }
     for (size_t i = 0; i < formula->parameter_count; i++)
         if (formula->parameters[i].is_swept && !uses_parameter(formula, i))
-            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--sweep moves '%s', which no expression uses",
-                           formula->names[i]);
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                           "--sweep moves '%s', which no expression uses", formula->names[i]);
     return GPUIMG_OK;
 }
 
@@ -143,8 +146,8 @@ static gpuimg_status note_sweep(const gi_formula *formula, const gi_scalar *valu
         return GPUIMG_OK;
     const bool is_complex = formula->dialect.is_complex;
     double *list = NULL;
-    GI_TRY(gi_record_list(run->figures, "sweep", formula->parameter_count - first, is_complex ? 2 : 1,
-                          &list, run->work->error));
+    GI_TRY(gi_record_list(run->figures, "sweep", formula->parameter_count - first,
+                          is_complex ? 2 : 1, &list, run->work->error));
     for (size_t i = first; i < formula->parameter_count; i++) {
         *list++ = (double)creall(values[i]);
         if (is_complex)

@@ -50,11 +50,13 @@ static inline bool gi_sweeps(const gi_setting *sweeping)
 }
 
 gpuimg_status gi_formula_parse(gi_formula *formula, const gi_setting *expressions,
-                               const gi_setting *sweeping, gi_excerpt *excerpt, gpuimg_error *error);
+                               const gi_setting *sweeping, gi_excerpt *excerpt,
+                               gpuimg_error *error);
 
 void gi_formula_free(gi_formula *formula);
 
-/* Refuses a name, given by `option`, that an expression could not spell or the dialect has taken. */
+/* Refuses a name, given by `option`, that an expression could not spell or the dialect has taken.
+ */
 gpuimg_status gi_check_new_name(const gi_dialect *dialect, const char *option, const char *name,
                                 gpuimg_error *error);
 
@@ -70,7 +72,8 @@ typedef struct gi_frame {
 gpuimg_status gi_formula_run(const gi_formula *formula, const gi_setting *expressions, gi_run *run,
                              gpuimg_status (*draw)(gi_frame *frame));
 
-/* An evaluation of the frame's whole expression, which reports progress. The caller adds the rest. */
+/* An evaluation of the frame's whole expression, which reports progress. The caller adds the rest.
+ */
 gi_evaluation gi_frame_evaluation(gi_frame *frame);
 
 #endif

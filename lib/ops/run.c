@@ -42,7 +42,8 @@ static gpuimg_status check_layout(const gpuimg_job *job, const gpuimg_layout *la
     if (!layout)
         return GPUIMG_OK;
     GI_TRY(gi_layout_check(layout, error));
-    return gi_check_sample_type(job->operation->name, layout->type, gpuimg_job_takes_f64(job), error);
+    return gi_check_sample_type(job->operation->name, layout->type, gpuimg_job_takes_f64(job),
+                                error);
 }
 
 gpuimg_status gpuimg_job_needs(gpuimg_job *job, const gpuimg_layout *input, gpuimg_needs *needs,

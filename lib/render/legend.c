@@ -31,7 +31,8 @@ static double per_pixel(const axis *a)
 static gi_point point_on(const axis *a, double value, double inset)
 {
     const double along = (value - a->span.low) / per_pixel(a);
-    return a->is_upright ? (gi_point){inset, a->pixels - along} : (gi_point){along, a->breadth - inset};
+    return a->is_upright ? (gi_point){inset, a->pixels - along}
+                         : (gi_point){along, a->breadth - inset};
 }
 
 /* As "2.5", "1e-7" and "-i". */
@@ -57,9 +58,9 @@ static double tick_step(const gi_pen *pen, const axis *a)
         for (size_t i = 0; i < GI_COUNT(factors); i++) {
             const double step = factors[i] * pow(10, power);
             const double outermost = trunc(far / step) * step;
-            const double longest =
-                fmax(gi_pen_text_width(pen, label_of(a, outermost, step).text),
-                     gi_pen_text_width(pen, label_of(a, outermost - copysign(step, far), step).text));
+            const double longest = fmax(
+                gi_pen_text_width(pen, label_of(a, outermost, step).text),
+                gi_pen_text_width(pen, label_of(a, outermost - copysign(step, far), step).text));
             if (step / per_pixel(a) >= least_tick_gap * pen->size + (a->is_upright ? 0 : longest))
                 return step;
         }
@@ -114,14 +115,16 @@ static gi_disc draw_key(const gi_pen *pen, const gi_view *view)
         const char *text;
     } phases[] = {{{1, 0}, "0"}, {{0, -1}, "p/2"}, {{-1, 0}, "p"}, {{0, 1}, "-p/2"}};
 
-    const double radius = fmin(key_radius * pen->size, (double)gi_min(view->width, view->height) / 10);
+    const double radius =
+        fmin(key_radius * pen->size, (double)gi_min(view->width, view->height) / 10);
     const double margin = radius + 2.6 * pen->size;
     const gi_point centre = {(double)view->width - margin, margin};
     const double reach = radius + (0.6 + label_gap) * pen->size;
     gi_pen_circle(pen, centre, radius);
     for (size_t i = 0; i < GI_COUNT(phases); i++) {
         const gi_point d = phases[i].direction;
-        gi_pen_text(pen, (gi_point){centre.x + d.x * reach, centre.y + d.y * reach}, phases[i].text);
+        gi_pen_text(pen, (gi_point){centre.x + d.x * reach, centre.y + d.y * reach},
+                    phases[i].text);
     }
     return (gi_disc){(float)(centre.x - (double)view->width / 2),
                      (float)(centre.y - (double)view->height / 2), (float)radius};
@@ -135,7 +138,8 @@ gpuimg_status gi_legend_draw(gi_work *work, const gi_view *view, bool has_axes, 
                               work->error));
     memset(canvas.data, 0, gi_layout_bytes(&canvas.layout));
 
-    const gi_pen pen = {&canvas, fmax(9, 5 + (double)gi_min(view->width, view->height) / 100), 1, 0.6};
+    const gi_pen pen = {&canvas, fmax(9, 5 + (double)gi_min(view->width, view->height) / 100), 1,
+                        0.6};
     if (has_axes)
         draw_axes(&pen, view);
     if (key)

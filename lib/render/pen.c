@@ -68,7 +68,8 @@ void gi_pen_line(const gi_pen *pen, gi_point from, gi_point to)
     for (size_t y = pixel_within(fmin(from.y, to.y) - margin, layout->height); y < bottom; y++) {
         uint8_t *row = gi_row(pen->canvas, y);
         for (size_t x = left; x < right; x++) {
-            const double distance = distance_to((gi_point){(double)x + 0.5, (double)y + 0.5}, from, to);
+            const double distance =
+                distance_to((gi_point){(double)x + 0.5, (double)y + 0.5}, from, to);
             cover(&row[2 * x], ink_radius * pen->size - distance, pen->ink);
             cover(&row[2 * x + 1], halo_radius * pen->size - distance, pen->halo);
         }
@@ -98,7 +99,8 @@ static void draw_curve(const gi_pen *pen, gi_point from, gi_point control, gi_po
     gi_point last = from;
     for (int i = 1; i <= pieces; i++) {
         const double share = (double)i / pieces;
-        const gi_point next = between(between(from, control, share), between(control, to, share), share);
+        const gi_point next =
+            between(between(from, control, share), between(control, to, share), share);
         gi_pen_line(pen, last, next);
         last = next;
     }

@@ -17,7 +17,8 @@ enum {
 /* Of all but the last, which needs a picture. Ends with NULL. */
 extern const char *const gi_scheme_names[];
 
-/* Makes a picture of any depth into a list of four floats for each pixel: red, green, blue and 0. */
+/* Makes a picture of any depth into a list of four floats for each pixel: red, green, blue and 0.
+ */
 gpuimg_status gi_texels_upload(gi_work *work, const gpuimg_image *picture, gpuimg_array **texels);
 
 #endif

@@ -46,7 +46,8 @@ gi_kernel_view gi_view_for_kernel(const gi_view *view)
 {
     return (gi_kernel_view){
         .centre = {(float)middle_of(view->across), (float)middle_of(view->up)},
-        .step = {(float)step_of(view->across, view->width), (float)-step_of(view->up, view->height)},
+        .step = {(float)step_of(view->across, view->width),
+                 (float)-step_of(view->up, view->height)},
         .width = (int32_t)view->width,
         .height = (int32_t)view->height,
     };

@@ -44,8 +44,8 @@ GPUIMG_API void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high
 GPUIMG_API gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error);
 
 /*
- * After a check that found a fault in an option's text: two lines, of that text and of a caret under
- * the fault. Otherwise NULL. Valid until the job is next set or checked.
+ * After a check that found a fault in an option's text: two lines, of that text and of a caret
+ * under the fault. Otherwise NULL. Valid until the job is next set or checked.
  */
 GPUIMG_API const char *gpuimg_job_excerpt(const gpuimg_job *job);
 

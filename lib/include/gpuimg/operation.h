@@ -44,9 +44,9 @@ typedef struct gpuimg_output {
     gpuimg_kind kind;
     bool shows_input; /* keeps the input's geometry and colours, so that its metadata applies */
     const char *help;
-    bool is_measure; /* numbers, not shades: floats, unless an integer type is preferred */
-    bool has_parts;  /* a run gives several images, each with a name */
-    bool is_row;     /* a record with the same fields every time, and no lists */
+    bool is_measure;     /* numbers, not shades: floats, unless an integer type is preferred */
+    bool has_parts;      /* a run gives several images, each with a name */
+    bool is_row;         /* a record with the same fields every time, and no lists */
     bool applies_range;  /* maps the preferred range itself, which is in its own values */
     bool is_complex;     /* of type GPUIMG_C64 */
     bool may_be_complex; /* gives its values instead of colours if GPUIMG_C64 is preferred */
