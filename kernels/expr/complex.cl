@@ -139,12 +139,12 @@ INLINE number difference(number a, number b)
 }
 
 /* These two let the mantissa drift, which it can for a few dozen factors before `tightened`. */
-INLINE number loose_product(number a, number b)
+ARITHMETIC number loose_product(number a, number b)
 {
     return number_of(pair_product(a.m, b.m), a.e + b.e);
 }
 
-INLINE number loose_quotient(number a, number b)
+ARITHMETIC number loose_quotient(number a, number b)
 {
     return number_of(pair_quotient(a.m, b.m), a.e - b.e);
 }

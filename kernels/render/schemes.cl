@@ -29,9 +29,10 @@ INLINE colour blended(colour c, colour other, real share)
                      c.b + (other.b - c.b) * share);
 }
 
+/* The step lies just below a whole number, so that a function such as z/|z| does not speckle. */
 INLINE real fraction_of(real x)
 {
-    return x - floor(x);
+    return x - floor(x + 1e-5f);
 }
 
 /* sRGB's curve, to 1e-5: its power is nearly a polynomial in the fourth root. */
@@ -65,7 +66,8 @@ INLINE colour from_oklab(real lightness, real a, real b)
  */
 INLINE colour shaded(real lightness, real a, real b, real level)
 {
-    const real fade = 0.9f * level * level / (level * level + (level > 0 ? (real)64 : (real)22));
+    const real square = level * level;
+    const real fade = square / (level > 0 ? 1.1f * square + 70 : 1.4f * square + 18);
     const real pale = level > 0 ? fade : 0;
     const real step = 1 - 0.13f * (1 - pale) * (1 - fraction_of(level));
     const real kept = (1 - fade) * step;
@@ -84,7 +86,7 @@ INLINE colour perceptual(pair phase, real level)
 /* A circle of lightness against blue and yellow, which needs no sense of red and green. */
 INLINE colour colorblind(pair phase, real level)
 {
-    return shaded(0.68f + 0.22f * phase.x, -0.012f * phase.y, 0.128f * phase.y, level);
+    return shaded(0.7f + 0.2f * phase.x + 0.11f * phase.y, -0.016f * phase.y, 0.15f * phase.y, level);
 }
 
 /* Red, yellow, green, cyan, blue and magenta, a sixth of a turn apart. */
@@ -98,7 +100,7 @@ INLINE colour pure_hue(real turn)
 /* Black, red and yellow, half a turn apart. */
 INLINE colour fire_hue(real turn)
 {
-    return colour_of(lesser(2 * turn, 1), greater(2 * turn - 1, 0), 0);
+    return colour_of(within(2 * turn, 0, 1), greater(2 * turn - 1, 0), 0);
 }
 
 typedef struct {

@@ -68,7 +68,7 @@ def perceptual(xp: Any, w: Any) -> Any:
     level = xp.log2(size)
     hue = w * (0.8746 + 0.4848j) / size
     square = level * level
-    fade = 0.9 * square / xp.where(level > 0, square + 64, square + 22)
+    fade = square / xp.where(level > 0, 1.1 * square + 70, 1.4 * square + 18)
     pale = fade * (level > 0)
     step = 1 - 0.13 * (1 - pale) * (1 - level + xp.floor(level))
     kept = (1 - fade) * step

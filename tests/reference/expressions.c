@@ -69,7 +69,7 @@ static void shaded_oklab(const double lab[3], double level, double rgb[3])
     static const double to_primaries[3][3] = {{4.0767416621, -3.3077115913, 0.2309699292},
                                               {-1.2684380046, 2.6097574011, -0.3413193965},
                                               {-0.0041960863, -0.7034186147, 1.7076147010}};
-    const double fade = 0.9 / (1 + (level > 0 ? 64 : 22) / (level * level));
+    const double fade = 1 / (level > 0 ? 1.1 + 70 / (level * level) : 1.4 + 18 / (level * level));
     const double white = level > 0 ? fade : 0;
     const double step = 1 - 0.13 * (1 - white) * (1 - fraction(level));
     for (int c = 0; c < 3; c++) {
@@ -95,7 +95,7 @@ void reference_colour(const char *scheme, double complex w, double rgb[3])
         return;
     }
     if (strcmp(scheme, "colorblind") == 0) {
-        shaded_oklab((double[]){0.68 + 0.22 * cos(phase), -0.012 * sin(phase), 0.128 * sin(phase)},
+        shaded_oklab((double[]){0.7 + 0.2 * cos(phase) + 0.11 * sin(phase), -0.016 * sin(phase), 0.15 * sin(phase)},
                      level, rgb);
         return;
     }
