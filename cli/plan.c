@@ -6,13 +6,16 @@
 
 #include <stdlib.h>
 
-static gpuimg_status check_complex(const struct route *route, const struct input *inputs,
-                                   size_t count, gpuimg_error *error)
+static gpuimg_status check_complex(const struct plan *plan, const struct route *route,
+                                   gpuimg_error *error)
 {
-    for (size_t i = 0; route->output->is_complex && i < count; i++) {
-        const gpuimg_format *format = route_format(route, &inputs[i]);
+    for (size_t i = 0; route->output->is_complex && i < plan->input_count; i++) {
+        const gpuimg_format *format = route_format(route, &plan->inputs[i]);
         if (!format || !format->holds_complex)
             return MISUSE(error, "%s writes complex values; name a .npy file", route->option);
+        if (step_gives_frames(&plan->step) && !route->facts.names_frame)
+            return MISUSE(error, "there are several images; put {frame} in the name after %s",
+                          route->option);
     }
     return GPUIMG_OK;
 }
@@ -30,7 +33,7 @@ static gpuimg_status make_routes(struct plan *plan, gpuimg_error *error)
             continue;
         struct route *route = &plan->routes[plan->route_count++];
         TRY(route_make(route, plan->request, i, error));
-        TRY(check_complex(route, plan->inputs, plan->input_count, error));
+        TRY(check_complex(plan, route, error));
         TRY(route_check(route, plan->inputs, plan->input_count, step_gives_frames(&plan->step),
                         error));
     }

@@ -60,7 +60,12 @@ static void bind_options(struct parser *parser)
 
 static bool applies(const struct parser *parser, const struct binding *binding)
 {
-    return !binding->shared || binding->shared->applies(parser->command);
+    return binding->values || binding->path || binding->shared->applies(parser->command);
+}
+
+static bool is_positional(const struct binding *binding)
+{
+    return binding->values && binding->option.positional;
 }
 
 /* Finds an option by its name, or if that is NULL, by its letter. */
@@ -145,10 +150,10 @@ static gpuimg_status take_option(struct parser *parser, const struct binding *bi
         TRY(check_choice(option, value, parser->error));
     }
 
-    if (binding->shared)
-        return shared_option_set(binding->shared, parser->request, value, parser->error);
     if (binding->values)
         return add_value(parser, binding, value);
+    if (!binding->path)
+        return shared_option_set(binding->shared, parser->request, value, parser->error);
     *binding->path = value;
     return GPUIMG_OK;
 }
@@ -198,7 +203,7 @@ static gpuimg_status parse_letters(struct parser *parser, const char *argument)
 static gpuimg_status parse_word(struct parser *parser, const char *word)
 {
     for (size_t i = 0; i < parser->binding_count; i++)
-        if (parser->bindings[i].option.positional && parser->bindings[i].option.repeats)
+        if (is_positional(&parser->bindings[i]) && parser->bindings[i].option.repeats)
             return add_value(parser, &parser->bindings[i], word);
     strings_add(&parser->words, word);
     return GPUIMG_OK;
@@ -211,7 +216,7 @@ static gpuimg_status share_out_words(struct parser *parser)
     size_t next = 0;
     for (const struct binding *b = parser->bindings; b < parser->bindings + parser->binding_count;
          b++) {
-        if (!b->option.positional || b->values->count > 0)
+        if (!is_positional(b) || b->values->count > 0)
             continue;
         if (next < words->count)
             strings_add(b->values, words->items[next++]);

@@ -12,13 +12,6 @@ typedef struct {
     real e;
 } number;
 
-/* The host sets IS_LONG for an expression that would take too long to compile without calls. */
-#if IS_LONG
-#define ARITHMETIC CALLED
-#else
-#define ARITHMETIC INLINE
-#endif
-
 INLINE number number_of(pair m, real e)
 {
     return (number){m, e};

@@ -24,6 +24,13 @@ typedef VECTOR(int) mask; /* a comparison, or the bits of a real */
 /* For a function that is worth a call. */
 #define CALLED static __attribute__((noinline))
 
+/* The host sets IS_LONG for an expression that would take too long to compile without calls. */
+#if IS_LONG
+#define ARITHMETIC CALLED
+#else
+#define ARITHMETIC INLINE
+#endif
+
 /* One instruction each. If `a` is NaN they give `b`, which must not be. */
 INLINE real greater(real a, real b)
 {

@@ -27,7 +27,7 @@ INLINE real modulo(real a, real b)
 }
 
 /* Some drivers' pow takes ten times as long. This is within 1e-5, and 1e-6 for shades. */
-INLINE real real_power(real a, real b)
+ARITHMETIC real real_power(real a, real b)
 {
     const mask is_tiny = fabs(a) < 0x1p-60f;
     const real scaled = fabs(a) * (is_tiny ? (real)0x1p64f : (real)0x1p-4f);

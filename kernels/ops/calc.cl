@@ -24,8 +24,8 @@ INLINE real luma(pixels p)
     return p.g + 0.299f * (p.r - p.g) + 0.114f * (p.b - p.g);
 }
 
-INLINE real evaluate(const pixels *images, int channel, real x, real y, real width, real height,
-                     constant float4 *numbers)
+ARITHMETIC real evaluate(const pixels *images, int channel, real x, real y, real width, real height,
+                         constant float4 *numbers)
 {
     EXPRESSION
 }

@@ -22,7 +22,7 @@ INLINE pair position_of(view v, int vector, int row)
                    row - 0.5f * (v.height - 1));
 }
 
-INLINE number evaluate(view v, pair position, constant float4 *numbers)
+ARITHMETIC number evaluate(view v, pair position, constant float4 *numbers)
 {
     const pair z =
         pair_of(fused(position.x, v.step.x, v.centre.x), fused(position.y, v.step.y, v.centre.y));

@@ -86,7 +86,8 @@ INLINE colour perceptual(pair phase, real level)
 /* A circle of lightness against blue and yellow, which needs no sense of red and green. */
 INLINE colour colorblind(pair phase, real level)
 {
-    return shaded(0.7f + 0.2f * phase.x + 0.11f * phase.y, -0.016f * phase.y, 0.15f * phase.y, level);
+    return shaded(0.7f + 0.2f * phase.x + 0.11f * phase.y, -0.016f * phase.y, 0.15f * phase.y,
+                  level);
 }
 
 /* Red, yellow, green, cyan, blue and magenta, a sixth of a turn apart. */

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_INLINED = 100, /* nodes */
+    LONGEST_INLINED = 64, /* nodes */
     LARGEST_UNROLLED_POWER = 16,
     MOST_LOOSE_FACTORS = 16,
 };

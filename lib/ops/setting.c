@@ -151,15 +151,21 @@ size_t gi_times_given(const gi_setting *setting)
     return count;
 }
 
+static void free_value(gi_setting *setting)
+{
+    free(setting->text);
+    gpuimg_image_free(&setting->image);
+}
+
 void gi_setting_clear(gi_setting *setting)
 {
-    for (gi_setting *value = setting, *next = NULL; value; value = next) {
-        next = value->next;
-        free(value->text);
-        gpuimg_image_free(&value->image);
-        if (value != setting)
-            free(value);
+    while (setting->next) {
+        gi_setting *later = setting->next;
+        setting->next = later->next;
+        free_value(later);
+        free(later);
     }
+    free_value(setting);
     *setting = (gi_setting){0};
 }
 

@@ -138,7 +138,13 @@ def in_bytes(formula: Callable[[Any], Any], image: Any) -> Any:
 
 def command_ms(device: Device, expression: str, cache: str) -> float:
     caches = dict.fromkeys(["GPUIMG_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"], cache)
-    command = [str(device.build / "cli/gpuimg"), "domaincolor", expression, "--device", device.choice]
+    command = [
+        str(device.build / "cli/gpuimg"),
+        "domaincolor",
+        expression,
+        "--device",
+        device.choice,
+    ]
     start = time.perf_counter()
     subprocess.run(command, env=os.environ | caches, stdout=subprocess.DEVNULL, check=True)
     return (time.perf_counter() - start) * 1e3

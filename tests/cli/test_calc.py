@@ -118,7 +118,9 @@ def test_a_name_may_stand_for_standard_input_or_a_path_with_an_equals_sign(gpuim
     Path("grey.npy").rename("r=1.npy")
     line = "calc if(mask>0.5,a,other) colour.npy --with mask=- --with other=r=1.npy -o out.npy"
     gpuimg(line, stdin=Path("r=1.npy").read_bytes())
-    assert np.array_equal(np.load("out.npy"), np.where(GREY[..., None] > 127, COLOUR, GREY[..., None]))
+    assert np.array_equal(
+        np.load("out.npy"), np.where(GREY[..., None] > 127, COLOUR, GREY[..., None])
+    )
 
 
 def test_another_size_is_refused_and_the_batch_goes_on(gpuimg):

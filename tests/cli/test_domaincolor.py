@@ -31,7 +31,7 @@ def test_zeros_and_poles_of_the_papers_function(gpuimg):
 
 @pytest.mark.parametrize("height", [120, 121])
 def test_the_cut_of_log_is_a_jump_and_no_contour(gpuimg, height):
-    """A row on the cut lies between its neighbours in colour, and those beside it are like theirs."""
+    """A row on the cut is a blend of its neighbours, and those are like their own."""
     image = picture(gpuimg, "log(z)", f"--size 60x{height} --domain -2:-0.5,-1.5:1.5")
     above, below = image[59], image[-60]
     assert np.abs(above - below).max(axis=1).min() > 100
@@ -101,7 +101,9 @@ def test_expressions_keep_their_order_and_their_text(gpuimg):
 def test_a_loop_may_be_swept_within_its_limit(gpuimg):
     frames = tabulate(gpuimg, ["sum(k=1..n, k)"], "--size 1x1 --sweep n=0:10000 --frames 3")
     assert [frame.item() for frame in frames] == pytest.approx([0, 12502500, 50005000], rel=1e-3)
-    assert "10000 steps" in fault(gpuimg, "domaincolor 'sum(k=1..n, k)' --sweep n=0:10001 -f ppm")[0]
+    assert (
+        "10000 steps" in fault(gpuimg, "domaincolor 'sum(k=1..n, k)' --sweep n=0:10001 -f ppm")[0]
+    )
 
 
 def test_a_costly_picture_takes_several_launches_and_has_no_seams(gpuimg):
@@ -150,6 +152,7 @@ def test_16_bits_are_finer_than_8(gpuimg):
         ("-0.5z", "put -e before it"),
         ("z z -o two.png", "{frame}"),
         ("z --values z.png", ".npy"),
+        ("z z -f ppm --values z.npy", "{frame}"),
         ("z --domain 1:0", "empty"),
         ("z --domain 1:1.00001", "floats cannot tell apart"),
         ("z --frames 3", "needs a --sweep"),

@@ -123,7 +123,7 @@ def test_no_step_overflows_and_the_ends_are_defined(gpuimg):
         ("z+1)", "closes nothing", ")"),
         ("(z]", "expected ')'", "]"),
         ("z**/2", "expected a value", "/2"),
-        ("π−sine(z)", "unknown function 'sine'", "sine(z)"),
+        ("π·sine(z)", "unknown function 'sine'", "sine(z)"),
         ("z t", "--set", "t"),
         ("z^2 3", "two numbers", "3"),
         ("1,5z", "decimals take a point", ",5z"),
@@ -271,11 +271,11 @@ def test_real_functions(gpuimg):
         "exp log log10 sqrt sin cos tan cot sec csc sinc sinh cosh tanh coth sech csch asin acos "
         "atan acsc asec acot asinh acosh atanh acsch asech acoth gamma factorial zeta erf erfc "
         "erfi lambertw floor ceil sign arg re im conj"
-    ).split()
+    )
     row = np.array([-7.3, -2.5, -0.9, -0.3, 0.01, 0.4, 0.95, 1.7, 9.1], np.float32)
-    text = "+".join(f"if(y=={y},{name}(a),0)" for y, name in enumerate(names))
-    rows = gpuimg.apply(f"calc '{text}'", np.tile(row, (len(names), 1)))
-    for name, values in zip(names, rows, strict=True):
+    text = "+".join(f"if(y=={y},{name}(a),0)" for y, name in enumerate(names.split()))
+    rows = gpuimg.apply(f"calc '{text}'", np.tile(row, (len(names.split()), 1)))
+    for name, values in zip(names.split(), rows, strict=True):
         truths = [complex(getattr(mp, name)(x)) for x in row.tolist()]
         expected = [math.nan if truth.imag else truth.real for truth in truths]
         assert values.tolist() == pytest.approx(expected, rel=1e-4, nan_ok=True), name
@@ -283,7 +283,9 @@ def test_real_functions(gpuimg):
 
 def test_the_manual_names_every_function():
     table = (ROOT / "lib/expr/functions.c").read_text()
-    words = set(re.findall(r"\w+", re.sub(r"\\f.", "", (ROOT / "man/gpuimg-expressions.7").read_text())))
+    words = set(
+        re.findall(r"\w+", re.sub(r"\\f.", "", (ROOT / "man/gpuimg-expressions.7").read_text()))
+    )
     names = " ".join(re.findall(r'\{"(\w[\w ]*)", \d', table)).split()
     assert len(names) > 80
     assert set(names) - words == set()

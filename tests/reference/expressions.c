@@ -95,7 +95,8 @@ void reference_colour(const char *scheme, double complex w, double rgb[3])
         return;
     }
     if (strcmp(scheme, "colorblind") == 0) {
-        shaded_oklab((double[]){0.7 + 0.2 * cos(phase) + 0.11 * sin(phase), -0.016 * sin(phase), 0.15 * sin(phase)},
+        shaded_oklab((double[]){0.7 + 0.2 * cos(phase) + 0.11 * sin(phase), -0.016 * sin(phase),
+                                0.15 * sin(phase)},
                      level, rgb);
         return;
     }

@@ -384,14 +384,55 @@ static void summaries_in_bands(void **state)
         check_summaries((gpuimg_layout){widths[2 * i], heights[i], 4, GPUIMG_U8});
 }
 
+static void complex_values_are_no_picture(void **state)
+{
+    (void)state;
+    plot p = draw(job_from("domaincolor expression=" RATIONAL), GPUIMG_C64, 3, 2);
+    gpuimg_image converted;
+    assert_refused(gpuimg_image_convert(&p.image, GPUIMG_CONVERT_PARAMS(.type = GPUIMG_F32),
+                                        &converted, &last_error),
+                   GPUIMG_ERROR_USAGE, "complex");
+    assert_refused(gpuimg_write_image("/dev/null",
+                                      GPUIMG_WRITE_PARAMS(.format = gpuimg_format_find("pfm")),
+                                      &p.image, &last_error),
+                   GPUIMG_ERROR_USAGE, "write npy");
+
+    gpuimg_job *job = job_from("calc expression=a+b");
+    assert_refused(gpuimg_job_set_image(job, "with", &p.image, &last_error), GPUIMG_ERROR_USAGE,
+                   "takes a name");
+    assert_ok(gpuimg_job_set_named_image(job, "with", "b", &p.image, &last_error));
+    assert_refused(gpuimg_job_check(job, &last_error), GPUIMG_ERROR_INPUT, "not complex ones");
+    gpuimg_job_destroy(job);
+    gpuimg_image_free(&p.image);
+}
+
+static void a_fault_lasts_until_it_is_mended(void **state)
+{
+    (void)state;
+    gpuimg_job *job = job_from("calc expression=a+t");
+    assert_refused(gpuimg_job_check(job, &last_error), GPUIMG_ERROR_USAGE, "unknown name 't'");
+    assert_string_equal(gpuimg_job_excerpt(job), "a+t\n  ^");
+    assert_ok(gpuimg_job_set(job, "set", "t=1", &last_error));
+    assert_ok(gpuimg_job_check(job, &last_error));
+    assert_null(gpuimg_job_excerpt(job));
+    gpuimg_job_destroy(job);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(small_pictures),         cmocka_unit_test(small_legend),
-        cmocka_unit_test(small_pixels),           cmocka_unit_test(values_at_awkward_widths),
-        cmocka_unit_test(values_of_each_family),  cmocka_unit_test(colours_of_each_scheme),
-        cmocka_unit_test(pixels_of_every_layout), cmocka_unit_test(levels_are_exact),
-        cmocka_unit_test(powers_follow_c),        cmocka_unit_test(summaries_in_bands),
+        cmocka_unit_test(small_pictures),
+        cmocka_unit_test(small_legend),
+        cmocka_unit_test(small_pixels),
+        cmocka_unit_test(values_at_awkward_widths),
+        cmocka_unit_test(values_of_each_family),
+        cmocka_unit_test(colours_of_each_scheme),
+        cmocka_unit_test(pixels_of_every_layout),
+        cmocka_unit_test(levels_are_exact),
+        cmocka_unit_test(powers_follow_c),
+        cmocka_unit_test(summaries_in_bands),
+        cmocka_unit_test(complex_values_are_no_picture),
+        cmocka_unit_test(a_fault_lasts_until_it_is_mended),
     };
     return RUN_SUITE(tests, argc, argv);
 }
