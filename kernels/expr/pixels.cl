@@ -131,7 +131,7 @@ INLINE pixels load_pixels(global const void *row, long vector, int type, int cha
                                    : BACK(type, r, g, b);                                          \
             else if (channels == 4)                                                                \
                 samples = name##_zip(name##_zip(r, b, i / 2), name##_zip(g, alpha, i / 2), i % 2); \
-            name##_one(row, vector *channels + i, f, samples);                                     \
+            name##_one(row, i + vector * channels, f, samples);                                    \
         }                                                                                          \
     }
 
