@@ -47,7 +47,7 @@ def rational(xp: Any, side: int) -> Any:
     """In complex64, as everything below is in float32."""
     line = (xp.arange(side, dtype=np.float32) - (side - 1) / 2) * (6 / side)
     z = line[None, :] - 1j * line[:, None]
-    return (z - 2) ** 2 * (z + (1 - 2j)) * (z + (2 + 2j)) / (z * z * z)
+    return xp.square(z - 2) * (z + (1 - 2j)) * (z + (2 + 2j)) / (z * z * z)
 
 
 def to_bytes(xp: Any, channels: list[Any]) -> Any:
