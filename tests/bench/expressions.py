@@ -161,5 +161,5 @@ def first_pictures(device: Device) -> None:
 def run(device: Device) -> None:
     xp = (optional("cupy") if device.is_gpu else None) or np
     domain_colouring(device, xp, 8192 if device.is_gpu else 2048)
-    calc(device, xp, 8192 if device.is_gpu else 4096)
     first_pictures(device)
+    calc(device, xp, 8192 if device.is_gpu else 4096)
