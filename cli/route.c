@@ -30,6 +30,11 @@ static char *folder_template(const struct route *route, const char *folder)
     const gpuimg_format *format = route->request->format;
     if (route->output->kind == GPUIMG_RECORD)
         return new_text("%s%s{stem}.%s", folder, slash, route->is_csv ? "csv" : "jsonl");
+    if (route->request->segment.command->input == GPUIMG_NOTHING && !route->output->has_parts)
+        return new_text("%s%s{frame}.%s", folder, slash,
+                        route->output->is_complex ? "npy"
+                        : format                  ? format->extensions[0]
+                                                  : "png");
     if (!format && route->is_main)
         return new_text("%s%s{name}", folder, slash);
     return new_text("%s%s{stem}%s.%s", folder, slash, route->output->has_parts ? "-{frame}" : "",

@@ -12,6 +12,7 @@ subdir('moments')
 subdir('solve')
 subdir('diffuse')
 subdir('iris')
+subdir('expr')
 subdir('render')
 subdir('ops')
 

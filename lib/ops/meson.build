@@ -1,4 +1,5 @@
 lib_sources += files(
+  'formula.c',
   'job.c',
   'operation.c',
   'run.c',
@@ -9,7 +10,9 @@ lib_sources += files(
 
 # The operations.
 lib_sources += files(
+  'calc.c',
   'denoise.c',
+  'domaincolor.c',
   'heat.c',
   'iris.c',
   'kurtosis.c',

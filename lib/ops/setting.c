@@ -143,10 +143,29 @@ gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi
     }
 }
 
-void gi_setting_clear(gi_setting *setting)
+size_t gi_times_given(const gi_setting *setting)
+{
+    size_t count = 0;
+    FOR_EACH_GIVEN (value, setting)
+        count++;
+    return count;
+}
+
+static void free_value(gi_setting *setting)
 {
     free(setting->text);
     gpuimg_image_free(&setting->image);
+}
+
+void gi_setting_clear(gi_setting *setting)
+{
+    while (setting->next) {
+        gi_setting *later = setting->next;
+        setting->next = later->next;
+        free_value(later);
+        free(later);
+    }
+    free_value(setting);
     *setting = (gi_setting){0};
 }
 

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import denoising
+import expressions
 import files
 import iris
 import kurtosis
@@ -33,6 +34,7 @@ def main() -> None:
         "files": files.run,
         "solvers": solvers.run,
         "papers": papers.run,
+        "expressions": expressions.run,
         "denoise": denoising.run_speed,
         "quality": denoising.run_quality,
     }

@@ -1,9 +1,10 @@
 support = static_library(
   'support',
-  '../reference/morphology.c',
+  '../reference/expressions.c',
   '../reference/iris.c',
   '../reference/label.c',
   '../reference/moments.c',
+  '../reference/morphology.c',
   '../reference/parallel.c',
   '../reference/stencil.c',
   '../support/images.c',
@@ -22,6 +23,7 @@ quick_tiles = ['POCL_WORK_GROUP_METHOD=loops']
 # accesses out of bounds.
 foreach name : [
   'denoise',
+  'expressions',
   'iris',
   'kurtosis',
   'label',

@@ -1,0 +1,12 @@
+lib_sources += files(
+  'fold.c',
+  'functions.c',
+  'generate.c',
+  'launch.c',
+  'names.c',
+  'parse.c',
+  'summary.c',
+  'text.c',
+  'token.c',
+  'tree.c',
+)
