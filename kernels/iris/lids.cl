@@ -1,7 +1,8 @@
 /* Evidence for the edges of the eyelids. */
 #include "device/prelude.cl"
-#include "iris/eye.cl"
 #include "iris/grid.cl"
+
+#include "iris/eye.cl"
 #include "iris/levels.cl"
 
 /*

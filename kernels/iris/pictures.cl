@@ -2,8 +2,9 @@
 #include "device/prelude.cl"
 
 #define WIDTH 1
-#include "iris/eye.cl"
 #include "iris/grid.cl"
+
+#include "iris/eye.cl"
 #include "iris/paint.cl"
 
 typedef struct {

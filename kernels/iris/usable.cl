@@ -1,7 +1,8 @@
 /* Finding lashes and glints, in a patch where the iris always has the same size. */
 #include "device/prelude.cl"
-#include "iris/eye.cl"
 #include "iris/grid.cl"
+
+#include "iris/eye.cl"
 #include "iris/levels.cl"
 
 /* `shades` gets (value - black) * scale in bytes. So does `exposed`, with 0 only where hidden. */
