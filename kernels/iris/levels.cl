@@ -23,14 +23,21 @@ INLINE floats gather(global const float *values, ints at)
     return v;
 }
 
-/* The image at some points, from the coarsest level whose pixels fit `spacing`. NaN outside. */
+/* NaN in the lanes whose point lies outside the image. */
+INLINE floats on_image(floats v, global const pyramid *p, floats x, floats y)
+{
+    const level first = p->levels[0];
+    return x >= -0.5f && x <= first.width - 0.5f && y >= -0.5f && y <= first.height - 0.5f ? v
+                                                                                           : NAN;
+}
+
+/* The image at some points, from the coarsest level whose pixels fit `spacing`. Its border repeats.
+ */
 INLINE floats sample_pyramid(global const float *values, global const pyramid *p, floats x,
                              floats y, floats spacing)
 {
     const level first = p->levels[0];
-    const ints is_inside =
-        x >= -0.5f && x <= first.width - 0.5f && y >= -0.5f && y <= first.height - 0.5f;
-    ints index = clamp((PASTE(as_, VECTOR(int))(spacing) >> 23) - 127, 0, p->count - 1);
+    const ints index = clamp((PASTE(as_, VECTOR(int))(spacing) >> 23) - 127, 0, p->count - 1);
     const floats scale = PASTE(as_, VECTOR(float))((127 - index) << 23);
     const ints last_column = ((ints)first.width >> index) - 1;
     const ints last_row = ((ints)first.height >> index) - 1;
@@ -50,5 +57,5 @@ INLINE floats sample_pyramid(global const float *values, global const pyramid *p
     const floats across = u - CONVERT(float, column);
     const floats upper = mix(gather(values, at), gather(values, at + right), across);
     const floats lower = mix(gather(values, at + down), gather(values, at + down + right), across);
-    return is_inside ? mix(upper, lower, v - CONVERT(float, row)) : NAN;
+    return mix(upper, lower, v - CONVERT(float, row));
 }

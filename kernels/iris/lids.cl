@@ -32,11 +32,12 @@ INLINE floats sheet_y(sheet_shape s, eye e, int row, int place)
 KERNEL sample_sheets(global const float *values, global const pyramid *p, sheet_shape s, eye e,
                      global float *sheets)
 {
-    EACH_PLACE (place, row, s.places + 2 * MARGIN, 2 * s.rows, WIDTH)
-        STORE(float, sheets + row * s.stride + place,
-              s.scale * sample_pyramid(values, p, sheet_x(s, e, row),
-                                       sheet_y(s, e, row, place - MARGIN),
-                                       1.8f * s.step * e.limbus.r));
+    EACH_PLACE (place, row, s.places + 2 * MARGIN, 2 * s.rows, WIDTH) {
+        const floats x = sheet_x(s, e, row);
+        const floats y = sheet_y(s, e, row, place - MARGIN);
+        const floats value = sample_pyramid(values, p, x, y, 1.8f * s.step * e.limbus.r);
+        STORE(float, sheets + row * s.stride + place, on_image(value * s.scale, p, x, y));
+    }
 }
 
 /* Near 1 on a clear edge that runs across the eye, unless it is the pupil's or the iris's own. */

@@ -41,10 +41,11 @@ KERNEL unroll(global const float *values, global const pyramid *p, strip_shape s
         const oval o = g.around[row / s.rays];
         const float2 ray = rays[row % s.rays];
         const floats distance = oval_reach(o, ray) * LOAD(float, distances + place);
-        const floats value = sample_pyramid(values, p, o.x + distance * ray.x,
-                                            o.y + distance * ray.y, distance * s.spacing);
-        const floats grey = (value - s.black) * s.scale;
-        STORE(float, strips + row * s.stride + place, grey);
+        const floats x = o.x + distance * ray.x;
+        const floats y = o.y + distance * ray.y;
+        const floats grey =
+            (sample_pyramid(values, p, x, y, distance * s.spacing) - s.black) * s.scale;
+        STORE(float, strips + row * s.stride + place, on_image(grey, p, x, y));
         if (shades)
             STORE(uchar, shades + row * s.stride + place, to_bytes(sqrt(larger(grey, 0))));
     }

@@ -14,7 +14,7 @@ KERNEL sample_patch(global const float *values, global const pyramid *p, eye e, 
         const floats x = e.limbus.x + step * (CONVERT(float, OWN_LANES + column) - PATCH_SIDE / 2);
         const floats y = e.limbus.y + step * (row - PATCH_SIDE / 2);
         const floats grey = (sample_pyramid(values, p, x, y, 1.4f * step) - black) * scale;
-        const floats shown = is_exposed(e, x, y) && grey == grey ? larger(grey, 1 / 255.0f) : 0;
+        const floats shown = is_exposed(e, x, y) ? on_image(larger(grey, 1 / 255.0f), p, x, y) : 0;
         STORE(uchar, shades + row * PATCH_STRIDE + column, to_bytes(grey));
         STORE(uchar, exposed + row * PATCH_STRIDE + column, to_bytes(shown));
     }

@@ -34,10 +34,23 @@
 
 typedef VECTOR(WORD) words;
 
-/* Adds `sign` times the terms of the pixels from x on, as far as they lie before `end`. */
-INLINE void add_terms(words *sums, WORD sign, global const uchar *row, int x, int end)
+/* A pixel outside counts as 128, which adds nothing. */
+INLINE ints centred(global const uchar *row, int x, int begin, int end)
 {
-    const ints v = CONVERT(int, load_within(row, x, 0, end, 128)) - 128;
+    return CONVERT(int, load_within(row, x, begin, end, 128)) - 128;
+}
+
+/* The same for a multiple of WIDTH within the image, where a GPU can load all lanes at once. */
+INLINE ints centred_aligned(global const uchar *row, int x, int begin, int end)
+{
+    if (CHANNELS > 1)
+        return centred(row, x, begin, end);
+    const ints v = CONVERT(int, *(global const VECTOR(uchar) *)(row + x)) - 128;
+    return OWN_LANES + x >= begin && OWN_LANES + x < end ? v : 0;
+}
+
+INLINE void add_terms(words *sums, WORD sign, ints v)
+{
     const ints square = v * v;
     const ints cube = square * v;
     const ints fourth = square * square;
@@ -68,12 +81,13 @@ KERNEL sum_margins(global const uchar *image, frame f, global WORD *margins, lon
     for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
         const int column = i / f.height;
         const int centre = column % f.tiles * TILE - 1;
+        const int begin = max(centre - f.radius, 0);
         const int end = min(centre + f.radius + 1, f.width);
         global const uchar *row =
             image + (i - (long)column * f.height) * f.stride + column / f.tiles;
         words sums[SUMS] = {0};
-        for (int x = max(centre - f.radius, 0); x < end; x += WIDTH)
-            add_terms(sums, 1, row, x, end);
+        for (int x = begin & -WIDTH; x < end; x += WIDTH)
+            add_terms(sums, 1, centred_aligned(row, x, begin, end));
         EACH_SUM (k) {
             const words all = scan_lanes(sums[k]);
             margins[i * SUMS + k] = LANE(WORD, all, WIDTH - 1);
@@ -94,8 +108,9 @@ INLINE void add_row(words changes[CHUNKS][SUMS], WORD sign, place p, frame f, in
         return;
     global const uchar *row = p.image + y * f.stride;
     for (int chunk = 0; chunk < p.chunks; chunk++) {
-        add_terms(changes[chunk], sign, row, p.x + chunk * WIDTH + f.radius, f.width);
-        add_terms(changes[chunk], -sign, row, p.x + chunk * WIDTH - f.radius - 1, f.width);
+        const int x = p.x + chunk * WIDTH;
+        add_terms(changes[chunk], sign, centred(row, x + f.radius, 0, f.width));
+        add_terms(changes[chunk], -sign, centred(row, x - f.radius - 1, 0, f.width));
     }
     if (p.margins) {
         EACH_SUM (k)

@@ -29,24 +29,24 @@ double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_outl
     const struct {
         double weight, value;
     } cues[] = {
-        {-16.57, 1},
+        {-17.59, 1},
         /* The pupil has a clean edge all round, and is as dark within as at that edge. */
-        {3.97, pupil->tight},
-        {11.15, pupil->rising},
-        {-1.57, share((pupil->dark - pupil->inner) / contrast)},
+        {4.80, pupil->tight},
+        {10.01, pupil->rising},
+        {-2.72, share((pupil->dark - pupil->inner) / contrast)},
         /* The limbus shows on both sides. */
-        {3.15, log(limbus->support + 0.02)},
-        {1.34, log(limbus->weaker + 0.05)},
-        {5.75, limbus->rising},
-        {4.58, limbus->seen},
+        {3.39, log(limbus->support + 0.02)},
+        {1.68, log(limbus->weaker + 0.05)},
+        {7.03, limbus->rising},
+        {5.58, limbus->seen},
         /* The iris has one grey, brighter than the pupil, all round and up to its rim. */
-        {2.00, share((limbus->inner - pupil->inner) / contrast)},
-        {-0.88, log(limbus->unevenness / contrast + 0.05)},
-        {-5.68, share(fabs(limbus->grey - limbus->inner) / (contrast + limbus_contrast))},
+        {2.78, share((limbus->inner - pupil->inner) / contrast)},
+        {-0.76, log(limbus->unevenness / contrast + 0.05)},
+        {-4.79, share(fabs(limbus->grey - limbus->inner) / (contrast + limbus_contrast))},
         /* Chance makes circles that are off centre, close together, or small. */
-        {-23.36, hypotf(p.x - q.x, p.y - q.y) / q.r},
-        {-13.96, fmax(p.r / q.r - 0.65, 0)},
-        {0.81, fmin(log(q.r / 50.0), 0)},
+        {-20.69, hypotf(p.x - q.x, p.y - q.y) / q.r},
+        {-12.35, fmax(p.r / q.r - 0.65, 0)},
+        {0.96, fmin(log(q.r / 50.0), 0)},
     };
 
     double odds = 0;

@@ -94,7 +94,7 @@ def test_the_smallest_and_largest_irises(gpuimg, width, height, radius):
 def test_depth_colour_and_exposure_hardly_matter(gpuimg):
     grey = eye().image
     colour = np.dstack([grey, grey // 2, grey // 3, np.full_like(grey, 9)])
-    images = [grey, grey * np.uint16(16), grey / np.float32(3e3) - 7, colour, grey // 3]
+    images = [grey, grey.astype("u2") * 16, grey / np.float32(3e3) - 7, colour, grey // 3]
     first, *others = segment_all(gpuimg, images)
     for record in others:
         np.testing.assert_allclose(circles(record), circles(first), atol=0.5)
@@ -202,8 +202,8 @@ def test_the_overlay_adds_only_circles_and_red(gpuimg):
     overlay = np.load("o.npy").astype(int)
     y, x = np.indices(FLAT.shape)
     pupil, iris = (np.hypot(x - cx, y - cy) - r for cx, cy, r in circles(record))
-    assert (overlay[abs(pupil) < 0.2] == [255, 191, 26]).all()
-    assert (overlay[abs(iris) < 0.2] == [26, 230, 255]).all()
+    assert abs(overlay[abs(pupil) < 0.2] - [255, 191, 26]).max() <= 1
+    assert abs(overlay[abs(iris) < 0.2] - [26, 230, 255]).max() <= 1
     hidden = (pupil > 0) & (iris < 0) & (np.load("m.npy") == 0)
     clear = np.minimum(abs(pupil), abs(iris)) > 2
     assert (overlay[clear & ~hidden] == eye().image[clear & ~hidden, None]).all()

@@ -30,8 +30,6 @@ static double sample(const gpuimg_image *image, const gi_pyramid *pyramid, doubl
                      double spacing)
 {
     const gi_region region = pyramid->region;
-    if (x < -0.5 || y < -0.5 || x > (double)region.width - 0.5 || y > (double)region.height - 0.5)
-        return NAN;
     const int level = (int)fmin(fmax(floor(log2(spacing)), 0), pyramid->shape.count - 1);
     const double last_x = (double)(region.width >> level) - 1;
     const double last_y = (double)(region.height >> level) - 1;
@@ -68,10 +66,13 @@ static void unroll(const gpuimg_image *image, const gi_pyramid *pyramid, gi_oval
         for (size_t i = 0; i < s->greys.layout.width; i++) {
             const double distance =
                 radius * s->search->first * exp(((double)i - GI_MARGIN) * p->step);
-            const double value = sample(image, pyramid, guess.x + distance * cos(angle),
-                                        guess.y + distance * sin(angle), 1.8 * p->step * distance);
+            const double x = guess.x + distance * cos(angle);
+            const double y = guess.y + distance * sin(angle);
+            const bool is_inside = fmin(x, y) >= -0.5 && x <= (double)pyramid->region.width - 0.5 &&
+                                   y <= (double)pyramid->region.height - 0.5;
+            const double value = sample(image, pyramid, x, y, 1.8 * p->step * distance);
             const double grey = (value - pyramid->black) / (pyramid->peak - pyramid->black);
-            image_set(&s->greys, i, ray, grey);
+            image_set(&s->greys, i, ray, is_inside ? grey : NAN);
             image_set(&s->shades, i, ray, round(255 * sqrt(fmin(fmax(grey, 0), 1))));
         }
     }
