@@ -66,6 +66,6 @@ KERNEL weigh_lids(global const float *sheets, sheet_shape s, eye e, global float
         const floats from_outlines = smaller(fabs(beyond_oval(e.pupil, x, y, &unused)),
                                              fabs(beyond_oval(e.limbus, x, y, &unused)));
         STORE(float, evidence + row * s.stride + place,
-              weight == weight && from_outlines > 0.07f * e.limbus.r ? weight : 0);
+              from_outlines > 0.07f * e.limbus.r ? weight : 0);
     }
 }

@@ -55,6 +55,7 @@ KERNEL unroll(global const float *values, global const pyramid *p, strip_shape s
  * A slope is the rise in brightness outwards. Evidence is near 1 where the gradient points along
  * the ray, so that a lid or a glint counts no more than the soft edge of an iris; but it fades for
  * very faint slopes. `kurtosis`, unless NULL, halves it outside the arcs where that is below 2.
+ * Off the image, evidence is NaN.
  */
 KERNEL weigh_edges(global const float *strips, global const uchar *kurtosis, strip_shape s,
                    global float *slopes, global float *evidence)
@@ -82,9 +83,9 @@ KERNEL weigh_edges(global const float *strips, global const uchar *kurtosis, str
         if (kurtosis)
             weight =
                 IS_ARC(CONVERT(int, LOAD(uchar, kurtosis + at + MARGIN))) ? weight : weight / 2;
-        const ints counts = weight == weight && OWN_LANES + place >= s.nearest;
-        STORE(float, slopes + at, counts ? slope : 0);
-        STORE(float, evidence + at, counts ? weight : 0);
+        const ints is_near = OWN_LANES + place < s.nearest;
+        STORE(float, slopes + at, is_near || weight != weight ? 0 : slope);
+        STORE(float, evidence + at, is_near ? 0 : weight);
     }
 }
 

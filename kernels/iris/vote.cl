@@ -9,7 +9,18 @@ typedef struct {
     int sheets, rows, stride; /* the evidence: several sheets, one below the other */
     int curves, spans;
     float balance; /* the share of a score that is the weaker half's alone */
+    float trust;   /* evidence that is NaN counts as this share of the mean */
 } ballot;
+
+typedef struct {
+    floats sum, unseen;
+} tally;
+
+INLINE void count(tally *t, float weight, floats evidence)
+{
+    t->sum += weight * (evidence == evidence ? evidence : 0);
+    t->unseen += evidence == evidence ? 0 : (floats)weight;
+}
 
 /* The weights of each half of the rows add up to 1. Scores are listed by sheet, curve and place. */
 KERNEL vote(global const float *evidence, ballot b, global const uint *shifts,
@@ -19,14 +30,17 @@ KERNEL vote(global const float *evidence, ballot b, global const uint *shifts,
         const int curve = line % b.curves;
         global const float *sheet = evidence + line / b.curves * b.rows * b.stride + place;
         global const uint *shift = shifts + curve * b.rows;
-        floats first = 0;
-        floats second = 0;
+        tally first = {0, 0};
+        tally second = {0, 0};
         for (int i = 0, k = b.rows / 2; k < b.rows; i++, k++) {
-            first += weights[i] * LOAD(float, sheet + i * b.stride + shift[i]);
-            second += weights[k] * LOAD(float, sheet + k * b.stride + shift[k]);
+            count(&first, weights[i], LOAD(float, sheet + i * b.stride + shift[i]));
+            count(&second, weights[k], LOAD(float, sheet + k * b.stride + shift[k]));
         }
-        const floats score =
-            b.balance * smaller(first, second) + (1 - b.balance) * (first + second) / 2;
+        const floats unseen = first.unseen + second.unseen;
+        const floats mean = (first.sum + second.sum) / (2 - unseen * b.trust);
+        const floats weaker = smaller(first.sum + first.unseen * b.trust * mean,
+                                      second.sum + second.unseen * b.trust * mean);
+        const floats score = b.balance * weaker + (1 - b.balance) * mean;
         STORE(float, scores + line * b.spans + place, score * priors[curve]);
     }
 }

@@ -22,9 +22,12 @@ static void measure_support(const gi_search *search, const gi_edge *edges, const
 {
     const int rays = search->params.rays;
     double halves[2] = {0};
+    double unseen[2] = {0};
     for (int i = 0; i < rays; i++) {
-        if (!is_seen(&edges[i]))
+        if (!is_seen(&edges[i])) {
+            unseen[2 * i / rays] += search->rays[i].weight;
             continue;
+        }
         const double weight =
             points[i].weight * gi_closeness(o->oval, points[i], search->params.tolerance);
         halves[2 * i / rays] += weight;
@@ -33,10 +36,12 @@ static void measure_support(const gi_search *search, const gi_edge *edges, const
         o->outer += weight * edges[i].outer;
         o->seen += search->rays[i].weight;
     }
-    o->support = halves[0] + halves[1];
-    o->weaker = 2 * fmin(halves[0], halves[1]);
-    o->inner /= fmax(o->support, 1e-9);
-    o->outer /= fmax(o->support, 1e-9);
+    const double sum = halves[0] + halves[1];
+    o->inner /= fmax(sum, 1e-9);
+    o->outer /= fmax(sum, 1e-9);
+    o->support = sum / (1 - GI_TRUST * (unseen[0] + unseen[1]));
+    o->weaker = 2 * fmin(halves[0] + GI_TRUST * unseen[0] * o->support,
+                         halves[1] + GI_TRUST * unseen[1] * o->support);
 }
 
 static void measure_edge(const gi_search *search, const gi_edge *edges, const gi_point *points,
@@ -49,10 +54,10 @@ static void measure_edge(const gi_search *search, const gi_edge *edges, const gi
         const gi_edge *edge = &edges[i];
         if (!is_seen(edge))
             continue;
-        const double weight = search->rays[i].weight;
+        const double weight = search->rays[i].weight / o->seen;
         o->rising += edge->outer > edge->inner + rise / 4 ? weight : 0;
         if (edge->evidence > 0.05)
-            o->tight += weight / o->seen * gi_closeness(o->oval, points[i], tolerance);
+            o->tight += weight * gi_closeness(o->oval, points[i], tolerance);
     }
 }
 

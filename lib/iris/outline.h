@@ -21,7 +21,7 @@ typedef struct gi_outline {
     double weaker;       /* the same, for the worse of its right and left halves */
     double inner, outer; /* the greys beside it */
     double seen;         /* the share that lies in the image */
-    double rising;       /* the share that gets brighter across it, by a quarter of the mean rise */
+    double rising;       /* the share of those seen that rise by a quarter of the mean rise */
     double tight;        /* the share of those seen whose edge lies right on it */
     double grey, dark;   /* of what it encloses: the median, and the first quartile of the rays */
     double unevenness;   /* the rays' mean distance from that median */

@@ -12,6 +12,7 @@ typedef struct ballot {
     int32_t sheets, rows, stride;
     int32_t curves, spans;
     float balance;
+    float trust;
 } ballot;
 
 gpuimg_status gi_plan_curves(gi_work *work, gi_shift_function *shift, const void *user,
@@ -47,6 +48,7 @@ gpuimg_status gi_vote(gi_work *work, const gi_curves *curves, const gpuimg_array
         .curves = (int32_t)curves->count,
         .spans = (int32_t)curves->spans,
         .balance = (float)curves->balance,
+        .trust = (float)GI_TRUST,
     };
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_iris_vote, &program, "%s", ""));

@@ -4,6 +4,9 @@
 
 #include "device/work.h"
 
+/* Evidence that lies outside the image is taken to be this share of the mean along the curve. */
+#define GI_TRUST 0.7
+
 typedef struct gi_curves {
     size_t count, rows;
     size_t spans;          /* the places at which each is tried */

@@ -95,6 +95,16 @@ def resized(case: Case, factor: float) -> Case:
     return Case(rescaled(case.image, factor), tuple(np.multiply(case.truth or (), factor) + shift))
 
 
+def cut(cases: Iterable[Case]) -> Iterator[Case]:
+    """With the iris at the right or the bottom border, or by up to a quarter radius beyond it."""
+    random = np.random.default_rng(6)
+    for case in cases:
+        x, y, r = (case.truth or ())[3:]
+        reach = r * random.uniform(0.75, 1.05)
+        part = np.s_[:, : int(x + reach)] if random.random() < 0.7 else np.s_[: int(y + reach)]
+        yield Case(case.image[part], case.truth)
+
+
 def altered(cases: Iterable[Case]) -> Iterator[Case]:
     """Each one flipped both ways, at other sizes, darkened in two ways, and with noise."""
     random = np.random.default_rng(4)

@@ -168,6 +168,7 @@ def run_accuracy(device: Device) -> None:
         cases = list(eyes.labelled(path, table.parent))
         judge(table.parent.name, program, cases)
         judge("the same, altered", program, list(eyes.altered(cases)))
+        judge("the same, cut by the border", program, list(eyes.cut(cases * 3)))
     judge("drawn eyes", program, list(eyes.drawn(range(20_000, 20_500))))
     judge("closed ones", program, list(eyes.drawn(range(21_000, 21_100), closed=True)))
     judge("dark spots", program, list(eyes.spots(100, seed=2)))

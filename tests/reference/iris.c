@@ -96,9 +96,9 @@ static void weigh(const strip *s, double least, int ray, int place)
     if (p->uses_kurtosis && !(reference_statistic(&s->shades, (size_t)place + GI_MARGIN,
                                                   (size_t)ray, 3, "kurtosis") < 2))
         weight /= 2;
-    if (isnan(weight) || s->search->first * exp(place * p->step) < p->nearest)
+    if (s->search->first * exp(place * p->step) < p->nearest)
         return;
-    image_set(&s->slopes, (size_t)place, (size_t)ray, slope);
+    image_set(&s->slopes, (size_t)place, (size_t)ray, isnan(weight) ? 0 : slope);
     image_set(&s->evidence, (size_t)place, (size_t)ray, weight);
 }
 
@@ -113,6 +113,28 @@ static int place_of(const gi_search *search, int index, int ray)
     return index % p->spans + (int)lround(log(p->smallest * distance / search->first) / p->step);
 }
 
+/* What is off the image is filled in from the mean, until that no longer changes. */
+static double score_of(const strip *s, int index)
+{
+    const gi_search_params *p = &s->search->params;
+    double seen[2] = {0};
+    double unseen[2] = {0};
+    for (int ray = 0; ray < p->rays; ray++) {
+        const double weight = 2 * s->search->rays[ray].weight;
+        const double evidence =
+            image_get(&s->evidence, (size_t)place_of(s->search, index, ray), (size_t)ray);
+        if (isnan(evidence))
+            unseen[2 * ray / p->rays] += weight;
+        else
+            seen[2 * ray / p->rays] += weight * evidence;
+    }
+    double halves[2] = {0};
+    for (int round = 0; round < 100; round++)
+        halves[round % 2] =
+            seen[round % 2] + unseen[round % 2] * GI_TRUST * (halves[0] + halves[1]) / 2;
+    return p->balance * fmin(halves[0], halves[1]) + (1 - p->balance) * (halves[0] + halves[1]) / 2;
+}
+
 static int elect(const strip *s)
 {
     const gi_search *search = s->search;
@@ -120,14 +142,7 @@ static int elect(const strip *s)
     int winner = 0;
     double best = -INFINITY;
     for (int i = 0; i < (int)search->curves.count * p->spans; i++) {
-        double halves[2] = {0};
-        for (int ray = 0; ray < p->rays; ray++)
-            halves[2 * ray / p->rays] +=
-                search->rays[ray].weight *
-                image_get(&s->evidence, (size_t)place_of(search, i, ray), (size_t)ray);
-        const double score =
-            search->offsets[i / p->spans].weight * (2 * p->balance * fmin(halves[0], halves[1]) +
-                                                    (1 - p->balance) * (halves[0] + halves[1]));
+        const double score = search->offsets[i / p->spans].weight * score_of(s, i);
         winner = score > best ? i : winner;
         best = fmax(score, best);
     }
