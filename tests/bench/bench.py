@@ -28,6 +28,7 @@ def main() -> None:
     groups: dict[str, Callable[[Device], None]] = {
         "morphology": morphology.run,
         "parallel": parallel.run,
+        "labelling": parallel.labelling,
         "kurtosis": kurtosis.run,
         "iris": iris.run_speed,
         "accuracy": iris.run_accuracy,

@@ -57,12 +57,18 @@ def segment(
     return [json.loads(line) for line in run.stdout.splitlines()], run.stderr
 
 
+def drawn_at(
+    seed: int, width: int, height: int, radius: float | None = None, closed: bool = False
+) -> Case:
+    eye = draw_eye(seed, width, height, radius, closed)
+    return Case(eye.image) if closed else Case(eye.image, eye.pupil + eye.iris, eye.usable)
+
+
 def drawn(seeds: Iterable[int], closed: bool = False) -> Iterator[Case]:
     """One in eight is about as small as an iris may be."""
     for seed in seeds:
         width, height = [(320, 240), (640, 480), (400, 400), (320, 280), (192, 192)][seed % 5]
-        eye = draw_eye(seed, width, height, 25 + seed % 11 if seed % 8 == 0 else None, closed)
-        yield Case(eye.image) if closed else Case(eye.image, eye.pupil + eye.iris, eye.usable)
+        yield drawn_at(seed, width, height, 25 + seed % 11 if seed % 8 == 0 else None, closed)
 
 
 def read_grey(program: str, path: Path) -> Pixels:

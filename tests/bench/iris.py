@@ -82,11 +82,9 @@ def run_steps(device: Device, image: Pixels) -> None:
 
 def run_speed(device: Device) -> None:
     heading("Iris segmentation of seven drawn eyes, with the upload")
-    drawn = [eyes.draw_eye(seed, 640, 480) for seed in range(20, 27)]
+    drawn = [eyes.drawn_at(seed, 640, 480) for seed in range(20, 27)]
     for width, _ in SIZES:
-        factor = width / 640
-        cases = [eyes.Case(eye.image, eye.pupil + eye.iris) for eye in drawn]
-        run_whole(device, [eyes.resized(case, factor) for case in cases])
+        run_whole(device, [eyes.resized(case, width / 640) for case in drawn])
     heading("Time in its kernels, at 1280x960")
     run_steps(device, eyes.rescaled(drawn[0].image, 2))
     run_paper(device)
@@ -103,7 +101,7 @@ def run_paper(device: Device) -> None:
         "kurtosis 15x15": Job(device, "kurtosis", radius=7),
     }
     print(f"  {'':<10}" + "".join(f"{name:>16}" for name in [*steps, "label", "transfers"]))
-    eye = eyes.draw_eye(20).image
+    eye = eyes.drawn_at(20, 640, 480).image
     for width, height in SIZES:
         image = eyes.rescaled(eye, width / 640)
         source = array = device.upload(image)

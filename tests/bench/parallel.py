@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 from library import Device
-from measure import heading, median_ms, require_equal, row
+from measure import heading, median_ms, optional, require_equal, row
+from pictures import photograph
 
 BYTES = 1 << 30
 
@@ -21,6 +22,21 @@ def report(name: str, work: Callable[[], object], gibibytes: float, copy_ms: flo
     """`gibibytes` is the least that the work must read and write. The copy moves two."""
     ms = median_ms(work)
     row(name, ms, {"copy": copy_ms}, f"{gibibytes / ms / (2 / copy_ms):.0%} of its bandwidth")
+
+
+def labelling(device: Device) -> None:
+    heading("Labelling and measuring the objects of a 4096x4096 mask")
+    random = np.random.default_rng(5)
+    masks = {"blobs": photograph(4096, 4096) > 128, "noise": random.random((4096, 4096)) < 0.4}
+    for name, mask in masks.items():
+        array = device.upload(mask.view(np.uint8))
+        areas = array.label().download()[::10]
+        peers = {}
+        if cv2 := optional("cv2"):
+            work = partial(cv2.connectedComponentsWithStats, mask.view(np.uint8))
+            require_equal(np.sort(areas), np.sort(work()[2][1:, cv2.CC_STAT_AREA]), "labelling")
+            peers["OpenCV on the host"] = median_ms(work)
+        row(f"{len(areas)} objects of {name}", median_ms(array.label), peers)
 
 
 def run(device: Device) -> None:

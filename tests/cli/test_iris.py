@@ -212,8 +212,8 @@ def test_the_overlay_adds_only_circles_and_red(gpuimg):
 
 def test_stages_follow_the_paper(gpuimg):
     record = segment(gpuimg, eye().image, "--stages steps -f npy")
-    names = "1a-inverted 1b-thresholded 1c-dilated 1d-eroded 1e-objects 1f-pupil".split()
-    names += ["2a-kurtosis", "2b-arcs", "2c-annulus"]
+    names = ["1a-inverted", "1b-thresholded", "1c-dilated", "1d-eroded", "1e-objects"]
+    names += ["1f-pupil", "2a-kurtosis", "2b-arcs", "2c-annulus"]
     assert files() == ["0.npy", *(f"steps/0-0000-{name}.npy" for name in names)]
     _, low, dilated, eroded, objects, _, kurtosis, arcs, _ = (np.load(name) for name in files()[1:])
     square = np.ones((5, 5, 1), bool)

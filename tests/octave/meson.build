@@ -16,7 +16,16 @@ probe_binding = shared_module(
 )
 
 runner = files('run_tests.m')
-foreach name : ['matrices', 'handles', 'solvers', 'expressions', 'descriptors', 'lifetime', 'manual']
+foreach name : [
+  'matrices',
+  'handles',
+  'solvers',
+  'iris',
+  'expressions',
+  'descriptors',
+  'lifetime',
+  'manual',
+]
   # The probe comes first on the path, and so hides the real binding.
   folders = (name == 'descriptors' ? [meson.current_build_dir()] : []) + [octave_build_dir]
   test(
