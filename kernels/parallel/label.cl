@@ -57,11 +57,18 @@ INLINE long run_reaching(global const long2 *runs, long low, long high, long ind
     return low;
 }
 
+/* OpenCL 1.2 has no atomic load, and on a CPU its stand-in costs a fence. */
+#if CLANG_VECTORS
+#define READ(at) __atomic_load_n(at, __ATOMIC_RELAXED)
+#else
+#define READ(at) atomic_or(at, 0)
+#endif
+
 /* A link is how far back a run's parent lies, or 0 for a root. Halves the path as it goes. */
 INLINE uint root_of(volatile global uint *links, uint run)
 {
-    for (uint link; (link = atomic_or(links + run, 0));) {
-        const uint further = atomic_or(links + run - link, 0);
+    for (uint link; (link = READ(links + run));) {
+        const uint further = READ(links + run - link);
         if (!further)
             return run - link;
         atomic_max(links + run, link + further);
@@ -81,10 +88,15 @@ INLINE void join(volatile global uint *links, uint a, uint b)
 /* `links` starts as zeros. `slack` is 1 if corners touch. */
 KERNEL join_runs(global const long2 *runs, long count, long pitch, int slack, global uint *links)
 {
+    long first = -1;
     EACH_OWN (i, count) {
         const long2 above = runs[i] - pitch + (long2)(-slack, slack);
-        for (long j = run_reaching(runs, max(i - pitch, 0L), i, above.x);
-             j < i && runs[j].x < above.y; j++)
+        /* A strip's runs follow each other, and so do those above them. */
+        if (!STRIPS || first < 0)
+            first = run_reaching(runs, max(i - pitch, 0L), i, above.x);
+        while (runs[first].y <= above.x)
+            first++;
+        for (long j = first; j < i && runs[j].x < above.y; j++)
             join(links, i, j);
     }
 }
