@@ -8,10 +8,10 @@
  * the sums just left of it: the tile's margin.
  *
  * The sums are moved, still exactly, to the integer nearest the mean, and only then become floats.
- * In 32 bits the last two wrap around. Two further sums, of their terms' high bits, tell how often.
+ * In 32 bits the last two may wrap around. A further sum of its terms' high bits tells how often.
  *
- * The host defines CHUNKS, the vectors for each work-item, and WRAPS: 1 for sums of 32 bits, which
- * serve windows of up to 255^2 pixels, or 0 for sums of 64.
+ * The host defines CHUNKS, the vectors for each work-item, and WRAPS, the sums that may wrap: 1
+ * serves windows of up to 31^2 pixels, and 2 up to 255^2. With 0, the sums have 64 bits.
  */
 #include "device/prelude.cl"
 #include "moments/window.cl"
@@ -19,13 +19,12 @@
 #if WRAPS
 #define WORD uint
 #define SIGNED_WORD int
-#define SUMS 6
 #else
 #define WORD ulong
 #define SIGNED_WORD long
-#define SUMS 4
 #endif
 
+#define SUMS (4 + WRAPS)
 #define TEAM (GROUP < 32 ? GROUP : 32)
 #define TILE (TEAM * CHUNKS * WIDTH)
 #define EACH_SUM(k) \
@@ -54,7 +53,8 @@ INLINE void add_terms(words *sums, WORD sign, ints v)
     const ints square = v * v;
     const ints cube = square * v;
     const ints fourth = square * square;
-    const ints terms[] = {v, square, cube, fourth, cube >> 7, fourth >> 14};
+    const ints terms[] = {v,           square, cube, fourth, WRAPS == 2 ? cube >> 7 : fourth >> 14,
+                          fourth >> 14};
     EACH_SUM (k)
         sums[k] += sign * CONVERT(WORD, terms[k]);
 }
@@ -62,10 +62,10 @@ INLINE void add_terms(words *sums, WORD sign, ints v)
 /* The inclusive sums within a vector. */
 INLINE words scan_lanes(words v)
 {
-#if WIDTH == 8 && STRIPS
-    v += (words)(0, v.s012, 0, v.s456);
-    v += (words)(0, 0, v.s01, 0, 0, v.s45);
-    v += (words)(0, 0, 0, 0, v.s3333);
+#if WIDTH == 8 && CLANG_VECTORS
+    v += __builtin_shufflevector(v, (words)0, 8, 0, 1, 2, 8, 4, 5, 6);
+    v += __builtin_shufflevector(v, (words)0, 8, 8, 0, 1, 8, 8, 4, 5);
+    v += __builtin_shufflevector(v, (words)0, 8, 8, 8, 8, 3, 3, 3, 3);
 #else
     UNROLL
     for (int i = 1; i < WIDTH; i++)
@@ -144,10 +144,10 @@ INLINE floats to_floats(words v)
 }
 
 /* The value that wrapped around to `v`, given an estimate that is within 2^31 of it. */
-INLINE floats unwrapped(words v, floats estimate)
+INLINE floats unwrapped(words v, floats estimate, bool wraps)
 {
     const floats rest = to_floats(v);
-    return WRAPS ? rest + nearest((estimate - rest) * 0x1p-32f) * 0x1p32f : rest;
+    return wraps ? rest + nearest((estimate - rest) * 0x1p-32f) * 0x1p32f : rest;
 }
 
 /* The sums of (v + u)^3 and (v + u)^4, from those of the powers of v over n pixels. */
@@ -161,7 +161,7 @@ INLINE moments moments_of(const words *s, words n)
     const floats share = 1 / count;
     const floats s1 = to_floats(s[0]);
     const floats s2 = to_floats(s[1]);
-    const floats s3 = unwrapped(s[2], to_floats(s[SUMS - 2]) * 0x1p7f);
+    const floats s3 = unwrapped(s[2], to_floats(s[SUMS - 2]) * 0x1p7f, WRAPS == 2);
     const floats s4 = to_floats(s[SUMS - 1]) * 0x1p14f;
     const floats shift = -nearest(s1 * share);
     const words u = CONVERT(WORD, CONVERT(int, shift));
@@ -169,9 +169,9 @@ INLINE moments moments_of(const words *s, words n)
     const floats a1 = share * to_floats(s[0] + u * n);
     const floats a2 = share * to_floats(s[1] + u * (2 * s[0] + u * n));
     const floats a3 = share * unwrapped(MOVED_CUBES(u, n, s[0], s[1], s[2]),
-                                        MOVED_CUBES(shift, count, s1, s2, s3));
+                                        MOVED_CUBES(shift, count, s1, s2, s3), WRAPS == 2);
     const floats a4 = share * unwrapped(MOVED_FOURTHS(u, n, s[0], s[1], s[2], s[3]),
-                                        MOVED_FOURTHS(shift, count, s1, s2, s3, s4));
+                                        MOVED_FOURTHS(shift, count, s1, s2, s3, s4), WRAPS);
 
     /* What is left to move is at most a half, and cancels nothing. */
     return (moments){

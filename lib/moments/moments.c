@@ -8,7 +8,6 @@ extern const gi_source gi_cl_moments_centred;
 
 enum {
     LONGEST_SIDE = 1 << 28,
-    WRAPPING_WINDOW = 255 * 255, /* the most pixels for sums of 32 bits */
     TEAM = 32,
     CENTRED_TILE = 1024,
 };
@@ -66,15 +65,24 @@ static size_t band_rows(const gi_work *work, const frame *f, size_t groups_acros
     return rows < 4 * (size_t)f->radius ? gi_min(4 * (size_t)f->radius, 2 * rows) : rows;
 }
 
+/* As the kernel describes. A CPU, which has no time to spare, leaves out a sum where it can. */
+static size_t wrapping_sums(const gi_work *work, size_t window)
+{
+    if (window > (size_t)255 * 255)
+        return 0;
+    return window <= (size_t)31 * 31 && gi_uses_strips(work->device) ? 1 : 2;
+}
+
 static gpuimg_status slide(gi_work *work, const gpuimg_array *image, frame f, gpuimg_array *result)
 {
     const gpuimg_layout *in = gpuimg_array_layout(image);
-    const bool wraps = window_side(&f, in->width) * window_side(&f, in->height) <= WRAPPING_WINDOW;
+    const size_t wraps =
+        wrapping_sums(work, window_side(&f, in->width) * window_side(&f, in->height));
     const size_t lanes = gi_uses_strips(work->device) ? 8 : 4;
     const size_t chunks = gi_uses_strips(work->device) ? 96 : 1;
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_moments_sliding, &program,
-                          SHARED_MACROS "#define CHUNKS %zu\n#define WRAPS %d", "uchar",
+                          SHARED_MACROS "#define CHUNKS %zu\n#define WRAPS %zu", "uchar",
                           in->channels, gi_kernel_type(gpuimg_array_layout(result)->type), lanes,
                           chunks, wraps));
 
@@ -87,7 +95,7 @@ static gpuimg_status slide(gi_work *work, const gpuimg_array *image, frame f, gp
 
     const size_t count = gi_colours(in) * tiles * in->height;
     gpuimg_array *margins = NULL;
-    GI_TRY(gi_list(work, wraps ? GPUIMG_U32 : GPUIMG_U64, count * (wraps ? 6 : 4), NULL, &margins));
+    GI_TRY(gi_list(work, wraps ? GPUIMG_U32 : GPUIMG_U64, count * (4 + wraps), NULL, &margins));
     GI_TRY(GI_LAUNCH(work, program, "sum_margins", gi_groups_for(program, count), GI_ARRAY(image),
                      GI_STRUCT(f), GI_ARRAY(margins), GI_LONG(count)));
     GI_TRY(GI_LAUNCH(work, program, "slide", groups_across * gi_divide_up(in->height, rows),

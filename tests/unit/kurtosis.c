@@ -104,7 +104,7 @@ static void sizes_around_the_edges_of_tiles(void **state)
     }
 }
 
-/* The sums are largest at the ends of the range, and 127 is the last radius for 32 bits. */
+/* The sums are largest at the ends of the range. They change their kind after radii 15 and 127. */
 static void large_windows_of_extreme_bytes(void **state)
 {
     (void)state;
@@ -113,7 +113,7 @@ static void large_windows_of_extreme_bytes(void **state)
     for (size_t i = 0; i < COUNT(cases); i++) {
         gpuimg_image image = two_levels((gpuimg_layout){411, 390, 1, GPUIMG_U8}, cases[i][0],
                                         cases[i][1], cases[i][2]);
-        const size_t radii[] = {15, 127, 128, 400};
+        const size_t radii[] = {15, 16, 127, 128, 400};
         for (size_t k = 0; k < COUNT(radii); k++) {
             check(&image, radii[k], "kurtosis");
             check(&image, radii[k], "skewness");
