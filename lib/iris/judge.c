@@ -29,24 +29,25 @@ double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_outl
     const struct {
         double weight, value;
     } cues[] = {
-        {-17.73, 1},
+        {-18.42, 1},
         /* The pupil has a clean edge all round, and is as dark within as at that edge. */
-        {5.03, pupil->tight},
-        {9.59, pupil->rising},
-        {-3.44, share((pupil->dark - pupil->inner) / contrast)},
+        {4.35, pupil->tight},
+        {8.97, pupil->rising},
+        {-3.69, share((pupil->dark - pupil->inner) / contrast)},
         /* The limbus shows on both sides. */
-        {3.59, log(limbus->support + 0.02)},
-        {1.47, log(limbus->weaker + 0.05)},
-        {6.28, limbus->rising},
-        {6.55, limbus->seen},
+        {2.00, log(limbus->support + 0.02)},
+        {1.43, log(limbus->weaker + 0.05)},
+        {18.43, fmin(limbus->support - 0.25, 0)},
+        {6.89, limbus->rising},
+        {6.49, limbus->seen},
         /* The iris has one grey, brighter than the pupil, all round and up to its rim. */
-        {3.16, share((limbus->inner - pupil->inner) / contrast)},
-        {-0.73, log(limbus->unevenness / contrast + 0.05)},
-        {-5.19, share(fabs(limbus->grey - limbus->inner) / (contrast + limbus_contrast))},
+        {2.85, share((limbus->inner - pupil->inner) / contrast)},
+        {-0.52, log(limbus->unevenness / contrast + 0.05)},
+        {-4.94, share(fabs(limbus->grey - limbus->inner) / (contrast + limbus_contrast))},
         /* Chance makes circles that are off centre, close together, or small. */
-        {-23.40, hypotf(p.x - q.x, p.y - q.y) / q.r},
-        {-12.20, fmax(p.r / q.r - 0.65, 0)},
-        {0.83, fmin(log(q.r / 50.0), 0)},
+        {-23.89, hypotf(p.x - q.x, p.y - q.y) / q.r},
+        {-12.84, fmax(p.r / q.r - 0.65, 0)},
+        {0.62, fmin(log(q.r / 50.0), 0)},
     };
 
     double odds = 0;

@@ -57,7 +57,7 @@ static void add_point(equations e, sight s, double weight)
             e[i][k] += weight * terms[i] * terms[k];
 }
 
-static void add_expectations(equations e, gi_oval oval, const gi_fit *fit)
+static void add_expectations(equations e, gi_oval oval, const gi_fit *fit, double trust)
 {
     /* With hardly any point, this keeps the oval where it is. */
     const double damping = 0.002;
@@ -67,8 +67,8 @@ static void add_expectations(equations e, gi_oval oval, const gi_fit *fit)
     const double steps[] = {to.x - oval.x, to.y - oval.y, 0, oval.r * (to.wide - oval.wide),
                             oval.r * (to.skew - oval.skew)};
     for (int i = 0; i < UNKNOWNS; i++) {
-        e[i][i] += weights[i] + damping;
-        e[i][UNKNOWNS] += weights[i] * steps[i];
+        e[i][i] += trust * weights[i] + damping;
+        e[i][UNKNOWNS] += trust * weights[i] * steps[i];
     }
 }
 
@@ -89,19 +89,27 @@ static gi_oval take_step(equations e, gi_oval oval)
                      oval.wide + steps[3] / oval.r, oval.skew + steps[4] / oval.r};
 }
 
+/* The closer the points keep to one outline, the less is taken on trust or let pass. */
 gi_oval gi_fit_oval(gi_oval oval, const gi_point *points, size_t count, const gi_fit *fit)
 {
+    double doubt = 1;
     for (int round = 0; round < ROUNDS; round++) {
         equations e = {0};
-        add_expectations(e, oval, fit);
+        add_expectations(e, oval, fit, doubt * doubt);
         const double scale = 1 / (fit->tolerance * oval.r);
+        double squares = 0;
+        double total = 1e-9;
         for (size_t i = 0; i < count; i++) {
             if (points[i].weight <= 0)
                 continue;
             const sight s = sight_of(oval, points[i]);
-            add_point(e, s, points[i].weight * biweight(s.excess * scale));
+            const double weight = points[i].weight * biweight(s.excess * scale / doubt);
+            add_point(e, s, weight);
+            squares += weight * s.excess * s.excess;
+            total += weight;
         }
         oval = take_step(e, oval);
+        doubt = fmin(fmax(7 * scale * sqrt(squares / total), 0.25), 1);
     }
     return oval;
 }

@@ -39,7 +39,7 @@ def main() -> None:
         *eyes.drawn(range(10_000, 11_200)),
         *eyes.cut(eyes.drawn(range(11_200, 11_400))),
         *eyes.drawn(range(12_000, 12_150), closed=True),
-        *eyes.spots(150, seed=1),
+        *eyes.spots(600, seed=1),
         *eyes.crops(eyes.scikit_photographs(PROGRAM), 1600, seed=1),
     ]
     cues, is_right = examples(cases)
