@@ -79,7 +79,7 @@ static gpuimg_status slide(gi_work *work, const gpuimg_array *image, frame f, gp
     const size_t wraps =
         wrapping_sums(work, window_side(&f, in->width) * window_side(&f, in->height));
     const size_t lanes = gi_uses_strips(work->device) ? 8 : 4;
-    const size_t chunks = gi_uses_strips(work->device) ? 96 : 1;
+    const size_t chunks = gi_uses_strips(work->device) ? 256 : 1;
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_moments_sliding, &program,
                           SHARED_MACROS "#define CHUNKS %zu\n#define WRAPS %zu", "uchar",

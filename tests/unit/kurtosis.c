@@ -91,8 +91,8 @@ static void every_statistic_of_every_type(void **state)
 static void sizes_around_the_edges_of_tiles(void **state)
 {
     (void)state;
-    const size_t sizes[][2] = {{1, 1},    {1, 40},  {40, 1},   {7, 9},    {64, 5},   {127, 3},
-                               {129, 70}, {768, 9}, {769, 11}, {1024, 4}, {2057, 19}};
+    const size_t sizes[][2] = {{1, 1},    {1, 40},   {40, 1},    {7, 9},    {64, 5},  {127, 3},
+                               {129, 70}, {2048, 9}, {2049, 11}, {1024, 4}, {4111, 9}};
     const size_t radii[] = {0, 1, 7, 8, 130, 1000000000};
     for (size_t i = 0; i < COUNT(sizes); i++) {
         for (size_t k = 0; k < COUNT(radii); k++) {
