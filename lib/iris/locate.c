@@ -16,7 +16,7 @@ typedef struct effort {
     double enough;    /* the odds, as a logarithm, that end the search after it */
 } effort;
 
-static const effort glance = {3, 0, 1, 5};
+static const effort glance = {3, 0, 1, 4};
 static const effort scrutiny = {GI_MOST_BLOBS, 3, 4, 2};
 
 static const gi_search_params pupil_params = {
