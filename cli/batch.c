@@ -158,8 +158,10 @@ static gpuimg_status run_frame(struct batch *batch)
 
     if (!batch->write_failed)
         blame_frame(frame, status, &error);
-    if (status == GPUIMG_ERROR_NO_RESULT)
+    if (status == GPUIMG_ERROR_NO_RESULT) {
+        batch->entry.compute_ms += gpuimg_job_trailing_ms(step->job);
         put_no_result(batch, &error);
+    }
     return fail_entry(batch, &error);
 }
 

@@ -9,7 +9,7 @@
 
 enum {
     PAGE_WIDTH = 80,
-    COMMAND_COLUMN = 14,
+    COMMAND_COLUMN = 16,
     OPTION_COLUMN = 25,
 };
 

@@ -37,7 +37,8 @@ INLINE floats sample_pyramid(global const float *values, global const pyramid *p
                              floats y, floats spacing)
 {
     const level first = p->levels[0];
-    const ints index = clamp((PASTE(as_, VECTOR(int))(spacing) >> 23) - 127, 0, p->count - 1);
+    const ints index =
+        clamp((PASTE(as_, VECTOR(int))(spacing) >> 23) - 127, (ints)0, (ints)(p->count - 1));
     const floats scale = PASTE(as_, VECTOR(float))((127 - index) << 23);
     const ints last_column = ((ints)first.width >> index) - 1;
     const ints last_row = ((ints)first.height >> index) - 1;

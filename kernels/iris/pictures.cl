@@ -102,7 +102,7 @@ KERNEL unwrap(global const SAMPLE *image, scene s, global const uchar *clear, gl
 {
     const float2 span = (float2)(2 * M_PI_F * s.eye.limbus.r / s.columns,
                                  (s.eye.limbus.r - s.eye.pupil.r) / max(s.rows - 1, 1));
-    const int2 points = clamp(convert_int2(ceil(span / 2)), 1, 8);
+    const int2 points = clamp(convert_int2(ceil(span / 2)), (int2)1, (int2)8);
     EACH_PLACE (x, y, s.columns, s.rows, 1) {
         float sums[CHANNELS] = {0};
         for (int i = 0; i < points.x * points.y && s.eye.limbus.r > 0; i++) {

@@ -60,7 +60,7 @@ INLINE moments merge_columns(columns c, frame f, int x)
 #define MEAN_AT(at) (LOAD(float, c.middle + (at)) - middle + LOAD(float, c.offset + (at)))
     const int begin = max(x - f.radius, 1 - WIDTH);
     const int end = min(x + f.radius + 1, f.width);
-    const floats share = 1 / CONVERT(float, WITHIN_REACH(x + OWN_LANES, f.radius, f.width));
+    const floats share = 1 / CONVERT(float, within_reach(x + OWN_LANES, f.radius, f.width));
     const floats middle = LOAD(float, c.middle + x);
     floats sum = 0;
     floats unit = LEAST_UNIT;

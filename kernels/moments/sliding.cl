@@ -206,7 +206,7 @@ KERNEL slide(global const uchar *image, frame f, global const WORD *margins, glo
         add_row(changes, 1, p, f, y);
     for (int y = top; y < min(top + f.band_rows, f.height); y++) {
         add_row(changes, 1, p, f, y + f.radius);
-        const WORD rows = WITHIN_REACH(y, f.radius, f.height);
+        const words rows = CONVERT(WORD, within_reach(y, f.radius, f.height));
         words sums[SUMS] = {0};
         for (int chunk = 0; chunk < p.chunks; chunk++) {
             const int x = p.x + chunk * WIDTH;
@@ -214,7 +214,7 @@ KERNEL slide(global const uchar *image, frame f, global const WORD *margins, glo
                 sums[k] = LANE(WORD, sums[k], WIDTH - 1) + scan_lanes(changes[chunk][k]);
             if (TEAM > 1)
                 scan_team(sums, room);
-            const words n = rows * CONVERT(WORD, WITHIN_REACH(x + OWN_LANES, f.radius, f.width));
+            const words n = rows * CONVERT(WORD, within_reach(x + OWN_LANES, f.radius, f.width));
             if (x < f.width)
                 put_statistic(image, result, f, x, y, channel, moments_of(sums, n));
         }

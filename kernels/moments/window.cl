@@ -44,7 +44,10 @@ INLINE VECTOR(SAMPLE)
 }
 
 /* How many of `size` places lie within the radius of place i. */
-#define WITHIN_REACH(i, radius, size) (min((i) + (radius), (size)-1) - max((i) - (radius), 0) + 1)
+INLINE ints within_reach(ints i, int radius, int size)
+{
+    return min(i + radius, (ints)(size - 1)) - max(i - radius, (ints)0) + 1;
+}
 
 /* In a flat window the three ratios are 0 / 0. */
 INLINE floats statistic_of(moments m, int statistic)

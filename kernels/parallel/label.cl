@@ -206,7 +206,7 @@ KERNEL paint(global const long2 *runs, long count, long pitch, global const uint
                 run = run_reaching(runs, run, min(run + index - runs[run].y + 1, count), index);
             ints numbered = 0;
             for (long i = run; i < count && runs[i].x < index + WIDTH; i++) {
-                const int2 lanes = convert_int2(clamp(runs[i] - index, 0L, (long)WIDTH));
+                const int2 lanes = convert_int2(clamp(runs[i] - index, (long2)0, (long2)WIDTH));
                 numbered = OWN_LANES >= lanes.x && OWN_LANES < lanes.y
                                ? (ints)as_int(numbers[roots[i]] + 1)
                                : numbered;

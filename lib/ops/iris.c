@@ -39,8 +39,9 @@ static const gpuimg_output outputs[] = {
     [RECORD] = {"record", GPUIMG_RECORD, .help = "the circles", .is_row = true},
     [FIRST_PICTURE +
         GI_MASK_PICTURE] = {"mask", GPUIMG_IMAGE, .help = "white where the iris is usable"},
-    [FIRST_PICTURE + GI_OVERLAY] = {"overlay", GPUIMG_IMAGE,
-                                    .help = "the image with the circles, and red where it is not"},
+    [FIRST_PICTURE +
+        GI_OVERLAY] = {"overlay", GPUIMG_IMAGE,
+                       .help = "the image with the circles, and red over what is hidden"},
     [FIRST_PICTURE + GI_SHEET] = {"unwrap", GPUIMG_IMAGE, .help = "the iris as a rubber sheet"},
     [FIRST_PICTURE +
         GI_SHEET_MASK] = {"unwrap-mask", GPUIMG_IMAGE, .help = "white where that sheet is usable"},
@@ -179,7 +180,7 @@ static gpuimg_status run_iris(gi_run *run)
 
 const gpuimg_operation gi_op_iris_segment = {
     .name = "iris-segment",
-    .summary = "find the pupil and the iris of an eye, and the part that is usable",
+    .summary = "find the pupil and the iris of an eye, and what is usable",
     .input = GPUIMG_IMAGE,
     .options = options,
     .outputs = outputs,

@@ -26,6 +26,7 @@ struct gpuimg_job {
     /* During a run. */
     gpuimg_sink sink;
     double start_ms;
+    double trailing_ms;
 };
 
 /* Drops what prepare made. */

@@ -122,6 +122,7 @@ gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuim
     gi_record_clear(&job->figures);
     gi_params_copy(&job->sink, sizeof job->sink, sink);
     job->start_ms = gi_clock_ms(device);
+    job->trailing_ms = 0;
 
     const gpuimg_layout *layout = NULL;
     GI_TRY(find_layout(job, device, input, &layout, error));
@@ -132,7 +133,14 @@ gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuim
     gi_run run = run_of(job, layout);
     run.work = &work;
     run.input = input;
-    return gi_work_end(&work, job->operation->methods->run(&run));
+    const gpuimg_status status = job->operation->methods->run(&run);
+    job->trailing_ms = gi_clock_ms(device) - job->start_ms;
+    return gi_work_end(&work, status);
+}
+
+double gpuimg_job_trailing_ms(const gpuimg_job *job)
+{
+    return job->trailing_ms;
 }
 
 static gpuimg_status keep_image(void *user, const gpuimg_result *result, gpuimg_error *error)

@@ -134,6 +134,13 @@ def test_no_eye_says_so_and_leaves_no_picture(gpuimg):
     assert get("mask.pgm") == b"old"
 
 
+def test_the_report_times_a_search_that_finds_nothing(gpuimg):
+    segment(gpuimg, FLAT, "--report report.jsonl")
+    [entry] = json_lines("report.jsonl")
+    assert entry["status"] == "no_result"
+    assert entry["compute_ms"] > 0
+
+
 def test_a_blink_keeps_a_stream_of_masks_in_step(gpuimg):
     gpuimg("iris-segment --mask one.pgm", stdin=pnm(eye().image))
     frames = pnm(FLAT) + pnm(eye().image) + pnm(FLAT)

@@ -108,4 +108,7 @@ GPUIMG_API gpuimg_status gpuimg_job_apply(gpuimg_job *job, gpuimg_array *image,
 /* The figures of the last run, even one that failed. Valid until the next. */
 GPUIMG_API const gpuimg_record *gpuimg_job_figures(const gpuimg_job *job);
 
+/* The time of the last run that no result's compute_ms holds: all of it, if there was none. */
+GPUIMG_API double gpuimg_job_trailing_ms(const gpuimg_job *job);
+
 #endif
