@@ -17,7 +17,7 @@ typedef struct effort {
 } effort;
 
 static const effort glance = {3, 0, 1, 4};
-static const effort scrutiny = {GI_MOST_BLOBS, 3, 4, 2};
+static const effort scrutiny = {GI_MOST_BLOBS, 4, 6, 2};
 
 static const gi_search_params pupil_params = {
     .rays = 64,
@@ -195,11 +195,16 @@ gpuimg_status gi_locate(gi_work *work, const gi_locator *locator, const gi_pyram
     if (!(pyramid->white > pyramid->black))
         return GPUIMG_OK;
 
-    /* Most eyes show in the overview. A large image's first level is worth it only on request. */
+    /*
+     * Most eyes show in the overview; a noisy one may need the level above, and a small one those
+     * below. A large image's first level is worth it only on request.
+     */
     const int finest = pyramid->overview >= 2 && locator->pupil.most >= 8;
     GI_TRY(search_level(work, locator, &locator->overview, pyramid, finding));
-    for (int level = pyramid->overview - 1; level >= finest && finding->odds < scrutiny.enough;
-         level--) {
+    for (int level = pyramid->overview + 1; level >= finest; level--) {
+        if (finding->odds >= scrutiny.enough || level == pyramid->overview ||
+            level >= pyramid->shape.count)
+            continue;
         gi_blob_plan plan;
         GI_TRY(plan_level(work, locator, pyramid, level, &plan));
         GI_TRY(search_level(work, locator, &plan, pyramid, finding));
