@@ -90,7 +90,8 @@ static gpuimg_status find_option(const gpuimg_job *job, const char *name, size_t
 static gpuimg_status store_setting(gpuimg_job *job, size_t index, gi_setting *setting,
                                    gpuimg_error *error)
 {
-    gi_job_unprepare(job);
+    if (!job->operation->options[index].is_live)
+        gi_job_unprepare(job);
     forget_parsed(job);
     gi_setting *place = &job->settings[index];
     if (job->operation->options[index].repeats && place->given) {
@@ -142,6 +143,21 @@ gpuimg_status gpuimg_job_set_image(gpuimg_job *job, const char *name, const gpui
     return gpuimg_job_set_named_image(job, name, NULL, image, error);
 }
 
+gpuimg_status gpuimg_job_set_volume(gpuimg_job *job, const char *name,
+                                    const gpuimg_host_volume *volume, gpuimg_error *error)
+{
+    size_t index = 0;
+    GI_TRY(find_option(job, name, &index, error));
+    if (job->operation->options[index].type != GPUIMG_OPTION_VOLUME)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s does not take a volume", name);
+    gi_setting setting = {.given = true, .volume = volume->volume};
+    setting.volume.samples = NULL;
+    setting.volume.atoms = NULL;
+    setting.volume.atom_count = 0;
+    GI_TRY(gi_image_copy(&volume->samples, &setting.image, error));
+    return store_setting(job, index, &setting, error);
+}
+
 gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gpuimg_error *error)
 {
     for (size_t i = 0; job->operation->outputs[i].name; i++) {
@@ -166,6 +182,11 @@ void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high)
 {
     job->low = low;
     job->high = high;
+}
+
+void gpuimg_job_prefer_mesh(gpuimg_job *job, bool mesh)
+{
+    job->prefers_mesh = mesh;
 }
 
 gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error)

@@ -11,6 +11,7 @@ struct gpuimg_job {
     uint32_t wanted; /* a bit for each output */
     gpuimg_type preferred;
     double low, high;
+    bool prefers_mesh;
     bool is_checked;
     void *parsed;
     gi_excerpt excerpt;

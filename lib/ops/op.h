@@ -22,6 +22,8 @@ typedef struct gi_run {
     bool shows_range;       /* set by an operation that has applied them */
     const char *part;       /* set by an operation, to name the images of an output with parts */
     bool is_blank;          /* set by an operation whose images stand in for missing ones */
+    bool is_empty;          /* set by an operation whose true result is that there is nothing */
+    bool prefers_mesh;      /* see gpuimg_job_prefer_mesh */
     gpuimg_record *figures; /* for the report */
     gpuimg_record *learned; /* kept from run to run, until gpuimg_job_rewind */
     gpuimg_job *job;

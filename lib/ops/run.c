@@ -16,6 +16,7 @@ static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
         .preferred = job->preferred,
         .low = job->low,
         .high = job->high,
+        .prefers_mesh = job->prefers_mesh,
         .figures = &job->figures,
         .learned = &job->learned,
         .job = job,
@@ -42,6 +43,8 @@ static gpuimg_status check_layout(const gpuimg_job *job, const gpuimg_layout *la
     if (!layout)
         return GPUIMG_OK;
     GI_TRY(gi_layout_check(layout, error));
+    if (job->operation->input == GPUIMG_VOLUME && layout->type == GPUIMG_C64)
+        return GPUIMG_OK;
     return gi_check_sample_type(job->operation->name, layout->type, gpuimg_job_takes_f64(job),
                                 error);
 }
@@ -126,6 +129,7 @@ gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuim
 
     const gpuimg_layout *layout = NULL;
     GI_TRY(find_layout(job, device, input, &layout, error));
+    GI_TRY(gpuimg_job_check(job, error));
     if (!is_prepared(job, device, layout))
         GI_TRY(prepare(job, device, layout, error));
 
@@ -189,6 +193,7 @@ gpuimg_status gi_emit(gi_run *run, size_t output, gpuimg_value value)
         .shows_range = run->shows_range,
         .part = job->operation->outputs[output].has_parts ? run->part : NULL,
         .is_blank = run->is_blank,
+        .is_empty = run->is_empty,
     };
     if (job->sink.put)
         GI_TRY(job->sink.put(job->sink.user, &result, run->work->error));

@@ -96,6 +96,22 @@ static gpuimg_status parse_interval(const gpuimg_option *option, const char *tex
     return GPUIMG_OK;
 }
 
+static gpuimg_status parse_numbers(const gpuimg_option *option, const char *text,
+                                   gi_setting *setting, gpuimg_error *error)
+{
+    setting->numbers = calloc(strlen(text) / 2 + 1, sizeof *setting->numbers);
+    if (!setting->numbers)
+        return GI_NO_MEMORY(error);
+    const char *end = read_number(option, text, false, &setting->numbers[setting->count++]);
+    while (end && *end == ',' && end[1])
+        end = read_number(option, end + 1 + strspn(end + 1, " "), false,
+                          &setting->numbers[setting->count++]);
+    if (end && !*end)
+        return GPUIMG_OK;
+    gi_setting_clear(setting);
+    return refuse(option, "numbers between commas", text, error);
+}
+
 static gpuimg_status parse_choice(const gpuimg_option *option, const char *text,
                                   gi_setting *setting, gpuimg_error *error)
 {
@@ -133,6 +149,10 @@ gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi
         return parse_region(option, text, setting, error);
     case GPUIMG_OPTION_INTERVAL:
         return parse_interval(option, text, setting, error);
+    case GPUIMG_OPTION_NUMBERS:
+        return parse_numbers(option, text, setting, error);
+    case GPUIMG_OPTION_VOLUME:
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes a volume, not text", option->name);
     case GPUIMG_OPTION_CHOICE:
         return parse_choice(option, text, setting, error);
     case GPUIMG_OPTION_TEXT:
@@ -154,6 +174,7 @@ size_t gi_times_given(const gi_setting *setting)
 static void free_value(gi_setting *setting)
 {
     free(setting->text);
+    free(setting->numbers);
     gpuimg_image_free(&setting->image);
 }
 

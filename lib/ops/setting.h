@@ -14,7 +14,10 @@ typedef struct gi_setting {
     size_t left, top;
     int choice; /* an index into the option's choices */
     char *text; /* or the name of a named image */
-    gpuimg_image image;
+    double *numbers;
+    size_t count;            /* of those */
+    gpuimg_image image;      /* or the samples of a volume */
+    gpuimg_volume volume;    /* where those lie */
     struct gi_setting *next; /* of an option that repeats: the value given after this one */
 } gi_setting;
 

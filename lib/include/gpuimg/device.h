@@ -54,7 +54,10 @@ typedef struct gpuimg_device_params {
     /* If set, is told in single lines of refused devices, programs built and paths taken. */
     void (*log)(void *user, const char *line);
     void *log_user;
-    bool trace; /* wait for every launch, and log its time on the device */
+    bool trace;      /* wait for every launch, and log its time on the device */
+    uint64_t memory; /* the most bytes to use on the device; 0 means all that it has */
+    /* If set, is told with `log_user` when kernels start to be compiled, and when that ends. */
+    void (*compiling)(void *user, bool has_begun);
 } gpuimg_device_params;
 
 #define GPUIMG_DEVICE_PARAMS(...) \

@@ -2,7 +2,7 @@
 #ifndef GPUIMG_IO_H
 #define GPUIMG_IO_H
 
-#include <gpuimg/image.h>
+#include <gpuimg/value.h>
 
 /* A row of the library's constant table of formats. */
 typedef struct gpuimg_format {
@@ -14,18 +14,25 @@ typedef struct gpuimg_format {
     bool holds_integers;
     bool holds_floats;
     bool holds_complex;
+    bool holds_meshes; /* and no images */
 } gpuimg_format;
 
-/* The formats in turn; NULL past the last. */
+/* The formats of images in turn; NULL past the last. */
 GPUIMG_API const gpuimg_format *gpuimg_format_at(size_t index);
 
-/* Finds a format by its name or an extension, in any letter case; NULL if there is none. */
+/* Finds one by its name or an extension, in any letter case; NULL if there is none. */
 GPUIMG_API const gpuimg_format *gpuimg_format_find(const char *name);
+
+/* The same two for the formats of meshes. */
+GPUIMG_API const gpuimg_format *gpuimg_mesh_format_at(size_t index);
+GPUIMG_API const gpuimg_format *gpuimg_mesh_format_find(const char *name);
 
 typedef struct gpuimg_read_params {
     size_t size;
     uint64_t max_pixels; /* refuse a larger image from its header; 0 means 2^32 */
     bool keep_f64;       /* leave float64 samples as they are instead of making them float32 */
+    size_t dataset;      /* of a volume with several: which to read, from 1; 0 means the first */
+    size_t orbital;      /* or the one that a CUBE file lists under this number, unless it is 0 */
 } gpuimg_read_params;
 
 #define GPUIMG_READ_PARAMS(...) \
@@ -66,11 +73,29 @@ GPUIMG_API gpuimg_status gpuimg_read_mask(const char *path, const gpuimg_read_pa
 GPUIMG_API gpuimg_status gpuimg_read_grid(const char *path, const gpuimg_read_params *params,
                                           gpuimg_image *image, gpuimg_error *error);
 
+/*
+ * Reads a volume: a CUBE, NRRD or 3-D NPY file, a file of several images, or a folder of images in
+ * the natural order of their names. Any file may be gzipped. The caller frees the volume.
+ */
+GPUIMG_API gpuimg_status gpuimg_read_volume(const char *path, const gpuimg_read_params *params,
+                                            gpuimg_host_volume *volume, gpuimg_error *error);
+
+/* The descriptor stays the caller's, and may be a pipe. */
+GPUIMG_API gpuimg_status gpuimg_read_volume_fd(int fd, const gpuimg_read_params *params,
+                                               gpuimg_host_volume *volume, gpuimg_error *error);
+
+/* Reads the images of several files as the slices of a volume. A message names the file at fault.
+ */
+GPUIMG_API gpuimg_status gpuimg_read_stack(const char *const *paths, size_t count,
+                                           const gpuimg_read_params *params,
+                                           gpuimg_host_volume *volume, gpuimg_error *error);
+
 typedef struct gpuimg_write_params {
     size_t size;
     const gpuimg_format *format; /* NULL takes it from the path's extension */
     bool keep_values;            /* do not rescale samples for a format that has no maxval */
     unsigned threads;            /* the most that compress a PNG; 0 means one for each core */
+    unsigned compression;        /* from 1, the fastest, to 9, the smallest; 0 means 1 */
 } gpuimg_write_params;
 
 #define GPUIMG_WRITE_PARAMS(...) \
@@ -95,6 +120,10 @@ GPUIMG_API gpuimg_status gpuimg_writer_open_fd(int fd, const gpuimg_write_params
  */
 GPUIMG_API gpuimg_status gpuimg_writer_put(gpuimg_writer *writer, const gpuimg_image *image,
                                            gpuimg_error *error);
+
+/* Adds the one mesh, which may be empty, of a file whose format holds meshes. */
+GPUIMG_API gpuimg_status gpuimg_writer_put_mesh(gpuimg_writer *writer, const gpuimg_host_mesh *mesh,
+                                                gpuimg_error *error);
 
 GPUIMG_API gpuimg_status gpuimg_writer_commit(gpuimg_writer *writer, gpuimg_error *error);
 

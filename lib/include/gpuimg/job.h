@@ -25,6 +25,11 @@ GPUIMG_API gpuimg_status gpuimg_job_set_named_image(gpuimg_job *job, const char 
                                                     const char *name, const gpuimg_image *image,
                                                     gpuimg_error *error);
 
+/* Sets a side input to a copy of `volume`. */
+GPUIMG_API gpuimg_status gpuimg_job_set_volume(gpuimg_job *job, const char *name,
+                                               const gpuimg_host_volume *volume,
+                                               gpuimg_error *error);
+
 /* Asks for one of the operation's further outputs. */
 GPUIMG_API gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gpuimg_error *error);
 
@@ -39,6 +44,9 @@ GPUIMG_API void gpuimg_job_prefer_type(gpuimg_job *job, gpuimg_type type);
  * An operation that colours its result spreads the colours over them, and marks that result.
  */
 GPUIMG_API void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high);
+
+/* Chooses between the mesh and its picture, for an output that may be either. */
+GPUIMG_API void gpuimg_job_prefer_mesh(gpuimg_job *job, bool mesh);
 
 /* Checks the options against each other, and the side inputs. Running does this too. */
 GPUIMG_API gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error);
@@ -80,6 +88,7 @@ typedef struct gpuimg_result {
     bool shows_range;  /* the preferred range has been applied already */
     const char *part;  /* its name, if the output has parts */
     bool is_blank; /* only keeps a sequence in step: the run will end with GPUIMG_ERROR_NO_RESULT */
+    bool is_empty; /* the run will end so too, yet this is its true result, and worth keeping */
 } gpuimg_result;
 
 typedef struct gpuimg_sink {

@@ -23,6 +23,9 @@ typedef enum gpuimg_option_type {
     /* Set with gpuimg_job_set, like the first. */
     GPUIMG_OPTION_INTERVAL, /* MIN:MAX, each from `min` to `max`, and in that order */
     GPUIMG_OPTION_REGION,   /* WxH+X+Y, in pixels */
+    GPUIMG_OPTION_NUMBERS,  /* numbers between commas, each from `min` to `max` */
+    /* A side input for gpuimg_job_set_volume, as gpuimg_read_volume gives it. */
+    GPUIMG_OPTION_VOLUME,
 } gpuimg_option_type;
 
 typedef struct gpuimg_option {
@@ -37,6 +40,7 @@ typedef struct gpuimg_option {
     const char *help;           /* a phrase, without the default or the choices */
     bool repeats;               /* each setting adds a value, instead of replacing the last */
     bool is_named;              /* a side input for gpuimg_job_set_named_image */
+    bool is_live; /* worth setting again between runs on one input: a caller may read it by lines */
 } gpuimg_option;
 
 typedef struct gpuimg_output {
@@ -50,6 +54,7 @@ typedef struct gpuimg_output {
     bool applies_range;  /* maps the preferred range itself, which is in its own values */
     bool is_complex;     /* of type GPUIMG_C64 */
     bool may_be_complex; /* gives its values instead of colours if GPUIMG_C64 is preferred */
+    bool may_be_mesh;    /* gives a mesh instead of its picture after gpuimg_job_prefer_mesh */
 } gpuimg_output;
 
 typedef struct gpuimg_operation {
