@@ -77,16 +77,21 @@ bool gi_profile_fits(const gpuimg_metadata *metadata, unsigned colours)
            memcmp(metadata->profile + ICC_COLOUR_SPACE_OFFSET, space, 4) == 0;
 }
 
-/* What turns the numbers of a resolution into those for `unit`. */
-static double resolution_factor(gi_resolution resolution, gi_unit unit)
+double gi_unit_metres(gi_unit unit)
 {
     static const double metres[] = {
         [GI_UNIT_INCH] = 0.0254,
         [GI_UNIT_CENTIMETRE] = 0.01,
         [GI_UNIT_METRE] = 1,
     };
+    return metres[unit];
+}
+
+/* What turns the numbers of a resolution into those for `unit`. */
+static double resolution_factor(gi_resolution resolution, gi_unit unit)
+{
     if (resolution.unit != GI_UNIT_NONE)
-        return metres[unit] / metres[resolution.unit];
+        return gi_unit_metres(unit) / gi_unit_metres(resolution.unit);
     /* A bare ratio may be scaled at will, and fractions would not survive rounding. */
     const bool whole = resolution.x == floor(resolution.x) && resolution.y == floor(resolution.y);
     return whole ? 1 : 10000 / fmax(resolution.x, resolution.y);

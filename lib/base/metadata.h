@@ -11,6 +11,9 @@ typedef enum gi_unit {
     GI_UNIT_METRE,
 } gi_unit;
 
+/* 0 for GI_UNIT_NONE. */
+double gi_unit_metres(gi_unit unit);
+
 /* Pixels per unit, kept in the file's own unit so that a copy has the same numbers. */
 typedef struct gi_resolution {
     double x, y;

@@ -48,4 +48,18 @@ static inline bool gi_is_digit(int c)
     return c >= '0' && c <= '9';
 }
 
+static inline int gi_to_lower(int c)
+{
+    return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
+}
+
+/* Not strcasecmp, to which "TIF" is not "tif" in a Turkish locale. */
+static inline bool gi_is_spelling_of(const char *text, const char *lower_case)
+{
+    for (; *lower_case; text++, lower_case++)
+        if (gi_to_lower(*text) != *lower_case)
+            return false;
+    return *text == '\0';
+}
+
 #endif

@@ -17,6 +17,15 @@ enum {
     GI_ANY_CHANNELS = GI_GREY | GI_GREY_ALPHA | GI_RGB | GI_RGB_ALPHA,
 };
 
+/* Initialises a format's name and its extensions. */
+#define GI_FORMAT_NAMES(main, ...)                      \
+    .name = (main), .extensions = (const char *const[]) \
+    {                                                   \
+        __VA_ARGS__, NULL                               \
+    }
+
+struct gi_sink;
+
 typedef struct gi_codec {
     gpuimg_format format; /* first, so that the public pointer leads back to the codec */
 
@@ -38,6 +47,10 @@ typedef struct gi_codec {
     gpuimg_status (*finish)(gpuimg_writer *writer, gpuimg_error *error);
     void (*free_read_state)(void *state);
     void (*free_write_state)(void *state);
+
+    /* All that a format of meshes has. Without `holds_mesh`, their size has no limit. */
+    bool (*holds_mesh)(const gpuimg_host_mesh *mesh);
+    void (*write_mesh)(struct gi_sink *sink, const gpuimg_host_mesh *mesh);
 } gi_codec;
 
 struct gpuimg_reader {
@@ -64,10 +77,16 @@ static inline const gi_codec *gi_codec_of(const gpuimg_format *format)
     return (const gi_codec *)format;
 }
 
+/* Finds a format in a table by one of its extensions. */
+const gpuimg_format *gi_format_among(const gi_codec *table, size_t count, const char *name);
+
 /* The codec for the bytes at the source's position, which stays; NULL if there is none. */
 const gi_codec *gi_codec_recognise(gi_source *source);
 
-/* Explains why gi_codec_recognise found none. */
+/* Refuses an empty file, and those of some formats that are known but not read. */
+gpuimg_status gi_refuse_stranger(gi_source *source, gpuimg_error *error);
+
+/* Explains why gi_codec_recognise found none. The source is of no use afterwards. */
 gpuimg_status gi_codec_unrecognised(gi_source *source, gpuimg_error *error);
 
 /* The kind of PNM that holds this layout with the least change. */
@@ -79,6 +98,17 @@ gpuimg_status gi_codec_check(const gi_codec *codec, gpuimg_status status, gpuimg
 /* Opens a file of any content: the reader has no codec yet. */
 gpuimg_status gi_reader_open_any(const char *path, const gpuimg_read_params *params,
                                  gpuimg_reader **reader, gpuimg_error *error);
+gpuimg_status gi_reader_open_any_fd(int fd, const gpuimg_read_params *params,
+                                    gpuimg_reader **reader, gpuimg_error *error);
+
+/* If a gzip stream comes next, the reader goes on with what that holds. */
+gpuimg_status gi_reader_unzip(gpuimg_reader *reader, gpuimg_error *error);
+
+/* Finds the first image's codec. */
+gpuimg_status gi_reader_recognise(gpuimg_reader *reader, gpuimg_error *error);
+
+/* Passes a status on, and puts a file's name before the message of a failure. */
+gpuimg_status gi_name_file(const char *name, gpuimg_status status, gpuimg_error *error);
 
 /* Reads the only image of an open file. */
 gpuimg_status gi_reader_only_image(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);

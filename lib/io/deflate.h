@@ -47,10 +47,15 @@ typedef enum gi_inflated {
     GI_INFLATED_BAD_CHECKSUM,
 } gi_inflated;
 
-/* Decompresses one zlib stream. */
+typedef enum gi_wrapping {
+    GI_WRAPPED_IN_ZLIB,
+    GI_WRAPPED_IN_GZIP,
+} gi_wrapping;
+
+/* Decompresses one stream. */
 typedef struct gi_inflater gi_inflater;
 
-gi_inflater *gi_inflater_create(void);
+gi_inflater *gi_inflater_create(gi_wrapping wrapping);
 void gi_inflater_destroy(gi_inflater *inflater);
 
 /* Advances both spans. */

@@ -3,6 +3,10 @@
 
 #include "base/image.h"
 #include "base/size.h"
+#include "io/bytes.h"
+#include "io/gzip.h"
+#include "io/text.h"
+#include "io/volume/volume.h"
 
 #include <string.h>
 
@@ -20,11 +24,7 @@ enum {
     BMP,
 };
 
-#define NAMES(main, ...)                                \
-    .name = (main), .extensions = (const char *const[]) \
-    {                                                   \
-        __VA_ARGS__, NULL                               \
-    }
+#define NAMES GI_FORMAT_NAMES
 #define NETPBM(main) NAMES(main, main), .available = true, .is_pnm = true, .holds_many = true
 
 /* clang-format off */
@@ -145,7 +145,7 @@ static const struct signature {
     {MAGIC("BM"), BMP},
 };
 
-/* Files that are often given in place of an image that can be read. */
+/* Files that are often given in place of one that can be read. */
 static const struct stranger {
     size_t offset;
     const char *bytes;
@@ -155,9 +155,17 @@ static const struct stranger {
     {8, "WEBP", "WebP is not supported; convert it to PNG first"},
     {4, "ftyp", "HEIF, AVIF and video files are not supported; convert it to PNG or PNM first"},
     {0, "%PDF", "PDF is not supported; render its pages to PNG or PNM first"},
-    {0, "\x1f\x8b", "the file is compressed; pipe it through zcat"},
+    {0, "BZh9", "the file is compressed; pipe it through bzcat"},
+    {0, "\3757zXZ", "the file is compressed; pipe it through xzcat"},
+    {0, "\x28\xb5\x2f\xfd", "the file is compressed; pipe it through zstdcat"},
+    {0, "\x89HDF", "HDF5 is not supported; save the array as NPY first"},
+    {128, "DICM", "DICOM is not supported; convert it to NRRD or TIFF first"},
+    {344, "n+1", "NIfTI is not supported; convert it to NRRD first"},
+    {0, "ply\n", "the file is a mesh, which gpuimg writes but does not read"},
+    {0, "glTF", "the file is a mesh, which gpuimg writes but does not read"},
     {0, "PK\3\4", "the file is a ZIP or NPZ archive; unzip it first"},
-    {0, "\xff\xfeP", "the file is UTF-16 text; save it as ASCII or UTF-8"},
+    {0, "\xff\xfe", "the file is UTF-16 text; save it as ASCII or UTF-8"},
+    {0, "\xfe\xff", "the file is UTF-16 text; save it as ASCII or UTF-8"},
     {0, "version https://git-lfs", "the file is a Git LFS pointer; run git lfs pull"},
     {1, "PNG", "the PNG signature is damaged; copy the file again, in binary mode"},
 };
@@ -167,52 +175,54 @@ const gpuimg_format *gpuimg_format_at(size_t index)
     return index < GI_COUNT(codecs) ? &codecs[index].format : NULL;
 }
 
-/* Not strcasecmp, to which "TIF" is not "tif" in a Turkish locale. */
-static bool is_spelling_of(const char *text, const char *lower_case)
+const gpuimg_format *gi_format_among(const gi_codec *table, size_t count, const char *name)
 {
-    for (; *lower_case; text++, lower_case++)
-        if ((*text | ('a' - 'A')) != *lower_case)
-            return false;
-    return *text == '\0';
+    for (size_t i = 0; name && i < count; i++)
+        for (const char *const *known = table[i].format.extensions; *known; known++)
+            if (gi_is_spelling_of(name, *known))
+                return &table[i].format;
+    return NULL;
 }
 
 const gpuimg_format *gpuimg_format_find(const char *name)
 {
-    for (size_t i = 0; name && i < GI_COUNT(codecs); i++)
-        for (const char *const *known = codecs[i].format.extensions; *known; known++)
-            if (is_spelling_of(name, *known))
-                return &codecs[i].format;
-    return NULL;
-}
-
-/* A byte at a time, so that a short image on a pipe is not kept waiting for a long signature. */
-static bool holds_at(gi_source *source, size_t offset, const char *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        if (gi_source_at(source, offset + i) != (uint8_t)bytes[i])
-            return false;
-    return true;
+    return gi_format_among(codecs, GI_COUNT(codecs), name);
 }
 
 const gi_codec *gi_codec_recognise(gi_source *source)
 {
-    const size_t lead = gi_pnm_lead(source);
+    const size_t lead = gi_text_lead(source);
     for (size_t i = 0; i < GI_COUNT(signatures); i++) {
         const gi_codec *codec = &codecs[signatures[i].codec];
-        if (holds_at(source, codec->format.is_pnm ? lead : 0, signatures[i].bytes,
-                     signatures[i].size))
+        if (gi_source_holds(source, codec->format.is_pnm ? lead : 0, signatures[i].bytes,
+                            signatures[i].size))
             return codec;
     }
     return NULL;
 }
 
-gpuimg_status gi_codec_unrecognised(gi_source *source, gpuimg_error *error)
+gpuimg_status gi_refuse_stranger(gi_source *source, gpuimg_error *error)
 {
     if (gi_source_at(source, 0) == GI_END)
         return GI_BAD_FILE(error, "the input is empty");
-    for (size_t i = 0; i < GI_COUNT(strangers); i++)
-        if (holds_at(source, strangers[i].offset, strangers[i].bytes, strlen(strangers[i].bytes)))
-            return GI_BAD_FILE(error, "%s", strangers[i].explanation);
+    for (const struct stranger *s = strangers; s < strangers + GI_COUNT(strangers); s++)
+        if (gi_source_holds(source, s->offset, s->bytes, strlen(s->bytes)))
+            return GI_BAD_FILE(error, "%s", s->explanation);
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_codec_unrecognised(gi_source *source, gpuimg_error *error)
+{
+    const bool is_gzip = gi_is_gzip(source);
+    if (is_gzip && !gi_source_unzip(source, UINT64_MAX))
+        return GI_NO_MEMORY(error);
+    if (gi_is_nrrd(source) || gi_is_cube(source))
+        return GI_BAD_FILE(error, "the file is a volume, not an image; use gpuimg isosurface");
+    if (is_gzip) {
+        source->failure = 0;
+        return GI_BAD_FILE(error, "the file is compressed; pipe it through zcat");
+    }
+    GI_TRY(gi_refuse_stranger(source, error));
     return GI_BAD_FILE(error,
                        "not an image in a known format; use PNG, PNM, PFM, NPY, TIFF, JPEG or BMP");
 }

@@ -28,9 +28,6 @@ gpuimg_status gi_jpeg_write(gpuimg_writer *writer, const gpuimg_image *image, gp
 gpuimg_status gi_bmp_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
 gpuimg_status gi_bmp_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
 
-/* How many bytes an editor may have put before the magic number of a PNM typed in it. */
-size_t gi_pnm_lead(gi_source *source);
-
 /* Consumes white space and comments. */
 void gi_pnm_skip_space(gi_source *source);
 

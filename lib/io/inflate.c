@@ -11,12 +11,12 @@ struct gi_inflater {
     struct inflate_state state;
 };
 
-gi_inflater *gi_inflater_create(void)
+gi_inflater *gi_inflater_create(gi_wrapping wrapping)
 {
     gi_inflater *inflater = calloc(1, sizeof *inflater);
     if (inflater) {
         isal_inflate_init(&inflater->state);
-        inflater->state.crc_flag = ISAL_ZLIB;
+        inflater->state.crc_flag = wrapping == GI_WRAPPED_IN_GZIP ? ISAL_GZIP : ISAL_ZLIB;
     }
     return inflater;
 }
@@ -52,10 +52,11 @@ struct gi_inflater {
     z_stream stream;
 };
 
-gi_inflater *gi_inflater_create(void)
+gi_inflater *gi_inflater_create(gi_wrapping wrapping)
 {
     gi_inflater *inflater = calloc(1, sizeof *inflater);
-    if (inflater && inflateInit(&inflater->stream) == Z_OK)
+    const int window = MAX_WBITS + (wrapping == GI_WRAPPED_IN_GZIP ? 16 : 0);
+    if (inflater && inflateInit2(&inflater->stream, window) == Z_OK)
         return inflater;
     free(inflater);
     return NULL;

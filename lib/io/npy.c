@@ -5,6 +5,7 @@
 #include "io/formats.h"
 #include "io/orient.h"
 #include "io/raster.h"
+#include "io/volume/lattice.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,7 @@ enum {
 struct array {
     gi_encoding encoding;
     bool is_bool;
+    bool is_complex; /* the encoding is that of each part */
     bool is_fortran;
     size_t axes;
     size_t shape[MOST_AXES];
@@ -50,19 +52,18 @@ static gpuimg_status parse_type(const char *value, struct array *array, gpuimg_e
     char size[3] = {0};
     if (sscanf(value, "%*['\"]%c%c%2[0-9]", &order, &kind, size) == 3 && strchr("<>|=", order)) {
         array->is_bool = kind == 'b';
+        array->is_complex = kind == 'c';
         array->encoding = (gi_encoding){
-            .kind = kind == 'f'   ? GI_FLOAT
-                    : kind == 'i' ? GI_SIGNED
-                                  : GI_UNSIGNED,
-            .bits = 8 * (unsigned)strtoul(size, NULL, 10),
+            .kind = kind == 'f' || kind == 'c' ? GI_FLOAT
+                    : kind == 'i'              ? GI_SIGNED
+                                               : GI_UNSIGNED,
+            .bits = (array->is_complex ? 4 : 8) * (unsigned)strtoul(size, NULL, 10),
             .big_endian = order == '>' || (order == '=' && GI_HOST_IS_BIG_ENDIAN),
         };
         if (array->is_bool ? array->encoding.bits == 8
-                           : strchr("uif", kind) && gi_encoding_is_supported(array->encoding))
+                           : strchr("uifc", kind) && gi_encoding_is_supported(array->encoding))
             return GPUIMG_OK;
     }
-    if (kind == 'c')
-        return GI_BAD_FILE(error, "the array is complex; save its real part or its magnitude");
     return GI_BAD_FILE(error, "the array's type is not supported; save it as integers or floats "
                               "of up to 64 bits");
 }
@@ -89,8 +90,11 @@ static gpuimg_status parse_dictionary(const char *text, struct array *array, gpu
     array->is_fortran = *order == 'T';
     if (!*type || (*order != 'T' && *order != 'F') || !parse_shape(value_of(text, "shape"), array))
         return GI_BAD_FILE(error, "the NPY header is damaged");
-    GI_TRY(parse_type(type, array, error));
+    return parse_type(type, array, error);
+}
 
+static gpuimg_status check_image(struct array *array, gpuimg_error *error)
+{
     if (array->axes < 2 || array->axes > MOST_AXES)
         return GI_BAD_FILE(error, "the array is %zu-dimensional; reshape it to (H, W) or (H, W, C)",
                            array->axes);
@@ -98,9 +102,11 @@ static gpuimg_status parse_dictionary(const char *text, struct array *array, gpu
         array->shape[2] = 1;
     if (array->shape[2] > 4)
         return GI_BAD_FILE(error,
-                           "an array of shape (%zu, %zu, %zu) is no image; save one slice, or put "
-                           "1 to 4 channels last",
+                           "an array of shape (%zu, %zu, %zu) is no image; give a volume to "
+                           "gpuimg isosurface, or save one slice, or put 1 to 4 channels last",
                            array->shape[0], array->shape[1], array->shape[2]);
+    if (array->is_complex)
+        return GI_BAD_FILE(error, "the array is complex; save its real part or its magnitude");
     return GPUIMG_OK;
 }
 
@@ -168,6 +174,7 @@ gpuimg_status gi_npy_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_err
 {
     struct array array = {0};
     GI_TRY(read_header(&reader->source, &array, error));
+    GI_TRY(check_image(&array, error));
     gpuimg_layout layout = {
         .height = array.shape[0],
         .width = array.shape[1],
@@ -181,6 +188,27 @@ gpuimg_status gi_npy_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_err
                             : gi_raster_read(&reader->source, raster, &layout, image, error));
     if (array.is_bool)
         make_boolean(image);
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_npy_read_volume(gpuimg_reader *reader, gpuimg_host_volume *volume,
+                                 gpuimg_error *error)
+{
+    struct array array = {0};
+    GI_TRY(read_header(&reader->source, &array, error));
+    if (array.axes != 3)
+        return GI_BAD_FILE(
+            error, "the array is %zu-dimensional, not a volume; save one of shape (Z, Y, X)",
+            array.axes);
+    gi_lattice lattice = {
+        .size = {array.shape[2], array.shape[1], array.shape[0], 1 + array.is_complex},
+        .order = {GI_SET, array.is_fortran ? GI_Z : GI_X, GI_Y, array.is_fortran ? GI_X : GI_Z},
+        .is_complex = array.is_complex,
+    };
+    GI_TRY(gi_lattice_admit(reader, &lattice, error));
+    GI_TRY(gi_lattice_read(&lattice, &reader->source, array.encoding, volume, error));
+    if (array.is_bool)
+        make_boolean(&volume->samples);
     return GPUIMG_OK;
 }
 

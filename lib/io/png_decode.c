@@ -181,7 +181,7 @@ static gpuimg_status decode(struct decoder *decoder, const uint8_t *header, gpui
     decoder->band = calloc(decoder->band_rows, decoder->row_size + 1);
     decoder->line_stride = GI_FILTER_MARGIN + decoder->row_size + GI_FILTER_MARGIN;
     decoder->lines = calloc(GI_FILTER_LANES + 1, decoder->line_stride);
-    decoder->inflater = gi_inflater_create();
+    decoder->inflater = gi_inflater_create(GI_WRAPPED_IN_ZLIB);
     if (!decoder->band || !decoder->lines || !decoder->inflater)
         return GI_NO_MEMORY(error);
 

@@ -5,13 +5,13 @@
 #include "io/bytes.h"
 #include "io/formats.h"
 #include "io/raster.h"
+#include "io/text.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum {
     WORD_SIZE = 48,
-    LONGEST_LEAD = 64,
 };
 
 struct header {
@@ -21,16 +21,6 @@ struct header {
     bool is_plain;
     bool saw_crlf, saw_lone_cr;
 };
-
-size_t gi_pnm_lead(gi_source *source)
-{
-    const bool has_mark = gi_source_at(source, 0) == 0xef && gi_source_at(source, 1) == 0xbb &&
-                          gi_source_at(source, 2) == 0xbf;
-    size_t lead = has_mark ? 3 : 0;
-    while (lead < LONGEST_LEAD && gi_is_space(gi_source_at(source, lead)))
-        lead++;
-    return lead;
-}
 
 /* Stops at the line's end, and leaves it. */
 static void skip_line(gi_source *source)
@@ -177,7 +167,7 @@ static gpuimg_status read_pam_header(struct header *header, gpuimg_error *error)
 
 static gpuimg_status read_header(struct header *header, gpuimg_error *error)
 {
-    gi_source_consume(header->source, gi_pnm_lead(header->source) + 1);
+    gi_source_consume(header->source, gi_text_lead(header->source) + 1);
     const int kind = gi_source_get(header->source);
     if (kind == '7')
         return read_pam_header(header, error);

@@ -1,6 +1,7 @@
 /* The images of a file or stream, in turn. */
 #include "base/image.h"
 #include "io/formats.h"
+#include "io/gzip.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +11,12 @@
 #include <unistd.h>
 
 #define DEFAULT_MAX_PIXELS (UINT64_C(1) << 32)
+
+/* What a compressed file may expand to, for each pixel of the limit and besides. */
+enum {
+    MOST_PIXEL_BYTES = 32,
+    MOST_HEADER_BYTES = 4 << 20,
+};
 
 gpuimg_status gi_reader_admit(const gpuimg_reader *reader, const gpuimg_layout *layout,
                               gpuimg_error *error)
@@ -28,11 +35,26 @@ gpuimg_status gi_reader_verdict(const gpuimg_reader *reader, gpuimg_status statu
 {
     if (reader->source.failure == 0)
         return status;
+    if (reader->source.expander && reader->source.failure == EBADMSG)
+        return GI_BAD_FILE(error, "the gzip stream is damaged or cut short; copy the file again");
+    if (reader->source.expander && reader->source.failure == EFBIG)
+        return GI_BAD_FILE(error,
+                           "the gzip stream expands to more than the limit of %" PRIu64
+                           " pixels can need; raise it with --max-pixels",
+                           reader->params.max_pixels);
     return GI_BAD_FILE(error, "cannot read: %s", strerror(reader->source.failure));
 }
 
-static gpuimg_status create(int fd, const gpuimg_read_params *params, gpuimg_reader **reader,
-                            gpuimg_error *error)
+gpuimg_status gi_name_file(const char *name, gpuimg_status status, gpuimg_error *error)
+{
+    if (status == GPUIMG_OK || !error)
+        return status;
+    const gpuimg_error cause = *error;
+    return GI_FAIL(error, status, "%.400s: %s", name, cause.message);
+}
+
+gpuimg_status gi_reader_open_any_fd(int fd, const gpuimg_read_params *params,
+                                    gpuimg_reader **reader, gpuimg_error *error)
 {
     gpuimg_reader *made = calloc(1, sizeof *made);
     *reader = made;
@@ -52,7 +74,7 @@ gpuimg_status gi_reader_open_any(const char *path, const gpuimg_read_params *par
     const int fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     if (fd < 0)
         return GI_BAD_FILE(error, "cannot open: %s", strerror(errno));
-    const gpuimg_status status = create(fd, params, reader, error);
+    const gpuimg_status status = gi_reader_open_any_fd(fd, params, reader, error);
     if (status == GPUIMG_OK)
         (*reader)->owns_fd = true;
     else
@@ -60,16 +82,32 @@ gpuimg_status gi_reader_open_any(const char *path, const gpuimg_read_params *par
     return status;
 }
 
-/* Finds the first image's codec, or closes the reader. */
+gpuimg_status gi_reader_unzip(gpuimg_reader *reader, gpuimg_error *error)
+{
+    uint64_t most = 0;
+    if (__builtin_mul_overflow(reader->params.max_pixels, MOST_PIXEL_BYTES, &most) ||
+        __builtin_add_overflow(most, MOST_HEADER_BYTES, &most))
+        most = UINT64_MAX;
+    if (gi_is_gzip(&reader->source) && !gi_source_unzip(&reader->source, most))
+        return GI_NO_MEMORY(error);
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_reader_recognise(gpuimg_reader *reader, gpuimg_error *error)
+{
+    reader->codec = gi_codec_recognise(&reader->source);
+    const gpuimg_status status = reader->codec
+                                     ? gi_codec_check(reader->codec, GPUIMG_ERROR_INPUT, error)
+                                     : gi_codec_unrecognised(&reader->source, error);
+    return gi_reader_verdict(reader, status, error);
+}
+
+/* Closes the reader if that fails. */
 static gpuimg_status recognise(gpuimg_reader **reader, gpuimg_error *error)
 {
-    gpuimg_reader *opened = *reader;
-    opened->codec = gi_codec_recognise(&opened->source);
-    gpuimg_status status = opened->codec ? gi_codec_check(opened->codec, GPUIMG_ERROR_INPUT, error)
-                                         : gi_codec_unrecognised(&opened->source, error);
-    status = gi_reader_verdict(opened, status, error);
+    const gpuimg_status status = gi_reader_recognise(*reader, error);
     if (status != GPUIMG_OK) {
-        gpuimg_reader_close(opened);
+        gpuimg_reader_close(*reader);
         *reader = NULL;
     }
     return status;
@@ -85,7 +123,7 @@ gpuimg_status gpuimg_reader_open(const char *path, const gpuimg_read_params *par
 gpuimg_status gpuimg_reader_open_fd(int fd, const gpuimg_read_params *params,
                                     gpuimg_reader **reader, gpuimg_error *error)
 {
-    GI_TRY(create(fd, params, reader, error));
+    GI_TRY(gi_reader_open_any_fd(fd, params, reader, error));
     return recognise(reader, error);
 }
 

@@ -17,6 +17,9 @@ enum {
 
 void gi_source_release(gi_source *source)
 {
+    if (source->expander)
+        source->expander->destroy(source->expander);
+    source->expander = NULL;
     free(source->buffer);
     source->buffer = NULL;
     source->capacity = source->start = source->end = 0;
@@ -25,6 +28,12 @@ void gi_source_release(gi_source *source)
 /* Waits for at least one byte. Returns how many came; 0 at the end. */
 static size_t read_some(gi_source *source, uint8_t *bytes, size_t most)
 {
+    if (source->expander && !source->ended) {
+        const size_t count =
+            source->expander->read(source->expander, bytes, most, &source->failure);
+        source->ended = count == 0;
+        return count;
+    }
     while (!source->ended) {
         const ssize_t count = read(source->fd, bytes, gi_min(most, LARGEST_READ));
         if (count > 0)
@@ -45,9 +54,10 @@ static bool make_room(gi_source *source)
         memmove(source->buffer, source->buffer + source->start, gi_source_buffered(source));
         source->end -= source->start;
         source->start = 0;
+        source->buffer[source->end] = 0;
     }
     uint8_t *buffer =
-        gi_grow(source->buffer, &source->capacity, gi_max(source->end + 1, BUFFER_SIZE), 1);
+        gi_grow(source->buffer, &source->capacity, gi_max(source->end + 2, BUFFER_SIZE), 1);
     if (!buffer) {
         source->failure = ENOMEM;
         source->ended = true;
@@ -63,7 +73,8 @@ const uint8_t *gi_source_peek(gi_source *source, size_t count)
         if (source->ended || !make_room(source))
             return NULL;
         source->end +=
-            read_some(source, source->buffer + source->end, source->capacity - source->end);
+            read_some(source, source->buffer + source->end, source->capacity - source->end - 1);
+        source->buffer[source->end] = 0;
     }
     return source->buffer + source->start;
 }
@@ -87,12 +98,43 @@ bool gi_source_read(gi_source *source, void *bytes, size_t count)
     return true;
 }
 
+bool gi_source_skip(gi_source *source, uint64_t count)
+{
+    while (count > 0 && gi_source_peek(source, 1)) {
+        const size_t taken =
+            count < gi_source_buffered(source) ? count : gi_source_buffered(source);
+        gi_source_consume(source, taken);
+        count -= taken;
+    }
+    return count == 0;
+}
+
+bool gi_source_holds(gi_source *source, size_t offset, const char *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (gi_source_at(source, offset + i) != (uint8_t)bytes[i])
+            return false;
+    return true;
+}
+
+gi_source gi_source_ahead(gi_source *source, size_t most)
+{
+    gi_source_peek(source, most);
+    return (gi_source){
+        .fd = -1,
+        .ended = true,
+        .buffer = source->buffer,
+        .start = source->start,
+        .end = gi_min(source->end, source->start + most),
+    };
+}
+
 uint64_t gi_source_remaining(const gi_source *source)
 {
     struct stat file;
     const off_t position = lseek(source->fd, 0, SEEK_CUR);
-    if (position < 0 || fstat(source->fd, &file) != 0 || !S_ISREG(file.st_mode) ||
-        file.st_size < position)
+    if (source->expander || position < 0 || fstat(source->fd, &file) != 0 ||
+        !S_ISREG(file.st_mode) || file.st_size < position)
         return GI_UNKNOWN_SIZE;
     return (uint64_t)(file.st_size - position) + gi_source_buffered(source);
 }

@@ -9,20 +9,27 @@
 #define GI_END (-1)
 #define GI_UNKNOWN_SIZE UINT64_MAX
 
+/* Stands between a source and its descriptor. `read` gives 0 at the end, or with an errno. */
+typedef struct gi_expander {
+    size_t (*read)(struct gi_expander *expander, uint8_t *bytes, size_t most, int *failure);
+    void (*destroy)(struct gi_expander *expander);
+} gi_expander;
+
 /*
  * A failed read looks like the end of the input, so that decoders have one case to handle. It
  * leaves its errno in `failure`, which the reader reports in place of the decoder's message.
  */
 typedef struct gi_source {
     int fd;
+    gi_expander *expander; /* owned; may be NULL */
     int failure;
     bool ended;
     uint8_t *buffer;
     size_t capacity;
-    size_t start, end; /* the bytes of the buffer that are not yet consumed */
+    size_t start, end; /* the bytes of the buffer that are not yet consumed; a zero follows */
 } gi_source;
 
-/* Frees the buffer. The descriptor stays open. */
+/* Frees the buffer and the expander. The descriptor stays open. */
 void gi_source_release(gi_source *source);
 
 /*
@@ -59,8 +66,15 @@ static inline int gi_source_get(gi_source *source)
     return byte;
 }
 
-/* Returns false if there are fewer than `count` bytes. */
+/* These return false if there are fewer than `count` bytes. */
 bool gi_source_read(gi_source *source, void *bytes, size_t count);
+bool gi_source_skip(gi_source *source, uint64_t count);
+
+/* Whether these bytes stand at `offset` from here. It waits for none after the first mismatch. */
+bool gi_source_holds(gi_source *source, size_t offset, const char *bytes, size_t size);
+
+/* A source of the next `most` bytes, which borrows them until `source` is used again. */
+gi_source gi_source_ahead(gi_source *source, size_t most);
 
 /* What is left of a regular file; GI_UNKNOWN_SIZE for anything else. */
 uint64_t gi_source_remaining(const gi_source *source);

@@ -8,6 +8,7 @@
 enum {
     BYTE_ORDER_MARK = 0xfeff,
     END_OF_FILE_MARK = 0x1a, /* left by old DOS programs */
+    LONGEST_LEAD = 64,
 };
 
 enum coding {
@@ -15,6 +16,19 @@ enum coding {
     UTF16_LITTLE,
     UTF16_BIG,
 };
+
+size_t gi_text_mark_size(gi_source *source)
+{
+    return gi_source_holds(source, 0, "\xef\xbb\xbf", 3) ? 3 : 0;
+}
+
+size_t gi_text_lead(gi_source *source)
+{
+    size_t lead = gi_text_mark_size(source);
+    while (lead < LONGEST_LEAD && gi_is_space(gi_source_at(source, lead)))
+        lead++;
+    return lead;
+}
 
 static enum coding detect_coding(gi_source *source)
 {

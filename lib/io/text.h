@@ -11,4 +11,10 @@
  */
 gpuimg_status gi_text_read(gi_source *source, char **text, gpuimg_error *error);
 
+/* The bytes of a UTF-8 byte-order mark at the source's position: 3 or 0. */
+size_t gi_text_mark_size(gi_source *source);
+
+/* How many bytes an editor may have put before the magic number of a file typed in it. */
+size_t gi_text_lead(gi_source *source);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/image.h"
 #include "base/size.h"
 #include "io/bytes.h"
+#include "io/description.h"
 #include "io/formats.h"
 #include "io/orient.h"
 #include "io/samples.h"

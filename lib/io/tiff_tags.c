@@ -5,9 +5,7 @@
 #include "base/status.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void read_resolution(TIFF *tiff, gpuimg_metadata *metadata)
 {
@@ -132,116 +130,4 @@ gpuimg_status gi_tiff_write_tags(TIFF *tiff, unsigned bits, const gpuimg_image *
     if (metadata->gamma > 0 && !metadata->is_srgb && (bits == 8 || bits == 16))
         return write_gamma(tiff, metadata->gamma, (size_t)1 << bits, error);
     return GPUIMG_OK;
-}
-
-static bool begins_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-bool gi_is_imagej_description(const char *description)
-{
-    return description && begins_with(description, "ImageJ=");
-}
-
-static bool is_ome_description(const char *description)
-{
-    return description && strstr(description, "openmicroscopy.org") && strstr(description, "OME>");
-}
-
-bool gi_is_stack_description(const char *description)
-{
-    return gi_is_imagej_description(description) || is_ome_description(description);
-}
-
-size_t gi_imagej_images(const char *description)
-{
-    static const char key[] = "\nimages=";
-    const char *line = gi_is_imagej_description(description) ? strstr(description, key) : NULL;
-    return line ? strtoul(line + strlen(key), NULL, 10) : 0;
-}
-
-static const char *ome_type(gpuimg_type type)
-{
-    switch (type) {
-    case GPUIMG_U8:
-        return "uint8";
-    case GPUIMG_U16:
-        return "uint16";
-    case GPUIMG_F32:
-        return "float";
-    case GPUIMG_F64:
-        return "double";
-    default:
-        return "uint32";
-    }
-}
-
-/* Closes a stream from open_memstream, and returns its text. */
-static char *take_text(FILE *stream, char **text)
-{
-    const bool failed = ferror(stream) != 0;
-    if (fclose(stream) == 0 && !failed)
-        return *text;
-    free(*text);
-    return NULL;
-}
-
-/* Readers of OME believe the type of each Pixels element over the TIFF's own tags. */
-char *gi_description_for_type(const char *description, gpuimg_type type)
-{
-    if (!is_ome_description(description))
-        return strdup(description);
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return NULL;
-    static const char key[] = " Type=\"";
-    const char *rest = description;
-    for (const char *element = rest; (element = strstr(element, "Pixels "));) {
-        const size_t length = strcspn(element, ">");
-        const char *attribute = memmem(element, length, key, strlen(key));
-        if (attribute) {
-            const char *value = attribute + strlen(key);
-            fprintf(stream, "%.*s%s", (int)(value - rest), rest, ome_type(type));
-            rest = value + strcspn(value, "\">");
-        }
-        element += length;
-    }
-    fputs(rest, stream);
-    return take_text(stream, &text);
-}
-
-static bool counts_images(const char *line)
-{
-    static const char *const keys[] = {"images=", "channels=", "slices=", "frames=", "hyperstack="};
-    for (size_t i = 0; i < GI_COUNT(keys); i++)
-        if (begins_with(line, keys[i]))
-            return true;
-    return false;
-}
-
-/*
- * Some pages of a stack make a plain series. ImageJ's calibration holds for it; OME's planes are
- * numbered through the whole document, so nothing of that is kept.
- */
-char *gi_description_for_pages(const char *description, size_t pages)
-{
-    if (!gi_is_imagej_description(description))
-        return strdup("");
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return NULL;
-    for (const char *line = description; *line;) {
-        const size_t length = strcspn(line, "\n");
-        if (!counts_images(line))
-            fprintf(stream, "%.*s\n", (int)length, line);
-        if (line == description)
-            fprintf(stream, "images=%zu\nslices=%zu\n", pages, pages);
-        line += length + (line[length] == '\n');
-    }
-    return take_text(stream, &text);
 }

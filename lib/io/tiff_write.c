@@ -1,6 +1,7 @@
 /* Writes images as the pages of a TIFF, which becomes a BigTIFF once it outgrows 32-bit offsets. */
 #include "base/image.h"
 #include "base/size.h"
+#include "io/description.h"
 #include "io/formats.h"
 #include "io/samples.h"
 #include "io/tiff_file.h"

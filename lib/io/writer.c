@@ -1,7 +1,8 @@
-/* Fits images to a format and hands them to its codec. */
+/* Fits images to a format, and hands them or a mesh to its codec. */
 #include "base/convert.h"
 #include "base/image.h"
 #include "io/codec.h"
+#include "io/mesh/mesh.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,9 +15,10 @@ static gpuimg_status create(const gpuimg_write_params *params, const char *path,
     gi_params_copy(&wish, sizeof wish, params);
     const char *dot = path ? strrchr(path, '.') : NULL;
     /* By name, since the caller's struct may be a copy of ours. */
-    const gpuimg_format *format = gpuimg_format_find(wish.format ? wish.format->name
-                                                     : dot       ? dot + 1
-                                                                 : NULL);
+    const char *name = wish.format ? wish.format->name : dot ? dot + 1 : NULL;
+    const gpuimg_format *format = gpuimg_format_find(name);
+    if (!format)
+        format = gpuimg_mesh_format_find(name);
     if (!format)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "the output format is unknown; use an extension such as .png, or --format");
@@ -152,6 +154,9 @@ gpuimg_status gpuimg_writer_put(gpuimg_writer *writer, const gpuimg_image *image
 {
     GI_TRY(check_unfinished(writer, error));
     GI_TRY(gi_image_check(image, error));
+    if (writer->codec->format.holds_meshes)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s holds meshes, not images; write png or tiff",
+                       writer->codec->format.name);
     if (writer->images > 0 && !writer->codec->format.holds_many)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "a %s file holds one image; put {frame} in its name, or write tiff or pnm",
@@ -174,11 +179,30 @@ gpuimg_status gpuimg_writer_put(gpuimg_writer *writer, const gpuimg_image *image
     return status;
 }
 
+gpuimg_status gpuimg_writer_put_mesh(gpuimg_writer *writer, const gpuimg_host_mesh *mesh,
+                                     gpuimg_error *error)
+{
+    const gi_codec *codec = writer->codec;
+    GI_TRY(check_unfinished(writer, error));
+    if (!codec->format.holds_meshes)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "%s cannot hold a mesh; write ply, obj, stl or glb", codec->format.name);
+    if (writer->images > 0)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "a %s file holds one mesh; put {frame} in its name", codec->format.name);
+    GI_TRY(gi_mesh_check(codec, mesh, error));
+    const gpuimg_status status = gi_mesh_write(codec, writer->output.fd, mesh, error);
+    writer->ended = status != GPUIMG_OK;
+    writer->images++;
+    return status;
+}
+
 gpuimg_status gpuimg_writer_commit(gpuimg_writer *writer, gpuimg_error *error)
 {
     GI_TRY(check_unfinished(writer, error));
     if (writer->images == 0 && writer->output.target)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "there is no image to write");
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "there is no %s to write",
+                       writer->codec->format.holds_meshes ? "mesh" : "image");
     writer->ended = true;
     if (writer->state)
         GI_TRY(writer->codec->finish(writer, error));

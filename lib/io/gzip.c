@@ -1,0 +1,82 @@
+#include "io/gzip.h"
+
+#include "base/size.h"
+#include "io/deflate.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    LARGEST_PIECE = 4 << 20,
+};
+
+struct gzip {
+    gi_expander expander;
+    gi_source packed;
+    gi_inflater *inflater; /* NULL between the members of a file */
+    uint64_t allowance;
+};
+
+bool gi_is_gzip(gi_source *source)
+{
+    return gi_source_at(source, 0) == 0x1f && gi_source_at(source, 1) == 0x8b;
+}
+
+/* Returns an errno, or 0 if it got somewhere. */
+static int inflate_some(struct gzip *gzip, gi_span *output)
+{
+    gi_source *packed = &gzip->packed;
+    if (!gzip->inflater)
+        gzip->inflater = gi_inflater_create(GI_WRAPPED_IN_GZIP);
+    if (!gzip->inflater)
+        return ENOMEM;
+
+    uint8_t nothing = 0;
+    const uint8_t *bytes = gi_source_peek(packed, 1);
+    const size_t offered = gi_min(gi_source_buffered(packed), LARGEST_PIECE);
+    const size_t room = output->size;
+    gi_span input = {bytes ? (uint8_t *)bytes : &nothing, offered};
+    const gi_inflated result = gi_inflate(gzip->inflater, &input, output);
+    gi_source_consume(packed, offered - input.size);
+    if (result == GI_INFLATED_ALL) {
+        gi_inflater_destroy(gzip->inflater);
+        gzip->inflater = NULL;
+        return 0;
+    }
+    if (result == GI_INFLATED_SOME && (input.size < offered || output->size < room))
+        return 0;
+    return packed->failure ? packed->failure : EBADMSG;
+}
+
+/* Members follow each other, as bgzip and cat leave them. Like gzip, it ignores other trailers. */
+static size_t read_gzip(gi_expander *expander, uint8_t *bytes, size_t most, int *failure)
+{
+    struct gzip *gzip = (struct gzip *)expander;
+    gi_span output = {.size = gi_min(most, LARGEST_PIECE)};
+    output.next = bytes;
+    while (output.next == bytes && !*failure && (gzip->inflater || gi_is_gzip(&gzip->packed)))
+        *failure = inflate_some(gzip, &output);
+    const size_t count = (size_t)(output.next - bytes);
+    if (count > gzip->allowance)
+        *failure = EFBIG;
+    gzip->allowance -= count;
+    return *failure ? 0 : count;
+}
+
+static void destroy_gzip(gi_expander *expander)
+{
+    struct gzip *gzip = (struct gzip *)expander;
+    gi_inflater_destroy(gzip->inflater);
+    gi_source_release(&gzip->packed);
+    free(gzip);
+}
+
+bool gi_source_unzip(gi_source *source, uint64_t most)
+{
+    struct gzip *gzip = malloc(sizeof *gzip);
+    if (!gzip)
+        return false;
+    *gzip = (struct gzip){{read_gzip, destroy_gzip}, .packed = *source, .allowance = most};
+    *source = (gi_source){.fd = source->fd, .expander = &gzip->expander};
+    return true;
+}

@@ -1,0 +1,16 @@
+/* A source that decompresses another. */
+#ifndef GI_IO_GZIP_H
+#define GI_IO_GZIP_H
+
+#include "io/source.h"
+
+/* Whether a gzip stream begins at the source's position. */
+bool gi_is_gzip(gi_source *source);
+
+/*
+ * Makes the source give what its gzip stream holds, and fail with EFBIG beyond `most` bytes or
+ * with EBADMSG if the stream is damaged. Returns false if memory runs out.
+ */
+bool gi_source_unzip(gi_source *source, uint64_t most);
+
+#endif

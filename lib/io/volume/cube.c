@@ -1,0 +1,272 @@
+/*
+ * Gaussian CUBE: two lines of comment, the origin, three axes, the atoms, perhaps a list of
+ * orbitals, and then the values, with the data set fastest and x slowest.
+ */
+#include "base/decimal.h"
+#include "base/memory.h"
+#include "base/size.h"
+#include "io/bytes.h"
+#include "io/text.h"
+#include "io/volume/lattice.h"
+#include "io/volume/scan.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BOHR 0.529177210903e-10
+#define ANGSTROM 1e-10
+#define LARGEST_COUNT 1e15
+
+enum {
+    MOST_FIELDS = 5,
+    LAST_ELEMENT = 999,
+    MOST_ORBITALS = 1 << 20,
+    ORBITALS_SHOWN = 12,
+    PROBE_SIZE = 8192,
+};
+
+struct cube {
+    gi_scanner scanner;
+    gi_lattice lattice;
+    size_t atoms;
+    bool has_point; /* in some number of the header */
+    gpuimg_error *error;
+
+    char line[GI_LINE_SIZE];
+    double fields[MOST_FIELDS];
+    size_t field_count;
+};
+
+static bool next_line(struct cube *cube)
+{
+    while (gi_scan_line(&cube->scanner, cube->line))
+        if (*cube->line)
+            return true;
+    return false;
+}
+
+/* Returns the first word of the line that is no number, or NULL. */
+static const char *split_line(struct cube *cube)
+{
+    cube->field_count = 0;
+    for (const char *word = cube->line; *word; word += strspn(word, " \t")) {
+        double number = 0;
+        bool is_whole = false;
+        const char *end = gi_scan_double(word, &number, &is_whole);
+        if (!end || (*end && !strchr(" \t+-", *end)))
+            return word;
+        if (cube->field_count < MOST_FIELDS)
+            cube->fields[cube->field_count] = number;
+        cube->field_count++;
+        word = end;
+    }
+    return NULL;
+}
+
+static bool is_count(double number)
+{
+    return number == floor(number) && fabs(number) < LARGEST_COUNT;
+}
+
+/* Every line of the header is a whole number and then three or more others. */
+static gpuimg_status parse_line(struct cube *cube, size_t most, const char *meaning)
+{
+    const size_t line = cube->scanner.lines;
+    const char *stray = split_line(cube);
+    if (stray)
+        return gi_not_a_number(line, stray, cube->error);
+    if (cube->field_count < 4 || cube->field_count > most)
+        return GI_BAD_FILE(cube->error,
+                           "line %zu: expected %s numbers but found %zu; a CUBE file has %s there",
+                           line, most == 4 ? "4" : "4 or 5", cube->field_count, meaning);
+    if (!is_count(cube->fields[0]))
+        return GI_BAD_FILE(cube->error,
+                           "line %zu does not begin with a whole number; a CUBE file has %s there",
+                           line, meaning);
+    cube->has_point |= strchr(cube->line, '.') != NULL;
+    return GPUIMG_OK;
+}
+
+static gpuimg_status read_line(struct cube *cube, size_t most, const char *meaning)
+{
+    if (!next_line(cube))
+        return GI_BAD_FILE(cube->error, "the file is truncated: it ends at line %zu, before %s",
+                           cube->scanner.lines, meaning);
+    return parse_line(cube, most, meaning);
+}
+
+/* The two comments may be empty, so blank lines count as comments only where they must. */
+static bool find_origin(struct cube *cube)
+{
+    gi_source_consume(cube->scanner.source, gi_text_mark_size(cube->scanner.source));
+    for (size_t comments = 0; next_line(cube); comments++) {
+        const bool is_text = split_line(cube) || cube->field_count < 4;
+        if (comments == 2 || (cube->scanner.lines > 2 && !is_text))
+            return strchr("+-0123456789", *cube->line) != NULL;
+    }
+    return false;
+}
+
+static gpuimg_status read_grid(struct cube *cube, gpuimg_volume *volume)
+{
+    if (!find_origin(cube))
+        return GI_BAD_FILE(cube->error,
+                           "not a volume in a known format; use CUBE (whose line 3 has the atom "
+                           "count and the origin), NRRD, 3-D NPY or a stack of images");
+    GI_TRY(parse_line(cube, 5, "the atom count and the origin"));
+    cube->atoms = (size_t)fabs(cube->fields[0]);
+    memcpy(volume->origin, cube->fields + 1, sizeof volume->origin);
+    const double sets = cube->field_count == 5 ? cube->fields[4] : 1;
+    if (!is_count(sets) || sets < 0)
+        return GI_BAD_FILE(cube->error,
+                           "line %zu: its fifth number is no count of values a point; correct it",
+                           cube->scanner.lines);
+    cube->lattice = (gi_lattice){.order = {GI_SET, GI_Z, GI_Y, GI_X}};
+    cube->lattice.size[GI_SET] = gi_max((size_t)sets, 1);
+
+    volume->unit = BOHR;
+    for (size_t axis = 0; axis < 3; axis++) {
+        GI_TRY(read_line(cube, 4, "an axis's point count and step"));
+        cube->lattice.size[axis] = (size_t)fabs(cube->fields[0]);
+        memcpy(volume->axes[axis], cube->fields + 1, sizeof volume->axes[axis]);
+        if (cube->fields[0] < 0)
+            volume->unit = ANGSTROM;
+    }
+    volume->is_placed = volume->is_molecular = true;
+    return GPUIMG_OK;
+}
+
+bool gi_is_cube(gi_source *source)
+{
+    gi_source start = gi_source_ahead(source, PROBE_SIZE);
+    struct cube cube = {.scanner.source = &start};
+    /* Without a point, the lines could be the rows of a plain PBM. */
+    return read_grid(&cube, &(gpuimg_volume){0}) == GPUIMG_OK && cube.has_point;
+}
+
+/* Some programs leave out the charge. */
+static gpuimg_status read_atoms(struct cube *cube, gpuimg_volume *volume)
+{
+    for (size_t capacity = 0; volume->atom_count < cube->atoms;) {
+        char meaning[80];
+        snprintf(meaning, sizeof meaning, "atom %zu of %zu", volume->atom_count + 1, cube->atoms);
+        GI_TRY(read_line(cube, 5, meaning));
+        const double *at = cube->fields + cube->field_count - 3;
+        if (cube->fields[0] > LAST_ELEMENT || !isfinite((float)(at[0] + at[1] + at[2])))
+            return GI_BAD_FILE(cube->error, "line %zu: %s has no real element or place; correct it",
+                               cube->scanner.lines, meaning);
+        gpuimg_atom *atoms =
+            gi_grow((void *)volume->atoms, &capacity, volume->atom_count + 1, sizeof *atoms);
+        if (!atoms)
+            return GI_NO_MEMORY(cube->error);
+        atoms[volume->atom_count++] =
+            (gpuimg_atom){(int)fmax(cube->fields[0], 0), {at[0], at[1], at[2]}};
+        volume->atoms = atoms;
+    }
+    return GPUIMG_OK;
+}
+
+/* What may be a list of orbitals: a count, and so many whole numbers. */
+struct list {
+    size_t orbitals; /* 0 if the values do not begin like that */
+    bool ends_line;
+};
+
+static gpuimg_status read_list(struct cube *cube, struct list *list)
+{
+    gi_scanner *scanner = &cube->scanner;
+    GI_TRY(gi_scan_values(scanner, 1, cube->error));
+    if (scanner->whole == 0 || scanner->values[0] < 1 || scanner->values[0] > MOST_ORBITALS)
+        return GPUIMG_OK;
+    const size_t orbitals = (size_t)scanner->values[0];
+    const size_t sets = cube->lattice.size[GI_SET];
+    GI_TRY(gi_scan_values(scanner, 1 + orbitals, cube->error));
+    if (scanner->whole <= orbitals || (sets != 1 && sets != orbitals))
+        return GPUIMG_OK;
+    const size_t line = scanner->last_line;
+    GI_TRY(gi_scan_values(scanner, 2 + orbitals, cube->error));
+    *list = (struct list){orbitals, scanner->last_line > line || scanner->count == 1 + orbitals};
+    return GPUIMG_OK;
+}
+
+/*
+ * The sign of the atom count should announce the list, but real files break that rule both ways.
+ * So the total decides; and whole numbers on lines of their own, in a file that has no others, are
+ * a list even if the total would fit without one, as it may in a file that was cut short.
+ */
+static gpuimg_status read_values(const gpuimg_reader *reader, struct cube *cube, size_t *orbitals)
+{
+    gi_scanner *scanner = &cube->scanner;
+    struct list list = {0};
+    GI_TRY(read_list(cube, &list));
+    gi_lattice listed = cube->lattice;
+    listed.size[GI_SET] = list.orbitals;
+    const size_t plain = gi_lattice_count(&cube->lattice);
+    const size_t length = 1 + list.orbitals;
+    const bool may_be_listed = gi_volume_admit(reader, listed.size, NULL) == GPUIMG_OK;
+    const size_t with_list = may_be_listed ? length + gi_lattice_count(&listed) : 0;
+    GI_TRY(gi_scan_values(scanner, gi_max(plain, with_list) + 1, cube->error));
+
+    const bool looks_listed = list.ends_line && scanner->whole == length;
+    if (!looks_listed && !(may_be_listed && scanner->count == with_list))
+        return scanner->count == plain ? GPUIMG_OK
+                                       : gi_scan_miscount(scanner, 0, plain, cube->error);
+    GI_TRY(gi_volume_admit(reader, listed.size, cube->error));
+    if (scanner->count != with_list)
+        return gi_scan_miscount(scanner, length, with_list - length, cube->error);
+    cube->lattice = listed;
+    *orbitals = list.orbitals;
+    return GPUIMG_OK;
+}
+
+static gpuimg_status choose_orbital(const gpuimg_read_params *params, const float *ids,
+                                    size_t count, size_t *set, gpuimg_error *error)
+{
+    for (*set = 0; *set < count; ++*set)
+        if (params->orbital ? ids[*set] == (double)params->orbital
+                            : *set + 1 == gi_max(params->dataset, 1))
+            return GPUIMG_OK;
+
+    char shown[ORBITALS_SHOWN * (GI_FLOAT_TEXT_SIZE + 8)];
+    char *end = shown;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < ORBITALS_SHOWN || i + 1 == count)
+            end = gi_print_float(stpcpy(end, i ? ", " : ""), ids[i]);
+        else if (i + 1 == ORBITALS_SHOWN)
+            end = stpcpy(end, ", ...");
+    }
+    return GI_BAD_FILE(error,
+                       "there is no %s %zu: the file has %zu, with the number%s %s; give --orbital "
+                       "one of those",
+                       params->orbital ? "orbital" : "data set",
+                       params->orbital ? params->orbital : params->dataset, count,
+                       count == 1 ? "" : "s", shown);
+}
+
+static gpuimg_status read_cube(const gpuimg_reader *reader, struct cube *cube,
+                               gpuimg_host_volume *volume)
+{
+    gi_lattice *lattice = &cube->lattice;
+    GI_TRY(read_grid(cube, &volume->volume));
+    GI_TRY(gi_volume_admit(reader, lattice->size, cube->error));
+    GI_TRY(read_atoms(cube, &volume->volume));
+    size_t orbitals = 0;
+    GI_TRY(read_values(reader, cube, &orbitals));
+
+    const float *values = cube->scanner.values;
+    if (orbitals == 0)
+        GI_TRY(gi_lattice_admit(reader, lattice, cube->error));
+    else
+        GI_TRY(choose_orbital(&reader->params, values + 1, orbitals, &lattice->set, cube->error));
+    return gi_lattice_arrange(lattice, values + (orbitals ? 1 + orbitals : 0), volume, cube->error);
+}
+
+gpuimg_status gi_cube_read(gpuimg_reader *reader, gpuimg_host_volume *volume, gpuimg_error *error)
+{
+    struct cube cube = {.scanner.source = &reader->source, .error = error};
+    const gpuimg_status status = read_cube(reader, &cube, volume);
+    free(cube.scanner.values);
+    return status;
+}

@@ -1,0 +1,131 @@
+#include "io/volume/lattice.h"
+
+#include "base/image.h"
+#include "io/bytes.h"
+#include "io/orient.h"
+#include "io/raster.h"
+
+gpuimg_status gi_lattice_admit(const gpuimg_reader *reader, gi_lattice *lattice,
+                               gpuimg_error *error)
+{
+    const size_t *size = lattice->size;
+    const size_t sets = lattice->is_complex ? 1 : size[GI_SET];
+    GI_TRY(gi_volume_admit(reader, (size_t[]){size[GI_X], size[GI_Y], size[GI_Z], sets}, error));
+    return gi_volume_choose_set(&reader->params, sets, &lattice->set, error);
+}
+
+size_t gi_lattice_count(const gi_lattice *lattice)
+{
+    const size_t *size = lattice->size;
+    return size[GI_X] * size[GI_Y] * size[GI_Z] * size[GI_SET];
+}
+
+/* Until they are adopted, complex samples are two channels of floats. */
+static gpuimg_layout slices_layout(const gi_lattice *lattice, gpuimg_type type)
+{
+    const size_t *size = lattice->size;
+    return (gpuimg_layout){size[GI_X], size[GI_Y] * size[GI_Z], 1 + lattice->is_complex, type, 0};
+}
+
+static void adopt(const gi_lattice *lattice, gpuimg_host_volume *volume)
+{
+    volume->volume.slices = lattice->size[GI_Z];
+    if (lattice->is_complex) {
+        volume->samples.layout.channels = 1;
+        volume->samples.layout.type = GPUIMG_C64;
+    }
+}
+
+/* A row of `stored` spans the file's two fastest axes. */
+static gpuimg_status gather(const gi_lattice *lattice, const gpuimg_image *stored,
+                            gpuimg_host_volume *volume, gpuimg_error *error)
+{
+    size_t steps[GI_AXES] = {0};
+    size_t step = gpuimg_type_size(stored->layout.type);
+    for (size_t i = 0; i < GI_AXES; i++) {
+        steps[lattice->order[i]] = step;
+        step = i == 1 ? stored->stride : step * lattice->size[lattice->order[i]];
+    }
+    gpuimg_image *samples = &volume->samples;
+    const gpuimg_layout layout = slices_layout(lattice, stored->layout.type);
+    GI_TRY(gpuimg_image_alloc(&layout, samples, error));
+
+    /* Plane by plane, where a plane has x and the faster of the others, which suits the cache. */
+    const size_t rows[] = {[GI_Y] = 1, [GI_Z] = lattice->size[GI_Y]};
+    const unsigned down = steps[GI_Y] < steps[GI_Z] ? GI_Y : GI_Z;
+    const unsigned across = down == GI_Y ? GI_Z : GI_Y;
+    gpuimg_image plane = {.layout = layout, .stride = rows[down] * samples->stride};
+    plane.layout.height = lattice->size[down];
+    for (size_t i = 0; i < lattice->size[across]; i++) {
+        const gi_walk walk = {
+            .origin = (uint8_t *)stored->data + lattice->set * steps[GI_SET] + i * steps[across],
+            .x_step = (ptrdiff_t)steps[GI_X],
+            .y_step = (ptrdiff_t)steps[down],
+            .channel_step = (ptrdiff_t)steps[GI_SET],
+        };
+        plane.data = gi_row(samples, i * rows[across]);
+        gi_gather(walk, &plane);
+    }
+    adopt(lattice, volume);
+    return GPUIMG_OK;
+}
+
+static gpuimg_layout stored_layout(const gi_lattice *lattice, gpuimg_type type)
+{
+    const size_t width = lattice->size[lattice->order[0]] * lattice->size[lattice->order[1]];
+    return (gpuimg_layout){width, gi_lattice_count(lattice) / width, 1, type, 0};
+}
+
+/* Whether the file's order is the volume's own. */
+static bool is_in_order(const gi_lattice *lattice)
+{
+    const unsigned *space = lattice->order + (lattice->order[0] == GI_SET);
+    return space[0] == GI_X && space[1] == GI_Y && space[2] == GI_Z &&
+           (lattice->is_complex ? lattice->order[0] == GI_SET : lattice->size[GI_SET] == 1);
+}
+
+static gpuimg_status read_samples(const gi_lattice *lattice, gi_source *source,
+                                  gi_encoding encoding, gpuimg_host_volume *volume,
+                                  gpuimg_error *error)
+{
+    gpuimg_layout layout = {.type = GPUIMG_F32};
+    if (!lattice->is_complex)
+        gi_encoding_choose_type(encoding, false, &layout);
+    const gi_raster raster = {.encoding = encoding};
+    if (is_in_order(lattice)) {
+        layout = slices_layout(lattice, layout.type);
+        GI_TRY(gi_raster_read(source, raster, &layout, &volume->samples, error));
+        adopt(lattice, volume);
+        return GPUIMG_OK;
+    }
+    layout = stored_layout(lattice, layout.type);
+    gpuimg_image stored = {0};
+    gpuimg_status status = gi_raster_read(source, raster, &layout, &stored, error);
+    if (status == GPUIMG_OK)
+        status = gather(lattice, &stored, volume, error);
+    gpuimg_image_free(&stored);
+    return status;
+}
+
+gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_encoding encoding,
+                              gpuimg_host_volume *volume, gpuimg_error *error)
+{
+    GI_TRY(read_samples(lattice, source, encoding, volume, error));
+    /* Reading to the end also makes a gzip stream show its checksum. */
+    while (gi_is_space(gi_source_at(source, 0)))
+        gi_source_consume(source, 1);
+    if (gi_source_at(source, 0) != GI_END)
+        return GI_BAD_FILE(
+            error,
+            "more data follow the %zu samples that the header declares; check its sizes and type",
+            gi_lattice_count(lattice));
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_lattice_arrange(const gi_lattice *lattice, const float *values,
+                                 gpuimg_host_volume *volume, gpuimg_error *error)
+{
+    gpuimg_image stored = {.layout = stored_layout(lattice, GPUIMG_F32), .data = (void *)values};
+    stored.stride = gi_row_bytes(&stored.layout);
+    return gather(lattice, &stored, volume, error);
+}

@@ -1,0 +1,36 @@
+/* The samples of a volume in whichever order a file keeps them. */
+#ifndef GI_IO_VOLUME_LATTICE_H
+#define GI_IO_VOLUME_LATTICE_H
+
+#include "io/samples.h"
+#include "io/volume/volume.h"
+
+enum {
+    GI_X,
+    GI_Y,
+    GI_Z,
+    GI_SET,
+    GI_AXES,
+};
+
+typedef struct gi_lattice {
+    size_t size[GI_AXES];
+    unsigned order[GI_AXES]; /* the axes as the file runs through them, the fastest first */
+    bool is_complex;         /* there are two sets: the real part and the imaginary */
+    size_t set;              /* otherwise, the one to take */
+} gi_lattice;
+
+/* Checks the size, and chooses the set that the reader's parameters ask for. */
+gpuimg_status gi_lattice_admit(const gpuimg_reader *reader, gi_lattice *lattice,
+                               gpuimg_error *error);
+
+/* The samples of all sets. */
+size_t gi_lattice_count(const gi_lattice *lattice);
+
+/* These give the volume its samples, from binary data or from a list in the file's order. */
+gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_encoding encoding,
+                              gpuimg_host_volume *volume, gpuimg_error *error);
+gpuimg_status gi_lattice_arrange(const gi_lattice *lattice, const float *values,
+                                 gpuimg_host_volume *volume, gpuimg_error *error);
+
+#endif
