@@ -3,6 +3,7 @@
 #include "console.h"
 #include "devices.h"
 #include "failure.h"
+#include "lines.h"
 #include "outlet.h"
 #include "path.h"
 #include "report.h"
@@ -18,6 +19,7 @@ struct batch {
     struct report report;
     size_t inputs_done;
     size_t images_done;
+    gpuimg_status worst_line; /* of the values of a live option */
 
     struct frame frame; /* being worked on */
     bool write_failed;  /* so the failure names an output, not the input */
@@ -45,13 +47,15 @@ static void close_entry(struct batch *batch)
 static void open_entry(struct batch *batch)
 {
     const struct frame *frame = &batch->frame;
+    const size_t slices = frame->content.volume.slices;
+    const size_t number = batch->plan->step.live ? batch->outlets[0].results : frame->number;
     close_entry(batch);
-    outlet_aim(&batch->outlets[0], frame->number);
+    outlet_aim(&batch->outlets[0], number);
     batch->entry = (struct entry){
         .input = frame->input->path,
-        .frame = frame->number,
-        .width = frame->image.layout.width,
-        .height = frame->image.layout.height,
+        .frame = number,
+        .width = frame->content.samples.layout.width,
+        .height = frame->content.samples.layout.height / (slices ? slices : 1),
         .read_ms = frame->read_ms,
     };
     batch->entry_waits = true;
@@ -71,8 +75,8 @@ static gpuimg_status fail_entry(struct batch *batch, const gpuimg_error *error)
 static void blame_frame(const struct frame *frame, gpuimg_status status, gpuimg_error *error)
 {
     error->status = status;
-    if (!frame->input->path)
-        return;
+    if (!frame->input->path || (frame->is_end && frame->input->slices.count > 0))
+        return; /* the reader of a stack names the slice at fault */
     const char *label = path_input_label(frame->input->path);
     char *name = new_text("%s, frame %zu", label, frame->number);
     blame(frame->number > 0 ? name : label, status, error);
@@ -94,6 +98,7 @@ static void close_frame_entry(struct batch *batch, const struct product *product
     batch->entry_waits = true;
     close_entry(batch);
     batch->entry.frame++;
+    batch->entry.is_empty = false;
     batch->entry.read_ms = batch->entry.compute_ms = batch->entry.write_ms = 0;
 }
 
@@ -104,9 +109,12 @@ static gpuimg_status put_product(void *user, const struct product *product, gpui
     struct outlet *outlet = outlet_for(batch, product->output);
     const bool gives_frames = step_gives_frames(&batch->plan->step);
 
+    if (entry->is_empty && outlet->route->is_main)
+        close_frame_entry(batch, product);
+
     const double start_ms = now_ms();
     outlet_aim(outlet, gives_frames ? outlet->results++ : batch->frame.number);
-    const gpuimg_status status = product->image
+    const gpuimg_status status = !product->record
                                      ? outlet_put_image(outlet, product, batch->frame.format, error)
                                      : outlet_put_record(outlet, "ok", product->record, error);
     entry->compute_ms += product->compute_ms;
@@ -121,7 +129,10 @@ static gpuimg_status put_product(void *user, const struct product *product, gpui
         entry->width = product->image->layout.width;
         entry->height = product->image->layout.height;
     }
-    if (gives_frames)
+    /* The last empty result shares its entry with the failure that follows. */
+    entry->is_empty = product->is_empty;
+    batch->entry_waits |= product->is_empty;
+    if (gives_frames && !product->is_empty)
         close_frame_entry(batch, product);
     return GPUIMG_OK;
 }
@@ -136,7 +147,8 @@ static gpuimg_status put_no_result(struct batch *batch, gpuimg_error *error)
     return outlet_put_record(outlet, "no_result", batch->entry.figures, error);
 }
 
-static gpuimg_status run_frame(struct batch *batch)
+/* `value` is for the live option, if there is one. */
+static gpuimg_status run_frame(struct batch *batch, const char *value)
 {
     struct step *step = &batch->plan->step;
     const struct frame *frame = &batch->frame;
@@ -145,9 +157,12 @@ static gpuimg_status run_frame(struct batch *batch)
     batch->write_failed = false;
 
     gpuimg_error error;
-    const gpuimg_image *image = frame->image.data ? &frame->image : NULL;
+    if (value && gpuimg_job_set(step->job, step->live->name, value, &error) != GPUIMG_OK) {
+        blame("standard input", GPUIMG_ERROR_INPUT, &error);
+        return fail_entry(batch, &error);
+    }
     const gpuimg_status status =
-        step_run(step, batch->device, image, frame->format, &receiver, &error);
+        step_run(step, batch->device, &frame->content, frame->format, &receiver, &error);
     batch->entry.figures = step_figures(step);
     if (status == GPUIMG_OK) {
         /* Whoever reads a stream's report should not have to wait for the next image. */
@@ -165,6 +180,20 @@ static gpuimg_status run_frame(struct batch *batch)
     return fail_entry(batch, &error);
 }
 
+/* Runs the frame once for each line of standard input. A bad line spoils none of the others. */
+static gpuimg_status run_lines(struct batch *batch)
+{
+    for (char *line = NULL; (line = lines_next(batch->plan->step.live->name));) {
+        const gpuimg_status status = run_frame(batch, line);
+        free(line);
+        batch->frame.read_ms = 0;
+        if (batch->write_failed || status == GPUIMG_ERROR_DEVICE)
+            return status;
+        batch->worst_line = worse_status(batch->worst_line, status);
+    }
+    return GPUIMG_OK;
+}
+
 /* Goes on past a frame that has no result, but any other failure ends the input. */
 static gpuimg_status run_frames(struct batch *batch, const struct input *input)
 {
@@ -179,8 +208,10 @@ static gpuimg_status run_frames(struct batch *batch, const struct input *input)
         }
         if (frame->is_end)
             break;
-        worst = worse_status(worst, run_frame(batch));
-        gpuimg_image_free(&frame->image);
+        worst =
+            worse_status(worst, batch->plan->step.live ? run_lines(batch) : run_frame(batch, NULL));
+        step_end_frame(&batch->plan->step);
+        gpuimg_host_volume_free(&frame->content);
         show_progress(batch, 0);
     }
     return worst;
@@ -234,7 +265,7 @@ static gpuimg_status run_input(struct batch *batch, const struct input *input)
             worst = fail_entry(batch, &error);
     }
     close_entry(batch);
-    return worst;
+    return worse_status(worst, batch->worst_line);
 }
 
 static bool needs_device(const struct plan *plan)

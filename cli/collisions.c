@@ -47,6 +47,7 @@ static void add_use(struct uses *uses, const char *path, struct use use)
 static void add_route(struct uses *uses, const struct plan *plan, const struct route *route)
 {
     const bool is_image = route->output->kind == GPUIMG_IMAGE;
+    const bool input_is_volume = plan->request->segment.command->input == GPUIMG_VOLUME;
     const bool is_shared = !is_image && !route->facts.names_input && !route->facts.names_frame;
     for (size_t i = 0; i < plan->input_count && (i == 0 || !is_shared); i++) {
         const struct input *input = &plan->inputs[i];
@@ -54,7 +55,7 @@ static void add_route(struct uses *uses, const struct plan *plan, const struct r
         add_use(uses, path,
                 (struct use){.option = route->option,
                              .input = is_shared ? NULL : input,
-                             .may_replace_input = is_image});
+                             .may_replace_input = is_image && !input_is_volume});
         free(path);
     }
 }
@@ -74,6 +75,8 @@ static void add_all(struct uses *uses, const struct plan *plan)
         add_use(uses, request->files_from, (struct use){0});
     for (size_t i = 0; i < plan->input_count; i++) {
         const struct input *input = &plan->inputs[i];
+        for (size_t k = 0; k < input->slices.count; k++)
+            add_use(uses, input->slices.items[k], (struct use){0});
         if (input->path && !path_is_stdin(input->path))
             add_use(uses, input->path, (struct use){.input = input});
     }
@@ -119,7 +122,8 @@ gpuimg_status check_collisions(const struct plan *plan, gpuimg_error *error)
 {
     TRY(check_stdout(plan, error));
 
-    const size_t most = plan->input_count * (plan->route_count + 1) + 2;
+    const size_t most =
+        plan->input_count * (plan->route_count + 1) + plan->inputs->slices.count + 2;
     struct uses uses = {.items = new_items(most, sizeof(struct use))};
     add_all(&uses, plan);
     qsort(uses.items, uses.count, sizeof(struct use), compare_uses);

@@ -82,7 +82,12 @@ gpuimg_status command_find(const char *name, const gpuimg_operation **command, g
 bool is_side_input(const gpuimg_option *option)
 {
     return option->type == GPUIMG_OPTION_IMAGE || option->type == GPUIMG_OPTION_MASK ||
-           option->type == GPUIMG_OPTION_GRID;
+           option->type == GPUIMG_OPTION_GRID || option->type == GPUIMG_OPTION_VOLUME;
+}
+
+bool is_live_input(const gpuimg_option *option, const char *value)
+{
+    return option->is_live && equal(value, "-");
 }
 
 const char *side_input_path(const gpuimg_option *option, const char *value)

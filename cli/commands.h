@@ -16,7 +16,10 @@ gpuimg_status command_find(const char *name, const gpuimg_operation **command, g
 /* Whether the caller loads this option's value from a file. */
 bool is_side_input(const gpuimg_option *option);
 
-/* The file in such a value: what follows "NAME=" if the option's images have names. */
+/* Whether the value asks for the real ones to be read from standard input, line by line. */
+bool is_live_input(const gpuimg_option *option, const char *value);
+
+/* The file in a side input's value: what follows "NAME=" if the option's images have names. */
 const char *side_input_path(const gpuimg_option *option, const char *value);
 
 /* Whether the option can be given by its name and letter. */

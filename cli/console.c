@@ -21,7 +21,19 @@ void console_begin(bool verbose, bool quiet)
 {
     console.verbose = verbose;
     console.shows_progress = !quiet && isatty(STDERR_FILENO);
+    console_restart();
+}
+
+void console_restart(void)
+{
     console.next_draw_ms = now_ms() + FIRST_DRAW_MS;
+}
+
+void console_prompt(const char *name)
+{
+    console_clear();
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "%s%s", name ? name : "", name ? "> " : "\n");
 }
 
 /* Lines quote file names and arguments, which must neither break them nor steer the terminal. */

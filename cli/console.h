@@ -9,6 +9,12 @@
 /* Starts the clock that holds the progress bar back. */
 void console_begin(bool verbose, bool quiet);
 
+/* Starts it again, after a wait that was the user's. */
+void console_restart(void);
+
+/* Asks a terminal for a value. NULL ends the line of a question that got no answer. */
+void console_prompt(const char *name);
+
 void console_error(const gpuimg_error *error);
 
 /* Indents lines that are safe to print under the error before them. */

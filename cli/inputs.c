@@ -30,10 +30,13 @@ static gpuimg_status check_stdin(const struct request *request, const struct str
     const struct segment *segment = &request->segment;
     const char *user = NULL;
     const gpuimg_option *option = NULL;
-    for (size_t i = 0; (option = gpuimg_operation_option(segment->command, i)); i++)
-        for (size_t k = 0; is_side_input(option) && k < segment->values[i].count; k++)
-            TRY(claim_stdin(&user, option->name,
-                            side_input_path(option, segment->values[i].items[k]), error));
+    for (size_t i = 0; (option = gpuimg_operation_option(segment->command, i)); i++) {
+        for (size_t k = 0; k < segment->values[i].count; k++) {
+            const char *value = segment->values[i].items[k];
+            if (is_side_input(option) || is_live_input(option, value))
+                TRY(claim_stdin(&user, option->name, side_input_path(option, value), error));
+        }
+    }
     TRY(claim_stdin(&user, "files-from", request->files_from, error));
     for (size_t i = 0; i < paths->count; i++)
         TRY(claim_stdin(&user, "", paths->items[i], error));
@@ -107,4 +110,15 @@ gpuimg_status inputs_gather(const struct request *request, struct input **inputs
         (*inputs)[i] = (struct input){.path = paths.items[i], .index = i};
     free(paths.items);
     return status;
+}
+
+gpuimg_status inputs_stack(struct input *inputs, size_t *count, gpuimg_error *error)
+{
+    for (size_t i = 0; i < *count; i++) {
+        if (path_is_stdin(inputs[i].path))
+            return MISUSE(error, "standard input cannot be one slice of a stack; name a file");
+        strings_add(&inputs->slices, inputs[i].path);
+    }
+    *count = 1;
+    return GPUIMG_OK;
 }

@@ -13,6 +13,7 @@ cli_code = static_library(
     'inputs.c',
     'interrupt.c',
     'json.c',
+    'lines.c',
     'main.c',
     'options.c',
     'outlet.c',

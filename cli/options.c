@@ -28,6 +28,16 @@ static bool has_inputs(const gpuimg_operation *command)
     return command->input != GPUIMG_NOTHING;
 }
 
+static bool reads_images(const gpuimg_operation *command)
+{
+    return command->input == GPUIMG_IMAGE;
+}
+
+static bool reads_volumes(const gpuimg_operation *command)
+{
+    return command->input == GPUIMG_VOLUME;
+}
+
 static bool result_is_image(const gpuimg_operation *command)
 {
     return has_results(command) && gpuimg_operation_output(command, 0)->kind == GPUIMG_IMAGE;
@@ -97,12 +107,17 @@ static gpuimg_status set_output(struct request *request, const char *value, gpui
 static gpuimg_status set_format(struct request *request, const char *value, gpuimg_error *error)
 {
     request->format = gpuimg_format_find(value);
+    if (!request->format)
+        request->format = gpuimg_mesh_format_find(value);
     if (request->format)
         return GPUIMG_OK;
 
     struct strings names = {0};
     for (size_t i = 0; gpuimg_format_at(i); i++)
         strings_add(&names, gpuimg_format_at(i)->name);
+    const bool may_be_mesh = gpuimg_operation_output(request->segment.command, 0)->may_be_mesh;
+    for (size_t i = 0; may_be_mesh && gpuimg_mesh_format_at(i); i++)
+        strings_add(&names, gpuimg_mesh_format_at(i)->name);
     strings_add(&names, NULL);
     const gpuimg_option option = {.name = "format", .choices = names.items};
     const gpuimg_status status = check_choice(&option, value, error);
@@ -174,6 +189,25 @@ static gpuimg_status set_max_pixels(struct request *request, const char *value, 
     return GPUIMG_OK;
 }
 
+static gpuimg_status parse_positive(const char *option, const char *value, size_t *number,
+                                    gpuimg_error *error)
+{
+    const char *rest = value;
+    if (!take_count(&rest, number) || *rest || *number == 0)
+        return MISUSE(error, "--%s takes a whole number from 1, not '%s'", option, value);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status set_dataset(struct request *request, const char *value, gpuimg_error *error)
+{
+    return parse_positive("dataset", value, &request->dataset, error);
+}
+
+static gpuimg_status set_orbital(struct request *request, const char *value, gpuimg_error *error)
+{
+    return parse_positive("orbital", value, &request->orbital, error);
+}
+
 #define FLAG .type = GPUIMG_OPTION_FLAG
 #define VALUE(what) .type = GPUIMG_OPTION_TEXT, .placeholder = (what)
 #define STORED_IN(member) .offset = offsetof(struct request, member)
@@ -197,7 +231,11 @@ static const struct shared_option shared_options[] = {
     {{"csv", FLAG, .help = "write CSV with a header, not JSON lines"},
      result_is_row, STORED_IN(csv)},
     {{"pages", VALUE("A:B"), .help = "take only these images of each input, from 0"},
-     has_inputs, .set = set_pages},
+     reads_images, .set = set_pages},
+    {{"dataset", VALUE("N"), .fallback = "1", .help = "which of a volume's data sets to take"},
+     reads_volumes, .set = set_dataset},
+    {{"orbital", VALUE("ID"), .help = "take the data set that a CUBE file lists under this number"},
+     reads_volumes, .set = set_orbital},
     {{"files-from", VALUE("LIST"), .help = "also take the inputs named in this file"},
      has_inputs, STORED_IN(files_from)},
     {{"null", '0', FLAG, .help = "names in that list end with NUL, not newline"},

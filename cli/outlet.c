@@ -73,14 +73,16 @@ static gpuimg_status open_writer(struct outlet *outlet, gpuimg_type type,
     return GPUIMG_OK;
 }
 
-static gpuimg_status write_image(struct outlet *outlet, const gpuimg_image *image,
+static gpuimg_status write_image(struct outlet *outlet, const struct product *product,
                                  const gpuimg_format *input_format, gpuimg_error *error)
 {
     if (outlet->writer)
         TRY(route_check_frames(outlet->format, error));
     else
-        TRY(open_writer(outlet, image->layout.type, input_format, error));
-    return gpuimg_writer_put(outlet->writer, image, error);
+        TRY(open_writer(outlet, product->image ? product->image->layout.type : 0, input_format,
+                        error));
+    return product->mesh ? gpuimg_writer_put_mesh(outlet->writer, product->mesh, error)
+                         : gpuimg_writer_put(outlet->writer, product->image, error);
 }
 
 static void write_json(const struct outlet *outlet, const char *status, const gpuimg_record *record)
@@ -134,7 +136,7 @@ void outlet_begin_input(struct outlet *outlet, const struct input *input)
     outlet->input = input;
     outlet_aim(outlet, 0);
     outlet->results = 0;
-    outlet->has_images = outlet->has_blanks = false;
+    outlet->has_images = outlet->has_blanks = outlet->has_empty = false;
 }
 
 gpuimg_status outlet_check(const struct outlet *outlet, gpuimg_error *error)
@@ -172,8 +174,9 @@ gpuimg_status outlet_put_image(struct outlet *outlet, const struct product *prod
     if (outlet->is_skipped || (product->is_blank && outlet->route->facts.names_frame))
         return GPUIMG_OK;
     outlet->has_blanks |= product->is_blank;
+    outlet->has_empty |= product->is_empty;
     outlet->has_images |= !product->is_blank;
-    return finish_result(outlet, write_image(outlet, product->image, input_format, error), error);
+    return finish_result(outlet, write_image(outlet, product, input_format, error), error);
 }
 
 gpuimg_status outlet_put_record(struct outlet *outlet, const char *status,
@@ -195,7 +198,8 @@ gpuimg_status outlet_end_input(struct outlet *outlet, gpuimg_status worst, gpuim
         return GPUIMG_OK;
 
     /* A frame with no result still has its line. Among images it leaves a gap, or else a blank. */
-    const bool is_in_step = !outlet->writer || (outlet->has_blanks && outlet->has_images);
+    const bool is_in_step =
+        !outlet->writer || outlet->has_empty || (outlet->has_blanks && outlet->has_images);
     if (worst == GPUIMG_OK || (worst == GPUIMG_ERROR_NO_RESULT && is_in_step))
         return commit(outlet, error);
     discard(outlet);

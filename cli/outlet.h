@@ -15,6 +15,7 @@ struct outlet {
     char *path;                  /* of the last result */
     bool is_skipped;             /* that file was there already, and --skip-existing keeps it */
     bool has_images, has_blanks; /* of this input */
+    bool has_empty;              /* result, which is kept although its run fails */
     const gpuimg_format *format;
     gpuimg_writer *writer;
     struct interrupt_guard unfinished;
@@ -29,7 +30,7 @@ gpuimg_status outlet_check(const struct outlet *outlet, gpuimg_error *error);
 /* Says which frame the next result is, and so finds its path. */
 void outlet_aim(struct outlet *outlet, size_t frame);
 
-/* `input_format` is NULL for a generator. */
+/* Takes a mesh too. `input_format` is NULL unless the input is an image. */
 gpuimg_status outlet_put_image(struct outlet *outlet, const struct product *product,
                                const gpuimg_format *input_format, gpuimg_error *error);
 

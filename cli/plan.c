@@ -20,6 +20,20 @@ static gpuimg_status check_complex(const struct plan *plan, const struct route *
     return GPUIMG_OK;
 }
 
+/* The files of a command on volumes are a batch only if its output tells them apart. */
+static gpuimg_status settle_inputs(struct plan *plan, const struct route *route,
+                                   gpuimg_error *error)
+{
+    const bool reads_volumes = plan->request->segment.command->input == GPUIMG_VOLUME;
+    if (reads_volumes && plan->input_count > 1 && !route->facts.names_input)
+        TRY(inputs_stack(plan->inputs, &plan->input_count, error));
+    plan->is_batch = plan->input_count > 1;
+    if (plan->is_batch && plan->step.live)
+        return MISUSE(error, "--%s - serves one input, and there are %zu", plan->step.live->name,
+                      plan->input_count);
+    return GPUIMG_OK;
+}
+
 static gpuimg_status make_routes(struct plan *plan, gpuimg_error *error)
 {
     const struct segment *segment = &plan->request->segment;
@@ -33,6 +47,8 @@ static gpuimg_status make_routes(struct plan *plan, gpuimg_error *error)
             continue;
         struct route *route = &plan->routes[plan->route_count++];
         TRY(route_make(route, plan->request, i, error));
+        if (route->is_main)
+            TRY(settle_inputs(plan, route, error));
         TRY(check_complex(plan, route, error));
         TRY(route_check(route, plan->inputs, plan->input_count, step_gives_frames(&plan->step),
                         error));
@@ -67,7 +83,6 @@ gpuimg_status plan_make(struct plan *plan, const struct request *request, gpuimg
     *plan = (struct plan){.request = request};
     TRY(step_create(&plan->step, request, error));
     TRY(inputs_gather(request, &plan->inputs, &plan->input_count, error));
-    plan->is_batch = plan->input_count > 1;
     TRY(make_routes(plan, error));
 
     /* Before sharding, since shards that run side by side could collide with each other. */

@@ -17,6 +17,8 @@ static const char *status_word(const struct entry *entry)
 {
     if (entry->failure)
         return entry->failure->status == GPUIMG_ERROR_NO_RESULT ? "no_result" : "error";
+    if (entry->is_empty)
+        return "no_result";
     return entry->is_skipped ? "skipped" : "ok";
 }
 

@@ -11,6 +11,7 @@ struct entry {
     size_t frame;
     const char *output;
     bool is_skipped;
+    bool is_empty;               /* its result says that there is nothing */
     const gpuimg_error *failure; /* NULL if all went well */
     size_t width, height;        /* 0 if no image was read */
     double read_ms, compute_ms, write_ms;

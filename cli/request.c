@@ -261,6 +261,8 @@ static gpuimg_status parse_segment(struct parser *parser)
     TRY(share_out_words(parser));
     if (request->nul_separated && !request->files_from)
         return MISUSE(parser->error, "-0 describes the list of --files-from, which is not given");
+    if (request->dataset && request->orbital)
+        return MISUSE(parser->error, "--dataset and --orbital both choose the data; give only one");
     if (request->segment.has_range && request->keep_values)
         return MISUSE(parser->error, "--range rescales and --keep-values does not; give only one");
     return GPUIMG_OK;

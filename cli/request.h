@@ -32,6 +32,7 @@ struct request {
     size_t shard, shards;         /* `shard` counts from 0 */
     size_t first_page, last_page; /* inclusive */
     uint64_t max_pixels;
+    size_t dataset, orbital; /* as in gpuimg_read_params */
 
     const gpuimg_format *format;
     bool keep_values;

@@ -15,6 +15,14 @@ static const gpuimg_format *format_of_name(const char *path)
     return *suffix ? gpuimg_format_find(suffix + 1) : NULL;
 }
 
+const gpuimg_format *route_mesh_format(const struct request *request, const char *path)
+{
+    if (request->format)
+        return request->format->holds_meshes ? request->format : NULL;
+    const char *suffix = path_suffix(path);
+    return *suffix && !path_is_folder(path) ? gpuimg_mesh_format_find(suffix + 1) : NULL;
+}
+
 static bool wants_floats(const struct route *route)
 {
     return route->is_main && route->request->segment.depth == GPUIMG_F32;
@@ -35,7 +43,7 @@ static char *folder_template(const struct route *route, const char *folder)
                         route->output->is_complex ? "npy"
                         : format                  ? format->extensions[0]
                                                   : "png");
-    if (!format && route->is_main)
+    if (!format && route->is_main && route->request->segment.command->input == GPUIMG_IMAGE)
         return new_text("%s%s{name}", folder, slash);
     return new_text("%s%s{stem}%s.%s", folder, slash, route->output->has_parts ? "-{frame}" : "",
                     format ? format->extensions[0] : "png");
@@ -87,7 +95,9 @@ const gpuimg_format *route_format(const struct route *route, const struct input 
     char *path = route_path(route, input, 0);
     const gpuimg_format *named = format_of_name(path);
     free(path);
-    return named ? named : given;
+    if (named || given)
+        return named ? named : given;
+    return route_mesh_format(route->request, route->template);
 }
 
 const gpuimg_format *route_default_format(const gpuimg_format *input_format, gpuimg_type type)
@@ -101,6 +111,11 @@ gpuimg_status route_check_frames(const gpuimg_format *format, gpuimg_error *erro
 {
     if (format->holds_many)
         return GPUIMG_OK;
+    if (format->holds_meshes)
+        return MISUSE(error,
+                      "there are several meshes, and a %s file holds one; "
+                      "put {frame} in the output's name",
+                      format->name);
     return MISUSE(error,
                   "there are several images, and a %s file holds one; "
                   "put {frame} in the output's name, or write PNM or TIFF",
@@ -128,6 +143,21 @@ static gpuimg_status check_extension(const char *template, gpuimg_error *error)
                   suffix);
 }
 
+static gpuimg_status check_mesh(const struct route *route, const gpuimg_format *format,
+                                gpuimg_error *error)
+{
+    const struct segment *segment = &route->request->segment;
+    if (!route->output->may_be_mesh)
+        return MISUSE(error,
+                      "%s holds a mesh, and this output is an image; write png or another "
+                      "format in gpuimg-formats(5)",
+                      format->name);
+    if (segment->depth || segment->has_range)
+        return MISUSE(error, "--%s applies to pictures, and %s holds a mesh",
+                      segment->depth ? "depth" : "range", format->name);
+    return GPUIMG_OK;
+}
+
 static gpuimg_status check_format(const struct route *route, const gpuimg_format *format,
                                   bool gives_frames, gpuimg_error *error)
 {
@@ -135,6 +165,8 @@ static gpuimg_status check_format(const struct route *route, const gpuimg_format
         return route->is_stream ? GPUIMG_OK : check_extension(route->template, error);
     if (!format->available)
         return MISUSE(error, "this build of gpuimg cannot write %s", format->name);
+    if (format->holds_meshes)
+        TRY(check_mesh(route, format, error));
     if (wants_floats(route) && !format->holds_floats)
         return MISUSE(error, "%s cannot hold --depth float; write npy, pfm or tiff", format->name);
     if (gives_frames && route->is_main && !route->facts.names_frame)
@@ -175,7 +207,8 @@ static gpuimg_status check_images(const struct route *route, const struct input 
                                   size_t count, bool gives_frames, gpuimg_error *error)
 {
     if (path_is_terminal(route->template))
-        return MISUSE(error, "is a terminal, which cannot show an image; add %s FILE, or a pipe",
+        return MISUSE(error, "is a terminal, which cannot show %s; add %s FILE, or a pipe",
+                      route_mesh_format(route->request, route->template) ? "a mesh" : "an image",
                       route->option);
     if (count > 1 && !route->facts.names_input)
         TRY(check_sharing(route, inputs, count, error));
@@ -187,9 +220,11 @@ static gpuimg_status check_images(const struct route *route, const struct input 
 /* Lines may share a file, but it must not look like an image, since it may well be one. */
 static gpuimg_status check_records(const struct route *route, gpuimg_error *error)
 {
-    if (format_of_name(route->template))
-        return MISUSE(error, "this output is %s, not an image; name a %s file",
-                      route->is_csv ? "CSV" : "JSON lines", route->is_csv ? ".csv" : ".jsonl");
+    const bool is_mesh = route_mesh_format(route->request, route->template) != NULL;
+    if (is_mesh || format_of_name(route->template))
+        return MISUSE(error, "this output is %s, not %s; name a %s file",
+                      route->is_csv ? "CSV" : "JSON lines", is_mesh ? "a mesh" : "an image",
+                      route->is_csv ? ".csv" : ".jsonl");
     return GPUIMG_OK;
 }
 

@@ -46,23 +46,37 @@ static gpuimg_status read_selected(const struct request *request, gpuimg_reader 
                                    struct frame *frame, gpuimg_error *error)
 {
     for (; frame->number <= request->last_page; frame->number++) {
-        TRY(gpuimg_reader_next(reader, &frame->image, error));
+        TRY(gpuimg_reader_next(reader, &frame->content.samples, error));
         frame->format = gpuimg_reader_format(reader);
-        if (!frame->image.data && frame->number <= request->first_page)
+        if (!frame->content.samples.data && frame->number <= request->first_page)
             return FAIL(error, GPUIMG_ERROR_INPUT,
                         "has %zu image%s, counted from 0, and --pages begins at %zu", frame->number,
                         frame->number == 1 ? "" : "s", request->first_page);
         if (frame->number >= request->first_page)
             break;
-        gpuimg_image_free(&frame->image);
+        gpuimg_image_free(&frame->content.samples);
     }
     return GPUIMG_OK;
+}
+
+static gpuimg_status read_volume(const gpuimg_read_params *params, const struct input *input,
+                                 gpuimg_host_volume *volume, gpuimg_error *error)
+{
+    if (input->slices.count > 0)
+        return gpuimg_read_stack(input->slices.items, input->slices.count, params, volume, error);
+    if (path_is_stdin(input->path))
+        return gpuimg_read_volume_fd(STDIN_FILENO, params, volume, error);
+    return gpuimg_read_volume(input->path, params, volume, error);
 }
 
 /* Opens `*reader` on the first call. */
 static gpuimg_status read_frame(const struct source *source, gpuimg_reader **reader,
                                 struct frame *frame, gpuimg_error *error)
 {
+    if (source->plan->request->segment.command->input == GPUIMG_VOLUME)
+        return frame->number > 0
+                   ? GPUIMG_OK
+                   : read_volume(&source->params, frame->input, &frame->content, error);
     const char *path = frame->input->path;
     if (!*reader && path_is_stdin(path))
         TRY(gpuimg_reader_open_fd(STDIN_FILENO, &source->params, reader, error));
@@ -81,7 +95,7 @@ static void read_input(struct source *source, const struct input *input)
         frame = (struct frame){.input = input, .number = number};
         if (input->path)
             frame.error.status = read_frame(source, &reader, &frame, &frame.error);
-        frame.is_end = input->path ? !frame.image.data : number > 0;
+        frame.is_end = input->path ? !frame.content.samples.data : number > 0;
         frame.read_ms = now_ms() - start_ms;
         enqueue(source, &frame);
     }
@@ -103,6 +117,8 @@ gpuimg_status source_start(const struct plan *plan, struct source **started, gpu
     *started = source;
     source->plan = plan;
     source->params = step_read_params(&plan->step);
+    source->params.dataset = plan->request->dataset;
+    source->params.orbital = plan->request->orbital;
     source->wanted = plan->inputs;
     pthread_mutex_init(&source->lock, NULL);
     pthread_cond_init(&source->changed, NULL);
@@ -121,7 +137,7 @@ void source_take(struct source *source, const struct input *input, struct frame 
     source->wanted = input;
     *frame = (struct frame){0};
     while (frame->input != input) {
-        gpuimg_image_free(&frame->image);
+        gpuimg_host_volume_free(&frame->content);
         while (source->queued == 0)
             pthread_cond_wait(&source->changed, &source->lock);
         *frame = source->queue[0];

@@ -9,8 +9,8 @@
 
 struct frame {
     const struct input *input;
-    size_t number;      /* within its input */
-    gpuimg_image image; /* the taker's to free; empty for a generator's run */
+    size_t number;              /* within its input */
+    gpuimg_host_volume content; /* the taker's to free; of an image only the samples are set */
     const gpuimg_format *format;
     double read_ms;
     bool is_end;        /* no image: the input is finished, or has failed */

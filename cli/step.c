@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "failure.h"
 #include "path.h"
+#include "route.h"
 
 #include <stdlib.h>
 
@@ -35,13 +36,18 @@ gpuimg_status step_create(struct step *step, const struct request *request, gpui
         return GPUIMG_OK;
 
     TRY(gpuimg_job_create(segment->command, &step->job, error));
+    gpuimg_job_prefer_mesh(step->job, route_mesh_format(request, segment->outputs[0]) != NULL);
     const gpuimg_option *option = NULL;
     for (size_t i = 0; (option = gpuimg_operation_option(segment->command, i)); i++) {
         const struct strings *values = &segment->values[i];
-        for (size_t k = 0; !is_side_input(option) && k < values->count; k++)
-            TRY(gpuimg_job_set(step->job, option->name,
-                               option->type == GPUIMG_OPTION_FLAG ? NULL : values->items[k],
-                               error));
+        for (size_t k = 0; !is_side_input(option) && k < values->count; k++) {
+            if (is_live_input(option, values->items[k]))
+                step->live = option;
+            else
+                TRY(gpuimg_job_set(step->job, option->name,
+                                   option->type == GPUIMG_OPTION_FLAG ? NULL : values->items[k],
+                                   error));
+        }
         const char *value = values->count ? values->items[0] : option->fallback;
         if (segment->command->input == GPUIMG_NOTHING && option->type == GPUIMG_OPTION_SIZE &&
             value)
@@ -60,6 +66,13 @@ static gpuimg_status load_side_input(struct step *step, const gpuimg_option *opt
     const char *path = side_input_path(option, value);
     const gpuimg_read_params params = step_read_params(step);
     const char *file = path_is_stdin(path) ? "/dev/stdin" : path;
+    if (option->type == GPUIMG_OPTION_VOLUME) {
+        gpuimg_host_volume volume;
+        TRY(gpuimg_read_volume(file, &params, &volume, error));
+        const gpuimg_status status = gpuimg_job_set_volume(step->job, option->name, &volume, error);
+        gpuimg_host_volume_free(&volume);
+        return status;
+    }
     gpuimg_image image;
     if (option->type == GPUIMG_OPTION_MASK)
         TRY(gpuimg_read_mask(file, &params, &image, error));
@@ -100,7 +113,7 @@ const char *step_excerpt(const struct step *step)
 
 bool step_gives_frames(const struct step *step)
 {
-    return step->job && gpuimg_job_gives_frames(step->job);
+    return step->live || (step->job && gpuimg_job_gives_frames(step->job));
 }
 
 gpuimg_read_params step_read_params(const struct step *step)
@@ -208,16 +221,24 @@ static gpuimg_status put_result(void *user, const gpuimg_result *result, gpuimg_
         .figures = result->figures,
         .part = result->part,
         .is_blank = result->is_blank,
+        .is_empty = result->is_empty,
         .compute_ms = result->compute_ms,
     };
     if (result->value.kind == GPUIMG_RECORD) {
         product.record = result->value.record;
         return run->receiver->put(run->receiver->user, &product, error);
     }
+    const double start_ms = now_ms();
+    if (result->value.kind == GPUIMG_MESH) {
+        gpuimg_host_mesh mesh;
+        TRY(gpuimg_mesh_view(result->value.mesh, &mesh, error));
+        product.mesh = &mesh;
+        product.fetch_ms = now_ms() - start_ms;
+        return run->receiver->put(run->receiver->user, &product, error);
+    }
     if (result->value.kind != GPUIMG_IMAGE)
         return MISUSE(error, "no file format holds the output '%s'", result->output->name);
 
-    const double start_ms = now_ms();
     gpuimg_image view;
     TRY(gpuimg_array_view(result->value.image, &view, error));
     return hand_over_image(run, product, view, start_ms, error);
@@ -229,35 +250,52 @@ static void put_progress(void *user, double fraction)
     run->receiver->progress(run->receiver->user, fraction);
 }
 
-gpuimg_status step_run(struct step *step, gpuimg_device *device, const gpuimg_image *image,
+static void prefer_for_image(const struct step *step, const gpuimg_layout *layout,
+                             const gpuimg_format *format)
+{
+    const gpuimg_output *output = gpuimg_operation_output(step->segment->command, 0);
+    if (output->is_measure)
+        gpuimg_job_prefer_type(step->job, measure_type(step, layout, format));
+    if (step->segment->has_range) {
+        const gpuimg_layout shares = {.type = GPUIMG_F32};
+        const gpuimg_layout *units = output->applies_range ? &shares : layout;
+        gpuimg_job_prefer_range(step->job, level_in_result(step->segment->low, units, &shares),
+                                level_in_result(step->segment->high, units, &shares));
+    }
+}
+
+gpuimg_status step_run(struct step *step, gpuimg_device *device, const gpuimg_host_volume *input,
                        const gpuimg_format *format, const struct receiver *receiver,
                        gpuimg_error *error)
 {
-    struct run run = {step, image, receiver};
+    const gpuimg_kind kind = step->segment->command->input;
+    struct run run = {step, kind == GPUIMG_IMAGE ? &input->samples : NULL, receiver};
     if (!step->job) {
         const struct product product = {.output = gpuimg_operation_output(&convert_command, 0)};
-        return hand_over_image(&run, product, *image, now_ms(), error);
+        return hand_over_image(&run, product, input->samples, now_ms(), error);
     }
 
     const gpuimg_sink *sink =
         GPUIMG_SINK(.put = put_result, .progress = put_progress, .user = &run);
-    if (!image)
+    if (kind == GPUIMG_NOTHING)
         return gpuimg_job_run(step->job, device, NULL, sink, error);
+    if (!step->kept)
+        TRY(gpuimg_array_borrow(device, &input->samples, &step->kept, error));
 
-    const gpuimg_output *output = gpuimg_operation_output(step->segment->command, 0);
-    if (output->is_measure)
-        gpuimg_job_prefer_type(step->job, measure_type(step, &image->layout, format));
-    if (step->segment->has_range) {
-        const gpuimg_layout shares = {.type = GPUIMG_F32};
-        const gpuimg_layout *units = output->applies_range ? &shares : &image->layout;
-        gpuimg_job_prefer_range(step->job, level_in_result(step->segment->low, units, &shares),
-                                level_in_result(step->segment->high, units, &shares));
+    gpuimg_volume volume = input->volume;
+    volume.samples = step->kept;
+    gpuimg_value value = {.kind = kind, .volume = &volume};
+    if (kind == GPUIMG_IMAGE) {
+        prefer_for_image(step, &input->samples.layout, format);
+        value.image = step->kept;
     }
-    gpuimg_value input = {.kind = GPUIMG_IMAGE};
-    TRY(gpuimg_array_borrow(device, image, &input.image, error));
-    const gpuimg_status status = gpuimg_job_run(step->job, device, &input, sink, error);
-    gpuimg_array_release(input.image);
-    return status;
+    return gpuimg_job_run(step->job, device, &value, sink, error);
+}
+
+void step_end_frame(struct step *step)
+{
+    gpuimg_array_release(step->kept);
+    step->kept = NULL;
 }
 
 const gpuimg_record *step_figures(const struct step *step)

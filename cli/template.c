@@ -4,6 +4,7 @@
 #include "path.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum field {
@@ -51,15 +52,34 @@ gpuimg_status template_check(const char *template, struct template_facts *facts,
     return GPUIMG_OK;
 }
 
-static void print_field(FILE *stream, enum field field, const struct input *input, size_t frame)
+/* The caller frees it. A folder of slices may have been named with a slash at its end. */
+static char *plain_path(const struct input *input)
 {
     const char *path = input->path ? input->path : "image";
-    if (path_is_stdin(path))
-        path = "stdin";
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return path_is_stdin(path) ? new_text("stdin") : new_text("%.*s", (int)length, path);
+}
+
+/* "homo.cube.gz" loses both extensions. */
+static void print_stem(FILE *stream, const char *name)
+{
+    const char *suffix = path_suffix(name);
+    char *stem = new_text("%.*s", (int)(suffix - name), name);
+    if (strcasecmp(suffix, ".gz") == 0)
+        stem[path_suffix(stem) - stem] = '\0';
+    fputs(stem, stream);
+    free(stem);
+}
+
+static void print_field(FILE *stream, enum field field, const struct input *input, size_t frame)
+{
+    char *path = plain_path(input);
     const char *name = path_name(path);
 
     if (field == FIELD_STEM)
-        fprintf(stream, "%.*s", (int)(path_suffix(path) - name), name);
+        print_stem(stream, name);
     else if (field == FIELD_NAME)
         fputs(name, stream);
     else if (field == FIELD_DIR && name == path)
@@ -68,6 +88,7 @@ static void print_field(FILE *stream, enum field field, const struct input *inpu
         fprintf(stream, "%.*s", (int)(name - 1 - path), path);
     else
         fprintf(stream, "%04zu", field == FIELD_INDEX ? input->index : frame);
+    free(path);
 }
 
 char *template_fill(const char *template, const struct input *input, size_t frame)

@@ -22,6 +22,15 @@ static gpuimg_status emit_host_image(gi_run *run, gpuimg_image *image)
     return status;
 }
 
+static gpuimg_status emit_flat(gi_run *run, size_t width, size_t height, int level)
+{
+    const gpuimg_layout layout = {width, height, 1, GPUIMG_U8, 0};
+    gpuimg_image image;
+    GI_TRY(gpuimg_image_alloc(&layout, &image, run->work->error));
+    memset(image.data, level, gi_layout_bytes(&layout));
+    return emit_host_image(run, &image);
+}
+
 static gpuimg_status note(gi_run *run, const char *name, double number)
 {
     return gi_record_number(run->figures, name, number, run->work->error);
@@ -44,17 +53,13 @@ static bool fill_gives_frames(const gi_setting *settings)
 static gpuimg_status run_fill(gi_run *run)
 {
     const gi_setting *settings = run->settings;
-    const gpuimg_layout layout = {settings[SIZE].width, settings[SIZE].height, 1, GPUIMG_U8, 0};
     const int frames = (int)settings[FRAMES].number;
     for (int frame = 0; frame < frames; frame++) {
         const int level = (int)fabs(settings[LEVEL].number) + frame;
         usleep((useconds_t)(1000 * settings[PAUSE].number));
         gi_progress(run, (frame + 1.0) / frames);
         GI_TRY(note(run, "level", level));
-        gpuimg_image image;
-        GI_TRY(gpuimg_image_alloc(&layout, &image, run->work->error));
-        memset(image.data, level, gi_layout_bytes(&layout));
-        GI_TRY(emit_host_image(run, &image));
+        GI_TRY(emit_flat(run, settings[SIZE].width, settings[SIZE].height, level));
     }
     return GPUIMG_OK;
 }
@@ -202,8 +207,79 @@ static const gpuimg_operation peek = {
     .methods = &(const struct gpuimg_methods){.run = run_peek, .takes_f64 = echo_takes_f64},
 };
 
+/*
+ * cut: a volume as a flat picture of its last level, or as a triangle there. A level of 0 finds
+ * nothing.
+ */
+
+enum {
+    LEVELS,
+    TINT,
+};
+
+static gpuimg_status emit_triangle(gi_run *run, float z)
+{
+    const float corners[16] = {0, 0, z, 1, 0, z, 0, 1, z};
+    const uint32_t order[16] = {0, 1, 2};
+    gpuimg_mesh mesh = {0};
+    if (!run->is_empty) {
+        GI_TRY(gi_array_from(run->work, &(gpuimg_layout){3, 1, 3, GPUIMG_F32}, corners,
+                             &mesh.positions));
+        GI_TRY(gi_array_from(run->work, &(gpuimg_layout){1, 1, 3, GPUIMG_U32}, order,
+                             &mesh.triangles));
+    }
+    return gi_emit(run, 0, (gpuimg_value){.kind = GPUIMG_MESH, .mesh = &mesh});
+}
+
+static gpuimg_status note_volume(gi_run *run)
+{
+    const gpuimg_volume *volume = run->input->volume;
+    gpuimg_image view;
+    GI_TRY(gpuimg_array_view(volume->samples, &view, run->work->error));
+    GI_TRY(note(run, "slices", (double)volume->slices));
+    GI_TRY(note(run, "last", gi_sample(&view, 0, view.layout.height - 1, 0)));
+    GI_TRY(note(run, "step", volume->axes[0][0]));
+    GI_TRY(note(run, "element", volume->atom_count ? volume->atoms->element : 0));
+    if (run->settings[TINT].given)
+        GI_TRY(note(run, "tint", gi_sample(&run->settings[TINT].image, 0, 0, 0)));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status run_cut(gi_run *run)
+{
+    const gi_setting *levels = &run->settings[LEVELS];
+    const double level = levels->numbers[levels->count - 1];
+    GI_TRY(note_volume(run));
+    GI_TRY(note(run, "level", level));
+    run->is_empty = level == 0;
+    GI_TRY(run->prefers_mesh ? emit_triangle(run, (float)level) : emit_flat(run, 3, 2, (int)level));
+    return run->is_empty ? GI_FAIL(run->work->error, GPUIMG_ERROR_NO_RESULT, "nothing is there")
+                         : GPUIMG_OK;
+}
+
+static const gpuimg_option cut_options[] = {
+    [LEVELS] = {"level", 0, GPUIMG_OPTION_NUMBERS, "L", "1", 0, 255, .is_live = true,
+                .help = "the last one counts"},
+    [TINT] = {"tint", 0, GPUIMG_OPTION_VOLUME, "FILE", .help = "report its first sample"},
+    {0},
+};
+
+static const gpuimg_output cut_outputs[] = {
+    {"surface", GPUIMG_IMAGE, .may_be_mesh = true, .help = "the level"},
+    {0},
+};
+
+static const gpuimg_operation cut = {
+    .name = "cut",
+    .summary = "show a level",
+    .input = GPUIMG_VOLUME,
+    .options = cut_options,
+    .outputs = cut_outputs,
+    .methods = &(const struct gpuimg_methods){.run = run_cut},
+};
+
 const gpuimg_operation *gpuimg_operation_at(size_t index)
 {
-    static const gpuimg_operation *const table[] = {&fill, &echo, &peek};
+    static const gpuimg_operation *const table[] = {&fill, &echo, &peek, &cut};
     return index < GI_COUNT(table) ? table[index] : NULL;
 }

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import select
 import shlex
 import shutil
 import subprocess
@@ -40,6 +41,22 @@ def members(lines, *names):
 def files():
     """Every file below the current folder, hidden ones too."""
     return sorted(str(path) for path in Path().rglob("*") if not path.is_dir())
+
+
+def read_when_ready(pipe):
+    assert select.select([pipe], [], [], PATIENCE)[0]
+    return os.read(pipe.fileno(), 1 << 16)
+
+
+def exchange(process, image, is_whole):
+    process.stdin.write(image)
+    process.stdin.flush()
+    answer = b""
+    while not is_whole(answer):
+        chunk = read_when_ready(process.stdout)
+        assert chunk
+        answer += chunk
+    return answer
 
 
 class Program:

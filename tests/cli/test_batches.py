@@ -1,14 +1,13 @@
 """Many images: folders, templates, lists, shards, streams and reports."""
 
 import os
-import select
 import signal
 from pathlib import Path
 
 import numpy as np
 import pytest
 from pictures import PNG_MAGIC, flat, get, noise, png, pnm, put, read_png
-from program import PATIENCE, files, json_lines, members
+from program import PATIENCE, exchange, files, json_lines, members
 
 
 @pytest.fixture
@@ -194,22 +193,6 @@ def test_pages(gpuimg, pages, levels):
 
 def test_pages_past_the_end(gpuimg):
     assert "has 2 images" in gpuimg.fails(1, "convert --pages 2:", stdin=flat(0, 1))
-
-
-def read_when_ready(pipe):
-    assert select.select([pipe], [], [], PATIENCE)[0]
-    return os.read(pipe.fileno(), 1 << 16)
-
-
-def exchange(process, image, is_whole):
-    process.stdin.write(image)
-    process.stdin.flush()
-    answer = b""
-    while not is_whole(answer):
-        chunk = read_when_ready(process.stdout)
-        assert chunk
-        answer += chunk
-    return answer
 
 
 def test_each_result_is_written_before_the_next_image_comes(gpuimg):
