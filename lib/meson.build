@@ -16,7 +16,6 @@ subdir('expr')
 subdir('render')
 subdir('mesh')
 subdir('ops')
-subdir('chain')
 
 public_include = include_directories('include')
 private_include = include_directories('.')

@@ -32,19 +32,24 @@ ARITHMETIC real evaluate(const pixels *images, int channel, real x, real y, real
 
 #define DECLARE(n, type, channels) , global const uchar *image##n, form form##n
 #define LOAD(n, type, channels) \
-    images[n] = load_pixels(image##n + y * form##n.stride, vector, type, channels, form##n);
+    images[n] =                 \
+        load_pixels(image##n + (top + row) * form##n.stride, vector, type, channels, form##n);
 #define IN_CHANNEL(channel) ((evaluate(images, channel, x, y, width, height, numbers) - low) * gain)
 
-/* Row `top` of the images gives row 0 of the result. The launch begins at row `first`. */
+/*
+ * Row `top` of the images gives row 0 of the result, which is `columns` wide. The launch begins at
+ * row `first`. The images lie at (x0, y0) within a whole of `width` by `height`.
+ */
 KERNEL calculate(long first, constant float4 *numbers, global uchar *result, form result_form,
-                 float low, float gain, long top, long width, long height EACH_IMAGE(DECLARE))
+                 float low, float gain, long top, long columns, long x0, long y0, long width,
+                 long height EACH_IMAGE(DECLARE))
 {
     const long row = first + get_group_id(0);
-    const long y = top + row;
-    for (long vector = get_local_id(0); vector * WIDTH < width; vector += GROUP) {
+    const long y = y0 + top + row;
+    for (long vector = get_local_id(0); vector * WIDTH < columns; vector += GROUP) {
         pixels images[IMAGE_COUNT];
         EACH_IMAGE(LOAD)
-        const real x = (float)(vector * WIDTH) + to_real(EACH_LANE);
+        const real x = (float)(x0 + vector * WIDTH) + to_real(EACH_LANE);
         const real r = IN_CHANNEL(0);
         const real g = CHANNELS > 2 ? IN_CHANNEL(1) : r;
         const real b = CHANNELS > 2 ? IN_CHANNEL(2) : r;

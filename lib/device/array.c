@@ -1,6 +1,7 @@
 #include "device/array.h"
 
 #include "base/image.h"
+#include "device/room.h"
 
 #include <stdlib.h>
 
@@ -63,17 +64,19 @@ static cl_int write_pixels(const gpuimg_array *array, const gpuimg_image *image)
                                     image->data, 0, NULL, NULL);
 }
 
-static cl_int read_pixels(const gpuimg_array *array, const gpuimg_image *image)
+static cl_int read_region(const gpuimg_array *array, size_t left, size_t top,
+                          const gpuimg_image *image)
 {
-    const gpuimg_layout *layout = &array->layout;
-    if (is_one_block(image))
-        return clEnqueueReadBuffer(array->device->queue, array->memory, CL_TRUE, 0,
+    const gpuimg_layout *layout = &image->layout;
+    const size_t stride = gi_layout_stride(&array->layout);
+    if (layout->width == array->layout.width && is_one_block(image))
+        return clEnqueueReadBuffer(array->device->queue, array->memory, CL_TRUE, top * stride,
                                    block_bytes(layout), image->data, 0, NULL, NULL);
-    const size_t origin[3] = {0};
+    const size_t from[3] = {left * gi_pixel_bytes(layout), top, 0};
+    const size_t to[3] = {0};
     const size_t region[3] = {gi_row_bytes(layout), layout->height, 1};
-    return clEnqueueReadBufferRect(array->device->queue, array->memory, CL_TRUE, origin, origin,
-                                   region, gi_layout_stride(layout), 0, image->stride, 0,
-                                   image->data, 0, NULL, NULL);
+    return clEnqueueReadBufferRect(array->device->queue, array->memory, CL_TRUE, from, to, region,
+                                   stride, 0, image->stride, 0, image->data, 0, NULL, NULL);
 }
 
 gpuimg_status gpuimg_array_upload(gpuimg_device *device, const gpuimg_image *image,
@@ -107,7 +110,15 @@ gpuimg_status gpuimg_array_borrow(gpuimg_device *device, const gpuimg_image *ima
     cl_int code = CL_SUCCESS;
     (*array)->memory = clCreateBuffer(device->context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR,
                                       gi_layout_bytes(&image->layout), image->data, &code);
-    return settle(array, gi_cl_check(code, "take an image", error));
+    if (code == CL_SUCCESS)
+        return GPUIMG_OK;
+    return settle(array, gi_refuse_buffer(device, gi_layout_bytes(&image->layout), code, error));
+}
+
+gpuimg_status gi_download(gi_work *work, const gpuimg_array *array, size_t left, size_t top,
+                          const gpuimg_image *image)
+{
+    return gi_cl_check(read_region(array, left, top, image), "return an image", work->error);
 }
 
 gpuimg_status gpuimg_array_download(const gpuimg_array *array, const gpuimg_image *image,
@@ -117,7 +128,7 @@ gpuimg_status gpuimg_array_download(const gpuimg_array *array, const gpuimg_imag
     if (!gi_same_storage(&array->layout, &image->layout))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "the image differs from the array in size, channels or type");
-    return gi_cl_check(read_pixels(array, image), "return an image", error);
+    return gi_cl_check(read_region(array, 0, 0, image), "return an image", error);
 }
 
 static gpuimg_status map(gpuimg_array *array, gpuimg_error *error)

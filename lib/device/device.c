@@ -42,11 +42,17 @@ static gpuimg_status attach_choice(gpuimg_device *device, const char *choice, gp
     }
 }
 
+static const char *spelled_out(const char *choice)
+{
+    if (!choice)
+        choice = getenv("GPUIMG_DEVICE");
+    return choice && *choice ? choice : "auto";
+}
+
 static gpuimg_status start(gpuimg_device *device, gpuimg_error *error)
 {
-    const char *choice = device->params.choice ? device->params.choice : getenv("GPUIMG_DEVICE");
     GI_TRY(gpuimg_device_list_create(&device->list, error));
-    const gpuimg_status status = attach_choice(device, choice && *choice ? choice : "auto", error);
+    const gpuimg_status status = attach_choice(device, spelled_out(device->params.choice), error);
     for (size_t i = 0; i < device->list->count; i++) {
         const gpuimg_device_info *info = gpuimg_device_list_at(device->list, i);
         if (info->unusable)
@@ -97,6 +103,13 @@ void gpuimg_device_close(gpuimg_device *device)
 const gpuimg_device_info *gpuimg_device_describe(const gpuimg_device *device)
 {
     return &device->hardware->info;
+}
+
+bool gpuimg_device_matches(const gpuimg_device *device, const char *choice)
+{
+    gi_candidate *chosen = NULL;
+    return gi_choose(device->list, spelled_out(choice), &chosen, NULL) == GPUIMG_OK &&
+           chosen == device->hardware;
 }
 
 gpuimg_status gpuimg_device_finish(gpuimg_device *device, gpuimg_error *error)

@@ -14,6 +14,7 @@ struct gpuimg_device {
     cl_context context;
     cl_command_queue queue;
     gi_pool pool;
+    bool lacked_memory; /* for the last thing that it refused */
     gi_program *programs;
     double build_ms; /* spent on building programs so far */
 };

@@ -11,5 +11,6 @@ lib_sources += files(
   'opencl.c',
   'pool.c',
   'program.c',
+  'room.c',
   'work.c',
 )

@@ -2,13 +2,12 @@
 
 #include "base/memory.h"
 #include "base/size.h"
-#include "device/device.h"
+#include "device/room.h"
 
 #include <stdlib.h>
 
 enum {
     GRAIN = 4096, /* small buffers are all alike, so that any serves for any other */
-    MIB = 1 << 20,
 };
 
 /* The smallest idle buffer that is large enough and not much larger. */
@@ -78,8 +77,10 @@ static gpuimg_status allocate(gpuimg_device *device, size_t bytes, gi_buffer **r
 {
     /* Used and idle buffers together stay within half as much again as the work ever needed. */
     gi_pool *pool = &device->pool;
-    const size_t needed = gi_max(pool->peak_bytes, pool->used_bytes + bytes);
-    gi_pool_trim(pool, needed + needed / 2 - pool->used_bytes - bytes);
+    const size_t used = pool->used_bytes + bytes;
+    const size_t needed = gi_max(pool->peak_bytes, used);
+    GI_TRY(gi_check_room(device, "the next step of the work", used, error));
+    gi_pool_trim(pool, gi_min(needed + needed / 2, gi_memory_limit(device)) - used);
 
     gi_buffer *buffer = calloc(1, sizeof *buffer);
     if (!buffer)
@@ -93,11 +94,7 @@ static gpuimg_status allocate(gpuimg_device *device, size_t bytes, gi_buffer **r
     }
     if (code != CL_SUCCESS) {
         free(buffer);
-        return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
-                       "%s cannot allocate %zu MiB (at most %llu at once): %s; try another device",
-                       device->hardware->name, gi_divide_up(bytes, MIB),
-                       (unsigned long long)device->hardware->max_allocation / MIB,
-                       gi_cl_cause(code));
+        return gi_refuse_buffer(device, bytes, code, error);
     }
     pool->allocations++;
     *result = buffer;

@@ -72,6 +72,18 @@ gpuimg_status gi_upload(gi_work *work, const gpuimg_image *image, gpuimg_array *
     return adopt(work, *array);
 }
 
+gpuimg_status gi_copy_rows(gi_work *work, const gpuimg_array *array, size_t top, size_t rows,
+                           gpuimg_array **copy)
+{
+    gpuimg_layout layout = array->layout;
+    layout.height = rows;
+    GI_TRY(gi_array(work, &layout, copy));
+    const cl_int code = clEnqueueCopyBuffer(work->device->queue, array->memory, (*copy)->memory,
+                                            top * gi_layout_stride(&layout), 0,
+                                            gi_layout_bytes(&layout), 0, NULL, NULL);
+    return gi_cl_check(code, "copy an image", work->error);
+}
+
 void gi_discard(gi_work *work, const gpuimg_array *array)
 {
     for (size_t i = 0; i < work->count; i++) {

@@ -40,6 +40,14 @@ gpuimg_status gi_list(gi_work *work, gpuimg_type type, size_t length, const void
 /* The same for a copy of a host image, which must outlive the work. */
 gpuimg_status gi_upload(gi_work *work, const gpuimg_image *image, gpuimg_array **array);
 
+/* The same for a copy of some of an array's rows. */
+gpuimg_status gi_copy_rows(gi_work *work, const gpuimg_array *array, size_t top, size_t rows,
+                           gpuimg_array **copy);
+
+/* Fills `image` from the part of an array that begins at this pixel. */
+gpuimg_status gi_download(gi_work *work, const gpuimg_array *array, size_t left, size_t top,
+                          const gpuimg_image *image);
+
 /* Releases an array early, so that its memory serves the next. Ignores arrays of other owners. */
 void gi_discard(gi_work *work, const gpuimg_array *array);
 
@@ -50,6 +58,16 @@ gpuimg_status gi_read(gi_work *work, const gpuimg_array *list, size_t first, siz
                       void *values);
 
 gpuimg_device *gi_array_device(const gpuimg_array *array);
+
+/* The bytes that further arrays may take. */
+uint64_t gi_free_memory(const gpuimg_device *device);
+
+/* Refuses work that needs more bytes than the device may hold. `user` begins the message. */
+gpuimg_status gi_check_room(gpuimg_device *device, const char *user, uint64_t bytes,
+                            gpuimg_error *error);
+
+/* Call it as new work begins, so that gpuimg_device_lacked_memory speaks of that work. */
+void gi_forget_shortage(gpuimg_device *device);
 
 /* Kernel source, as kernels/embed.sh makes it. */
 typedef struct gi_source {

@@ -54,6 +54,13 @@ static gpuimg_status gather_moments(gi_work *work, gi_terms terms, double white,
     gi_totals totals;
     const bool has_spread = g->kind == GI_SUMMARY_VARIANCE || g->kind == GI_SUMMARY_DEVIATION;
     GI_TRY(total_moments(work, &terms, has_spread, &totals));
+    if (!gi_is_float(gpuimg_array_layout(terms.image)->type)) {
+        /* All parts so far count as one. */
+        totals.sums[GI_SUM] = g->integers += totals.sums[GI_SUM];
+        totals.sums[GI_SQUARES] = g->squares += totals.sums[GI_SQUARES];
+        totals.count += (double)g->count;
+        g->count = g->sum = g->spread = 0;
+    }
     const long double count = totals.count;
     if (count == 0)
         return GPUIMG_OK;
@@ -76,6 +83,12 @@ gpuimg_status gi_gather_part(gi_work *work, const gpuimg_array *part, gi_gatheri
     if (gathering->kind == GI_SUMMARY_LEAST || gathering->kind == GI_SUMMARY_MOST)
         return gather_extreme(work, terms, white, gathering);
     return gather_moments(work, terms, white, gathering);
+}
+
+bool gi_gathers_exactly(const gi_gathering *gathering, gpuimg_type type)
+{
+    return gathering->kind == GI_SUMMARY_LEAST || gathering->kind == GI_SUMMARY_MOST ||
+           (gathering->kind != GI_SUMMARY_NORM && !gi_is_float(type));
 }
 
 double gi_gathered(const gi_gathering *gathering)

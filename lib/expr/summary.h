@@ -12,10 +12,14 @@ typedef struct gi_gathering {
     long double count, sum;
     long double spread; /* the sum of the squared distances from the mean */
     double extreme, norm;
+    long double integers, squares; /* the exact sums of integer samples, and of their squares */
 } gi_gathering;
 
 /* Takes in the colour samples of `part` that are not NaN, as shares of its full scale. */
 gpuimg_status gi_gather_part(gi_work *work, const gpuimg_array *part, gi_gathering *gathering);
+
+/* Whether the figure is the same however an image of this type is divided into parts. */
+bool gi_gathers_exactly(const gi_gathering *gathering, gpuimg_type type);
 
 double gi_gathered(const gi_gathering *gathering);
 

@@ -4,6 +4,7 @@
 #include "base/image.h"
 #include "base/size.h"
 #include "expr/summary.h"
+#include "ops/tiles.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -35,8 +36,13 @@ enum {
     MOST_IMAGES = 16,
     /* Bit n marks a use of image n in whichever channel is being worked out. This one marks rgb. */
     MIXES_COLOURS = 1 << MOST_IMAGES,
-    /* A summary of an expression is taken in so many bands, which bounds its memory. */
-    BANDS = 4,
+    /*
+     * A summary is taken in so many bands, of between so many pixels. That bounds its memory, and
+     * has floats add up in one order whatever memory there is.
+     */
+    BANDS = 16,
+    LEAST_BAND = 1 << 14,
+    LARGEST_BAND = 1 << 24,
 };
 
 /* The variables that each image brings: what follows its name, and the code around its pixels. */
@@ -67,7 +73,8 @@ typedef struct parsed {
 } parsed;
 
 typedef struct state {
-    gpuimg_array *images[MOST_IMAGES];
+    gpuimg_array *images[MOST_IMAGES]; /* or the parts of them in hand */
+    gpuimg_layout whole;
 } state;
 
 static void add_image(parsed *p, const char *name)
@@ -142,10 +149,15 @@ static gpuimg_layout result_layout(const gi_run *run)
     return layout;
 }
 
-static gpuimg_layout band_layout(const gi_run *run, const gi_node *node)
+static size_t band_rows(const gpuimg_layout *layout)
 {
-    return (gpuimg_layout){run->layout->width, gi_divide_up(run->layout->height, BANDS),
-                           colours_of(run, node), GPUIMG_F32};
+    const size_t rows = gi_max(gi_divide_up(layout->height, BANDS), LEAST_BAND / layout->width);
+    return gi_min(gi_min(rows, gi_divide_up(LARGEST_BAND, layout->width)), layout->height);
+}
+
+static gpuimg_layout band_layout(const gi_run *run, const gi_node *node, size_t rows)
+{
+    return (gpuimg_layout){run->layout->width, rows, colours_of(run, node), GPUIMG_F32};
 }
 
 static void needs(const gi_run *run, gpuimg_needs *result)
@@ -156,7 +168,7 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     result->is_local = !run->settings[WITH].given;
     for (const gi_node *node = expr->nodes; node < expr->nodes + expr->count; node++) {
         if (node->kind == GI_NODE_SUMMARY) {
-            const gpuimg_layout band = band_layout(run, node->operands[0]);
+            const gpuimg_layout band = band_layout(run, node->operands[0], band_rows(&layout));
             band_bytes = gi_max(band_bytes, gi_layout_bytes(&band));
         }
         /* A tile would have other coordinates and other summaries. */
@@ -165,23 +177,37 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     }
     result->is_local &= expr->summary_count == 0;
     result->memory += gi_layout_bytes(&layout) + band_bytes;
+    FOR_EACH_GIVEN (with, &run->settings[WITH]) {
+        const gpuimg_layout *own = &with->image.layout;
+        result->memory += gi_layout_bytes(
+            &(gpuimg_layout){layout.width, layout.height, own->channels, own->type});
+    }
+}
+
+/* Uploads the part of each further image that the run's input covers. */
+static gpuimg_status upload_others(const gi_run *run)
+{
+    gpuimg_array **next = ((state *)run->state)->images + 1;
     FOR_EACH_GIVEN (with, &run->settings[WITH])
-        result->memory += gi_layout_bytes(&with->image.layout);
+        GI_TRY(run->tiling ? gi_upload_part(run->work, &with->image, run->left, run->top,
+                                            run->layout, next++)
+                           : gi_upload(run->work, &with->image, next++));
+    return GPUIMG_OK;
 }
 
 static gpuimg_status prepare(gi_run *run)
 {
-    gpuimg_array **next = ((state *)run->state)->images + 1;
+    gpuimg_layout *whole = &((state *)run->state)->whole;
+    *whole = run->tiling ? run->tiling->whole.layout : *run->layout;
     FOR_EACH_GIVEN (with, &run->settings[WITH]) {
         const gpuimg_layout *other = &with->image.layout;
-        if (other->width != run->layout->width || other->height != run->layout->height)
+        if (other->width != whole->width || other->height != whole->height)
             return GI_FAIL(
                 run->work->error, GPUIMG_ERROR_INPUT,
                 "its size is %zux%zu, and that of the --with image %s %zux%zu; they must match",
-                run->layout->width, run->layout->height, with->text, other->width, other->height);
-        GI_TRY(gi_upload(run->work, &with->image, next++));
+                whole->width, whole->height, with->text, other->width, other->height);
     }
-    return GPUIMG_OK;
+    return run->tiling ? GPUIMG_OK : upload_others(run);
 }
 
 /* Where values go: (value - low) * gain of the rows from `top` on. */
@@ -195,18 +221,15 @@ static gpuimg_status evaluate(const gi_run *run, gi_evaluation evaluation, targe
 {
     const size_t image_count = ((const parsed *)run->parsed)->image_count;
     const gpuimg_layout *layout = gpuimg_array_layout(to.array);
+    const gpuimg_layout *whole = &((const state *)run->state)->whole;
     const gi_form form = gi_form_of(layout);
     gi_form forms[MOST_IMAGES];
-    gi_argument arguments[9 + 2 * MOST_IMAGES] = {
-        [2] = GI_ARRAY(to.array),
-        GI_STRUCT(form),
-        GI_FLOAT(to.low),
-        GI_FLOAT(to.gain),
-        GI_LONG(to.top),
-        GI_LONG(layout->width),
-        GI_LONG(run->layout->height),
+    gi_argument arguments[12 + 2 * MOST_IMAGES] = {
+        [2] = GI_ARRAY(to.array), GI_STRUCT(form),        GI_FLOAT(to.low),   GI_FLOAT(to.gain),
+        GI_LONG(to.top),          GI_LONG(layout->width), GI_LONG(run->left), GI_LONG(run->top),
+        GI_LONG(whole->width),    GI_LONG(whole->height),
     };
-    size_t count = 9;
+    size_t count = 12;
     char macros[128 + 16 * MOST_IMAGES];
     int length = sprintf(macros,
                          "#define TYPE %d\n#define CHANNELS %u\n#define IMAGE_COUNT %zu\n"
@@ -229,20 +252,74 @@ static gpuimg_status evaluate(const gi_run *run, gi_evaluation evaluation, targe
     return gi_expr_launch(run->work, &evaluation, arguments, count);
 }
 
+/* The number of the image that a node stands for as it is; -1 if it is anything else. */
+static int image_of(const gi_node *node)
+{
+    return node->kind == GI_NODE_VARIABLE && node->marks ? __builtin_ctz(node->marks) : -1;
+}
+
+static const gpuimg_image *host_image(const gi_run *run, int number)
+{
+    const gi_setting *with = &run->settings[WITH];
+    for (int n = 1; n < number; n++)
+        with = with->next;
+    return number > 0 ? &with->image : &run->tiling->whole;
+}
+
+/* Puts the values of a node in a band of rows on the device. `band` is a run with that layout. */
+static gpuimg_status load_band(const gi_frame *frame, gi_run *band, const gi_node *node, size_t top,
+                               gpuimg_array **values)
+{
+    gpuimg_array **images = ((state *)band->state)->images;
+    const int image = image_of(node);
+    if (image >= 0 && band->tiling)
+        return gi_upload_part(band->work, host_image(band, image), 0, top, band->layout, values);
+    if (image >= 0)
+        return gi_copy_rows(band->work, images[image], top, band->layout->height, values);
+
+    if (band->tiling) {
+        band->top = top;
+        GI_TRY(gi_upload_part(band->work, host_image(band, 0), 0, top, band->layout, images));
+        GI_TRY(upload_others(band));
+    }
+    const gpuimg_layout layout = band_layout(band, node, band->layout->height);
+    GI_TRY(gi_array(band->work, &layout, values));
+    return evaluate(band, (gi_evaluation){frame->expr, node, &frame->values},
+                    (target){*values, top - band->top, .gain = 1});
+}
+
+static gpuimg_status gather_band(const gi_frame *frame, gi_run *band, const gi_node *node,
+                                 size_t top, gi_gathering *gathering)
+{
+    gpuimg_array *values = NULL;
+    GI_TRY(load_band(frame, band, node, top, &values));
+    return gi_gather_part(band->work, values, gathering);
+}
+
 /* An image as it stands is gathered directly, and so exactly if it is of integers. */
-static gpuimg_status gather(gi_frame *frame, const gi_node *node, gi_gathering *gathering)
+static gpuimg_status gather(const gi_frame *frame, const gi_node *node, gi_gathering *gathering)
 {
     const gi_run *run = frame->run;
-    if (node->kind == GI_NODE_VARIABLE && node->marks)
-        return gi_gather_part(
-            run->work, ((const state *)run->state)->images[__builtin_ctz(node->marks)], gathering);
-    gpuimg_layout band = band_layout(run, node);
-    for (target to = {.gain = 1}; to.top < run->layout->height; to.top += band.height) {
-        band.height = gi_min(band.height, run->layout->height - to.top);
-        GI_TRY(gi_array(run->work, &band, &to.array));
-        GI_TRY(evaluate(run, (gi_evaluation){frame->expr, node, &frame->values}, to));
-        GI_TRY(gi_gather_part(run->work, to.array, gathering));
-        gi_discard(run->work, to.array);
+    const gi_tiling *tiling = run->tiling;
+    const int image = image_of(node);
+    gpuimg_layout layout = *run->layout;
+    layout.height = band_rows(run->layout);
+    if (image >= 0 && tiling && gi_gathers_exactly(gathering, host_image(run, image)->layout.type))
+        layout.height = gi_divide_up(tiling->tile.width * tiling->tile.height, layout.width);
+    if (image >= 0 && !tiling) {
+        const gpuimg_array *whole = ((const state *)run->state)->images[image];
+        if (layout.height == run->layout->height ||
+            gi_gathers_exactly(gathering, gpuimg_array_layout(whole)->type))
+            return gi_gather_part(run->work, whole, gathering);
+    }
+
+    gi_work work = {.device = run->work->device, .error = run->work->error};
+    gi_run band = *run;
+    band.work = &work;
+    band.layout = &layout;
+    for (size_t top = 0; top < run->layout->height; top += layout.height) {
+        layout.height = gi_min(layout.height, run->layout->height - top);
+        GI_TRY(gi_work_end(&work, gather_band(frame, &band, node, top, gathering)));
     }
     return GPUIMG_OK;
 }
@@ -272,25 +349,34 @@ static gpuimg_status take_summaries(gi_frame *frame)
     return GPUIMG_OK;
 }
 
+static gpuimg_status calculate(gi_run *run, void *frame, gpuimg_array **result)
+{
+    gi_evaluation evaluation = gi_frame_evaluation(frame);
+    if (run->tiling) {
+        evaluation.progress = NULL;
+        ((state *)run->state)->images[0] = run->input->image;
+        GI_TRY(upload_others(run));
+    }
+    const gpuimg_layout layout = result_layout(run);
+    GI_TRY(gi_array(run->work, &layout, result));
+    target to = {*result, .gain = 1};
+    if (run->shows_range)
+        to = (target){*result, .low = run->low, .gain = 1 / (run->high - run->low)};
+    return evaluate(run, evaluation, to);
+}
+
 static gpuimg_status draw(gi_frame *frame)
 {
     gi_run *run = frame->run;
     run->shows_range = run->low != run->high;
-    target to = {.gain = 1};
-    if (run->shows_range)
-        to = (target){.low = run->low, .gain = 1 / (run->high - run->low)};
-    const gpuimg_layout layout = result_layout(run);
     GI_TRY(take_summaries(frame));
-    GI_TRY(gi_array(run->work, &layout, &to.array));
-    GI_TRY(evaluate(run, gi_frame_evaluation(frame), to));
-    GI_TRY(gi_emit_image(run, to.array));
-    gi_discard(run->work, to.array);
-    return GPUIMG_OK;
+    return gi_emit_local(run, calculate, frame);
 }
 
 static gpuimg_status run_calc(gi_run *run)
 {
-    ((state *)run->state)->images[0] = run->input->image;
+    if (!run->tiling)
+        ((state *)run->state)->images[0] = run->input->image;
     return gi_formula_run(&((const parsed *)run->parsed)->formula, &run->settings[EXPRESSION], run,
                           draw);
 }
@@ -311,5 +397,6 @@ const gpuimg_operation gi_op_calc = {
             .parsed_size = sizeof(parsed),
             .parse = parse,
             .forget = forget,
+            .tiles = true,
         },
 };

@@ -28,9 +28,25 @@ struct gpuimg_job {
     gpuimg_sink sink;
     double start_ms;
     double trailing_ms;
+    bool has_emitted;
 };
 
 /* Drops what prepare made. */
 void gi_job_unprepare(gpuimg_job *job);
+
+/* Forgets the last run. */
+void gi_job_begin(gpuimg_job *job, gpuimg_device *device, const gpuimg_sink *sink);
+
+/* Refuses an input of this layout for which the device has too little memory. */
+gpuimg_status gi_job_check_memory(gpuimg_job *job, gpuimg_device *device,
+                                  const gpuimg_layout *layout, gpuimg_error *error);
+
+/* As gpuimg_job_run, on an input that stays on the host. */
+gpuimg_status gi_job_run_tiled(gpuimg_job *job, gpuimg_device *device,
+                               const struct gi_tiling *tiling, const gpuimg_sink *sink,
+                               gpuimg_error *error);
+
+/* As gi_emit_image, for an image on the host, which the sink may take over. */
+gpuimg_status gi_emit_tiled(gi_run *run, gpuimg_image *image);
 
 #endif

@@ -1,5 +1,5 @@
 /* kurtosis: a statistic of the window around each pixel. */
-#include "ops/op.h"
+#include "ops/tiles.h"
 
 #include "base/image.h"
 #include "moments/moments.h"
@@ -77,6 +77,15 @@ static void needs(const gi_run *run, gpuimg_needs *result)
         result->memory += gi_layout_bytes(&(gpuimg_layout){out.width, out.height, 1, GPUIMG_F32});
 }
 
+static gpuimg_status measure(gi_run *run, void *moments, gpuimg_array **result)
+{
+    const gi_setting *colormap = &run->settings[COLORMAP];
+    GI_TRY(gi_local_moments(run->work, run->input->image, moments, result));
+    if (!colormap->given)
+        return GPUIMG_OK;
+    return gi_colormap(run->work, colormap->choice, *result, 1, result_type(run), result);
+}
+
 static gpuimg_status run_kurtosis(gi_run *run)
 {
     const gi_setting *colormap = &run->settings[COLORMAP];
@@ -90,12 +99,7 @@ static gpuimg_status run_kurtosis(gi_run *run)
     if (colormap->given || moments.type != GPUIMG_F32)
         choose_range(run, &moments);
     run->shows_range = true;
-
-    gpuimg_array *result = NULL;
-    GI_TRY(gi_local_moments(run->work, run->input->image, &moments, &result));
-    if (colormap->given)
-        GI_TRY(gi_colormap(run->work, colormap->choice, result, 1, result_type(run), &result));
-    return gi_emit_image(run, result);
+    return gi_emit_local(run, measure, &moments);
 }
 
 const gpuimg_operation gi_op_kurtosis = {
@@ -104,5 +108,5 @@ const gpuimg_operation gi_op_kurtosis = {
     .input = GPUIMG_IMAGE,
     .options = options,
     .outputs = outputs,
-    .methods = &(const struct gpuimg_methods){.needs = needs, .run = run_kurtosis},
+    .methods = &(const struct gpuimg_methods){.needs = needs, .run = run_kurtosis, .tiles = true},
 };

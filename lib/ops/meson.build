@@ -6,6 +6,7 @@ lib_sources += files(
   'setting.c',
   'solving.c',
   'table.c',
+  'tiles.c',
 )
 
 # The operations.

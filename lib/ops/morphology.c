@@ -1,5 +1,5 @@
 /* dilate, erode, and the five operations that are made of them. */
-#include "ops/op.h"
+#include "ops/tiles.h"
 
 #include "base/image.h"
 #include "base/size.h"
@@ -152,16 +152,20 @@ static gpuimg_status finish(gi_run *run, const gpuimg_array *term, const gpuimg_
                      GI_LONG(vectors), GI_INT(gi_has_alpha(layout) ? layout->channels : 0));
 }
 
-static gpuimg_status run_morphology(gi_run *run)
+static gpuimg_status filter(gi_run *run, void *user, gpuimg_array **result)
 {
+    (void)user;
     gpuimg_array *term = NULL;
     gpuimg_array *less = NULL;
     GI_TRY(evaluate(run, first_term(run), &term));
     GI_TRY(evaluate(run, second_term(run), &less));
-    gpuimg_array *result = first_term(run) == INPUT ? less : term;
-    if (less || gi_has_alpha(run->layout))
-        GI_TRY(finish(run, term, less, result));
-    return gi_emit_image(run, result);
+    *result = first_term(run) == INPUT ? less : term;
+    return less || gi_has_alpha(run->layout) ? finish(run, term, less, *result) : GPUIMG_OK;
+}
+
+static gpuimg_status run_morphology(gi_run *run)
+{
+    return gi_emit_local(run, filter, NULL);
 }
 
 #define DECLARE(id, term, less, phrase)        \
@@ -179,6 +183,7 @@ static gpuimg_status run_morphology(gi_run *run)
                 .prepare = prepare,            \
                 .needs = needs,                \
                 .run = run_morphology,         \
+                .tiles = true,                 \
             },                                 \
     }
 

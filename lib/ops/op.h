@@ -28,6 +28,10 @@ typedef struct gi_run {
     gpuimg_record *learned; /* kept from run to run, until gpuimg_job_rewind */
     gpuimg_job *job;
     const void *parsed; /* what parse made */
+
+    /* For an operation that tiles: see ops/tiles.h. */
+    const struct gi_tiling *tiling; /* NULL if the whole input is on the device */
+    size_t left, top;               /* where `input` lies within the whole */
 } gi_run;
 
 /* Only `run` is required. */
@@ -50,6 +54,8 @@ struct gpuimg_methods {
                            gpuimg_error *error);
     /* Frees what parse allocated, even if it failed or never ran. */
     void (*forget)(void *parsed);
+
+    bool tiles; /* its run goes through gi_emit_local, and so takes images of any size */
 };
 
 /* Refuses counts and complex values, which are no pictures. `taker` begins the message. */

@@ -3,6 +3,7 @@
 
 #include "base/image.h"
 #include "base/size.h"
+#include "ops/tiles.h"
 
 #include <string.h>
 
@@ -63,18 +64,12 @@ gpuimg_status gpuimg_job_needs(gpuimg_job *job, const gpuimg_layout *input, gpui
     return GPUIMG_OK;
 }
 
-static gpuimg_status check_memory(gpuimg_job *job, const gpuimg_device *device,
+gpuimg_status gi_job_check_memory(gpuimg_job *job, gpuimg_device *device,
                                   const gpuimg_layout *layout, gpuimg_error *error)
 {
     gpuimg_needs needs = GPUIMG_NEEDS_INIT;
     GI_TRY(gpuimg_job_needs(job, layout, &needs, error));
-    const gpuimg_device_info *info = gpuimg_device_describe(device);
-    if (needs.memory > info->memory)
-        return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
-                       "%s needs %llu MiB, and %s has %llu; choose another with --device",
-                       job->operation->name, (unsigned long long)needs.memory >> 20, info->name,
-                       (unsigned long long)info->memory >> 20);
-    return GPUIMG_OK;
+    return gi_check_room(device, job->operation->name, needs.memory, error);
 }
 
 static bool is_prepared(const gpuimg_job *job, const gpuimg_device *device,
@@ -85,10 +80,10 @@ static bool is_prepared(const gpuimg_job *job, const gpuimg_device *device,
 }
 
 static gpuimg_status prepare(gpuimg_job *job, gpuimg_device *device, const gpuimg_layout *layout,
-                             gpuimg_error *error)
+                             const gi_tiling *tiling, gpuimg_error *error)
 {
     gi_job_unprepare(job);
-    GI_TRY(check_memory(job, device, layout, error));
+    GI_TRY(gi_job_check_memory(job, device, layout, error));
 
     const struct gpuimg_methods *methods = job->operation->methods;
     memset(job->state, 0, methods->state_size);
@@ -96,6 +91,7 @@ static gpuimg_status prepare(gpuimg_job *job, gpuimg_device *device, const gpuim
     job->prepared = (gi_work){.device = device, .error = error};
     gi_run run = run_of(job, layout ? &job->layout : NULL);
     run.work = &job->prepared;
+    run.tiling = tiling;
     const gpuimg_status status = methods->prepare ? methods->prepare(&run) : GPUIMG_OK;
     if (status != GPUIMG_OK)
         gi_job_unprepare(job);
@@ -119,27 +115,52 @@ static gpuimg_status find_layout(const gpuimg_job *job, const gpuimg_device *dev
     return GPUIMG_OK;
 }
 
-gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuimg_value *input,
-                             const gpuimg_sink *sink, gpuimg_error *error)
+void gi_job_begin(gpuimg_job *job, gpuimg_device *device, const gpuimg_sink *sink)
 {
     gi_record_clear(&job->figures);
     gi_params_copy(&job->sink, sizeof job->sink, sink);
     job->start_ms = gi_clock_ms(device);
     job->trailing_ms = 0;
+    job->has_emitted = false;
+    gi_forget_shortage(device);
+}
 
+static gpuimg_status compute(gi_run run, gpuimg_device *device, gpuimg_error *error)
+{
+    gi_work work = {.device = device, .error = error};
+    run.work = &work;
+    const gpuimg_status status = run.job->operation->methods->run(&run);
+    run.job->trailing_ms = gi_clock_ms(device) - run.job->start_ms;
+    return gi_work_end(&work, status);
+}
+
+gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuimg_value *input,
+                             const gpuimg_sink *sink, gpuimg_error *error)
+{
+    gi_job_begin(job, device, sink);
     const gpuimg_layout *layout = NULL;
     GI_TRY(find_layout(job, device, input, &layout, error));
     GI_TRY(gpuimg_job_check(job, error));
     if (!is_prepared(job, device, layout))
-        GI_TRY(prepare(job, device, layout, error));
+        GI_TRY(prepare(job, device, layout, NULL, error));
 
-    gi_work work = {.device = device, .error = error};
     gi_run run = run_of(job, layout);
-    run.work = &work;
     run.input = input;
-    const gpuimg_status status = job->operation->methods->run(&run);
-    job->trailing_ms = gi_clock_ms(device) - job->start_ms;
-    return gi_work_end(&work, status);
+    return compute(run, device, error);
+}
+
+gpuimg_status gi_job_run_tiled(gpuimg_job *job, gpuimg_device *device, const gi_tiling *tiling,
+                               const gpuimg_sink *sink, gpuimg_error *error)
+{
+    gi_job_begin(job, device, sink);
+    GI_TRY(prepare(job, device, &tiling->tile, tiling, error));
+    gi_run run = run_of(job, &tiling->whole.layout);
+    run.tiling = tiling;
+    const gpuimg_status status = compute(run, device, error);
+
+    /* What serves a tile need not serve a whole image of its size. */
+    gi_job_unprepare(job);
+    return status;
 }
 
 double gpuimg_job_trailing_ms(const gpuimg_job *job)
@@ -179,7 +200,7 @@ bool gi_wanted(const gi_run *run, size_t output)
     return (run->job->wanted >> output) & 1;
 }
 
-gpuimg_status gi_emit(gi_run *run, size_t output, gpuimg_value value)
+static gpuimg_status emit(gi_run *run, size_t output, gpuimg_value value, gpuimg_image *tiled)
 {
     gpuimg_job *job = run->job;
     if (!gi_wanted(run, output))
@@ -194,11 +215,23 @@ gpuimg_status gi_emit(gi_run *run, size_t output, gpuimg_value value)
         .part = job->operation->outputs[output].has_parts ? run->part : NULL,
         .is_blank = run->is_blank,
         .is_empty = run->is_empty,
+        .tiled = tiled,
     };
+    job->has_emitted = true;
     if (job->sink.put)
         GI_TRY(job->sink.put(job->sink.user, &result, run->work->error));
     job->start_ms = gi_clock_ms(run->work->device);
     return GPUIMG_OK;
+}
+
+gpuimg_status gi_emit(gi_run *run, size_t output, gpuimg_value value)
+{
+    return emit(run, output, value, NULL);
+}
+
+gpuimg_status gi_emit_tiled(gi_run *run, gpuimg_image *image)
+{
+    return emit(run, 0, (gpuimg_value){.kind = GPUIMG_IMAGE}, image);
 }
 
 void gi_progress(const gi_run *run, double fraction)

@@ -72,6 +72,12 @@ GPUIMG_API gpuimg_status gpuimg_device_open(const gpuimg_device_params *params,
 
 GPUIMG_API const gpuimg_device_info *gpuimg_device_describe(const gpuimg_device *device);
 
+/* Whether opening a device by this choice, which may be NULL, would give the same hardware. */
+GPUIMG_API bool gpuimg_device_matches(const gpuimg_device *device, const char *choice);
+
+/* After GPUIMG_ERROR_DEVICE: whether the device is sound, and only had too little memory. */
+GPUIMG_API bool gpuimg_device_lacked_memory(const gpuimg_device *device);
+
 /* Waits for all queued work. */
 GPUIMG_API gpuimg_status gpuimg_device_finish(gpuimg_device *device, gpuimg_error *error);
 

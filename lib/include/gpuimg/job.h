@@ -89,6 +89,11 @@ typedef struct gpuimg_result {
     const char *part;  /* its name, if the output has parts */
     bool is_blank; /* only keeps a sequence in step: the run will end with GPUIMG_ERROR_NO_RESULT */
     bool is_empty; /* the run will end so too, yet this is its true result, and worth keeping */
+    /*
+     * From gpuimg_job_run_image: an image that was put together on the host, in place of
+     * `value.image`. To keep it, copy the struct and zero this one.
+     */
+    gpuimg_image *tiled;
 } gpuimg_result;
 
 typedef struct gpuimg_sink {
@@ -109,6 +114,14 @@ typedef struct gpuimg_sink {
 GPUIMG_API gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device,
                                         const gpuimg_value *input, const gpuimg_sink *sink,
                                         gpuimg_error *error);
+
+/*
+ * The same for an image on the host, of any size. If the device cannot hold the work, a local
+ * operation goes through it tile by tile and gives the same bytes; any other says what it needs.
+ */
+GPUIMG_API gpuimg_status gpuimg_job_run_image(gpuimg_job *job, gpuimg_device *device,
+                                              const gpuimg_image *image, const gpuimg_sink *sink,
+                                              gpuimg_error *error);
 
 /* Runs a job from image to image. The caller releases `result`, the last image it gave. */
 GPUIMG_API gpuimg_status gpuimg_job_apply(gpuimg_job *job, gpuimg_array *image,

@@ -1,0 +1,69 @@
+/* How much a device may hold, and what it says when that is not enough. */
+#include "device/room.h"
+
+#include <stdio.h>
+
+typedef struct amount {
+    char text[32];
+} amount;
+
+static amount amount_of(uint64_t bytes, bool rounds_up)
+{
+    const unsigned shift = bytes < (16 << 20) && bytes % (1 << 20) != 0 ? 10 : 20;
+    const uint64_t spare = rounds_up ? (1U << shift) - 1 : 0;
+    amount result;
+    snprintf(result.text, sizeof result.text, "%llu %s",
+             (unsigned long long)((bytes + spare) >> shift), shift == 10 ? "KiB" : "MiB");
+    return result;
+}
+
+static bool is_capped(const gpuimg_device *device)
+{
+    return device->params.memory > 0 && device->params.memory < device->hardware->info.memory;
+}
+
+uint64_t gi_memory_limit(const gpuimg_device *device)
+{
+    return is_capped(device) ? device->params.memory : device->hardware->info.memory;
+}
+
+uint64_t gi_free_memory(const gpuimg_device *device)
+{
+    return gi_memory_limit(device) - device->pool.used_bytes;
+}
+
+bool gpuimg_device_lacked_memory(const gpuimg_device *device)
+{
+    return device->lacked_memory;
+}
+
+gpuimg_status gi_check_room(gpuimg_device *device, const char *user, uint64_t bytes,
+                            gpuimg_error *error)
+{
+    const uint64_t limit = gi_memory_limit(device);
+    device->lacked_memory = bytes > limit;
+    if (!device->lacked_memory)
+        return GPUIMG_OK;
+    if (is_capped(device))
+        return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
+                       "%s needs %s on the device, and may use %s; raise --device-memory", user,
+                       amount_of(bytes, true).text, amount_of(limit, false).text);
+    return GI_FAIL(
+        error, GPUIMG_ERROR_DEVICE, "%s needs %s, and %s has %s; choose another with --device",
+        user, amount_of(bytes, true).text, device->hardware->name, amount_of(limit, false).text);
+}
+
+gpuimg_status gi_refuse_buffer(gpuimg_device *device, size_t bytes, cl_int code,
+                               gpuimg_error *error)
+{
+    device->lacked_memory = true;
+    return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
+                   "%s cannot allocate %s (at most %s at once): %s; try another device",
+                   device->hardware->name, amount_of(bytes, true).text,
+                   amount_of(device->hardware->max_allocation, false).text, gi_cl_cause(code));
+}
+
+void gi_forget_shortage(gpuimg_device *device)
+{
+    device->lacked_memory = false;
+}
