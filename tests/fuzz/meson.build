@@ -1,14 +1,44 @@
-# With any compiler, the target runs on seeded mutations of small files as an ordinary test.
-fuzz_replay = executable('fuzz_replay', 'readers.c', 'replay.c', dependencies: test_dep)
-test('readers', fuzz_replay, suite: 'fuzz', timeout: 300)
-
-# With clang it is also a libFuzzer program; readers.c says how to run it.
-if cc.get_id() == 'clang'
-  executable(
-    'fuzz_readers',
-    'readers.c',
-    dependencies: test_dep,
-    link_args: '-fsanitize=fuzzer',
-    build_by_default: false,
-  )
+fuzz_targets = [
+  'bmp',
+  'cube',
+  'element',
+  'exif',
+  'expression',
+  'jpeg',
+  'npy',
+  'nrrd',
+  'png',
+  'pnm',
+  'stack',
+  'stencil',
+]
+if libtiff.found()
+  fuzz_targets += 'tiff'
 endif
+
+fuzz_code = static_library(
+  'fuzz_targets',
+  'expressions.c',
+  'readers.c',
+  'targets.c',
+  dependencies: test_dep,
+)
+fuzz_replay = executable('fuzz_replay', 'replay.c', link_with: fuzz_code, dependencies: test_dep)
+
+foreach name : fuzz_targets
+  # With any compiler, a target runs on its corpus and on mutations of that as an ordinary test.
+  corpus = meson.current_source_dir() / 'corpus' / name
+  test(name, fuzz_replay, args: [name, corpus], suite: 'fuzz', timeout: 300)
+
+  # With clang it is also a libFuzzer program; targets.h says how to run it.
+  if cc.get_id() == 'clang'
+    executable(
+      'fuzz_' + name,
+      'libfuzzer.c',
+      link_with: fuzz_code,
+      dependencies: test_dep,
+      link_args: '-fsanitize=fuzzer',
+      build_by_default: false,
+    )
+  endif
+endforeach

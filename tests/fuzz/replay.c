@@ -1,39 +1,24 @@
 /*
- * Runs the fuzz target without libFuzzer.
+ * Runs a target without libFuzzer, on each file of a folder and on seeded mutations of it:
  *
- *     fuzz_replay                 on seeded mutations of a small file of each kind
- *     fuzz_replay FILE...         on those files, such as one that a fuzzer found
- *     fuzz_replay --seeds FOLDER  saves the small files instead, to start a corpus
+ *     fuzz_replay TARGET FOLDER
+ *
+ * A file whose name begins with "bad" must be refused, and any other accepted.
  */
-#include "readers.h"
+#include "targets.h"
 
 #include "base/size.h"
 
-#include <gpuimg/io.h>
-
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
-    LARGEST_INPUT = 1 << 20,
-    MUTANTS = 1500,
+    LARGEST_INPUT = 1 << 16,
+    MUTANTS = 1000,
 };
-
-static const char *const texts[] = {
-    "P1 3 2 101 010\n",
-    "P3\r\n# comment\r\n1 2 300\r\n1 2 3 4 5 300\r\n",
-    "# mask\n011\n0,1,0\n",
-    "[[-1/3, 0.5e1],\n [2, 3]]\n\"0,5\";1\n",
-};
-
-static void die(const char *what)
-{
-    perror(what);
-    exit(EXIT_FAILURE);
-}
 
 static size_t next_random(uint64_t *state, size_t below)
 {
@@ -51,71 +36,41 @@ static void mutate(uint8_t *bytes, size_t size, uint64_t *state)
                                   : *byte ^ 1U << next_random(state, 8);
 }
 
-static void run_mutants(const uint8_t *seed, size_t size)
+static void run_mutants(const char *target, input seed)
 {
     static uint8_t mutant[LARGEST_INPUT];
-    uint64_t state = size;
+    uint64_t state = seed.size;
     for (size_t i = 0; i < MUTANTS; i++) {
-        memcpy(mutant, seed, size);
+        memcpy(mutant, seed.bytes, seed.size);
         for (size_t changes = i % 4; changes > 0; changes--)
-            mutate(mutant, size, &state);
-        LLVMFuzzerTestOneInput(mutant, i % 4 ? size : size - i / 4 % size);
+            mutate(mutant, seed.size, &state);
+        run_target(target, (input){mutant, i % 4 ? seed.size : seed.size - i / 4 % seed.size});
     }
 }
 
-static void use_seed(const uint8_t *seed, size_t size, const char *folder)
+static void replay(const char *target, const char *path)
 {
-    static unsigned saved;
-    if (!folder) {
-        run_mutants(seed, size);
-        return;
-    }
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/seed-%u", folder, saved++);
-    FILE *file = fopen(path, "wb");
-    if (!file || fwrite(seed, 1, size, file) != size || fclose(file) != 0)
-        die(path);
-}
-
-static size_t encode(const gpuimg_format *format, uint8_t *bytes)
-{
-    uint16_t pixels[17][5];
-    for (unsigned i = 0; i < 17 * 5; i++)
-        pixels[i / 5][i % 5] = (uint16_t)(i * i % 1000);
-    const gpuimg_image image = {{5, 17, 1, GPUIMG_U16, 1000}, pixels, sizeof pixels[0]};
-    FILE *file = tmpfile();
-    gpuimg_writer *writer = NULL;
-    if (!file ||
-        gpuimg_writer_open_fd(fileno(file), GPUIMG_WRITE_PARAMS(.format = format), &writer, NULL) ||
-        gpuimg_writer_put(writer, &image, NULL) || gpuimg_writer_commit(writer, NULL))
-        die(format->name);
-    gpuimg_writer_close(writer);
-    const ssize_t size = pread(fileno(file), bytes, LARGEST_INPUT, 0);
-    if (size <= 0)
-        die(format->name);
+    static uint8_t bytes[LARGEST_INPUT];
+    fprintf(stderr, "%s\n", path);
+    FILE *file = fopen(path, "rb");
+    require(file != NULL, "the input can be opened");
+    const input seed = {bytes, fread(bytes, 1, sizeof bytes, file)};
     fclose(file);
-    return (size_t)size;
+    const bool is_bad = strncmp(strrchr(path, '/'), "/bad", strlen("/bad")) == 0;
+    require(run_target(target, seed) != is_bad, is_bad ? "it is refused" : "it is accepted");
+    if (seed.size > 0)
+        run_mutants(target, seed);
 }
 
 int main(int argc, char **argv)
 {
-    static uint8_t bytes[LARGEST_INPUT];
-    const char *folder = argc == 3 && strcmp(argv[1], "--seeds") == 0 ? argv[2] : NULL;
-    if (argc > 1 && !folder) {
-        for (int i = 1; i < argc; i++) {
-            FILE *file = fopen(argv[i], "rb");
-            if (!file)
-                die(argv[i]);
-            LLVMFuzzerTestOneInput(bytes, fread(bytes, 1, sizeof bytes, file));
-            fclose(file);
-        }
-        return EXIT_SUCCESS;
-    }
-    for (size_t i = 0; i < GI_COUNT(texts); i++)
-        use_seed((const uint8_t *)texts[i], strlen(texts[i]), folder);
-    const gpuimg_format *format = NULL;
-    for (size_t i = 0; (format = gpuimg_format_at(i)); i++)
-        if (format->available)
-            use_seed(bytes, encode(format, bytes), folder);
+    require(argc == 3, "the arguments are a target and a folder");
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof pattern, "%s/*", argv[2]);
+    glob_t found;
+    require(glob(pattern, 0, NULL, &found) == 0, "the folder holds inputs");
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        replay(argv[1], found.gl_pathv[i]);
+    globfree(&found);
     return EXIT_SUCCESS;
 }
