@@ -1,4 +1,5 @@
 /* BMP. stb codes the pixels; the header is read here too, since stb overlooks a short file. */
+#include "base/image.h"
 #include "base/metadata.h"
 #include "base/size.h"
 #include "io/bytes.h"
@@ -6,6 +7,7 @@
 #include "io/stb.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Offsets in the file. OS/2's header is the short one, with 16-bit sides. */
 enum {
@@ -17,11 +19,13 @@ enum {
     OS2_BITS = 24,
     OS2_END = 26,
     HEIGHT = 22,
+    PLANES = 26,
     BITS = 28,
     COMPRESSION = 30,
     X_RESOLUTION = 38,
     Y_RESOLUTION = 42,
     WINDOWS_END = 54,
+    GREY_PIXELS = WINDOWS_END + 4 * 256, /* after a palette */
 };
 
 enum {
@@ -112,11 +116,39 @@ gpuimg_status gi_bmp_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_err
     return GPUIMG_OK;
 }
 
+/* stb writes no palettes, so this is ours. Rows run bottom to top. */
+static gpuimg_status encode_grey(const gpuimg_image *image, gi_encoded *file, gpuimg_error *error)
+{
+    const gpuimg_layout *layout = &image->layout;
+    const size_t row_size = gi_round_up(layout->width, 4);
+    file->size = GREY_PIXELS + row_size * layout->height;
+    uint8_t *bytes = file->bytes = calloc(file->size, 1);
+    if (!bytes)
+        return GI_NO_MEMORY(error);
+    bytes[0] = 'B';
+    bytes[1] = 'M';
+    gi_store_little(bytes + FILE_SIZE, 4, (uint32_t)file->size);
+    gi_store_little(bytes + PIXEL_OFFSET, 4, GREY_PIXELS);
+    gi_store_little(bytes + INFO_SIZE, 4, WINDOWS_END - INFO_SIZE);
+    gi_store_little(bytes + WIDTH, 4, (uint32_t)layout->width);
+    gi_store_little(bytes + HEIGHT, 4, (uint32_t)layout->height);
+    bytes[PLANES] = 1;
+    bytes[BITS] = 8;
+    for (size_t level = 0; level <= UINT8_MAX; level++)
+        memset(bytes + WINDOWS_END + 4 * level, (int)level, 3);
+    for (size_t y = 0; y < layout->height; y++)
+        memcpy(bytes + file->size - (y + 1) * row_size, gi_row(image, y), layout->width);
+    return GPUIMG_OK;
+}
+
 gpuimg_status gi_bmp_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error)
 {
     const gi_resolution resolution = gi_metadata_of(image)->resolution;
+    GI_TRY(gi_stb_check_size(&image->layout, error));
     gi_encoded file = {0};
-    gpuimg_status status = gi_stb_encode(GI_STB_BMP, image, &file, error);
+    gpuimg_status status = image->layout.channels == 1
+                               ? encode_grey(image, &file, error)
+                               : gi_stb_encode(GI_STB_BMP, image, &file, error);
     if (status == GPUIMG_OK) {
         uint32_t xy[2];
         if (resolution.unit && gi_resolution_round(resolution, GI_UNIT_METRE, INT32_MAX, xy)) {

@@ -10,13 +10,11 @@ enum {
     ZLIB_MEMORY_LEVEL = 8,
 };
 
-static size_t deflate_by_zlib(gi_search search, const uint8_t *bytes, size_t size, bool is_last,
-                              uint8_t *packed)
+size_t gi_deflate_by_zlib(int effort, int strategy, const uint8_t *bytes, size_t size, bool is_last,
+                          uint8_t *packed)
 {
     z_stream stream = {.next_in = bytes, .avail_in = (uInt)size};
-    const int level = search == GI_SEARCH_THOROUGH ? Z_DEFAULT_COMPRESSION : ZLIB_QUICK_LEVEL;
-    const int strategy = search == GI_SEARCH_RUNS ? Z_RLE : Z_FILTERED;
-    if (deflateInit2(&stream, level, Z_DEFLATED, -MAX_WBITS, ZLIB_MEMORY_LEVEL, strategy) != Z_OK)
+    if (deflateInit2(&stream, effort, Z_DEFLATED, -MAX_WBITS, ZLIB_MEMORY_LEVEL, strategy) != Z_OK)
         return 0;
     stream.next_out = packed;
     stream.avail_out = (uInt)gi_deflate_bound(size);
@@ -52,11 +50,9 @@ uint32_t gi_adler32(uint32_t adler, const uint8_t *bytes, size_t size)
     return isal_adler32(adler, bytes, size);
 }
 
-size_t gi_deflate_piece(gi_deflater *deflater, gi_search search, const uint8_t *bytes, size_t size,
-                        bool is_last, uint8_t *packed)
+static size_t deflate_by_isal(gi_deflater *deflater, gi_search search, const uint8_t *bytes,
+                              size_t size, bool is_last, uint8_t *packed)
 {
-    if (search == GI_SEARCH_THOROUGH)
-        return deflate_by_zlib(search, bytes, size, is_last, packed);
     struct isal_zstream *stream = &deflater->stream;
     isal_deflate_stateless_init(stream);
     stream->level = 1;
@@ -88,14 +84,21 @@ uint32_t gi_adler32(uint32_t adler, const uint8_t *bytes, size_t size)
     return (uint32_t)adler32(adler, bytes, (uInt)size);
 }
 
-size_t gi_deflate_piece(gi_deflater *deflater, gi_search search, const uint8_t *bytes, size_t size,
+#endif
+
+size_t gi_deflate_piece(gi_deflater *deflater, gi_method method, const uint8_t *bytes, size_t size,
                         bool is_last, uint8_t *packed)
 {
-    (void)deflater;
-    return deflate_by_zlib(search, bytes, size, is_last, packed);
-}
-
+    if (method.search == GI_SEARCH_THOROUGH)
+        return gi_deflate_thoroughly(method.level, bytes, size, is_last, packed);
+#if GI_HAVE_ISAL
+    if (method.level == 1)
+        return deflate_by_isal(deflater, method.search, bytes, size, is_last, packed);
 #endif
+    (void)deflater;
+    const int strategy = method.search == GI_SEARCH_RUNS ? Z_RLE : Z_FILTERED;
+    return gi_deflate_by_zlib(ZLIB_QUICK_LEVEL, strategy, bytes, size, is_last, packed);
+}
 
 gi_deflater *gi_deflater_create(void)
 {

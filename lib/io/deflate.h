@@ -1,4 +1,4 @@
-/* Deflate and its checksums, from ISA-L where the build has it, and else from zlib. */
+/* Deflate and its checksums, from ISA-L and libdeflate where the build has them, else from zlib. */
 #ifndef GI_IO_DEFLATE_H
 #define GI_IO_DEFLATE_H
 
@@ -17,6 +17,13 @@ typedef enum gi_search {
     GI_SEARCH_THOROUGH, /* the best of many such repeats, as libpng does: several times slower */
 } gi_search;
 
+#define GI_HIGHEST_LEVEL 9
+
+typedef struct gi_method {
+    gi_search search;
+    unsigned level; /* of compression, as in gpuimg_write_params: from 1 */
+} gi_method;
+
 typedef struct gi_deflater gi_deflater;
 
 /* NULL if memory runs out. */
@@ -32,8 +39,16 @@ static inline size_t gi_deflate_bound(size_t size)
  * Compresses bytes into bare blocks that refer to nothing before them and end on a whole byte, so
  * that pieces can be joined. `packed` has room for the bound. Returns their size, or 0 on failure.
  */
-size_t gi_deflate_piece(gi_deflater *deflater, gi_search search, const uint8_t *bytes, size_t size,
+size_t gi_deflate_piece(gi_deflater *deflater, gi_method method, const uint8_t *bytes, size_t size,
                         bool is_last, uint8_t *packed);
+
+/* What that chooses between. */
+size_t gi_deflate_by_zlib(int effort, int strategy, const uint8_t *bytes, size_t size, bool is_last,
+                          uint8_t *packed);
+
+/* Level 1 asks for this only where repeats abound, and so gets more effort than level 3. */
+size_t gi_deflate_thoroughly(unsigned level, const uint8_t *bytes, size_t size, bool is_last,
+                             uint8_t *packed);
 
 typedef struct gi_span {
     uint8_t *next;

@@ -116,7 +116,7 @@ static const gi_codec codecs[] = {
     },
     [BMP] = {
         .format = {NAMES("bmp", "bmp"), .available = true, .holds_integers = true},
-        .channels = GI_RGB | GI_RGB_ALPHA,
+        .channels = GI_GREY | GI_RGB | GI_RGB_ALPHA,
         .integer_bits = 8,
         .longest_side = 1 << 24,
         .ignores_trailer = true,

@@ -2,37 +2,21 @@
  * JPEG. stb codes the pixels and ignores the rest, so the segments are walked here: for the
  * metadata, for the size before anything is allocated, and to find where the image ends.
  */
+#include "io/jpeg.h"
 #include "base/image.h"
 #include "base/size.h"
 #include "io/bytes.h"
 #include "io/exif.h"
 #include "io/formats.h"
 #include "io/orient.h"
-#include "io/stb.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum marker {
-    BASELINE_FRAME = 0xc0,
-    PROGRESSIVE_FRAME = 0xc2,
-    HUFFMAN_TABLES = 0xc4,
-    LAST_FRAME = 0xcf,
-    FIRST_RESTART = 0xd0,
-    START_OF_IMAGE = 0xd8,
-    END_OF_IMAGE = 0xd9,
-    START_OF_SCAN = 0xda,
-    APP0 = 0xe0,
-    APP1 = 0xe1,
-    APP2 = 0xe2,
-    MARKER_PREFIX = 0xff,
-};
-
 #define ICC_LABEL "ICC_PROFILE"
 
 enum {
-    SEGMENT_HEADER = 4, /* the marker and the length */
     /* A JFIF segment's data: its label, a version, the unit, two densities, a thumbnail's size. */
     JFIF_UNIT = 7,
     JFIF_X = 8,
@@ -70,7 +54,7 @@ static gpuimg_status note_frame(struct survey *survey, struct segment frame, gpu
 {
     if (frame.size < 6 || survey->layout.type)
         return GI_BAD_FILE(error, "the JPEG is damaged: its frame header is invalid");
-    if (frame.marker > PROGRESSIVE_FRAME || frame.data[0] != 8)
+    if (frame.marker > GI_JPEG_PROGRESSIVE_FRAME || frame.data[0] != 8)
         return GI_BAD_FILE(error, "lossless, arithmetic and 12-bit JPEG are not supported; "
                                   "convert it to PNG first");
     survey->layout = (gpuimg_layout){
@@ -109,21 +93,21 @@ static void note_density(gpuimg_metadata *metadata, const uint8_t *jfif)
 static gpuimg_status note_segment(struct survey *survey, struct segment segment,
                                   gpuimg_error *error)
 {
-    if (segment.marker == HUFFMAN_TABLES)
+    if (segment.marker == GI_JPEG_HUFFMAN_TABLES)
         return check_huffman_tables(segment, error);
-    if (segment.marker >= BASELINE_FRAME && segment.marker <= LAST_FRAME)
+    if (segment.marker >= GI_JPEG_BASELINE_FRAME && segment.marker <= GI_JPEG_LAST_FRAME)
         return note_frame(survey, segment, error);
-    if (has_label(segment, APP2, ICC_LABEL) && segment.size > ICC_HEADER)
+    if (has_label(segment, GI_JPEG_APP2, ICC_LABEL) && segment.size > ICC_HEADER)
         return gi_metadata_append_profile(survey->metadata, segment.data + ICC_HEADER,
                                           segment.size - ICC_HEADER, error);
-    if (has_label(segment, APP0, "JFIF") && segment.size >= JFIF_SIZE)
+    if (has_label(segment, GI_JPEG_APP0, "JFIF") && segment.size >= JFIF_SIZE)
         note_density(survey->metadata, segment.data);
-    if (has_label(segment, APP1, "Exif") && segment.size > 6)
+    if (has_label(segment, GI_JPEG_APP1, "Exif") && segment.size > 6)
         survey->exif = gi_exif_parse(segment.data + 6, segment.size - 6);
-    survey->has_scan |= segment.marker == START_OF_SCAN;
+    survey->has_scan |= segment.marker == GI_JPEG_START_OF_SCAN;
     survey->has_attachments |=
-        has_label(segment, APP2, "MPF") ||
-        (segment.marker == APP1 && memmem(segment.data, segment.size, ":Directory", 10));
+        has_label(segment, GI_JPEG_APP2, "MPF") ||
+        (segment.marker == GI_JPEG_APP1 && memmem(segment.data, segment.size, ":Directory", 10));
     return GPUIMG_OK;
 }
 
@@ -132,9 +116,9 @@ static int next_marker(gi_source *source, size_t *offset)
 {
     for (int previous = 0;;) {
         const int byte = gi_source_at(source, (*offset)++);
-        const bool is_restart = byte >= FIRST_RESTART && byte < START_OF_IMAGE;
-        if (byte == GI_END ||
-            (previous == MARKER_PREFIX && byte != 0 && byte != MARKER_PREFIX && !is_restart))
+        const bool is_restart = byte >= GI_JPEG_FIRST_RESTART && byte < GI_JPEG_START_OF_IMAGE;
+        if (byte == GI_END || (previous == GI_JPEG_MARKER_PREFIX && byte != 0 &&
+                               byte != GI_JPEG_MARKER_PREFIX && !is_restart))
             return byte;
         previous = byte;
     }
@@ -143,8 +127,8 @@ static int next_marker(gi_source *source, size_t *offset)
 static gpuimg_status walk_segments(gi_source *source, struct survey *survey, gpuimg_error *error)
 {
     survey->size = 2;
-    for (int marker; (marker = next_marker(source, &survey->size)) != END_OF_IMAGE;) {
-        if (marker == START_OF_IMAGE)
+    for (int marker; (marker = next_marker(source, &survey->size)) != GI_JPEG_END_OF_IMAGE;) {
+        if (marker == GI_JPEG_START_OF_IMAGE)
             return GI_BAD_FILE(error, "the JPEG is damaged: another image begins inside it");
         const uint8_t *file = marker == GI_END ? NULL : gi_source_peek(source, survey->size + 2);
         const size_t length = file ? gi_load_big(file + survey->size, 2) : 0;
@@ -192,17 +176,17 @@ static void set_density(uint8_t *jfif, gi_resolution resolution)
     gi_store_big(jfif + JFIF_Y, 2, xy[1]);
 }
 
-static gpuimg_status write_profile(int fd, const gpuimg_metadata *metadata, gpuimg_error *error)
+static gpuimg_status write_profile(int fd, const gpuimg_image *image, gpuimg_error *error)
 {
-    /* stb stores grey as colour too, so only a colour profile is true of its files. */
+    const gpuimg_metadata *metadata = gi_metadata_of(image);
     const size_t pieces = gi_divide_up(metadata->profile_size, ICC_PIECE);
-    if (!gi_profile_fits(metadata, 3) || pieces > UINT8_MAX)
+    if (!gi_profile_fits(metadata, image->layout.channels) || pieces > UINT8_MAX)
         return GPUIMG_OK;
     for (size_t i = 0; i < pieces; i++) {
         const size_t size = gi_min(ICC_PIECE, metadata->profile_size - i * ICC_PIECE);
-        uint8_t header[SEGMENT_HEADER + ICC_HEADER] = {MARKER_PREFIX, APP2};
+        uint8_t header[GI_JPEG_SEGMENT_HEADER + ICC_HEADER] = {GI_JPEG_MARKER_PREFIX, GI_JPEG_APP2};
         gi_store_big(header + 2, 2, (uint32_t)(2 + ICC_HEADER + size));
-        memcpy(header + SEGMENT_HEADER, ICC_LABEL, sizeof ICC_LABEL);
+        memcpy(header + GI_JPEG_SEGMENT_HEADER, ICC_LABEL, sizeof ICC_LABEL);
         header[sizeof header - 2] = (uint8_t)(i + 1);
         header[sizeof header - 1] = (uint8_t)pieces;
         GI_TRY(gi_write_all(fd, header, sizeof header, error));
@@ -212,14 +196,14 @@ static gpuimg_status write_profile(int fd, const gpuimg_metadata *metadata, gpui
 }
 
 /* stb's file begins with its JFIF segment, which a profile must follow. */
-static gpuimg_status write_with_metadata(int fd, const gi_encoded *file,
-                                         const gpuimg_metadata *metadata, gpuimg_error *error)
+static gpuimg_status write_with_metadata(int fd, const gi_encoded *file, const gpuimg_image *image,
+                                         gpuimg_error *error)
 {
-    const size_t jfif = 2 + SEGMENT_HEADER;
+    const size_t jfif = 2 + GI_JPEG_SEGMENT_HEADER;
     const size_t rest = jfif + JFIF_SIZE;
-    set_density(file->bytes + jfif, metadata->resolution);
+    set_density(file->bytes + jfif, gi_metadata_of(image)->resolution);
     GI_TRY(gi_write_all(fd, file->bytes, rest, error));
-    GI_TRY(write_profile(fd, metadata, error));
+    GI_TRY(write_profile(fd, image, error));
     return gi_write_all(fd, file->bytes + rest, file->size - rest, error);
 }
 
@@ -227,8 +211,10 @@ gpuimg_status gi_jpeg_write(gpuimg_writer *writer, const gpuimg_image *image, gp
 {
     gi_encoded file = {0};
     gpuimg_status status = gi_stb_encode(GI_STB_JPEG, image, &file, error);
+    if (status == GPUIMG_OK && image->layout.channels == 1)
+        status = gi_jpeg_drop_chroma(&file, &image->layout, error);
     if (status == GPUIMG_OK)
-        status = write_with_metadata(writer->output.fd, &file, gi_metadata_of(image), error);
+        status = write_with_metadata(writer->output.fd, &file, image, error);
     free(file.bytes);
     return status;
 }

@@ -1,13 +1,16 @@
 isal = dependency('libisal', required: get_option('isal'))
+libdeflate = dependency('libdeflate', required: get_option('auto_features'))
 zlib = dependency('zlib')
 libpng = dependency('libpng', version: '>=1.6')
 
-lib_dependencies += [libpng, zlib, isal, dependency('stb', include_type: 'system')]
+lib_dependencies += [libpng, zlib, isal, libdeflate, dependency('stb', include_type: 'system')]
 lib_arguments += '-DGI_HAVE_ISAL=@0@'.format(isal.found().to_int())
+lib_arguments += '-DGI_HAVE_LIBDEFLATE=@0@'.format(libdeflate.found().to_int())
 
 lib_sources += files(
   'bmp.c',
   'deflate.c',
+  'deflate_thorough.c',
   'description.c',
   'exif.c',
   'formats.c',
@@ -15,6 +18,7 @@ lib_sources += files(
   'gzip.c',
   'inflate.c',
   'jpeg.c',
+  'jpeg_grey.c',
   'mesh/glb.c',
   'mesh/mesh.c',
   'mesh/obj.c',
@@ -28,6 +32,8 @@ lib_sources += files(
   'png_decode.c',
   'png_encode.c',
   'png_filter.c',
+  'png_pack.c',
+  'png_recipe.c',
   'pnm.c',
   'raster.c',
   'reader.c',

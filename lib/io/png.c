@@ -10,11 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Deflate cannot shrink anything by more than this. */
-enum {
-    BEST_COMPRESSION = 1032,
-};
-
 struct file {
     png_structp png;
     png_infop info;
@@ -22,6 +17,7 @@ struct file {
     gi_source *source; /* NULL when writing */
     int fd;
     uint8_t chunk_header[GI_PNG_CHUNK_HEADER]; /* the last that libpng read */
+    uint64_t pixel_allowance;                  /* the bytes of IDAT that libpng may yet read */
     char warning[128];
 };
 
@@ -55,6 +51,11 @@ static void on_read(png_structp png, png_bytep bytes, size_t size)
     }
     if (png_get_io_state(png) & PNG_IO_CHUNK_HDR && size == GI_PNG_CHUNK_HEADER)
         memcpy(file->chunk_header, bytes, size);
+    /* libpng would inflate any amount of surplus, only to drop it. */
+    if (png_get_io_state(png) & PNG_IO_CHUNK_DATA &&
+        memcmp(file->chunk_header + 4, "IDAT", 4) == 0 &&
+        __builtin_sub_overflow(file->pixel_allowance, size, &file->pixel_allowance))
+        png_error(png, "too much image data");
 }
 
 static void on_write(png_structp png, png_bytep bytes, size_t size)
@@ -133,8 +134,12 @@ static bool suits_fast_decoder(const struct file *file, const gpuimg_layout *lay
            layout->height >= GI_FILTER_LANES && gi_row_bytes(layout) <= GI_PNG_LONGEST_ROW;
 }
 
-static gpuimg_status read_pixels_by_libpng(const struct file *file, gpuimg_image *image)
+static gpuimg_status read_pixels_by_libpng(struct file *file, gpuimg_image *image)
 {
+    /* Generous even to a writer that stores each row in a block of its own. */
+    file->pixel_allowance =
+        2 * (png_get_rowbytes(file->png, file->info) + 16) * image->layout.height +
+        GI_PNG_MOST_SURPLUS / GI_PNG_BEST_COMPRESSION;
     if (needs_expanding(file))
         png_set_expand(file->png);
     png_set_packing(file->png);
@@ -157,11 +162,15 @@ static gpuimg_status read_file(struct file *file, const gpuimg_reader *reader, g
     relax(file->png);
     png_set_crc_action(file->png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_set_read_fn(file->png, file, on_read);
+    /* Text is not kept, so there is no need to inflate and store whatever it may expand to. */
+    static const png_byte texts[] = "tEXt\0zTXt\0iTXt";
+    png_set_keep_unknown_chunks(file->png, PNG_HANDLE_CHUNK_NEVER, texts, 3);
     png_read_info(file->png, file->info);
 
     const gpuimg_layout layout = layout_of(file);
     GI_TRY(gi_reader_admit(reader, &layout, file->error));
-    const size_t least = png_get_rowbytes(file->png, file->info) * layout.height / BEST_COMPRESSION;
+    const size_t least =
+        png_get_rowbytes(file->png, file->info) * layout.height / GI_PNG_BEST_COMPRESSION;
     if (!gi_source_peek(file->source, least))
         return GI_TOO_SHORT(file->error, &layout);
 
@@ -225,7 +234,8 @@ static void write_metadata(const struct file *file, const gpuimg_image *image)
         png_set_sRGB(file->png, file->info, metadata->srgb_intent);
 }
 
-static gpuimg_status write_file(struct file *file, const gpuimg_image *image, unsigned threads)
+static gpuimg_status write_file(struct file *file, const gpuimg_image *image,
+                                const gpuimg_write_params *params)
 {
     const gpuimg_layout *layout = &image->layout;
     const int colour_type = (gi_colours(layout) == 3 ? PNG_COLOR_MASK_COLOR : 0) |
@@ -237,16 +247,17 @@ static gpuimg_status write_file(struct file *file, const gpuimg_image *image, un
                  PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
     write_metadata(file, image);
     png_write_info(file->png, file->info);
-    GI_TRY(gi_png_write_pixels(file->fd, image, threads, file->error));
+    GI_TRY(gi_png_write_pixels(file->fd, image, params, file->error));
     png_write_chunk(file->png, (png_const_bytep) "IEND", NULL, 0);
     return GPUIMG_OK;
 }
 
-static gpuimg_status try_writing(struct file *file, const gpuimg_image *image, unsigned threads)
+static gpuimg_status try_writing(struct file *file, const gpuimg_image *image,
+                                 const gpuimg_write_params *params)
 {
     if (setjmp(png_jmpbuf(file->png)))
         return GPUIMG_ERROR_INPUT;
-    return write_file(file, image, threads);
+    return write_file(file, image, params);
 }
 
 gpuimg_status gi_png_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error)
@@ -259,7 +270,7 @@ gpuimg_status gi_png_write(gpuimg_writer *writer, const gpuimg_image *image, gpu
     file.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &file, on_error, on_warning);
     file.info = png_create_info_struct(file.png);
     const gpuimg_status status =
-        file.info ? try_writing(&file, image, writer->params.threads) : GI_NO_MEMORY(error);
+        file.info ? try_writing(&file, image, &writer->params) : GI_NO_MEMORY(error);
     png_destroy_write_struct(&file.png, &file.info);
     return status;
 }

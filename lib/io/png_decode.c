@@ -157,11 +157,14 @@ static gpuimg_status read_band(struct decoder *decoder, gpuimg_image *image, siz
     return GPUIMG_OK;
 }
 
-/* Like libpng, this forgives surplus pixels, and passes over the chunks that it may ignore. */
+/* Like libpng, this forgives some surplus pixels, and passes over the chunks that it may ignore. */
 static gpuimg_status read_to_end(struct decoder *decoder, gpuimg_error *error)
 {
-    while (!decoder->stream_ended) {
-        gi_span surplus = {decoder->band, decoder->band_rows * decoder->row_size};
+    const size_t size = decoder->band_rows * decoder->row_size;
+    for (size_t dropped = 0; !decoder->stream_ended; dropped += size) {
+        if (dropped > GI_PNG_MOST_SURPLUS)
+            return GI_BAD_FILE(error, "the PNG is damaged: too much image data");
+        gi_span surplus = {decoder->band, size};
         GI_TRY(inflate_into(decoder, &surplus, error));
     }
     while (!in_chunk(decoder, "IEND")) {

@@ -11,6 +11,7 @@ typedef enum gi_filter {
     GI_FILTER_UP,
     GI_FILTER_AVERAGE,
     GI_FILTER_PAETH,
+    GI_FILTER_BY_ROW, /* no filter itself: the encoder chooses one for each row */
 } gi_filter;
 
 enum {

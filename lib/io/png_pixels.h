@@ -8,7 +8,9 @@
 enum {
     GI_PNG_CHUNK_HEADER = 8, /* the length and the name */
     GI_PNG_CRC = 4,
-    GI_PNG_LONGEST_ROW = 1 << 26, /* in bytes; keeps every piece within what deflate.h takes */
+    GI_PNG_MOST_SURPLUS = 16 << 20, /* bytes after the last row; more are taken for damage */
+    GI_PNG_BEST_COMPRESSION = 1032, /* deflate cannot shrink anything by more */
+    GI_PNG_LONGEST_ROW = 1 << 26,   /* in bytes; keeps every piece within what deflate.h takes */
 };
 
 /* How the samples of a layout that fits PNG are stored. */
@@ -24,8 +26,8 @@ static inline gi_encoding gi_png_encoding(const gpuimg_layout *layout)
 gpuimg_status gi_png_read_pixels(gi_source *source, const uint8_t header[GI_PNG_CHUNK_HEADER],
                                  gpuimg_image *image, gpuimg_error *error);
 
-/* Writes the IDAT chunks. Their bytes do not depend on `threads`, where 0 means every core. */
-gpuimg_status gi_png_write_pixels(int fd, const gpuimg_image *image, unsigned threads,
-                                  gpuimg_error *error);
+/* Writes the IDAT chunks. Their bytes do not depend on the number of threads. */
+gpuimg_status gi_png_write_pixels(int fd, const gpuimg_image *image,
+                                  const gpuimg_write_params *params, gpuimg_error *error);
 
 #endif

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Above 90, stb keeps the colour channels at full resolution. */
 enum {
-    JPEG_QUALITY = 95,
+    JPEG_QUALITY = 95, /* above 90, stb keeps the colour channels at full resolution */
+    LONGEST_HEADER = 2048,
 };
 
 gpuimg_status gi_stb_decode(gpuimg_reader *reader, size_t size, unsigned channels,
@@ -60,16 +60,22 @@ static void append(void *context, void *bytes, int size)
     file->size += (size_t)size;
 }
 
+gpuimg_status gi_stb_check_size(const gpuimg_layout *layout, gpuimg_error *error)
+{
+    /* stb counts bytes in an int, and pads rows to four. */
+    if ((gi_row_bytes(layout) + 3) * layout->height > INT_MAX - LONGEST_HEADER)
+        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                       "an image of %zux%zu is too large for this format; write png or tiff",
+                       layout->width, layout->height);
+    return GPUIMG_OK;
+}
+
 gpuimg_status gi_stb_encode(gi_stb_format format, const gpuimg_image *image, gi_encoded *file,
                             gpuimg_error *error)
 {
     const gpuimg_layout *layout = &image->layout;
     const size_t row_size = gi_row_bytes(layout);
-    /* stb counts bytes in an int, and pads rows to four. */
-    if ((row_size + 3) * layout->height > INT_MAX - 1024)
-        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
-                       "an image of %zux%zu is too large for this format; write png or tiff",
-                       layout->width, layout->height);
+    GI_TRY(gi_stb_check_size(layout, error));
     uint8_t *pixels = malloc(row_size * layout->height);
     if (!pixels)
         return GI_NO_MEMORY(error);

@@ -23,6 +23,9 @@ typedef enum gi_stb_format {
     GI_STB_BMP,
 } gi_stb_format;
 
+/* Refuses an image that stb could not write, or read again. */
+gpuimg_status gi_stb_check_size(const gpuimg_layout *layout, gpuimg_error *error);
+
 gpuimg_status gi_stb_encode(gi_stb_format format, const gpuimg_image *image, gi_encoded *file,
                             gpuimg_error *error);
 

@@ -22,6 +22,7 @@ enum {
 struct stack {
     gi_tiff_file file;
     uint64_t classic_limit;
+    unsigned compression;
     size_t pages;
     char *description; /* the first page's, if it is about the whole stack */
     size_t described_pages;
@@ -34,6 +35,7 @@ static gpuimg_status create_stack(gpuimg_writer *writer, gpuimg_error *error)
         return GI_NO_MEMORY(error);
     writer->state = stack;
     stack->classic_limit = CLASSIC_LIMIT;
+    stack->compression = writer->params.compression;
     stack->file.fd = writer->output.fd;
     return writer->output.target ? GPUIMG_OK : gi_tiff_use_scratch(&stack->file, error);
 }
@@ -89,6 +91,26 @@ static gpuimg_status set_description(struct stack *stack, const gpuimg_image *im
     return GPUIMG_OK;
 }
 
+static void set_compression(const struct stack *stack, const gpuimg_layout *layout)
+{
+    TIFF *tiff = stack->file.tiff;
+    if (stack->compression > 1 && TIFFIsCODECConfigured(COMPRESSION_ADOBE_DEFLATE)) {
+        TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
+        TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, (int)stack->compression);
+        /* Few programs undo the predictor for floats. */
+        if (layout->maxval > 1)
+            TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+        return;
+    }
+    /*
+     * ImageJ takes the uncompressed pages of its own stacks to follow each other with no gap, and
+     * libtiff puts tags between them. With any compression it looks each page up.
+     */
+    TIFFSetField(tiff, TIFFTAG_COMPRESSION,
+                 gi_is_imagej_description(stack->description) ? COMPRESSION_PACKBITS
+                                                              : COMPRESSION_NONE);
+}
+
 static bool write_strips(TIFF *tiff, const gpuimg_image *image, size_t strip_rows, uint8_t *strip)
 {
     const gpuimg_layout *layout = &image->layout;
@@ -114,13 +136,7 @@ static gpuimg_status write_page(struct stack *stack, const gpuimg_image *image, 
     set_layout(tiff, layout, strip_rows);
     GI_TRY(set_description(stack, image, error));
     GI_TRY(gi_tiff_write_tags(tiff, encoding_of(layout).bits, image, error));
-    /*
-     * ImageJ takes the uncompressed pages of its own stacks to follow each other with no gap, and
-     * libtiff puts tags between them. With any compression it looks each page up.
-     */
-    TIFFSetField(tiff, TIFFTAG_COMPRESSION,
-                 gi_is_imagej_description(stack->description) ? COMPRESSION_PACKBITS
-                                                              : COMPRESSION_NONE);
+    set_compression(stack, layout);
 
     uint8_t *strip = malloc(strip_rows * gi_row_bytes(layout));
     if (!strip)

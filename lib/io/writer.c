@@ -2,6 +2,7 @@
 #include "base/convert.h"
 #include "base/image.h"
 #include "io/codec.h"
+#include "io/deflate.h"
 #include "io/mesh/mesh.h"
 
 #include <stdlib.h>
@@ -13,6 +14,9 @@ static gpuimg_status create(const gpuimg_write_params *params, const char *path,
     *writer = NULL;
     gpuimg_write_params wish;
     gi_params_copy(&wish, sizeof wish, params);
+    if (wish.compression > GI_HIGHEST_LEVEL)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "there is no compression of %u; give 1 to %d",
+                       wish.compression, GI_HIGHEST_LEVEL);
     const char *dot = path ? strrchr(path, '.') : NULL;
     /* By name, since the caller's struct may be a copy of ours. */
     const char *name = wish.format ? wish.format->name : dot ? dot + 1 : NULL;

@@ -1,15 +1,20 @@
-fixtures = static_library('fixtures', 'fixtures.c', dependencies: test_dep)
+fixtures = static_library('fixtures', 'fixtures.c', 'volumes.c', dependencies: [test_dep, zlib])
 
 io_suites = {
   'bmp': [],
   'convert': [],
+  'cube': [],
+  'decimal': [],
   'grid': [],
   'jpeg': [],
+  'mesh': [],
   'npy': [],
+  'nrrd': [],
   'output': [],
   'png': [libpng, zlib],
   'pnm': [],
   'round_trip': [],
+  'stack': [],
 }
 if libtiff.found()
   io_suites += {'tiff': [libtiff]}

@@ -28,7 +28,7 @@ TEST(unreadable_files_are_refused)
     assert_refused(paletted(0, 0, 0), "empty");
 }
 
-TEST(grey_is_written_as_colour_with_its_resolution)
+TEST(grey_with_alpha_is_written_as_colour_with_its_resolution)
 {
     gpuimg_image image = image_of(LAYOUT(1, 1, 2, GPUIMG_U16), SAMPLES(257, 514));
     add_metadata(&image, 132);
@@ -44,7 +44,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_palette_gives_grey_only_if_it_is_grey),
         cmocka_unit_test(unreadable_files_are_refused),
-        cmocka_unit_test(grey_is_written_as_colour_with_its_resolution),
+        cmocka_unit_test(grey_with_alpha_is_written_as_colour_with_its_resolution),
     };
     return RUN_SUITE(tests);
 }

@@ -1,6 +1,8 @@
 /* JPEG: what is done around stb. */
 #include "fixtures.h"
 
+#include "base/convert.h"
+
 #include <math.h>
 
 /* Three by two flat blocks of 8x8, numbered row by row. */
@@ -29,9 +31,9 @@ static const char *with_segment(const char *path, blob segment)
 
 static void assert_blocks(gpuimg_image image, size_t columns, const char *numbers)
 {
-    assert_layout(&image, LAYOUT(8 * columns, 48 / columns, 3, GPUIMG_U8));
+    assert_layout(&image, LAYOUT(8 * columns, 48 / columns, 1, GPUIMG_U8));
     for (size_t i = 0; i < 6; i++)
-        assert_int_equal(lround(gi_sample(&image, i % columns * 8, i / columns * 8, 1) / 40),
+        assert_int_equal(lround(gi_sample(&image, i % columns * 8, i / columns * 8, 0) / 40),
                          numbers[i] - '0');
     gpuimg_image_free(&image);
 }
@@ -88,6 +90,30 @@ TEST(resolution_and_a_long_profile_survive)
     gpuimg_image_free(&image);
 }
 
+TEST(grey_has_one_component_and_the_luma_of_its_colour_twin)
+{
+    for (size_t side = 1; side < 300; side = 3 * side + 2) {
+        gpuimg_image grey = random_image(LAYOUT(side, side + 7, 1, GPUIMG_U8), side);
+        gpuimg_image colour;
+        assert_ok(gi_image_convert_to(&grey, &LAYOUT(side, side + 7, 3, GPUIMG_U8), false, &colour,
+                                      &error));
+        write_file("grey.jpg", &grey);
+        write_file("colour.jpg", &colour);
+        gpuimg_image_free(&grey);
+        gpuimg_image_free(&colour);
+
+        grey = read_file("grey.jpg");
+        colour = read_file("colour.jpg");
+        gpuimg_image luma;
+        assert_ok(
+            gpuimg_image_convert(&colour, GPUIMG_CONVERT_PARAMS(.grey = true), &luma, &error));
+        assert_images_equal(&grey, &luma);
+        gpuimg_image_free(&grey);
+        gpuimg_image_free(&colour);
+        gpuimg_image_free(&luma);
+    }
+}
+
 TEST(headers_that_stb_would_trust_are_refused)
 {
     assert_refused(BLOB("\xff\xd8\xff\xc0\0\x0b\x08\xf0\0\xf0\0\1\1\x11\0\xff\xda\0\2\xff\xd9"),
@@ -137,6 +163,7 @@ int main(void)
         cmocka_unit_test(every_orientation_is_applied_in_both_byte_orders),
         cmocka_unit_test(a_preview_is_not_a_second_image),
         cmocka_unit_test(resolution_and_a_long_profile_survive),
+        cmocka_unit_test(grey_has_one_component_and_the_luma_of_its_colour_twin),
         cmocka_unit_test(headers_that_stb_would_trust_are_refused),
         cmocka_unit_test(photographs_come_out_upright),
         cmocka_unit_test(grey_progressive_and_cmyk_files_read),

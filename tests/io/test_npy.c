@@ -1,5 +1,5 @@
 /* NumPy files, with headers and samples spelled out. */
-#include "fixtures.h"
+#include "volumes.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -68,17 +68,44 @@ TEST(version_2_and_other_spellings_read)
 TEST(arrays_that_are_no_image_are_refused)
 {
     static const char *const cases[][3] = {
-        {"<c8", "1, 1", "complex"},          {"|O", "1, 1", "type is not supported"},
-        {"<f16", "1, 1", "type is not"},     {"<U1", "1, 1", "type is not"},
-        {"|u1", "4,", "1-dimensional"},      {"|u1", "1, 1, 1, 1", "4-dimensional"},
-        {"|u1", "3, 9, 9", "channels last"}, {"|u1", "0, 3", "empty"},
-        {"|u1", "-1, 3", "damaged"},         {"<f8", "50000, 50000", "truncated"},
+        {"<c8", "1, 1", "complex"},       {"|O", "1, 1", "type is not supported"},
+        {"<f16", "1, 1", "type is not"},  {"<U1", "1, 1", "type is not"},
+        {"|u1", "4,", "1-dimensional"},   {"|u1", "1, 1, 1, 1", "4-dimensional"},
+        {"|u1", "3, 9, 9", "isosurface"}, {"|u1", "0, 3", "empty"},
+        {"|u1", "-1, 3", "damaged"},      {"<f8", "50000, 50000", "truncated"},
     };
     for (size_t i = 0; i < GI_COUNT(cases); i++) {
         size_t count = 0;
         assert_fails(count_images(npy(cases[i][0], "False", cases[i][1], BLOB("12345678")), &count),
                      GPUIMG_ERROR_INPUT, cases[i][2]);
     }
+}
+
+TEST(a_volume_has_the_shape_z_y_x)
+{
+    const blob twelve = BLOB("\0\1\2\3\4\5\6\7\10\11\12\13");
+    expect_volume(read_volume(npy("|u1", "False", "2, 2, 3", twelve), NULL), SHAPE(3, 2, 2),
+                  GPUIMG_U8, SAMPLES(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11));
+    expect_volume(read_volume(npy("|i1", "True", "2, 2, 3", twelve), NULL), SHAPE(3, 2, 2),
+                  GPUIMG_F32, SAMPLES(0, 4, 8, 2, 6, 10, 1, 5, 9, 3, 7, 11));
+    expect_volume(read_volume(npy("|b1", "False", "2, 1, 1", BLOB("\0\7")), NULL), SHAPE(1, 1, 2),
+                  GPUIMG_U8, SAMPLES(0, 1));
+    assert_no_volume(npy("|u1", "False", "4, 3", twelve), NULL, "2-dimensional, not a volume");
+    assert_no_volume(npy("|u1", "False", "2, 0, 3", twelve), NULL, "empty");
+    assert_no_volume(npy("<c16", "True", "999, 999, 999", twelve), NULL, "truncated");
+    assert_no_volume("a.npy", GPUIMG_READ_PARAMS(.max_pixels = 1000), "over the limit");
+}
+
+TEST(a_complex_volume_becomes_pairs_of_floats)
+{
+    const float narrow[] = {1, -1, 2, -2, 3, -3, 4, -4};
+    const double wide[] = {1, -1, 2, -2, 3, -3, 4, -1e300};
+    npy("=c8", "False", "2, 1, 2", (blob){narrow, sizeof narrow});
+    expect_volume(read_volume("a.npy", NULL), SHAPE(2, 1, 2), GPUIMG_C64,
+                  SAMPLES(1, -1, 2, -2, 3, -3, 4, -4));
+    npy("=c16", "True", "2, 1, 2", (blob){wide, sizeof wide});
+    expect_volume(read_volume("a.npy", NULL), SHAPE(2, 1, 2), GPUIMG_C64,
+                  SAMPLES(1, -1, 3, -3, 2, -2, 4, -INFINITY));
 }
 
 TEST(the_header_is_numpys_own)
@@ -99,6 +126,8 @@ int main(void)
         cmocka_unit_test(fortran_order_runs_down_the_columns),
         cmocka_unit_test(version_2_and_other_spellings_read),
         cmocka_unit_test(arrays_that_are_no_image_are_refused),
+        cmocka_unit_test(a_volume_has_the_shape_z_y_x),
+        cmocka_unit_test(a_complex_volume_becomes_pairs_of_floats),
         cmocka_unit_test(the_header_is_numpys_own),
     };
     return RUN_SUITE(tests);

@@ -228,6 +228,30 @@ TEST(written_files_are_valid_and_near_libpngs_size)
         }
 }
 
+TEST(higher_compression_gives_smaller_valid_files)
+{
+    for (enum picture picture = 0; picture < PICTURES; picture++) {
+        gpuimg_image image = paint(picture, LAYOUT(709, 751, 1, GPUIMG_U8));
+        size_t sizes[10];
+        for (unsigned level = 1; level <= 9; level++) {
+            assert_ok(gpuimg_write_image("a.png", GPUIMG_WRITE_PARAMS(.compression = level), &image,
+                                         &error));
+            assert_libpng_reads("a.png", &image);
+            sizes[level] = file_size("a.png");
+            assert_in_range(sizes[level], 1, sizes[gi_min(level, 2) - (level == 2)]);
+        }
+        const size_t usual = file_size(write_by_libpng(&image, (struct choices){0}));
+        assert_in_range(sizes[9], 1, gi_min(sizes[1] - (picture != NOISE), usual + usual / 50));
+        assert_ok(gpuimg_write_image("b.png", GPUIMG_WRITE_PARAMS(.compression = 9, .threads = 1),
+                                     &image, &error));
+        assert_files_equal("a.png", "b.png");
+        assert_fails(
+            gpuimg_write_image("a.png", GPUIMG_WRITE_PARAMS(.compression = 10), &image, &error),
+            GPUIMG_ERROR_USAGE, "1 to 9");
+        gpuimg_image_free(&image);
+    }
+}
+
 TEST(the_bytes_do_not_depend_on_the_threads)
 {
     gpuimg_image image = paint(PHOTOGRAPH, LAYOUT(1203, 1401, 4, GPUIMG_U8));
@@ -287,6 +311,7 @@ static void append_chunk(const char *name, const uint8_t *data, size_t size)
 enum flaw {
     SOUND,
     SURPLUS_ROW,
+    ENDLESS_ROWS,
     MISSING_ROW,
     BAD_FILTER,
     BAD_ADLER,
@@ -301,11 +326,14 @@ static const char *flawed_png(uint32_t height, enum flaw flaw)
     uint8_t header[13] = {[8] = 8};
     gi_store_big(header, 4, flaw == LYING_SIZE ? 60000 : 1);
     gi_store_big(header + 4, 4, flaw == LYING_SIZE ? 60000 : height);
-    const uint8_t rows[128] = {[2] = flaw == BAD_FILTER ? 5 : 0};
-    uint8_t stream[256];
+    static uint8_t rows[24 << 20];
+    static uint8_t stream[32 << 10];
+    rows[2] = flaw == BAD_FILTER ? 5 : 0;
     uLongf size = sizeof stream;
     compress(stream, &size, rows,
-             2 * (uLong)(height + (flaw == SURPLUS_ROW) - (flaw == MISSING_ROW)));
+             flaw == ENDLESS_ROWS
+                 ? sizeof rows
+                 : 2 * (uLong)(height + (flaw == SURPLUS_ROW) - (flaw == MISSING_ROW)));
     stream[size - 1] ^= flaw == BAD_ADLER;
 
     save("made.png", BLOB("\x89PNG\r\n\x1a\n"));
@@ -376,6 +404,7 @@ int main(void)
         cmocka_unit_test(transparency_becomes_alpha_at_every_depth),
         cmocka_unit_test(packed_grey_keeps_its_depth),
         cmocka_unit_test(written_files_are_valid_and_near_libpngs_size),
+        cmocka_unit_test(higher_compression_gives_smaller_valid_files),
         cmocka_unit_test(the_bytes_do_not_depend_on_the_threads),
         cmocka_unit_test(metadata_survives),
         cmocka_unit_test(both_decoders_judge_a_stream_alike),

@@ -48,7 +48,7 @@ TEST(random_images_survive_every_format_that_holds_them)
         {"npy", "1234", GPUIMG_F64},  {"tiff", "1234", GPUIMG_U8},
         {"tiff", "1234", GPUIMG_U16}, {"tiff", "1234", GPUIMG_F32},
         {"tiff", "13", GPUIMG_F64},   {"tiff", "1", GPUIMG_U8, 1},
-        {"bmp", "34", GPUIMG_U8},
+        {"bmp", "134", GPUIMG_U8},
     };
     static const size_t sizes[][2] = {{1, 1}, {1, 37}, {37, 1}, {64, 16}, {67, 33}, {40001, 17}};
     for (size_t i = 0; i < GI_COUNT(cases); i++)

@@ -253,6 +253,29 @@ TEST(colour_and_resolution_pass_from_png_and_back)
     }
 }
 
+TEST(compression_shrinks_pages_and_keeps_their_samples)
+{
+    static const gpuimg_layout layouts[] = {{300, 500, 3, GPUIMG_U8},
+                                            {300, 500, 1, GPUIMG_U16},
+                                            {300, 500, 1, GPUIMG_F32},
+                                            {300, 500, 1, GPUIMG_U8, 1}};
+    for (size_t i = 0; i < GI_COUNT(layouts); i++) {
+        gpuimg_image image = random_image(layouts[i], i);
+        memset(image.data, 0, 400 * image.stride);
+        size_t sizes[2];
+        for (unsigned k = 0; k < 2; k++) {
+            assert_ok(gpuimg_write_image("a.tif", GPUIMG_WRITE_PARAMS(.compression = 1 + 5 * k),
+                                         &image, &error));
+            free(load("a.tif", &sizes[k]));
+            gpuimg_image read = read_file("a.tif");
+            assert_images_equal(&read, &image);
+            gpuimg_image_free(&read);
+        }
+        assert_in_range(sizes[1], 1, sizes[0] / 2);
+        gpuimg_image_free(&image);
+    }
+}
+
 TEST(files_from_other_programs_read)
 {
     size_t count = 0;
@@ -275,6 +298,7 @@ int main(void)
         cmocka_unit_test(a_file_becomes_bigtiff_when_it_outgrows_the_classic_kind),
         cmocka_unit_test(a_stack_cut_anywhere_is_an_error),
         cmocka_unit_test(colour_and_resolution_pass_from_png_and_back),
+        cmocka_unit_test(compression_shrinks_pages_and_keeps_their_samples),
         cmocka_unit_test(files_from_other_programs_read),
     };
     return RUN_SUITE(tests);

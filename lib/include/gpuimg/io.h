@@ -1,4 +1,4 @@
-/* Image files. See gpuimg-formats(5). Messages name the cause; the caller adds the file's name. */
+/* Files of images, volumes and meshes. See gpuimg-formats(5). Messages name the cause; the caller adds the file's name. */
 #ifndef GPUIMG_IO_H
 #define GPUIMG_IO_H
 
@@ -29,7 +29,7 @@ GPUIMG_API const gpuimg_format *gpuimg_mesh_format_find(const char *name);
 
 typedef struct gpuimg_read_params {
     size_t size;
-    uint64_t max_pixels; /* refuse a larger image from its header; 0 means 2^32 */
+    uint64_t max_pixels; /* refuse a larger image or volume from its header; 0 means 2^32 */
     bool keep_f64;       /* leave float64 samples as they are instead of making them float32 */
     size_t dataset;      /* of a volume with several: which to read, from 1; 0 means the first */
     size_t orbital;      /* or the one that a CUBE file lists under this number, unless it is 0 */
@@ -95,7 +95,7 @@ typedef struct gpuimg_write_params {
     const gpuimg_format *format; /* NULL takes it from the path's extension */
     bool keep_values;            /* do not rescale samples for a format that has no maxval */
     unsigned threads;            /* the most that compress a PNG; 0 means one for each core */
-    unsigned compression;        /* from 1, the fastest, to 9, the smallest; 0 means 1 */
+    unsigned compression;        /* from 1, the fastest, to 9, the smallest PNG or TIFF; 0 is 1 */
 } gpuimg_write_params;
 
 #define GPUIMG_WRITE_PARAMS(...) \

@@ -154,7 +154,8 @@ static gpuimg_status read_atoms(struct cube *cube, gpuimg_volume *volume)
         snprintf(meaning, sizeof meaning, "atom %zu of %zu", volume->atom_count + 1, cube->atoms);
         GI_TRY(read_line(cube, 5, meaning));
         const double *at = cube->fields + cube->field_count - 3;
-        if (cube->fields[0] > LAST_ELEMENT || !isfinite((float)(at[0] + at[1] + at[2])))
+        if (cube->fields[0] > LAST_ELEMENT ||
+            !isfinite((float)(fabs(at[0]) + fabs(at[1]) + fabs(at[2]))))
             return GI_BAD_FILE(cube->error, "line %zu: %s has no real element or place; correct it",
                                cube->scanner.lines, meaning);
         gpuimg_atom *atoms =

@@ -5,6 +5,10 @@
 #include "io/orient.h"
 #include "io/raster.h"
 
+enum {
+    LONGEST_TRAILER = 64, /* of white space, as an editor may leave */
+};
+
 gpuimg_status gi_lattice_admit(const gpuimg_reader *reader, gi_lattice *lattice,
                                gpuimg_error *error)
 {
@@ -112,7 +116,7 @@ gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_e
 {
     GI_TRY(read_samples(lattice, source, encoding, volume, error));
     /* Reading to the end also makes a gzip stream show its checksum. */
-    while (gi_is_space(gi_source_at(source, 0)))
+    for (size_t i = 0; i < LONGEST_TRAILER && gi_is_space(gi_source_at(source, 0)); i++)
         gi_source_consume(source, 1);
     if (gi_source_at(source, 0) != GI_END)
         return GI_BAD_FILE(
