@@ -209,7 +209,7 @@ gpuimg_status gi_npy_read_volume(gpuimg_reader *reader, gpuimg_host_volume *volu
     GI_TRY(gi_lattice_read(&lattice, &reader->source, array.encoding, volume, error));
     if (array.is_bool)
         make_boolean(&volume->samples);
-    return GPUIMG_OK;
+    return gi_lattice_check_end(&lattice, &reader->source, error);
 }
 
 gpuimg_status gi_npy_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error)

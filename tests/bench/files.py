@@ -87,3 +87,23 @@ def run(device: Device) -> None:
                     [cv2.IMWRITE_PNG_COMPRESSION, 6] * (extension == "png"),
                 )
             compare(device, cv2, work, inputs, Path(name))
+
+
+def compression(device: Device) -> None:
+    heading("From PGM to PNG at each --compression, with the size as a share of libpng's default")
+    cv2 = optional("cv2")
+    if not cv2:
+        print("  skipped: OpenCV makes and checks the files")
+        return
+    noisy = photograph(2048, 2048)
+    for name, picture in {"photograph": noisy, "16 flat levels": noisy & 0xF0}.items():
+        libpng = partial(cv2.imencode, ".png", picture, [cv2.IMWRITE_PNG_COMPRESSION, 6])
+        peers, usual = {"libpng": median_ms(libpng, runs=1)}, libpng()[1].size
+        with tempfile.TemporaryDirectory() as folder:
+            source, output = Path(folder, "a.pgm"), Path(folder, "a.png")
+            cv2.imwrite(str(source), picture)
+            for level in range(1, 10):
+                ours: Command = [device.build / "cli/gpuimg", "convert", source, "-o", output]
+                ms = median_ms(partial(run_together, [[*ours, f"--compression={level}"]]), runs=1)
+                require_equal(cv2.imread(str(output), cv2.IMREAD_UNCHANGED), picture, name)
+                row(f"2048x2048 {name}, {level}", ms, peers, f"{output.stat().st_size / usual:.3f}")

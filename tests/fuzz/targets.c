@@ -21,10 +21,8 @@ static const struct target {
     {"expression", NULL, try_expression},
 };
 
-void require(bool holds, const char *promise)
+void break_promise(const char *promise)
 {
-    if (holds)
-        return;
     fprintf(stderr, "broken promise: %s\n", promise);
     abort();
 }

@@ -25,7 +25,14 @@ typedef struct input {
  */
 bool run_target(const char *name, input given);
 
-void require(bool holds, const char *promise);
+_Noreturn void break_promise(const char *promise);
+
+static inline void require(bool holds, const char *promise)
+{
+    if (!holds)
+        break_promise(promise);
+}
+
 void require_message(gpuimg_status status, const gpuimg_error *error);
 
 /* What the targets call. */

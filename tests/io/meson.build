@@ -7,6 +7,7 @@ io_suites = {
   'decimal': [],
   'grid': [],
   'jpeg': [],
+  'locale': [],
   'mesh': [],
   'npy': [],
   'nrrd': [],

@@ -157,7 +157,8 @@ TEST(glb_has_bounds_and_linear_colours)
     finish(&file);
 
     file = written("a.glb", &empty);
-    take_json(&file, "\"scenes\":[{}]");
+    take_json(&file, "\"surface\"}],\"buffers\":[{\"byteLength\":4}]");
+    take(&file, BLOB("\4\0\0\0BIN\0\0\0\0\0"));
     finish(&file);
 }
 

@@ -56,7 +56,7 @@ TEST(every_type_keeps_its_values)
 TEST(encodings_and_skips_lead_to_the_samples)
 {
     expect_pair(nrrd(BYTES "encoding: raw\n# note\nsizes:=a key, not a field", BLOB("\n ")));
-    expect_pair(nrrd(BYTES "encoding: raw\nline skip: 2\nbyteskip: 1", BLOB("a\nb\nc\n ")));
+    expect_pair(nrrd(BYTES "encoding: raw\nline skip: 2\nbyteskip: 1", BLOB("a\nb\nc\n tail")));
     expect_pair(nrrd(BYTES "encoding: raw\nbyte skip: -1", BLOB("anything\n ")));
     nrrd(BYTES "encoding: gz\nline skip: 1\nbyte skip: 2", BLOB("a\n"));
     expect_pair(append_gzip("text", BLOB("xx\n "), 1));

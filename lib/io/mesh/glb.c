@@ -23,8 +23,11 @@ static size_t vertex_lists(const gpuimg_host_mesh *mesh)
     return 1 + (mesh->normals != NULL) + (mesh->colours != NULL);
 }
 
+/* An empty mesh gets one word, since VTK reads no file without this chunk. */
 static uint64_t binary_size(const gpuimg_host_mesh *mesh)
 {
+    if (mesh->triangle_count == 0)
+        return 4;
     return ITEM_SIZE * ((uint64_t)vertex_lists(mesh) * mesh->vertex_count + mesh->triangle_count);
 }
 
@@ -59,7 +62,7 @@ static void print_bounds(gi_sink *sink, const gpuimg_host_mesh *mesh)
 /* Without a material of its own, a mesh is shown as metal, and from outside only. */
 static void print_mesh(gi_sink *sink, const gpuimg_host_mesh *mesh)
 {
-    gi_sink_print(sink, "\"nodes\":[{\"mesh\":0}],\"materials\":[{\"doubleSided\":true,"
+    gi_sink_print(sink, "\"materials\":[{\"doubleSided\":true,"
                         "\"pbrMetallicRoughness\":{\"metallicFactor\":0,\"roughnessFactor\":0.5}}],"
                         "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0");
     if (mesh->normals)
@@ -91,19 +94,20 @@ static void print_lists(gi_sink *sink, const gpuimg_host_mesh *mesh)
                       i * ITEM_SIZE * mesh->vertex_count,
                       ITEM_SIZE * (i < lists ? mesh->vertex_count : mesh->triangle_count),
                       i < lists ? ARRAY_BUFFER : ELEMENT_ARRAY_BUFFER, i < lists ? "," : "],");
-    gi_sink_print(sink, "\"buffers\":[{\"byteLength\":%zu}],", (size_t)binary_size(mesh));
 }
 
-/* glTF has no empty lists, so a mesh without triangles is a scene without nodes. */
+/* glTF has no empty lists, so without triangles the node has no mesh. */
 static void print_json(gi_sink *sink, const gpuimg_host_mesh *mesh)
 {
-    gi_sink_print(sink, "{\"asset\":{\"version\":\"2.0\",\"generator\":\"gpuimg\"},");
+    gi_sink_print(sink, "{\"asset\":{\"version\":\"2.0\",\"generator\":\"gpuimg\"},"
+                        "\"scene\":0,\"scenes\":[{\"nodes\":[0]}],");
+    gi_sink_print(sink, "\"nodes\":[{\"name\":\"surface\"%s}],",
+                  mesh->triangle_count ? ",\"mesh\":0" : "");
     if (mesh->triangle_count > 0) {
         print_mesh(sink, mesh);
         print_lists(sink, mesh);
     }
-    gi_sink_print(sink, "\"scene\":0,\"scenes\":[{%s}]}",
-                  mesh->triangle_count > 0 ? "\"nodes\":[0]" : "");
+    gi_sink_print(sink, "\"buffers\":[{\"byteLength\":%zu}]}", (size_t)binary_size(mesh));
 }
 
 /* glTF's colours are linear light. */
@@ -132,15 +136,16 @@ void gi_glb_write(gi_sink *sink, const gpuimg_host_mesh *mesh)
     while ((sink->next - json) % 4 != 0)
         *sink->next++ = ' ';
     const size_t json_size = (size_t)(sink->next - json);
-    const uint64_t binary = mesh->triangle_count > 0 ? CHUNK_HEADER + binary_size(mesh) : 0;
 
     header = put_word(mempcpy(header, "glTF", 4), 2);
-    header = put_word(header, FILE_HEADER + CHUNK_HEADER + json_size + binary);
+    header = put_word(header, FILE_HEADER + 2 * CHUNK_HEADER + json_size + binary_size(mesh));
     mempcpy(put_word(header, json_size), "JSON", 4);
-    if (binary == 0)
-        return;
 
     sink->next = mempcpy(put_word(gi_sink_room(sink), binary_size(mesh)), "BIN", 4);
+    if (mesh->triangle_count == 0) {
+        sink->next = put_word(sink->next, 0);
+        return;
+    }
     gi_sink_words(sink, mesh->positions, 3 * mesh->vertex_count);
     if (mesh->normals)
         gi_sink_words(sink, mesh->normals, 3 * mesh->vertex_count);

@@ -88,9 +88,8 @@ static bool is_in_order(const gi_lattice *lattice)
            (lattice->is_complex ? lattice->order[0] == GI_SET : lattice->size[GI_SET] == 1);
 }
 
-static gpuimg_status read_samples(const gi_lattice *lattice, gi_source *source,
-                                  gi_encoding encoding, gpuimg_host_volume *volume,
-                                  gpuimg_error *error)
+gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_encoding encoding,
+                              gpuimg_host_volume *volume, gpuimg_error *error)
 {
     gpuimg_layout layout = {.type = GPUIMG_F32};
     if (!lattice->is_complex)
@@ -111,10 +110,9 @@ static gpuimg_status read_samples(const gi_lattice *lattice, gi_source *source,
     return status;
 }
 
-gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_encoding encoding,
-                              gpuimg_host_volume *volume, gpuimg_error *error)
+gpuimg_status gi_lattice_check_end(const gi_lattice *lattice, gi_source *source,
+                                   gpuimg_error *error)
 {
-    GI_TRY(read_samples(lattice, source, encoding, volume, error));
     /* Reading to the end also makes a gzip stream show its checksum. */
     for (size_t i = 0; i < LONGEST_TRAILER && gi_is_space(gi_source_at(source, 0)); i++)
         gi_source_consume(source, 1);

@@ -33,4 +33,8 @@ gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_e
 gpuimg_status gi_lattice_arrange(const gi_lattice *lattice, const float *values,
                                  gpuimg_host_volume *volume, gpuimg_error *error);
 
+/* Refuses whatever follows binary data, as the sign of a header that is wrong. */
+gpuimg_status gi_lattice_check_end(const gi_lattice *lattice, gi_source *source,
+                                   gpuimg_error *error);
+
 #endif

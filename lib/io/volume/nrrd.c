@@ -132,7 +132,11 @@ static gpuimg_status read_samples(gpuimg_reader *reader, size_t lines, const gi_
     GI_TRY(skip_to_samples(reader, &scanner, storage, size, error));
     if (storage->is_text)
         return read_text(&scanner, lattice, volume, error);
-    return gi_lattice_read(lattice, &reader->source, storage->encoding, volume, error);
+    GI_TRY(gi_lattice_read(lattice, &reader->source, storage->encoding, volume, error));
+    /* A byte skip may point into a file of another format, which goes on after the samples. */
+    if (storage->byte_skip > 0 && !reader->source.expander)
+        return GPUIMG_OK;
+    return gi_lattice_check_end(lattice, &reader->source, error);
 }
 
 /* Resolves every link, so that neither a name nor a link can lead out of the header's folder. */

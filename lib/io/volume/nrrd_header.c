@@ -49,6 +49,8 @@ static bool is_named(const char *line, const char *name)
 
 static gi_nrrd_field field_of(const char *line)
 {
+    if (!strchr(line, ':'))
+        return GI_NRRD_FIELDS;
     if (is_named(line, "centerings"))
         return GI_NRRD_CENTERS;
     gi_nrrd_field field = 0;
@@ -57,16 +59,26 @@ static gi_nrrd_field field_of(const char *line)
     return field;
 }
 
-/* A blank line ends the header, unless text with one of our fields in it follows. */
-static bool header_goes_on(gi_source *source)
+/* The number of the line with the next of our fields; 0 if anything but a header comes first. */
+static size_t find_field(const gi_scanner *scanner)
 {
-    gi_source ahead = gi_source_ahead(source, GI_LINE_SIZE);
-    gi_scanner scanner = {.source = &ahead};
+    gi_source source = gi_source_ahead(scanner->source, GI_LINE_SIZE);
+    gi_scanner ahead = {.source = &source, .lines = scanner->lines};
     char line[GI_LINE_SIZE];
-    while (gi_scan_line(&scanner, line) && (!*line || *line == '#' || strchr(line, ':')))
+    while (gi_scan_line(&ahead, line) && (!*line || *line == '#' || strchr(line, ':')))
         if (field_of(line) != GI_NRRD_FIELDS)
-            return true;
-    return false;
+            return ahead.lines;
+    return 0;
+}
+
+/* A blank line ends the header, unless more of it follows. */
+static bool next_line(gi_scanner *scanner, char line[GI_LINE_SIZE], size_t *next_field)
+{
+    if (!gi_scan_line(scanner, line))
+        return false;
+    if (!*line && *next_field < scanner->lines)
+        *next_field = find_field(scanner);
+    return *line || *next_field > 0;
 }
 
 /* After LIST come the names of files, to the end. */
@@ -82,7 +94,7 @@ gpuimg_status gi_nrrd_read_header(gi_nrrd *nrrd, gi_scanner *scanner)
     char line[GI_LINE_SIZE];
     while (gi_scan_line(scanner, line) && !strstr(line, "NRRD"))
         continue;
-    while (gi_scan_line(scanner, line) && (*line || header_goes_on(scanner->source))) {
+    for (size_t next_field = 0; next_line(scanner, line, &next_field);) {
         const char *colon = strchr(line, ':');
         if (*line && *line != '#' && !colon)
             return GI_BAD_FILE(nrrd->error,

@@ -118,7 +118,7 @@ static gpuimg_status assemble(struct stack *stack, gpuimg_image *samples)
     layout.height *= stack->volume->slices;
     GI_TRY(gpuimg_image_alloc(&layout, samples, stack->error));
     const size_t row_size = gi_row_bytes(&layout);
-    const size_t batch = gi_divide_up(RELEASE_SIZE, row_size);
+    const size_t batch = RELEASE_SIZE / (row_size + 1) + 1;
     for (size_t y = layout.height; y-- > 0;) {
         memcpy(gi_row(samples, y), stack->rows + y * row_size, row_size);
         char *rest = y > 0 && y % batch == 0 ? realloc(stack->rows, y * row_size) : NULL;
