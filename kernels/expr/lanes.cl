@@ -6,16 +6,13 @@
 
 #if STRIPS
 #define WIDTH 16
-#define EACH_LANE LANES
 #else
 #define WIDTH 4
-#define EACH_LANE (LANES.s0123)
 #endif
+#include "parallel/lanes.cl"
 
-#define VECTOR(type) PASTE(type, WIDTH)
-
-typedef VECTOR(float) real;
-typedef VECTOR(int) mask; /* a comparison, or the bits of a real */
+typedef floats real;
+typedef ints mask; /* a comparison, or the bits of a real */
 
 #define as_real(x) VECTOR(as_float)(x)
 #define as_mask(x) VECTOR(as_int)(x)

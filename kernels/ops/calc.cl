@@ -31,8 +31,8 @@ ARITHMETIC real evaluate(const pixels *images, int channel, real x, real y, real
 }
 
 #define DECLARE(n, type, channels) , global const uchar *image##n, form form##n
-#define LOAD(n, type, channels) \
-    images[n] =                 \
+#define FETCH(n, type, channels) \
+    images[n] =                  \
         load_pixels(image##n + (top + row) * form##n.stride, vector, type, channels, form##n);
 #define IN_CHANNEL(channel) ((evaluate(images, channel, x, y, width, height, numbers) - low) * gain)
 
@@ -48,8 +48,8 @@ KERNEL calculate(long first, constant float4 *numbers, global uchar *result, for
     const long y = y0 + top + row;
     for (long vector = get_local_id(0); vector * WIDTH < columns; vector += GROUP) {
         pixels images[IMAGE_COUNT];
-        EACH_IMAGE(LOAD)
-        const real x = (float)(x0 + vector * WIDTH) + to_real(EACH_LANE);
+        EACH_IMAGE(FETCH)
+        const real x = (float)(x0 + vector * WIDTH) + to_real(OWN_LANES);
         const real r = IN_CHANNEL(0);
         const real g = CHANNELS > 2 ? IN_CHANNEL(1) : r;
         const real b = CHANNELS > 2 ? IN_CHANNEL(2) : r;

@@ -18,7 +18,7 @@ typedef struct {
 /* Positions are in pixels from the middle of the picture, which keeps it exactly symmetric. */
 INLINE pair position_of(view v, int vector, int row)
 {
-    return pair_of((vector * WIDTH - 0.5f * (v.width - 1)) + to_real(EACH_LANE),
+    return pair_of((vector * WIDTH - 0.5f * (v.width - 1)) + to_real(OWN_LANES),
                    row - 0.5f * (v.height - 1));
 }
 

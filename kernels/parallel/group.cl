@@ -48,3 +48,16 @@
     }
 
 #define PLUS(a, b) ((a) + (b))
+
+/* A long sum of floats, which keeps what each addition rounds away. */
+typedef struct {
+    float total, lost;
+} compensated;
+
+INLINE void add_to(compensated *sum, float term)
+{
+    const float owed = term - sum->lost;
+    const float total = sum->total + owed;
+    sum->lost = (total - sum->total) - owed;
+    sum->total = total;
+}

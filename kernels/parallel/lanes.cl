@@ -1,4 +1,4 @@
-/* One text for vectors of WIDTH lanes, where WIDTH is 1, 4 or 8. Define it first. */
+/* One text for vectors of WIDTH lanes, where WIDTH is 1, 4, 8 or 16. Define it first. */
 
 #if WIDTH == 1
 #define VECTOR(type) type
@@ -6,9 +6,12 @@
 #elif WIDTH == 4
 #define VECTOR(type) PASTE(type, 4)
 #define OWN_LANES (LANES.s0123)
-#else
+#elif WIDTH == 8
 #define VECTOR(type) PASTE(type, 8)
 #define OWN_LANES (LANES.lo)
+#else
+#define VECTOR(type) PASTE(type, 16)
+#define OWN_LANES LANES
 #endif
 
 typedef VECTOR(float) floats;

@@ -57,6 +57,12 @@ bool gi_same_storage(const gpuimg_layout *a, const gpuimg_layout *b);
 size_t gi_layout_stride(const gpuimg_layout *layout);
 size_t gi_layout_bytes(const gpuimg_layout *layout);
 
+/* That stride in samples. */
+static inline size_t gi_layout_pitch(const gpuimg_layout *layout)
+{
+    return gi_layout_stride(layout) / gpuimg_type_size(layout->type);
+}
+
 /* One sample in its own units. For small images: it is slow. */
 double gi_sample(const gpuimg_image *image, size_t x, size_t y, unsigned channel);
 

@@ -45,6 +45,9 @@ typedef struct survey {
     const gi_expr *expr;
     gi_values values;
     const gi_node *culprit; /* the first loop with too many steps */
+    const gi_node *misfit;  /* the first call with wrong indices */
+    const char *fault;      /* what is wrong with them */
+    double highest_index;
 } survey;
 
 /* As `whole` in kernels/expr/real.cl. NaN if it is out of range. */
@@ -53,6 +56,22 @@ static double bound_of(const survey *s, const gi_node *node)
     const gi_scalar value = gi_expr_value(s->expr, node, &s->values);
     const bool is_valid = cimagl(value) == 0 && fabsl(creall(value)) <= LARGEST_BOUND;
     return is_valid ? floor((double)creall(value) + 1e-3) : NAN;
+}
+
+static void check_indices(survey *s, const gi_node *node)
+{
+    const char *fault = "this function's arguments must be plain arithmetic on numbers, "
+                        "parameters and the counters of loops";
+    if (!((node->operands[0]->depends | node->operands[1]->depends) & GI_ON_DEVICE)) {
+        const gi_scalar first = gi_expr_value(s->expr, node->operands[0], &s->values);
+        fault = node->function->check_indices(
+            first, gi_expr_value(s->expr, node->operands[1], &s->values));
+        s->highest_index = fmax(s->highest_index, (double)creall(first));
+    }
+    if (fault && !s->misfit) {
+        s->misfit = node;
+        s->fault = fault;
+    }
 }
 
 static effort effort_of(survey *s, const gi_node *node);
@@ -80,6 +99,8 @@ static effort effort_of(survey *s, const gi_node *node)
     if (node->kind == GI_NODE_SERIES || node->kind == GI_NODE_ITERATION) {
         all = effort_of_loop(s, node);
     } else if (node->kind == GI_NODE_CALL && (node->depends & (GI_ON_DEVICE | GI_ON_COUNTERS))) {
+        if (node->function->check_indices)
+            check_indices(s, node);
         all.cost = node->function->cost ? node->function->cost : USUAL_COST;
         for (size_t i = 0; i < node->function->arity; i++) {
             const effort part = effort_of(s, node->operands[i]);
@@ -99,6 +120,13 @@ double gi_expr_cost(const gi_expr *expr, const gi_node *node, const gi_values *v
     return effort_of(&s, node).cost;
 }
 
+double gi_expr_highest_index(const gi_expr *expr, const gi_values *values)
+{
+    survey s = {expr, *values};
+    effort_of(&s, expr->root);
+    return s.highest_index;
+}
+
 gpuimg_status gi_expr_check(const gi_expr *expr, const gi_scalar *parameters, const gi_text *text)
 {
     survey s = {expr, {parameters}};
@@ -112,6 +140,10 @@ gpuimg_status gi_expr_check(const gi_expr *expr, const gi_scalar *parameters, co
             gi_text_fault(text, power->at, "the power of a norm must be at least 0.1, or inf");
             return GPUIMG_ERROR_USAGE;
         }
+    }
+    if (s.misfit) {
+        gi_text_fault(text, s.misfit->at, "%s", s.fault);
+        return GPUIMG_ERROR_USAGE;
     }
     if (!s.culprit)
         return GPUIMG_OK;

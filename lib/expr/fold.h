@@ -17,9 +17,12 @@ gi_scalar gi_expr_value(const gi_expr *expr, const gi_node *node, const gi_value
 /* Roughly the instructions that one point takes. The loops must have been checked. */
 double gi_expr_cost(const gi_expr *expr, const gi_node *node, const gi_values *values);
 
+/* The largest first argument that any function with indices is given, or 0. */
+double gi_expr_highest_index(const gi_expr *expr, const gi_values *values);
+
 /*
- * Refuses loops that run too long with these parameters, and a norm whose power is not positive.
- * `text` is what `expr` was made from.
+ * Refuses loops that run too long with these parameters, wrong indices, and a norm whose power is
+ * not positive. `text` is what `expr` was made from.
  */
 gpuimg_status gi_expr_check(const gi_expr *expr, const gi_scalar *parameters, const gi_text *text);
 

@@ -46,6 +46,12 @@ typedef struct gi_function {
 
     gi_summary summary;
     uint32_t marks; /* see gi_node */
+
+    /* These two are for a dialect's function of the point itself, which its arguments only choose.
+     */
+    const char *own_slope; /* code like the above */
+    const char *(*check_indices)(gi_scalar,
+                                 gi_scalar); /* says what is wrong with them, if anything */
 } gi_function;
 
 /* The rows that the grammar refers to. */

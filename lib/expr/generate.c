@@ -1,6 +1,8 @@
 /* Each node becomes one statement that defines a value, v1, v2 and so on, from earlier ones. */
 #include "expr/generate.h"
 
+#include "expr/slopes.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -23,6 +25,7 @@ typedef struct generator {
     unsigned needs;
     int value_count;
     int states[GI_EXPR_MOST_LOOPS]; /* the value that each iteration carries along */
+    int slopes[GI_EXPR_MOST_LOOPS]; /* and its slope */
 } generator;
 
 /* The statements form one macro. */
@@ -173,17 +176,24 @@ static int emit_whole(generator *g, const gi_node *node)
 }
 
 /* A small fixed exponent stands in the code, so that the compiler unrolls its squarings. */
-static int emit_whole_power(generator *g, const gi_node *base, const gi_node *exponent)
+static int emit_exponent(generator *g, const gi_node *exponent)
 {
-    int operands[] = {emit(g, base), 0};
-    if (!exponent->depends && cabsl(value_of(g, exponent)) <= LARGEST_UNROLLED_POWER) {
-        operands[1] = ++g->value_count;
-        line(g, "int v%d = %d;", operands[1], (int)creall(value_of(g, exponent)));
-    } else {
-        operands[1] = emit_whole(g, exponent);
-    }
+    if (exponent->depends || cabsl(value_of(g, exponent)) > LARGEST_UNROLLED_POWER)
+        return emit_whole(g, exponent);
+    line(g, "int v%d = %d;", ++g->value_count, (int)creall(value_of(g, exponent)));
+    return g->value_count;
+}
+
+static bool is_whole_power(const generator *g, const gi_node *node)
+{
+    return gi_is_call_of(node, GI_POWER) && is_whole(g, node->operands[1]);
+}
+
+static int emit_whole_power(generator *g, const gi_node *node)
+{
+    const int base = emit(g, node->operands[0]);
     return define(g, g->type, g->is_complex ? "whole_power($1, $2)" : "real_whole_power($1, $2)",
-                  operands);
+                  (int[]){base, emit_exponent(g, node->operands[1])});
 }
 
 static bool is_product(const gi_node *node)
@@ -212,8 +222,8 @@ static int emit_call(generator *g, const gi_node *node)
 {
     if (g->is_complex && is_product(node))
         return define(g, "number", "tightened($1)", (int[]){emit_loose(g, node, &(int){0})});
-    if (gi_is_call_of(node, GI_POWER) && is_whole(g, node->operands[1]))
-        return emit_whole_power(g, node->operands[0], node->operands[1]);
+    if (is_whole_power(g, node))
+        return emit_whole_power(g, node);
     int operands[3] = {0};
     for (size_t i = 0; i < node->function->arity; i++)
         operands[i] = emit(g, node->operands[i]);
@@ -271,7 +281,113 @@ static int emit(generator *g, const gi_node *node)
     }
 }
 
+/* With slopes, each node defines a second value by the chain rule, unless that would be zero. */
+typedef struct dual {
+    int value, slope;
+} dual;
+
+static dual emit_dual(generator *g, const gi_node *node);
+
+static dual apply(generator *g, const gi_function *function, const dual operands[3])
+{
+    int values[5] = {operands[0].value, operands[1].value, operands[2].value};
+    dual result = {values[4] = define(g, "number", code_of(g, function), values)};
+    if (function->own_slope)
+        result.slope = define(g, "number", function->own_slope, values);
+    for (size_t i = 0; i < function->arity; i++) {
+        values[3] = operands[i].slope;
+        if (!operands[i].slope || !gi_slope_code(function, i))
+            continue;
+        const int term = define(g, "number", gi_slope_code(function, i), values);
+        result.slope =
+            result.slope ? define(g, "number", "sum($1, $2)", (int[]){result.slope, term}) : term;
+    }
+    return result;
+}
+
+static dual emit_dual_call(generator *g, const gi_node *node)
+{
+    dual operands[3] = {emit_dual(g, node->operands[0])};
+    if (is_whole_power(g, node)) {
+        const int values[] = {operands[0].value, emit_exponent(g, node->operands[1]),
+                              operands[0].slope};
+        const char *slope = "product(whole_power($1, $2 - 1), product(from_real($2), $3))";
+        return (dual){define(g, "number", "whole_power($1, $2)", values),
+                      operands[0].slope ? define(g, "number", slope, values) : 0};
+    }
+    for (size_t i = 1; i < node->function->arity; i++)
+        operands[i] = emit_dual(g, node->operands[i]);
+    return apply(g, node->function, operands);
+}
+
+/* A copy, whose slope is a value even if it is zero. */
+static dual copy_of(generator *g, dual d)
+{
+    const int value = define(g, "number", "$1", &d.value);
+    return (dual){value, define(g, "number", d.slope ? "$1" : "ZERO", &d.slope)};
+}
+
+static dual close_dual_loop(generator *g, dual state, dual next)
+{
+    next = copy_of(g, next);
+    line(g, "v%d = v%d; v%d = v%d; }", state.value, next.value, state.slope, next.slope);
+    return state;
+}
+
+static dual emit_dual_series(generator *g, const gi_node *node)
+{
+    const int first = emit_whole(g, node->operands[0]);
+    const int last = emit_whole(g, node->operands[1]);
+    dual operands[3] = {
+        copy_of(g, (dual){emit_constant(g, node->function == &gi_functions[GI_MULTIPLY])})};
+    g->states[node->index] = open_loop(g, first, last);
+    operands[1] = emit_dual(g, node->operands[2]);
+    return close_dual_loop(g, operands[0], apply(g, node->function, operands));
+}
+
+static dual emit_dual_iteration(generator *g, const gi_node *node)
+{
+    const dual state = copy_of(g, emit_dual(g, node->operands[0]));
+    const int count = emit_whole(g, node->operands[1]);
+    open_loop(g, define(g, "int", "1", NULL), count);
+    g->states[node->index] = state.value;
+    g->slopes[node->index] = state.slope;
+    return close_dual_loop(g, state, emit_dual(g, node->operands[2]));
+}
+
+static dual emit_dual(generator *g, const gi_node *node)
+{
+    if (!(node->depends & GI_ON_DEVICE))
+        return (dual){emit(g, node)};
+    switch (node->kind) {
+    case GI_NODE_CALL:
+        return emit_dual_call(g, node);
+    case GI_NODE_SERIES:
+        return emit_dual_series(g, node);
+    case GI_NODE_ITERATION:
+        return emit_dual_iteration(g, node);
+    case GI_NODE_STATE:
+        return (dual){g->states[node->index], g->slopes[node->index]};
+    default: {
+        const int slope = define(g, "pair", node->variable->slope, NULL);
+        const int value = emit(g, node);
+        return (dual){value, define(g, "number", "widened($1)", &slope)};
+    }
+    }
+}
+
 /* NOLINTEND(misc-no-recursion) */
+
+static void emit_body(generator *g, const gi_node *root)
+{
+    if (!g->expr->dialect->has_slopes) {
+        line(g, "return v%d;", emit(g, root));
+        return;
+    }
+    const dual result = copy_of(g, emit_dual(g, root));
+    line(g, "*slope = v%d; return v%d;", result.slope, result.value);
+    g->needs |= GI_NEEDS_EXPONENTIAL;
+}
 
 gpuimg_status gi_expr_generate(const gi_expr *expr, const gi_node *root, const gi_values *values,
                                gi_code *code, gpuimg_error *error)
@@ -291,8 +407,9 @@ gpuimg_status gi_expr_generate(const gi_expr *expr, const gi_node *root, const g
                    out,
                    .needs = is_complex ? GI_NEEDS_COMPLEX : 0};
     fputs("#define EXPRESSION", out);
-    line(&g, "return v%d;", emit(&g, root));
-    fprintf(out, "\n#define NEEDS %u\n#define IS_LONG %d\n", g.needs, root->size > LONGEST_INLINED);
+    emit_body(&g, root);
+    fprintf(out, "\n#define NEEDS %u\n#define IS_LONG %d\n", g.needs,
+            expr->dialect->has_slopes || root->size > LONGEST_INLINED);
     const bool has_failed = ferror(out);
     return fclose(out) != 0 || has_failed ? GI_NO_MEMORY(error) : GPUIMG_OK;
 }

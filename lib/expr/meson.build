@@ -5,6 +5,7 @@ lib_sources += files(
   'launch.c',
   'names.c',
   'parse.c',
+  'slopes.c',
   'summary.c',
   'text.c',
   'token.c',

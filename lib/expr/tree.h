@@ -27,14 +27,16 @@ enum {
 
 typedef struct gi_variable {
     const char *name;
-    const char *code; /* OpenCL C: a `real`, or in a complex dialect a `pair` */
-    uint32_t marks;   /* see gi_node */
+    const char *code;  /* OpenCL C: a `real`, or in a complex dialect a `pair` */
+    uint32_t marks;    /* see gi_node */
+    const char *slope; /* code for its derivative, if the dialect has slopes */
 } gi_variable;
 
 /* What an operation adds to the language. Each list may be NULL, or ends with a NULL name. */
 typedef struct gi_dialect {
     bool is_complex;
     bool has_summaries;
+    bool has_slopes; /* its code, which must be complex, sets `*slope` to the value's derivative */
     const gi_variable *variables; /* "f(w) =" gives the first another name */
     const gi_function *functions;
     const char *const *parameters; /* their values are known only when the expression is run */

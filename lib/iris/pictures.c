@@ -55,8 +55,8 @@ gpuimg_status gi_draw_eye(gi_work *work, const gi_scene *scene, gi_picture which
     const gi_region region = scene->pyramid->region;
     const gi_eye *eye = &scene->usable->eye;
     const kernel_scene s = {
-        .stride = (int64_t)(gi_layout_stride(in) / gpuimg_type_size(in->type)),
-        .picture_stride = (int64_t)(gi_layout_stride(&out) / gpuimg_type_size(out.type)),
+        .stride = (int64_t)gi_layout_pitch(in),
+        .picture_stride = (int64_t)gi_layout_pitch(&out),
         .width = (int32_t)in->width,
         .height = (int32_t)in->height,
         .columns = (int32_t)out.width,

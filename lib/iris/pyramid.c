@@ -73,7 +73,7 @@ gpuimg_status gi_pyramid_build(gi_work *work, const gpuimg_array *image, gi_pyra
     GI_TRY(gi_list(work, GPUIMG_F32, (size_t)last.start + (size_t)last.stride * (size_t)last.height,
                    NULL, &pyramid->values));
 
-    const size_t stride = gi_layout_stride(layout) / gpuimg_type_size(layout->type);
+    const size_t stride = gi_layout_pitch(layout);
     const size_t first = pyramid->region.top * stride + pyramid->region.left * layout->channels;
     GI_TRY(GI_LAUNCH(work, program, "take_grey", groups_for(program, levels[0]), GI_ARRAY(image),
                      GI_LONG(first), GI_LONG(stride), GI_STRUCT(levels[0]),

@@ -107,7 +107,7 @@ gpuimg_status gi_draw_stage(gi_work *work, const gi_pyramid *pyramid, const gi_f
     else
         show_strip(finding, stage, &s);
     const gpuimg_layout *in = gpuimg_array_layout(s.source);
-    s.stage.stride = (int32_t)(gi_layout_stride(in) / gpuimg_type_size(in->type));
+    s.stage.stride = (int32_t)gi_layout_pitch(in);
     if (is_eye && (stage == PUPIL || stage == ANNULUS))
         s.stage.pupil = finding->pupil.oval;
     if (is_eye && stage == ANNULUS)

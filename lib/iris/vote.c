@@ -44,7 +44,7 @@ gpuimg_status gi_vote(gi_work *work, const gi_curves *curves, const gpuimg_array
     const ballot b = {
         .sheets = (int32_t)sheets,
         .rows = (int32_t)curves->rows,
-        .stride = (int32_t)(gi_layout_stride(layout) / sizeof(float)),
+        .stride = (int32_t)gi_layout_pitch(layout),
         .curves = (int32_t)curves->count,
         .spans = (int32_t)curves->spans,
         .balance = (float)curves->balance,

@@ -1,1 +1,13 @@
-lib_sources += files('view.c')
+lib_sources += files(
+  'cases.c',
+  'elements.c',
+  'field.c',
+  'level.c',
+  'march.c',
+  'mesh.c',
+  'molecule.c',
+  'probe.c',
+  'radial.c',
+  'refine.c',
+  'surfaces.c',
+)

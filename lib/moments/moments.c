@@ -36,8 +36,8 @@ static frame frame_of(const gpuimg_layout *in, const gpuimg_layout *out, const g
     const double white = gpuimg_full_scale(out);
     const bool has_range = moments->low != moments->high;
     return (frame){
-        .stride = (int64_t)(gi_layout_stride(in) / gpuimg_type_size(in->type)),
-        .result_stride = (int64_t)(gi_layout_stride(out) / gpuimg_type_size(out->type)),
+        .stride = (int64_t)gi_layout_pitch(in),
+        .result_stride = (int64_t)gi_layout_pitch(out),
         .width = (int32_t)in->width,
         .height = (int32_t)in->height,
         .radius = (int32_t)gi_min(moments->radius, gi_max(in->width, in->height)),

@@ -17,9 +17,12 @@ enum {
 };
 
 // clang-format off
-#define GI_PARAMETER_OPTIONS                                                                    \
+#define GI_SET_OPTION                                                                           \
     {"set", 0, GPUIMG_OPTION_TEXT, "NAME=VALUE", .repeats = true,                               \
-     .help = "give a parameter a value"},                                                       \
+     .help = "give a parameter a value"}
+
+#define GI_PARAMETER_OPTIONS                                                                    \
+    GI_SET_OPTION,                                                                              \
     {"sweep", 0, GPUIMG_OPTION_TEXT, "NAME=A:B", .repeats = true,                               \
      .help = "move a parameter from A in the first frame to B in the last"},                    \
     {"frames", 0, GPUIMG_OPTION_INTEGER, "N", "60", .min = 1, .max = 1e5,                       \

@@ -171,8 +171,8 @@ static gpuimg_status colour_in(flow *f, gpuimg_array **image)
     gpuimg_type type = gi_is_float(run->layout->type) ? GPUIMG_U8 : run->layout->type;
     if (run->preferred && !run->shows_range)
         type = s->result.type == GPUIMG_F64 ? GPUIMG_F32 : s->result.type;
-    GI_TRY(
-        gi_colormap(run->work, run->settings[COLORMAP].choice, values, span * white, type, image));
+    GI_TRY(gi_colormap(run->work, run->settings[COLORMAP].choice, values, 0, span * white, type,
+                       image));
     gi_discard(run->work, values);
     return GPUIMG_OK;
 }

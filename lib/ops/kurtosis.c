@@ -83,7 +83,7 @@ static gpuimg_status measure(gi_run *run, void *moments, gpuimg_array **result)
     GI_TRY(gi_local_moments(run->work, run->input->image, moments, result));
     if (!colormap->given)
         return GPUIMG_OK;
-    return gi_colormap(run->work, colormap->choice, *result, 1, result_type(run), result);
+    return gi_colormap(run->work, colormap->choice, *result, 0, 1, result_type(run), result);
 }
 
 static gpuimg_status run_kurtosis(gi_run *run)

@@ -102,14 +102,23 @@ static gpuimg_status parse_numbers(const gpuimg_option *option, const char *text
     setting->numbers = calloc(strlen(text) / 2 + 1, sizeof *setting->numbers);
     if (!setting->numbers)
         return GI_NO_MEMORY(error);
-    const char *end = read_number(option, text, false, &setting->numbers[setting->count++]);
-    while (end && *end == ',' && end[1])
-        end = read_number(option, end + 1 + strspn(end + 1, " "), false,
-                          &setting->numbers[setting->count++]);
-    if (end && !*end)
+    size_t percentages = 0;
+    const char *end = text;
+    do {
+        end += setting->count > 0;
+        end = read_number(option, end + strspn(end, " "), false, &setting->numbers[setting->count]);
+        if (end && *end == '%') {
+            percentages++;
+            end++;
+        }
+        setting->count++;
+    } while (end && *end == ',' && end[1]);
+    setting->is_percent = percentages > 0;
+    if (end && !*end && (percentages == 0 || percentages == setting->count))
         return GPUIMG_OK;
     gi_setting_clear(setting);
-    return refuse(option, "numbers between commas", text, error);
+    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes numbers, as in %s, not '%s'",
+                   option->name, option->placeholder, text);
 }
 
 static gpuimg_status parse_choice(const gpuimg_option *option, const char *text,
@@ -194,4 +203,10 @@ double gi_intensity(const gi_setting *setting, const gpuimg_layout *layout)
 {
     return setting->is_percent ? setting->number * gpuimg_full_scale(layout) / 100
                                : setting->number;
+}
+
+double gi_intensity_at(const gi_setting *setting, size_t index, const gpuimg_layout *layout)
+{
+    const gi_setting one = {.number = setting->numbers[index], .is_percent = setting->is_percent};
+    return gi_intensity(&one, layout);
 }

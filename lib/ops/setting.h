@@ -12,9 +12,9 @@ typedef struct gi_setting {
     double low, high;     /* of an interval */
     size_t width, height; /* of a size or a region */
     size_t left, top;
-    int choice; /* an index into the option's choices */
-    char *text; /* or the name of a named image */
-    double *numbers;
+    int choice;              /* an index into the option's choices */
+    char *text;              /* or the name of a named image */
+    double *numbers;         /* all percentages, or none */
     size_t count;            /* of those */
     gpuimg_image image;      /* or the samples of a volume */
     gpuimg_volume volume;    /* where those lie */
@@ -36,5 +36,8 @@ void gi_setting_clear(gi_setting *setting);
 
 /* An intensity in the sample units of `layout`. */
 double gi_intensity(const gi_setting *setting, const gpuimg_layout *layout);
+
+/* The same for one of a list of numbers. */
+double gi_intensity_at(const gi_setting *setting, size_t index, const gpuimg_layout *layout);
 
 #endif

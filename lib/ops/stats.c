@@ -185,7 +185,7 @@ static gpuimg_status add_comparison(survey *s)
 static gpuimg_status upload_rescaled(gi_run *run, const gpuimg_image *image, state *prepared)
 {
     const gpuimg_layout *layout = run->layout;
-    const size_t stride = gi_layout_stride(layout) / gpuimg_type_size(layout->type);
+    const size_t stride = gi_layout_pitch(layout);
     const double ours = gpuimg_full_scale(layout);
     const double theirs = gpuimg_full_scale(&image->layout);
     float *samples = calloc(stride * layout->height, sizeof *samples);

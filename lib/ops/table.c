@@ -18,6 +18,8 @@
     ROW(solve)          \
     ROW(domaincolor)    \
     ROW(calc)           \
+    ROW(harmonics)      \
+    ROW(isosurface)     \
     ROW(stats)
 
 #define DECLARE(name) extern const gpuimg_operation gi_op_##name;

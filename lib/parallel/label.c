@@ -80,8 +80,8 @@ static gpuimg_status paint(gi_work *work, const forest *f, size_t height, gpuimg
     const gpuimg_layout layout = {f->pitch - 1, height, 1, GPUIMG_U32};
     GI_TRY(gi_array(work, &layout, labels));
     return GI_LAUNCH(work, f->program, "paint", gi_min(height, gi_busy_groups(work->device)),
-                     FOREST(f), GI_ARRAY(*labels),
-                     GI_LONG(gi_layout_stride(&layout) / sizeof(uint32_t)), GI_LONG(height));
+                     FOREST(f), GI_ARRAY(*labels), GI_LONG(gi_layout_pitch(&layout)),
+                     GI_LONG(height));
 }
 
 gpuimg_status gi_label(gi_work *work, const gpuimg_array *mask, const gpuimg_label_params *params,

@@ -2,6 +2,7 @@ lib_sources += files(
   'compact.c',
   'histogram.c',
   'label.c',
+  'parts.c',
   'reduce.c',
   'samples.c',
   'scan.c',

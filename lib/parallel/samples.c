@@ -12,8 +12,7 @@ gpuimg_status gi_extent_of(const gpuimg_array *array, bool skip_alpha, gi_extent
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "the samples must be 8-bit, 16-bit or float, not %s",
                        gi_type_name(layout->type));
-    const size_t row_vectors =
-        gi_layout_stride(layout) / gpuimg_type_size(layout->type) / GI_VECTOR_LANES;
+    const size_t row_vectors = gi_layout_pitch(layout) / GI_VECTOR_LANES;
     *extent = (gi_extent){
         .vectors = (int64_t)(row_vectors * layout->height),
         .row_vectors = (int64_t)row_vectors,

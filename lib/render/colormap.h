@@ -4,6 +4,15 @@
 
 #include "device/work.h"
 
+enum {
+    GI_MAP_GREY,
+    GI_MAP_HOT,
+    GI_MAP_COOLWARM,
+    GI_MAP_VIRIDIS,
+    GI_MAP_INFERNO,
+    GI_MAP_MAGMA,
+};
+
 /* Ends with NULL. */
 extern const char *const gi_colormap_names[];
 
@@ -11,10 +20,10 @@ extern const char *const gi_colormap_names[];
 gpuimg_status gi_colormap_check(const gpuimg_layout *input, gpuimg_error *error);
 
 /*
- * Makes an RGB image of `type` from a grey float one. The map runs from 0 to `white`, and values
- * beyond take the colour of its ends. NaN is black.
+ * Makes an RGB image of `type` from a grey float one. The map runs from `black` to `white`, and
+ * values beyond take the colour of its ends. NaN is black.
  */
-gpuimg_status gi_colormap(gi_work *work, int map, const gpuimg_array *values, double white,
-                          gpuimg_type type, gpuimg_array **image);
+gpuimg_status gi_colormap(gi_work *work, int map, const gpuimg_array *values, double black,
+                          double white, gpuimg_type type, gpuimg_array **image);
 
 #endif

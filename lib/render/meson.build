@@ -1,1 +1,10 @@
-lib_sources += files('colormap.c', 'legend.c', 'pen.c', 'schemes.c', 'view.c')
+lib_sources += files(
+  'camera.c',
+  'colormap.c',
+  'legend.c',
+  'paint.c',
+  'pen.c',
+  'raster.c',
+  'schemes.c',
+  'view.c',
+)

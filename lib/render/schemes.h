@@ -21,4 +21,8 @@ extern const char *const gi_scheme_names[];
  */
 gpuimg_status gi_texels_upload(gi_work *work, const gpuimg_image *picture, gpuimg_array **texels);
 
+/* Makes a list of 8-bit colours from one of GPUIMG_C64, by the phases alone. Zero counts as 1. */
+gpuimg_status gi_phase_colours(gi_work *work, int scheme, const gpuimg_array *values,
+                               gpuimg_array **colours);
+
 #endif

@@ -13,7 +13,7 @@ enum {
 gi_grid gi_grid_of(const gpuimg_layout *layout)
 {
     return (gi_grid){(int32_t)layout->width, (int32_t)layout->height,
-                     (int32_t)(gi_layout_stride(layout) / gpuimg_type_size(layout->type))};
+                     (int32_t)gi_layout_pitch(layout)};
 }
 
 const gi_reals *gi_fill_reals(gpuimg_type type, const double values[8], gi_reals *room)

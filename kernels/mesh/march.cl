@@ -1,0 +1,207 @@
+/*
+ * Marching tetrahedra (Ghanem, section 4.3). `mark` reads the field once, and leaves one bit for
+ * each point. `count` and `list` work on 32 points at a time, with scans between them. Only `write`
+ * goes back to the field, and only at active points.
+ */
+#include "device/prelude.cl"
+
+#include "mesh/field.cl"
+#include "render/triples.cl"
+
+#include "mesh/cells.cl"
+
+KERNEL mark(FIELD_ARGUMENTS, surface s, global uchar *inside)
+{
+    EACH_ENTRY (c, row_count(g), 4 * words_in_row(g)) {
+        const floats values = values_at(FIELD, c.row, min(c.column, eighths_in_row(g) - 1));
+        const ints bits = (s.sign * values >= s.level) & ((ints)1 << OWN_LANES);
+        const int4 four = bits.lo | bits.hi;
+        const int2 two = four.lo | four.hi;
+#ifdef __ENDIAN_LITTLE__
+        inside[c.item] = two.x | two.y;
+#else
+        inside[c.item ^ 3] = two.x | two.y;
+#endif
+    }
+}
+
+/* A word's points side by side, with one bit for each in every mask. */
+typedef struct {
+    uint corners[8]; /* which are inside */
+    uint edges[8];   /* which are crossed; the first, if any is */
+    uint cells;      /* which points have a cell */
+} word;
+
+INLINE uint lowest_bits(int count)
+{
+    return count >= 32 ? ~0u : (1u << count) - 1;
+}
+
+INLINE word word_at(global const uint *inside, grid g, cursor c)
+{
+    const int left = g.size.x - 32 * c.column;
+    const uint slice = (uint)c.row / (uint)g.size.y;
+    const bool has_y = (uint)c.row - slice * g.size.y < g.size.y - 1;
+    const bool has_z = slice < g.size.z - 1;
+    word w;
+    w.edges[0] = 0;
+    UNROLL
+    for (int k = 0; k < 8; k += 2) {
+        const bool exists = (has_y || !(k & 2)) && (has_z || !(k & 4));
+        const long rows = exists ? (k >> 1 & 1) + (k >> 2) * g.size.y : 0;
+        global const uint *bits = inside + c.item + rows * c.columns;
+        w.corners[k] = bits[0];
+        w.corners[k + 1] = bits[0] >> 1 | (left > 32 ? bits[1] << 31 : 0);
+        w.cells = exists ? lowest_bits(left - 1) : 0;
+        if (k > 0)
+            w.edges[k] = (w.corners[0] ^ w.corners[k]) & lowest_bits(left);
+        w.edges[k + 1] = (w.corners[0] ^ w.corners[k + 1]) & w.cells;
+        w.edges[0] |= w.edges[k] | w.edges[k + 1];
+    }
+    return w;
+}
+
+/*
+ * The six tetrahedra share corners 0 and 7. Each gives one triangle if an odd number of its corners
+ * is inside, and two if two are.
+ */
+INLINE uint triangles_in(const word *w, uint points)
+{
+    const uint ring[] = {w->corners[1], w->corners[3], w->corners[2], w->corners[6],
+                         w->corners[4], w->corners[5], w->corners[1]};
+    uint count = 0;
+    UNROLL
+    for (int k = 0; k < 6; k++) {
+        const uint a = w->corners[0] ^ ring[k];
+        const uint b = w->corners[0] ^ ring[k + 1];
+        const uint c = w->corners[0] ^ w->corners[7];
+        const uint cut = (a | b | c) & w->cells & points;
+        count += popcount(cut) + popcount(cut & ~(a ^ b ^ c));
+    }
+    return count;
+}
+
+KERNEL count(grid g, global const uint *inside, global uint *active, global uint *points,
+             global uint *vertices, global uint *triangles)
+{
+    EACH_ENTRY (c, row_count(g), words_in_row(g)) {
+        const word w = word_at(inside, g, c);
+        uint crossed = 0;
+        UNROLL
+        for (int edge = 1; edge < 8; edge++)
+            crossed += popcount(w.edges[edge]);
+        active[c.item] = w.edges[0];
+        points[c.item] = popcount(w.edges[0]);
+        vertices[c.item] = crossed;
+        triangles[c.item] = crossed ? triangles_in(&w, ~0u) : 0;
+    }
+}
+
+/* As in lib/mesh/cases.h: a cell's triangles, for each set of corners that are inside. */
+typedef struct {
+    uchar count;
+    uchar edges[39]; /* three for each: 8 times the owning corner, plus the edge */
+} cell_case;
+
+/* The three lists hold the scans of those of `count`. */
+KERNEL list(grid g, global const uint *inside, global const uint *active,
+            global const uint *first_points, global const uint *first_vertices,
+            global const uint *first_triangles, global const cell_case *cases, global uint4 *points)
+{
+    EACH_ENTRY (c, row_count(g), words_in_row(g)) {
+        if (!active[c.item])
+            continue;
+        const word w = word_at(inside, g, c);
+        global uint4 *next = points + first_points[c.item];
+        active_point p = {c.item, 0, 0, 0, 0, first_vertices[c.item], first_triangles[c.item]};
+        for (uint left = w.edges[0]; left; left &= left - 1) {
+            p.bit = popcount(~left & (left - 1));
+            uint edges = 0;
+            uint corners = 0;
+            UNROLL
+            for (int k = 0; k < 8; k++) {
+                edges |= (w.edges[k] >> p.bit & 1) << k;
+                corners |= (w.corners[k] >> p.bit & 1) << k;
+            }
+            p.edges = edges & ~1;
+            p.corners = w.cells >> p.bit & 1 ? corners : 0;
+            *next++ = ((stored_point){.point = p}).bytes;
+            p.first_vertex += popcount((uint)p.edges);
+            p.first_triangle += cases[p.corners].count;
+        }
+    }
+}
+
+/* A central difference, or a one-sided one on a face of the grid. */
+INLINE float slope_at(field f, surface s, int3 point, int3 step, int place, int count)
+{
+    const bool has_before = place > 0;
+    const bool has_after = place < count - 1;
+    const float rise = height_of(s, value_at(f, has_after ? point + step : point)) -
+                       height_of(s, value_at(f, has_before ? point - step : point));
+    return has_before && has_after ? 0.5f * rise : rise;
+}
+
+/* The gradient by index, then the height. */
+INLINE float4 terrain_at(field f, surface s, int3 p)
+{
+    return (float4)(slope_at(f, s, p, (int3)(1, 0, 0), p.x, f.g.size.x),
+                    slope_at(f, s, p, (int3)(0, 1, 0), p.y, f.g.size.y),
+                    slope_at(f, s, p, (int3)(0, 0, 1), p.z, f.g.size.z),
+                    height_of(s, value_at(f, p)));
+}
+
+/* Where the gradient vanishes, or a neighbour is NaN, the edge stands in for it. */
+INLINE void write_vertices(field f, surface s, int3 point, uint edges, mesh m, long vertex)
+{
+    const float4 here = terrain_at(f, s, point);
+    const float outwards = is_inside(s, value_at(f, point)) ? 1 : -1;
+    for (; edges; edges &= edges - 1) {
+        const int3 offset = offset_of(popcount(~edges & (edges - 1)));
+        const float3 step = convert_float3(offset);
+        const float4 there = terrain_at(f, s, point + offset);
+        const float share = crossing(s, here.w, there.w);
+        const float3 downhill = (share - 1) * here.xyz - share * there.xyz;
+
+        /* From the nearer end, whose own position rounds alike for all its edges. */
+        const bool is_late = share > 0.5f;
+        const float3 position = position_of(&s, is_late ? point + offset : point) +
+                                (is_late ? share - 1 : share) * combined(s.axes, step);
+        const float3 normal = unit(combined(s.duals, tamed(downhill, outwards * step)));
+        put_vertex(m, vertex++, position, normal, s.colour);
+    }
+}
+
+INLINE void write_triangles(directory d, grid g, int3 point, global const cell_case *cell,
+                            uint last, uint first_vertex, global uint *indices)
+{
+    /* A corner that is not active gets another's entry, but then it has no vertex to ask for. */
+    uint2 owners[8];
+    UNROLL
+    for (int k = 0; k < 7; k++) {
+        const active_point owner =
+            point_numbered(d, min(number_of(d, g, point + offset_of(k)), last));
+        owners[k] = (uint2)(first_vertex + owner.first_vertex, owner.edges);
+    }
+    const int count = 3 * cell->count;
+    for (int i = 0; i < count; i++) {
+        const uint2 owner = owners[cell->edges[i] >> 3];
+        indices[i] = owner.x + bits_below(owner.y, cell->edges[i] & 7);
+    }
+}
+
+KERNEL write(FIELD_ARGUMENTS, surface s, MESH_ARGUMENTS, global const cell_case *cases, long count)
+{
+    const span share = share_of(count, GROUP);
+    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+        const active_point p = point_numbered(DIRECTORY, i);
+        const uint row = p.word / words_in_row(g);
+        const uint slice = row / g.size.y;
+        const int3 point =
+            (int3)(32 * (p.word - row * words_in_row(g)) + p.bit, row - slice * g.size.y, slice);
+        write_vertices(FIELD, s, point, p.edges, MESH, first_vertex + p.first_vertex);
+        if (p.corners)
+            write_triangles(DIRECTORY, g, point, cases + p.corners, count - 1, first_vertex,
+                            triangles + 3L * (first_triangle + p.first_triangle));
+    }
+}

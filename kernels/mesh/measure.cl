@@ -1,0 +1,27 @@
+/* Each group adds up the areas of its triangles, and the signed volumes of their cones. */
+#include "device/prelude.cl"
+#include "parallel/group.cl"
+#include "render/triples.cl"
+
+DEFINE_GROUP_REDUCE(group_sum, float, PLUS)
+
+/* Lengths are multiplied by `apex.w`, so that their fourth powers fit a float in any unit. */
+KERNEL measure(global const float *positions, global const uint *triangles, long count, float4 apex,
+               global float2 *sums)
+{
+    local float room[GROUP];
+    compensated area = {0};
+    compensated volume = {0};
+    const span share = share_of(count, GROUP);
+    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+        const uint3 corners = triple_at(uint3, triangles, i);
+        const float3 a = triple_at(float3, positions, corners.x);
+        const float3 across = outer(apex.w * (triple_at(float3, positions, corners.y) - a),
+                                    apex.w * (triple_at(float3, positions, corners.z) - a));
+        add_to(&area, sqrt(inner(across, across)));
+        add_to(&volume, inner(across, apex.w * (a - apex.xyz)));
+    }
+    const float2 sum = (float2)(group_sum(area.total, room) / 2, group_sum(volume.total, room) / 6);
+    if (get_local_id(0) == 0)
+        sums[get_group_id(0)] = sum;
+}

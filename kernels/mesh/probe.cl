@@ -1,0 +1,41 @@
+/* A field's values at a mesh's vertices, each interpolated among the eight points around it. */
+#include "device/prelude.cl"
+
+#include "mesh/field.cl"
+#include "render/triples.cl"
+
+/* As in lib/mesh/probe.c. */
+typedef struct {
+    float4 origin, duals[3];
+} placement;
+
+/*
+ * A complex field gives two floats for each vertex, and a real one NaN for infinity. Beyond the
+ * grid, the values on its faces hold.
+ */
+KERNEL probe(FIELD_ARGUMENTS, placement p, global const float *positions, long count,
+             global float *values)
+{
+    const float3 last = convert_float3(g.size.xyz - 1);
+    const span share = share_of(count, GROUP);
+    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+        const float3 offset = triple_at(float3, positions, i) - p.origin.xyz;
+        const float3 index = (float3)(inner(offset, p.duals[0].xyz), inner(offset, p.duals[1].xyz),
+                                      inner(offset, p.duals[2].xyz));
+        const float3 place = fmin(fmax(index, (float3)0), last);
+        const int3 low = min(convert_int3(place), g.size.xyz - 2);
+        const float3 beyond = place - convert_float3(low);
+        float2 sum = 0;
+        for (int k = 0; k < 8; k++) {
+            const int3 step = (int3)(k, k >> 1, k >> 2) & 1;
+            const float3 shares = step == 1 ? beyond : 1 - beyond;
+            const float weight = shares.x * shares.y * shares.z;
+            if (weight > 0)
+                sum += weight * complex_at(FIELD, low + step);
+        }
+        if (FORM == REAL)
+            values[i] = fabs(sum.x) < INFINITY ? sum.x : NAN;
+        else
+            ((global float2 *)values)[i] = sum;
+    }
+}

@@ -1,0 +1,99 @@
+#include "expr/slopes.h"
+
+#include "base/size.h"
+
+#include <string.h>
+
+#define TIMES(factor) "product($4, " factor ")"
+#define OVER(divisor) "quotient($4, " divisor ")"
+#define MINUS(code) "negative(" code ")"
+#define SQUARE(code) "whole_power(" code ", 2)"
+#define REAL(value) "from_real(" value ")"
+#define BELL(exponent) "product(" REAL("M_2_SQRTPI_F") ", complex_exp(" exponent "))"
+
+/* The language lacks the derivatives of these, so a central difference stands in: good to 1e-3. */
+#define DIFFERENCED(name, at)                                              \
+    TIMES("product(" REAL("64") ", difference(" name "(sum(" at ", " REAL( \
+        "0x1p-7f") ")), " name "(difference(" at ", " REAL("0x1p-7f") "))))")
+
+/* An inverse function's rule is in terms of its value, which keeps it on the same branch. */
+/* clang-format off */
+static const struct {
+    const char *name; /* the first of those in gi_functions */
+    unsigned arity;
+    const char *codes[3];
+} rules[] = {
+    {"+", 2, {"$4", "$4"}},
+    {"-", 2, {"$4", MINUS("$4")}},
+    {"-", 1, {MINUS("$4")}},
+    {"*", 2, {TIMES("$2"), TIMES("$1")}},
+    {"/", 2, {OVER("$2"), MINUS(TIMES("quotient($5, $2)"))}},
+    {"mod", 2, {"$4", TIMES("quotient(difference($5, $1), $2)")}},
+    {"pow", 2, {TIMES("quotient(product($5, $2), $1)"), TIMES("product($5, complex_log($1))")}},
+    {"abs", 1, {"real_part(" TIMES("conjugate(signum($1))") ")"}},
+    {"sqrt", 1, {OVER("sum($5, $5)")}},
+    {"exp", 1, {TIMES("$5")}},
+    {"min", 2, {"number_if(is_less($1, $2), $4, ZERO)", "number_if(is_less($1, $2), ZERO, $4)"}},
+    {"max", 2, {"number_if(is_less($1, $2), ZERO, $4)", "number_if(is_less($1, $2), $4, ZERO)"}},
+
+    {"re", 1, {"real_part($4)"}},
+    {"im", 1, {"imaginary_part($4)"}},
+    {"conj", 1, {"conjugate($4)"}},
+    {"arg", 1, {"imaginary_part(" OVER("$1") ")"}},
+    {"sign", 1, {"product($5, mirrored(imaginary_part(" OVER("$1") ")))"}},
+    {"if", 3, {NULL, "either($1, $4, ZERO)", "either($1, ZERO, $4)"}},
+    {"mix", 3, {TIMES("difference(ONE, $3)"), TIMES("$3"), TIMES("difference($2, $1)")}},
+    {"atan2", 2, {"real_part(" OVER("sum($2, mirrored($1))") ")",
+                  "imaginary_part(" OVER("sum($2, mirrored($1))") ")"}},
+
+    {"log", 1, {OVER("$1")}},
+    {"log2", 1, {OVER("product($1, " REAL("M_LN2_F") ")")}},
+    {"log10", 1, {OVER("product($1, " REAL("M_LN10_F") ")")}},
+
+    {"sin", 1, {TIMES("complex_cos($1)")}},
+    {"cos", 1, {MINUS(TIMES("complex_sin($1)"))}},
+    {"tan", 1, {OVER(SQUARE("complex_cos($1)"))}},
+    {"csc", 1, {MINUS(TIMES("quotient($5, complex_tan($1))"))}},
+    {"sec", 1, {TIMES("product($5, complex_tan($1))")}},
+    {"cot", 1, {MINUS(OVER(SQUARE("complex_sin($1)")))}},
+    {"sinc", 1, {TIMES("either($1, quotient(difference(complex_cos($1), $5), $1), ZERO)")}},
+    {"sinh", 1, {TIMES("complex_cosh($1)")}},
+    {"cosh", 1, {TIMES("complex_sinh($1)")}},
+    {"tanh", 1, {OVER(SQUARE("complex_cosh($1)"))}},
+    {"csch", 1, {MINUS(TIMES("quotient($5, complex_tanh($1))"))}},
+    {"sech", 1, {MINUS(TIMES("product($5, complex_tanh($1))"))}},
+    {"coth", 1, {MINUS(OVER(SQUARE("complex_sinh($1)")))}},
+
+    {"asin", 1, {OVER("complex_cos($5)")}},
+    {"acos", 1, {MINUS(OVER("complex_sin($5)"))}},
+    {"atan", 1, {OVER("sum(ONE, " SQUARE("$1") ")")}},
+    {"acsc", 1, {MINUS(TIMES("quotient(complex_tan($5), $1)"))}},
+    {"asec", 1, {OVER("product(complex_tan($5), $1)")}},
+    {"acot", 1, {MINUS(OVER("sum(ONE, " SQUARE("$1") ")"))}},
+    {"asinh", 1, {OVER("complex_cosh($5)")}},
+    {"acosh", 1, {OVER("complex_sinh($5)")}},
+    {"atanh", 1, {OVER("difference(ONE, " SQUARE("$1") ")")}},
+    {"acsch", 1, {MINUS(TIMES("quotient(complex_tanh($5), $1)"))}},
+    {"asech", 1, {MINUS(OVER("product(complex_tanh($5), $1)"))}},
+    {"acoth", 1, {OVER("difference(ONE, " SQUARE("$1") ")")}},
+
+    {"factorial", 1, {DIFFERENCED("complex_gamma", "sum($1, ONE)")}},
+    {"gamma", 1, {DIFFERENCED("complex_gamma", "$1")}},
+    {"zeta", 1, {DIFFERENCED("complex_zeta", "$1")}},
+    {"erf", 1, {TIMES(BELL(MINUS(SQUARE("$1"))))}},
+    {"erfc", 1, {MINUS(TIMES(BELL(MINUS(SQUARE("$1")))))}},
+    {"erfi", 1, {TIMES(BELL(SQUARE("$1")))}},
+    {"lambertw", 1, {OVER("sum($1, complex_exp($5))")}},
+    {"lambertw", 2, {OVER("sum($1, complex_exp($5))")}},
+};
+/* clang-format on */
+
+const char *gi_slope_code(const gi_function *function, size_t argument)
+{
+    const size_t length = strcspn(function->names, " ");
+    for (size_t i = 0; i < GI_COUNT(rules); i++)
+        if (rules[i].arity == function->arity && strlen(rules[i].name) == length &&
+            strncmp(rules[i].name, function->names, length) == 0)
+            return rules[i].codes[argument];
+    return NULL;
+}

@@ -1,0 +1,13 @@
+/* What a model of a molecule needs to know of each chemical element. */
+#ifndef GI_MESH_ELEMENTS_H
+#define GI_MESH_ELEMENTS_H
+
+#include <stdint.h>
+
+/* In ångströms. Both take any atomic number from 1 up. */
+double gi_covalent_radius(int element);
+
+/* 0xRRGGBB */
+uint32_t gi_element_colour(int element);
+
+#endif

@@ -1,0 +1,156 @@
+/* Each pass over the field weighs it at sixteen marks, and the next looks between two of them. */
+#include "mesh/level.h"
+
+#include "base/image.h"
+#include "parallel/parts.h"
+
+#include <float.h>
+#include <string.h>
+
+extern const gi_source gi_cl_mesh_survey;
+
+enum {
+    MARKS = 16,
+};
+
+/* As in kernels/mesh/survey.cl. */
+typedef struct scales {
+    _Alignas(64) float marks[MARKS];
+    float sign;
+    float origin, scale, power;
+} scales;
+
+typedef struct survey {
+    gi_program *program;
+    gpuimg_array *parts;
+    size_t groups;
+} survey;
+
+static gpuimg_status begin(gi_work *work, const gi_field *field, size_t figures, survey *s)
+{
+    GI_TRY(gi_field_program(work, field, &gi_cl_mesh_survey, &s->program));
+    s->groups = gi_groups_for(s->program, gi_field_pieces(field, 8));
+    return gi_list(work, GPUIMG_F32, s->groups * figures, NULL, &s->parts);
+}
+
+gpuimg_status gi_field_range(gi_work *work, const gi_field *field, gi_range *range)
+{
+    survey s;
+    GI_TRY(begin(work, field, 2, &s));
+    GI_TRY(GI_LAUNCH(work, s.program, "find_range", s.groups, GI_FIELD_ARGUMENTS(field),
+                     GI_ARRAY(s.parts)));
+    double ends[2];
+    GI_TRY(gi_combine_parts(work, s.parts, 2, GI_COMBINE_LEAST, ends));
+    *range = ends[0] <= -ends[1] ? (gi_range){ends[0], -ends[1]} : (gi_range){NAN, NAN};
+    return GPUIMG_OK;
+}
+
+static gpuimg_status weigh(gi_work *work, const gi_field *field, scales at, double weights[MARKS])
+{
+    survey s;
+    GI_TRY(begin(work, field, MARKS, &s));
+    GI_TRY(GI_LAUNCH(work, s.program, "weigh", s.groups, GI_FIELD_ARGUMENTS(field), GI_STRUCT(at),
+                     GI_ARRAY(s.parts)));
+    return gi_combine_parts(work, s.parts, MARKS, GI_COMBINE_SUM, weights);
+}
+
+static float float_with_bits(uint32_t bits)
+{
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* What makes values of this size about 1. */
+static float scale_for(double size)
+{
+    return (float)fmin(1 / size, FLT_MAX);
+}
+
+/* Positive floats rise with their bits, so each pass settles four more bits of the level. */
+gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range range,
+                                 gi_content content, double share, double *level)
+{
+    const double largest = content.has_both_signs ? fmax(range.most, -range.least) : range.most;
+    scales at = {.sign = !content.has_both_signs,
+                 .scale = scale_for(largest),
+                 .power = (float)content.power};
+    uint32_t bits = 0;
+    double wanted = 0;
+    for (int shift = 28; shift >= 0 && largest > 0; shift -= 4) {
+        for (uint32_t i = 0; i < MARKS; i++)
+            at.marks[i] = shift == 28 && i >= 8 ? INFINITY : float_with_bits(bits | i << shift);
+        double weights[MARKS];
+        GI_TRY(weigh(work, field, at, weights));
+        if (shift == 28)
+            wanted = share * weights[0];
+        uint32_t found = 0;
+        while (found + 1 < MARKS && weights[found + 1] >= wanted && weights[found + 1] > 0)
+            found++;
+        bits |= found << shift;
+    }
+    *level = float_with_bits(bits);
+    return GPUIMG_OK;
+}
+
+/* Mark 0 holds all the values. Returns the mark that sets the two classes furthest apart, or 0. */
+static int best_cut(const double counts[MARKS], const double sums[MARKS], double *middle)
+{
+    int best = 0;
+    double widest = 0;
+    for (int i = 1; i < MARKS; i++) {
+        const double below = counts[0] - counts[i];
+        if (below < 0.5 || counts[i] < 0.5)
+            continue;
+        const double low = (sums[0] - sums[i]) / below;
+        const double high = sums[i] / counts[i];
+        const double spread = below * counts[i] * (high - low) * (high - low);
+        if (spread > widest) {
+            best = i;
+            widest = spread;
+            *middle = (low + high) / 2;
+        }
+    }
+    return best;
+}
+
+gpuimg_status gi_level_dividing(gi_work *work, const gi_field *field, gi_range range, double *level)
+{
+    scales at = {{(float)range.least}, 1, (float)range.least, scale_for(range.most - range.least)};
+    double centre = (range.least + range.most) / 2;
+    double step = (range.most - range.least) / MARKS;
+    *level = centre;
+    for (int round = 0; round < 2 && step > 0; round++) {
+        for (int i = 1; i < MARKS; i++)
+            at.marks[i] = (float)(centre + (i - MARKS / 2.0) * step);
+        double totals[2][MARKS];
+        for (int power = 0; power < 2; power++) {
+            at.power = (float)power;
+            GI_TRY(weigh(work, field, at, totals[power]));
+        }
+        double middle = 0;
+        const int best = best_cut(totals[0], totals[1], &middle);
+        if (best > 0)
+            *level = range.least + middle / at.scale;
+        centre = at.marks[best];
+        step /= MARKS / 2.0;
+    }
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_corners_below(gi_work *work, const gi_field *field, double level, int *count)
+{
+    const gpuimg_layout *layout = gpuimg_array_layout(field->samples);
+    const size_t slice = (size_t)field->grid.size[1];
+    const size_t rows[] = {0, slice - 1, layout->height - slice, layout->height - 1};
+    *count = 0;
+    for (int k = 0; k < 8; k++) {
+        float sample = 0;
+        const gpuimg_image one = {{1, 1, 1, layout->type}, &sample, sizeof sample};
+        GI_TRY(gi_read(work, field->samples,
+                       rows[k / 2] * (size_t)field->grid.stride + (k % 2 ? layout->width - 1 : 0),
+                       1, &sample));
+        *count += gi_sample(&one, 0, 0, 0) < level;
+    }
+    return GPUIMG_OK;
+}

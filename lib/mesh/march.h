@@ -1,0 +1,24 @@
+/* Isosurfaces by marching tetrahedra (Ghanem, section 4). */
+#ifndef GI_MESH_MARCH_H
+#define GI_MESH_MARCH_H
+
+#include "mesh/field.h"
+#include "mesh/mesh.h"
+
+/* The boundary of the points where sign * value >= level. */
+typedef struct gi_surface {
+    float sign, level;
+    uint32_t colour; /* 0xRRGGBB */
+
+    /* These are filled in. In the mesh each surface is followed by its caps. */
+    gi_tally first, size, caps;
+} gi_surface;
+
+/* Puts all the surfaces into one mesh. Its volume is what they enclose within the grid. */
+gpuimg_status gi_march(gi_work *work, const gi_field *field, bool has_caps, gi_surface *surfaces,
+                       size_t count, gpuimg_mesh *mesh, gi_extent *extent);
+
+/* The bytes that this takes on the device, apart from the mesh and its active points. */
+uint64_t gi_march_memory(const gpuimg_layout *samples);
+
+#endif

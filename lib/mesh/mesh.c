@@ -1,0 +1,78 @@
+#include "mesh/mesh.h"
+
+#include "parallel/parts.h"
+
+extern const gi_source gi_cl_mesh_measure;
+
+static gpuimg_status check_size(gi_tally size, gpuimg_error *error)
+{
+    if (size.vertices < UINT32_MAX && size.triangles < UINT32_MAX)
+        return GPUIMG_OK;
+    return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                   "the mesh would have %llu vertices and %llu triangles, too many for 32-bit "
+                   "indices; choose another level, or a coarser grid",
+                   (unsigned long long)size.vertices, (unsigned long long)size.triangles);
+}
+
+static gpuimg_status make_list(gi_work *work, gpuimg_type type, size_t length, gpuimg_array **list)
+{
+    return gi_array(work, &(gpuimg_layout){length, 1, 3, type}, list);
+}
+
+gpuimg_status gi_mesh_make(gi_work *work, gi_tally size, gpuimg_mesh *mesh)
+{
+    *mesh = (gpuimg_mesh){0};
+    GI_TRY(check_size(size, work->error));
+    if (size.triangles == 0)
+        return GPUIMG_OK;
+    GI_TRY(make_list(work, GPUIMG_F32, size.vertices, &mesh->positions));
+    GI_TRY(make_list(work, GPUIMG_F32, size.vertices, &mesh->normals));
+    GI_TRY(make_list(work, GPUIMG_U8, size.vertices, &mesh->colours));
+    return make_list(work, GPUIMG_U32, size.triangles, &mesh->triangles);
+}
+
+gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_vector apex, double reach,
+                              gi_extent *extent)
+{
+    const size_t count = gi_mesh_size(mesh).triangles;
+    *extent = (gi_extent){0};
+    if (count == 0 || reach == 0)
+        return GPUIMG_OK;
+    gi_program *program = NULL;
+    GI_TRY(gi_program_get(work, &gi_cl_mesh_measure, &program, "%s", ""));
+    const size_t groups = gi_groups_for(program, count);
+    const gi_float4 scaled_apex = gi_float4_of(apex, 1 / reach);
+    gpuimg_array *parts = NULL;
+    GI_TRY(gi_list(work, GPUIMG_F32, 2 * groups, NULL, &parts));
+    GI_TRY(GI_LAUNCH(work, program, "measure", groups, GI_ARRAY(mesh->positions),
+                     GI_ARRAY(mesh->triangles), GI_LONG(count), GI_STRUCT(scaled_apex),
+                     GI_ARRAY(parts)));
+    double sums[2];
+    GI_TRY(gi_combine_parts(work, parts, 2, GI_COMBINE_SUM, sums));
+    *extent = (gi_extent){sums[0] / pow(scaled_apex.w, 2), sums[1] / pow(scaled_apex.w, 3)};
+    return GPUIMG_OK;
+}
+
+static gpuimg_status view_list(gpuimg_array *list, gpuimg_image *view, gpuimg_error *error)
+{
+    *view = (gpuimg_image){0};
+    return list ? gpuimg_array_view(list, view, error) : GPUIMG_OK;
+}
+
+gpuimg_status gpuimg_mesh_view(const gpuimg_mesh *mesh, gpuimg_host_mesh *view, gpuimg_error *error)
+{
+    gpuimg_image positions, normals, colours, triangles;
+    GI_TRY(view_list(mesh->positions, &positions, error));
+    GI_TRY(view_list(mesh->normals, &normals, error));
+    GI_TRY(view_list(mesh->colours, &colours, error));
+    GI_TRY(view_list(mesh->triangles, &triangles, error));
+    *view = (gpuimg_host_mesh){
+        .vertex_count = positions.layout.width,
+        .triangle_count = triangles.layout.width,
+        .positions = positions.data,
+        .normals = normals.data,
+        .colours = colours.data,
+        .triangles = triangles.data,
+    };
+    return GPUIMG_OK;
+}

@@ -1,0 +1,232 @@
+#include "mesh/molecule.h"
+
+#include "base/image.h"
+#include "base/size.h"
+#include "mesh/elements.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* In ångströms. */
+static const double largest_ball = 0.38;
+static const double stick_radius = 0.085;
+static const double bond_slack = 0.4;
+
+enum {
+    MOST_BONDS = 12, /* that one atom begins, so that a wrong unit cannot bond all to all */
+    POSITIONS = 0,
+    NORMALS,
+    COLOURS,
+    TRIANGLES,
+    LISTS,
+};
+
+/* Goes through the model twice: first without lists, to count. */
+typedef struct builder {
+    const gi_molecule *molecule;
+    gpuimg_atom *atoms; /* the real ones, in the order of x */
+    size_t count;
+    int sides;    /* of a circle */
+    double girth; /* what radii in ångströms are multiplied by */
+    gi_tally size;
+    gpuimg_image lists[LISTS];
+} builder;
+
+/* One circle of a body of revolution, and the sine of the angle by which its normals rise. */
+typedef struct ring {
+    double along, radius, rise;
+} ring;
+
+static void add_vertex(builder *b, gi_vector position, gi_vector normal, uint32_t colour)
+{
+    const size_t at = 3 * b->size.vertices++;
+    if (!b->lists[POSITIONS].data)
+        return;
+    const gi_float4 p = gi_float4_of(gi_scaled(position, b->molecule->scale), 0);
+    const gi_float4 n = gi_float4_of(normal, 0);
+    const uint8_t bytes[] = {colour >> 16, colour >> 8 & 255, colour & 255};
+    memcpy((float *)b->lists[POSITIONS].data + at, &p, 3 * sizeof(float));
+    memcpy((float *)b->lists[NORMALS].data + at, &n, 3 * sizeof(float));
+    memcpy((uint8_t *)b->lists[COLOURS].data + at, bytes, sizeof bytes);
+}
+
+/* Joins the last ring to the one before. */
+static void add_band(builder *b)
+{
+    const uint32_t sides = (uint32_t)b->sides;
+    const uint32_t low = (uint32_t)b->size.vertices - 2 * sides;
+    for (uint32_t k = 0; k < sides; k++, b->size.triangles += 2) {
+        const uint32_t here = low + k;
+        const uint32_t next = low + (k + 1) % sides;
+        const uint32_t pair[] = {here, next, next + sides, here, next + sides, here + sides};
+        if (b->lists[TRIANGLES].data)
+            memcpy((uint32_t *)b->lists[TRIANGLES].data + 3 * b->size.triangles, pair, sizeof pair);
+    }
+}
+
+static void add_ring(builder *b, const gpuimg_atom *atom, gi_vector axis, ring r)
+{
+    const gi_vector across = gi_across(axis);
+    const gi_vector frame[] = {across, gi_cross(axis, across), axis};
+    const double level = sqrt(1 - r.rise * r.rise);
+    for (int k = 0; k < b->sides; k++) {
+        const double c = cos(2 * M_PI * k / b->sides);
+        const double s = sin(2 * M_PI * k / b->sides);
+        const gi_vector offset =
+            gi_combined(frame, (gi_vector){r.radius * c, r.radius * s, r.along});
+        add_vertex(b, gi_moved(gi_vector_of(atom->position), 1, offset),
+                   gi_combined(frame, (gi_vector){level * c, level * s, r.rise}),
+                   gi_element_colour(atom->element));
+    }
+}
+
+static void add_ball(builder *b, const gpuimg_atom *atom)
+{
+    const double radius =
+        fmin(0.11 + 0.22 * gi_covalent_radius(atom->element), largest_ball) * b->girth;
+    for (int k = 0; k <= b->sides / 2; k++) {
+        const double angle = 2 * M_PI * k / b->sides;
+        add_ring(b, atom, (gi_vector){0, 0, 1},
+                 (ring){-radius * cos(angle), radius * sin(angle), -cos(angle)});
+        if (k > 0)
+            add_band(b);
+    }
+}
+
+/* Each half of a stick has the colour of its atom. */
+static void add_half_stick(builder *b, const gpuimg_atom *atom, gi_vector span)
+{
+    const double radius = stick_radius * b->girth;
+    add_ring(b, atom, gi_unit(span), (ring){0, radius});
+    add_ring(b, atom, gi_unit(span), (ring){gi_length(span) / 2, radius});
+    add_band(b);
+}
+
+static void add_atoms(builder *b)
+{
+    const double angstrom = b->molecule->angstrom;
+    double largest = 0;
+    for (size_t i = 0; i < b->count; i++)
+        largest = fmax(largest, gi_covalent_radius(b->atoms[i].element));
+
+    b->size = (gi_tally){0};
+    for (const gpuimg_atom *atom = b->atoms; atom < b->atoms + b->count; atom++) {
+        add_ball(b, atom);
+        const double reach = gi_covalent_radius(atom->element) + bond_slack;
+        const double last_x = atom->position[0] + (reach + largest) * angstrom;
+        int bonds = 0;
+        for (const gpuimg_atom *other = atom + 1;
+             other < b->atoms + b->count && other->position[0] < last_x && bonds < MOST_BONDS;
+             other++) {
+            const gi_vector span =
+                gi_minus(gi_vector_of(other->position), gi_vector_of(atom->position));
+            const double length = gi_length(span) / angstrom;
+            if (length > bond_slack && length < reach + gi_covalent_radius(other->element)) {
+                add_half_stick(b, atom, span);
+                add_half_stick(b, other, gi_scaled(span, -1));
+                bonds++;
+            }
+        }
+    }
+}
+
+static bool is_real(const gpuimg_atom *atom)
+{
+    return atom->element > 0 && isfinite((float)gi_length(gi_vector_of(atom->position)));
+}
+
+static int compare_x(const void *a, const void *b)
+{
+    const double first = ((const gpuimg_atom *)a)->position[0];
+    const double second = ((const gpuimg_atom *)b)->position[0];
+    return (first > second) - (first < second);
+}
+
+static gpuimg_status build(gi_work *work, builder *b, gpuimg_mesh *mesh)
+{
+    for (size_t i = 0; i < b->molecule->count; i++)
+        if (is_real(&b->molecule->atoms[i]))
+            b->atoms[b->count++] = b->molecule->atoms[i];
+    if (b->count == 0)
+        return GPUIMG_OK;
+    qsort(b->atoms, b->count, sizeof *b->atoms, compare_x);
+
+    const double angstrom = b->molecule->angstrom;
+    b->girth = fmax(fmin(0.6 * b->molecule->room / largest_ball, angstrom), 0.3 * angstrom);
+
+    /* The more atoms there are, the fewer pixels each gets. */
+    b->sides = 2 * (int)fmax(fmin(64 / cbrt((double)b->count), 32), 4);
+    add_atoms(b);
+    const gpuimg_type types[LISTS] = {GPUIMG_F32, GPUIMG_F32, GPUIMG_U8, GPUIMG_U32};
+    for (int i = 0; i < LISTS; i++) {
+        const size_t length = i == TRIANGLES ? b->size.triangles : b->size.vertices;
+        GI_TRY(gpuimg_image_alloc(&(gpuimg_layout){length, 1, 3, types[i]}, &b->lists[i],
+                                  work->error));
+    }
+    add_atoms(b);
+    gpuimg_array **arrays[LISTS] = {&mesh->positions, &mesh->normals, &mesh->colours,
+                                    &mesh->triangles};
+    for (int i = 0; i < LISTS; i++)
+        GI_TRY(gi_array_from(work, &b->lists[i].layout, b->lists[i].data, arrays[i]));
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_molecule_model(gi_work *work, const gi_molecule *molecule, gpuimg_mesh *mesh)
+{
+    *mesh = (gpuimg_mesh){0};
+    builder b = {molecule, calloc(molecule->count + 1, sizeof *b.atoms)};
+    const gpuimg_status status = b.atoms ? build(work, &b, mesh) : GI_NO_MEMORY(work->error);
+    for (int i = 0; i < LISTS; i++)
+        gpuimg_image_free(&b.lists[i]);
+    free(b.atoms);
+    return status;
+}
+
+/*
+ * Jacobi's method: turns two axes within their plane until the atoms' offsets along them are not
+ * correlated, and they spread more along the first. A round molecule keeps the file's axes.
+ */
+static void align(const gi_molecule *molecule, gi_vector centre, gi_vector *first,
+                  gi_vector *second)
+{
+    double excess = 0;
+    double both = 0;
+    double all = 0;
+    for (const gpuimg_atom *atom = molecule->atoms; atom < molecule->atoms + molecule->count;
+         atom++) {
+        const gi_vector offset =
+            is_real(atom) ? gi_minus(gi_vector_of(atom->position), centre) : (gi_vector){0};
+        const double a = gi_dot(offset, *first);
+        const double b = gi_dot(offset, *second);
+        excess += a * a - b * b;
+        both += 2 * a * b;
+        all += gi_dot(offset, offset);
+    }
+    const double angle = hypot(both, excess) > 1e-3 * all ? atan2(both, excess) / 2 : 0;
+    const gi_vector turned = gi_moved(gi_scaled(*first, cos(angle)), sin(angle), *second);
+    *second = gi_moved(gi_scaled(*second, cos(angle)), -sin(angle), *first);
+    *first = turned;
+}
+
+bool gi_molecule_ground(const gi_molecule *molecule, gi_vector ground[3])
+{
+    gi_vector sum = {0};
+    double count = 0;
+    for (size_t i = 0; i < molecule->count; i++) {
+        if (is_real(&molecule->atoms[i])) {
+            sum = gi_moved(sum, 1, gi_vector_of(molecule->atoms[i].position));
+            count++;
+        }
+    }
+    if (count < 2)
+        return false;
+    const gi_vector centre = gi_scaled(sum, 1 / count);
+    for (int i = 0; i < 3; i++)
+        ground[i] = (gi_vector){i == 0, i == 1, i == 2};
+    for (int sweep = 0; sweep < 6; sweep++) {
+        align(molecule, centre, &ground[1], &ground[0]);
+        align(molecule, centre, &ground[1], &ground[2]);
+        align(molecule, centre, &ground[0], &ground[2]);
+    }
+    return true;
+}

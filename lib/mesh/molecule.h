@@ -1,0 +1,24 @@
+/* A molecule as balls and sticks. */
+#ifndef GI_MESH_MOLECULE_H
+#define GI_MESH_MOLECULE_H
+
+#include "mesh/mesh.h"
+
+typedef struct gi_molecule {
+    const gpuimg_atom *atoms;
+    size_t count;
+    double angstrom; /* in the atoms' unit of length */
+    double scale;    /* from that unit to the mesh's */
+    double room;     /* the radius of what is drawn with it, which no ball should hide; or NaN */
+} gi_molecule;
+
+/* Atoms are bonded if they are little further apart than the sum of their covalent radii. */
+gpuimg_status gi_molecule_model(gi_work *work, const gi_molecule *molecule, gpuimg_mesh *mesh);
+
+/*
+ * Right-handed axes on which the molecule lies flat: it is longest along the second and thinnest
+ * along the third. Returns false if it has fewer than two atoms.
+ */
+bool gi_molecule_ground(const gi_molecule *molecule, gi_vector ground[3]);
+
+#endif

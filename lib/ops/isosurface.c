@@ -1,0 +1,440 @@
+/* isosurface: where a volume takes a value, as a mesh or a picture (Ghanem, section 4). */
+#include "ops/showing.h"
+
+#include "base/image.h"
+#include "base/size.h"
+#include "mesh/probe.h"
+#include "mesh/refine.h"
+#include "mesh/surfaces.h"
+#include "parallel/reduce.h"
+#include "render/colormap.h"
+#include "render/paint.h"
+#include "render/schemes.h"
+
+#include <float.h>
+#include <string.h>
+
+enum {
+    LEVEL,
+    ENCLOSE,
+    ENCLOSE_POWER,
+    LOBES,
+    INSIDE,
+    CAP,
+    REFINE,
+    PHASE,
+    IMAG,
+    SCHEME,
+    COLOR,
+    COLOR_BY,
+    COLORMAP,
+    COLOR_RANGE,
+    SPACING,
+    INPUT_UNITS,
+    OUTPUT_UNITS,
+    SHOWING,
+};
+
+static const char *const lobes[] = {"auto", "one", "both", NULL};
+static const char *const sides[] = {"auto", "above", "below", NULL};
+static const char *const units[] = {"bohr", "angstrom", "nm", "um", "mm", "m", NULL};
+static const double metres[] = {5.29177210903e-11, 1e-10, 1e-9, 1e-6, 1e-3, 1};
+
+static const gpuimg_option options[] = {
+    [LEVEL] = {"level", 0, GPUIMG_OPTION_NUMBERS, "L[,L...]", .min = -FLT_MAX, .max = FLT_MAX,
+               .is_live = true,
+               .help = "the value on each surface, or - to read lines of them from standard "
+                       "input; by default chosen from the data"},
+    [ENCLOSE] = {"enclose", 0, GPUIMG_OPTION_INTENSITY, "P%", .min = 0, .max = 100,
+                 .help = "choose the level that encloses this share of the field"},
+    [ENCLOSE_POWER] = {"enclose-power", 0, GPUIMG_OPTION_INTEGER, "N", .min = 1, .max = 2,
+                       .help =
+                           "of the values in that share; by default 2 for lobes or phases, else 1"},
+    [LOBES] = {"lobes", 0, GPUIMG_OPTION_CHOICE, "WHICH", "auto", .choices = lobes,
+               .help = "whether a level L has a surface at -L too"},
+    [INSIDE] = {"inside", 0, GPUIMG_OPTION_CHOICE, "SIDE", "auto", .choices = sides,
+                .help = "which side of the level a surface encloses"},
+    [CAP] = {"cap", 0, GPUIMG_OPTION_FLAG, .help = "close the surface at the grid's faces"},
+    [REFINE] =
+        {"refine", 0, GPUIMG_OPTION_INTEGER, "N", .min = 1, .max = 16,
+         .help = "interpolate the grid N times finer; by default only a coarse one, for a picture"},
+    [PHASE] = {"phase", 0, GPUIMG_OPTION_VOLUME, "FILE",
+               .help = "make the field complex with these phases, in radians"},
+    [IMAG] = {"imag", 0, GPUIMG_OPTION_VOLUME, "FILE",
+              .help = "make the field complex with these imaginary parts"},
+    [SCHEME] = GI_PHASE_SCHEME_OPTION,
+    [COLOR] = {"color", 0, GPUIMG_OPTION_TEXT, "COLOR[,COLOR...]",
+               .help = "of each surface in turn: a name, or RRGGBB in hexadecimal"},
+    [COLOR_BY] = {"color-by", 0, GPUIMG_OPTION_VOLUME, "FILE",
+                  .help = "colour the surface by this volume's values"},
+    [COLORMAP] =
+        {"colormap", 0, GPUIMG_OPTION_CHOICE, "NAME", .choices = gi_colormap_names,
+         .help = "for those values; by default coolwarm if they have both signs, else viridis"},
+    [COLOR_RANGE] = {"color-range", 0, GPUIMG_OPTION_INTERVAL, "MIN:MAX", .min = -FLT_MAX,
+                     .max = FLT_MAX, .help = "the values at that map's ends"},
+    [SPACING] = {"spacing", 0, GPUIMG_OPTION_NUMBERS, "X,Y,Z", .min = -1e12, .max = 1e12,
+                 .help = "the distance from point to point along each axis"},
+    [INPUT_UNITS] = {"input-units", 0, GPUIMG_OPTION_CHOICE, "UNIT", .choices = units,
+                     .help = "what the input's lengths are in, whatever it says"},
+    [OUTPUT_UNITS] = {"output-units", 0, GPUIMG_OPTION_CHOICE, "UNIT", .choices = units,
+                      .help = "convert the mesh and its figures to this unit"},
+    [SHOWING] = GI_PICTURE_OPTIONS,
+    {0},
+};
+
+static const gpuimg_output outputs[] = {GI_SURFACE_OUTPUT, {0}};
+
+typedef struct parsed {
+    uint32_t colours[2 * GI_MOST_LEVELS];
+    size_t colour_count;
+} parsed;
+
+/* The side inputs on the device. */
+typedef struct state {
+    gi_field second, shades;
+} state;
+
+/* What the run works out, step by step. */
+typedef struct task {
+    gi_run *run;
+    gi_field field;
+    double unit;  /* of the input, in metres; 0 if that is unknown */
+    double scale; /* from the input's lengths to the mesh's */
+    gi_range range;
+    gi_wishes wishes;
+    gi_surfaces surfaces;
+    gpuimg_mesh mesh;
+    double thickness; /* the radius of a ball with its ratio of volume to area */
+} task;
+
+static gpuimg_status check_pairs(const gi_setting *settings, gpuimg_error *error)
+{
+    static const int rivals[][2] = {
+        {LEVEL, ENCLOSE}, {LEVEL, ENCLOSE_POWER}, {PHASE, IMAG}, {COLOR, COLOR_BY}};
+    for (size_t i = 0; i < GI_COUNT(rivals); i++)
+        if (settings[rivals[i][0]].given && settings[rivals[i][1]].given)
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "give --%s or --%s, not both",
+                           options[rivals[i][0]].name, options[rivals[i][1]].name);
+    for (int i = COLORMAP; i <= COLOR_RANGE; i++)
+        if (settings[i].given && !settings[COLOR_BY].given)
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s needs --color-by", options[i].name);
+    if (settings[LOBES].choice == GI_LOBES_BOTH && settings[INSIDE].choice != GI_INSIDE_AUTO)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "both lobes have their own sides; leave --inside out");
+    return GPUIMG_OK;
+}
+
+static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
+{
+    const gi_setting *spacing = &settings[SPACING];
+    GI_TRY(check_pairs(settings, error));
+    if (settings[LEVEL].count > GI_MOST_LEVELS)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--level takes at most %d levels",
+                       GI_MOST_LEVELS);
+    if (settings[ENCLOSE].given && settings[ENCLOSE].number == 0)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--enclose takes a share above 0, such as 90%%");
+    bool is_spaced = spacing->count == 1 || spacing->count == 3;
+    for (size_t i = 0; i < spacing->count; i++)
+        is_spaced &= spacing->numbers[i] != 0;
+    if (spacing->given && (!is_spaced || spacing->is_percent))
+        return GI_FAIL(
+            error, GPUIMG_ERROR_USAGE,
+            "--spacing takes three lengths other than 0, such as 1,1,2.5; or one for all");
+    return gi_showing_check(settings + SHOWING, error);
+}
+
+static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt *excerpt,
+                           gpuimg_error *error)
+{
+    (void)excerpt;
+    parsed *p = result;
+    for (const char *next = settings[COLOR].text; next; next = *next ? next + 1 : NULL) {
+        next = p->colour_count < GI_COUNT(p->colours)
+                   ? gi_read_colour(next, &p->colours[p->colour_count++])
+                   : NULL;
+        if (!next)
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                           "--color takes colours such as gold or 3a80dc between commas, not '%s'",
+                           settings[COLOR].text);
+    }
+    return GPUIMG_OK;
+}
+
+static bool gives_frames(const gi_setting *settings)
+{
+    return gi_turns(settings + SHOWING);
+}
+
+static void needs(const gi_run *run, gpuimg_needs *result)
+{
+    result->memory +=
+        gi_march_memory(run->layout) + gi_showing_memory(run, run->settings + SHOWING);
+    for (size_t i = 0; i < SHOWING; i++)
+        if (options[i].type == GPUIMG_OPTION_VOLUME && run->settings[i].given)
+            result->memory += gi_layout_bytes(&run->settings[i].image.layout);
+}
+
+/* Integers become floats, with their values kept. */
+static gpuimg_status upload_field(gi_work *work, const gi_setting *setting, const char *role,
+                                  gi_field *field)
+{
+    const gpuimg_type type = setting->image.layout.type;
+    gpuimg_volume volume = setting->volume;
+    if (type == GPUIMG_F32 || type == GPUIMG_C64) {
+        GI_TRY(gi_upload(work, &setting->image, &volume.samples));
+    } else {
+        gpuimg_image floats;
+        GI_TRY(gpuimg_image_convert(&setting->image,
+                                    GPUIMG_CONVERT_PARAMS(.type = GPUIMG_F32, .keep_values = true),
+                                    &floats, work->error));
+        const gpuimg_status status =
+            gi_array_from(work, &floats.layout, floats.data, &volume.samples);
+        gpuimg_image_free(&floats);
+        GI_TRY(status);
+    }
+    return gi_field_of(&volume, role, field, work->error);
+}
+
+static gpuimg_status prepare(gi_run *run)
+{
+    state *s = run->state;
+    if (run->settings[PHASE].given)
+        GI_TRY(upload_field(run->work, &run->settings[PHASE], "--phase", &s->second));
+    if (run->settings[IMAG].given)
+        GI_TRY(upload_field(run->work, &run->settings[IMAG], "--imag", &s->second));
+    if (run->settings[COLOR_BY].given)
+        GI_TRY(upload_field(run->work, &run->settings[COLOR_BY], "--color-by", &s->shades));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status refuse_grid(const task *t, const char *option, const gi_field *other,
+                                 const char *remedy)
+{
+    const int32_t *a = other->grid.size;
+    const int32_t *b = t->field.grid.size;
+    return GI_FAIL(t->run->work->error, GPUIMG_ERROR_INPUT,
+                   "--%s has %dx%dx%d points and the volume %dx%dx%d; %s", option, a[0], a[1], a[2],
+                   b[0], b[1], b[2], remedy);
+}
+
+static gpuimg_status join_second(task *t)
+{
+    const gi_field *second = &((const state *)t->run->state)->second;
+    const bool is_polar = t->run->settings[PHASE].given;
+    const char *option = options[is_polar ? PHASE : IMAG].name;
+    if (!second->samples)
+        return GPUIMG_OK;
+    if (t->field.form != GI_REAL || second->form != GI_REAL)
+        return GI_FAIL(t->run->work->error, GPUIMG_ERROR_INPUT,
+                       "--%s joins two real volumes, and one of them is complex already", option);
+    if (!gi_same_grid(&t->field, second))
+        return refuse_grid(t, option, second, "they must match");
+    gi_field_join(&t->field, is_polar ? GI_POLAR : GI_CARTESIAN, second);
+    return GPUIMG_OK;
+}
+
+/* Applies the spacing and the units. */
+static gpuimg_status place_field(task *t)
+{
+    const gi_setting *settings = t->run->settings;
+    gi_lattice *lattice = &t->field.lattice;
+    for (size_t i = 0; i < 3 && settings[SPACING].given; i++)
+        lattice->axes[i] = gi_scaled(gi_unit(lattice->axes[i]),
+                                     settings[SPACING].numbers[i % settings[SPACING].count]);
+    t->unit = settings[INPUT_UNITS].given ? metres[settings[INPUT_UNITS].choice]
+                                          : t->run->input->volume->unit;
+    if (settings[OUTPUT_UNITS].given && t->unit == 0)
+        return GI_FAIL(t->run->work->error, GPUIMG_ERROR_INPUT,
+                       "its unit of length is unknown; give --input-units with --output-units");
+    t->scale = settings[OUTPUT_UNITS].given ? t->unit / metres[settings[OUTPUT_UNITS].choice] : 1;
+    gi_lattice_scale(lattice, t->scale);
+    return gi_field_check_lengths(&t->field, t->run->work->error);
+}
+
+static gpuimg_status choose_surfaces(task *t)
+{
+    const gi_setting *settings = t->run->settings;
+    const gi_setting *share = &settings[ENCLOSE];
+    const parsed *p = t->run->parsed;
+    t->wishes = (gi_wishes){
+        .count = settings[LEVEL].count,
+        .is_molecular = t->run->input->volume->is_molecular,
+        .lobes = (gi_lobes)settings[LOBES].choice,
+        .inside = (gi_inside)settings[INSIDE].choice,
+        .share = share->is_percent || share->number > 1 ? share->number / 100 : share->number,
+        .power = (int)settings[ENCLOSE_POWER].number,
+    };
+    for (size_t i = 0; i < t->wishes.count; i++)
+        t->wishes.levels[i] = gi_intensity_at(&settings[LEVEL], i, t->run->layout);
+    GI_TRY(gi_choose_level(t->run->work, &t->field, t->range, &t->wishes));
+    GI_TRY(gi_choose_surfaces(t->run->work, &t->field, t->range, &t->wishes, &t->surfaces));
+    for (size_t i = 0; i < t->surfaces.count && p->colour_count > 0; i++)
+        t->surfaces.list[i].colour = p->colours[i % p->colour_count];
+    return GPUIMG_OK;
+}
+
+static gpuimg_status note_levels(const task *t)
+{
+    gpuimg_record *figures = t->run->figures;
+    gpuimg_error *error = t->run->work->error;
+    double *list = NULL;
+    if (t->wishes.count == 1) {
+        GI_TRY(gi_record_number(figures, "level", t->wishes.levels[0], error));
+    } else {
+        GI_TRY(gi_record_list(figures, "level", t->wishes.count, 1, &list, error));
+        memcpy(list, t->wishes.levels, t->wishes.count * sizeof *list);
+    }
+    GI_TRY(gi_record_text(figures, "lobes", t->surfaces.has_lobes ? "both" : "one", error));
+    GI_TRY(gi_record_number(figures, "min", t->range.least, error));
+    return gi_record_number(figures, "max", t->range.most, error);
+}
+
+static gpuimg_status march(task *t, int refinement, gi_extent *extent)
+{
+    gi_field field = t->field;
+    GI_TRY(gi_refine(t->run->work, refinement, &field));
+    GI_TRY(gi_march(t->run->work, &field, t->run->settings[CAP].given, t->surfaces.list,
+                    t->surfaces.count, &t->mesh, extent));
+    gi_discard(t->run->work, field.samples);
+    return GPUIMG_OK;
+}
+
+/* The figures are those of the mesh that the user would get, even if a finer one is drawn. */
+static gpuimg_status make_mesh(task *t)
+{
+    const gi_setting *given = &t->run->settings[REFINE];
+    const int for_picture = gi_refinement_for_picture(&t->field);
+    gi_extent extent;
+    GI_TRY(march(t, (int)given->number, &extent));
+    GI_TRY(gi_note_mesh(t->run, &t->mesh, extent));
+    t->thickness = 3 * extent.volume / extent.area;
+    if (given->given || t->run->prefers_mesh || for_picture == 1 || !t->mesh.triangles)
+        return GPUIMG_OK;
+    return march(t, for_picture, &extent);
+}
+
+/* Two files that both say where they lie may differ in their grids. Others match point by point. */
+static gpuimg_status place_shades(const task *t, gi_field *shades)
+{
+    const gi_setting *settings = t->run->settings;
+    const gpuimg_volume *own = &settings[COLOR_BY].volume;
+    const gpuimg_volume *input = t->run->input->volume;
+    *shades = ((const state *)t->run->state)->shades;
+    if (own->is_placed && input->is_placed && !settings[SPACING].given) {
+        const bool converts = own->unit > 0 && input->unit > 0 && !settings[INPUT_UNITS].given;
+        gi_lattice_scale(&shades->lattice, t->scale * (converts ? own->unit / input->unit : 1));
+        return GPUIMG_OK;
+    }
+    if (!gi_same_grid(&t->field, shades))
+        return refuse_grid(t, "color-by", shades,
+                           "they must match, unless both files give their axes");
+    shades->lattice = t->field.lattice;
+    return GPUIMG_OK;
+}
+
+/* Values of both signs get a range that has 0 in its middle. */
+static gpuimg_status map_colours(task *t, const gpuimg_array *values)
+{
+    gi_run *run = t->run;
+    const gi_setting *given = &run->settings[COLOR_RANGE];
+    gi_totals ends = {.least = given->low, .most = given->high};
+    if (!given->given)
+        GI_TRY(
+            gi_total(run->work, &(gi_terms){values}, GI_WANT(GI_LEAST) | GI_WANT(GI_MOST), &ends));
+    const bool has_both_signs = ends.least < 0 && ends.most > 0;
+    if (has_both_signs && !given->given) {
+        ends.most = fmax(ends.most, -ends.least);
+        ends.least = -ends.most;
+    }
+    const int usual = has_both_signs ? GI_MAP_COOLWARM : GI_MAP_VIRIDIS;
+    GI_TRY(gi_record_number(run->figures, "color_min", ends.least, run->work->error));
+    GI_TRY(gi_record_number(run->figures, "color_max", ends.most, run->work->error));
+    return gi_colormap(run->work,
+                       run->settings[COLORMAP].given ? run->settings[COLORMAP].choice : usual,
+                       values, ends.least, ends.most, GPUIMG_U8, &t->mesh.colours);
+}
+
+static gpuimg_status colour_vertices(task *t)
+{
+    gi_run *run = t->run;
+    gi_field source = t->field;
+    if (run->settings[COLOR_BY].given)
+        GI_TRY(place_shades(t, &source));
+    else if (source.form == GI_REAL || run->settings[COLOR].given)
+        return GPUIMG_OK;
+    if (!t->mesh.triangles)
+        return GPUIMG_OK;
+
+    gpuimg_array *values = NULL;
+    gi_discard(run->work, t->mesh.colours);
+    GI_TRY(gi_probe(run->work, &source, &t->mesh, &values));
+    GI_TRY(source.form == GI_REAL ? map_colours(t, values)
+                                  : gi_phase_colours(run->work, run->settings[SCHEME].choice,
+                                                     values, &t->mesh.colours));
+    gi_discard(run->work, values);
+    return GPUIMG_OK;
+}
+
+/* A surface that hides another is drawn as a veil. */
+static gpuimg_status show(const task *t)
+{
+    const gpuimg_volume *volume = t->run->input->volume;
+    gi_part parts[2 * GI_COUNT(t->surfaces.list) + 1];
+    size_t count = 0;
+    for (const gi_surface *s = t->surfaces.list; s < t->surfaces.list + t->surfaces.count; s++) {
+        const double opacity = gi_is_outer(&t->surfaces, s) ? 0.3 : 1;
+        parts[count++] = (gi_part){&t->mesh, s->first, s->size, opacity};
+        parts[count++] =
+            (gi_part){&t->mesh, gi_tally_sum(s->first, s->size), s->caps, opacity, true};
+    }
+    const gi_molecule molecule = {volume->atoms, volume->atom_count,
+                                  1e-10 / (t->unit > 0 ? t->unit : metres[0]), t->scale,
+                                  t->thickness / t->scale};
+    t->run->is_empty = !t->mesh.triangles;
+    return gi_show(t->run, t->run->settings + SHOWING,
+                   (gi_exhibit){&t->mesh, parts, count, molecule});
+}
+
+static gpuimg_status run_isosurface(gi_run *run)
+{
+    gi_work *work = run->work;
+    task t = {run};
+    GI_TRY(gi_field_of(run->input->volume, "the volume", &t.field, work->error));
+    GI_TRY(join_second(&t));
+    GI_TRY(place_field(&t));
+    GI_TRY(gi_field_range(work, &t.field, &t.range));
+    if (isnan(t.range.least))
+        return GI_FAIL(work->error, GPUIMG_ERROR_INPUT, "the volume holds no finite value");
+    GI_TRY(choose_surfaces(&t));
+    GI_TRY(note_levels(&t));
+
+    GI_TRY(make_mesh(&t));
+    GI_TRY(colour_vertices(&t));
+    GI_TRY(show(&t));
+    if (t.mesh.triangles)
+        return GPUIMG_OK;
+    return GI_FAIL(work->error, GPUIMG_ERROR_NO_RESULT,
+                   "there is no surface at level %g%s; the %s from %g to %g", t.wishes.levels[0],
+                   t.wishes.count > 1 ? " or the others" : "",
+                   t.field.form == GI_REAL ? "values run" : "modulus runs", t.range.least,
+                   t.range.most);
+}
+
+const gpuimg_operation gi_op_isosurface = {
+    .name = "isosurface",
+    .summary = "find where a volume takes a value, as a mesh or a picture",
+    .input = GPUIMG_VOLUME,
+    .options = options,
+    .outputs = outputs,
+    .methods =
+        &(const struct gpuimg_methods){
+            .state_size = sizeof(state),
+            .check = check,
+            .prepare = prepare,
+            .needs = needs,
+            .run = run_isosurface,
+            .gives_frames = gives_frames,
+            .parsed_size = sizeof(parsed),
+            .parse = parse,
+        },
+};

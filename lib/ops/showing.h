@@ -1,0 +1,66 @@
+/* What the operations that make a mesh share: giving either it, or pictures of it. */
+#ifndef GI_OPS_SHOWING_H
+#define GI_OPS_SHOWING_H
+
+#include "mesh/molecule.h"
+#include "ops/op.h"
+
+/* These options stand together in such an operation's table. */
+enum {
+    GI_PICTURE_SIZE,
+    GI_VIEW,
+    GI_ZOOM,
+    GI_BACKGROUND,
+    GI_OPACITY,
+    GI_NO_ATOMS,
+    GI_TURN_FRAMES,
+};
+
+// clang-format off
+#define GI_PICTURE_OPTIONS                                                                      \
+    {"size", 0, GPUIMG_OPTION_SIZE, "WxH", "1024x1024", .min = 1, .max = 1 << 15,               \
+     .help = "of the picture"},                                                                 \
+    {"view", 0, GPUIMG_OPTION_NUMBERS, "AZ,EL", .min = -360, .max = 360,                        \
+     .help = "look from AZ degrees round the z axis, counted from x, and EL above the xy plane"},\
+    {"zoom", 0, GPUIMG_OPTION_NUMBER, "X", "1", .min = 0.01, .max = 100,                        \
+     .help = "enlarge what would just fill the picture"},                                       \
+    {"background", 0, GPUIMG_OPTION_TEXT, "COLOR", "white",                                     \
+     .help = "a name, RRGGBB in hexadecimal, or transparent"},                                  \
+    {"opacity", 0, GPUIMG_OPTION_NUMBER, "X", .min = 0, .max = 1,                               \
+     .help = "of the surface; below 1, what is inside shows"},                                  \
+    {"no-atoms", 0, GPUIMG_OPTION_FLAG, .help = "leave a CUBE file's atoms and bonds out"},     \
+    {"frames", 0, GPUIMG_OPTION_INTEGER, "N", "1", .min = 1, .max = 1e5,                        \
+     .help = "the number of pictures, which together go once around"}
+
+#define GI_PHASE_SCHEME_OPTION                                                                  \
+    {"scheme", 0, GPUIMG_OPTION_CHOICE, "NAME", "perceptual", .choices = gi_scheme_names,       \
+     .help = "how phases become colours"}
+
+#define GI_SURFACE_OUTPUT                                                                       \
+    {"picture", GPUIMG_IMAGE, .may_be_mesh = true, .help = "the surface, drawn or as a mesh"}
+// clang-format on
+
+/* Here and below, `showing` points at the settings of GI_PICTURE_OPTIONS. */
+gpuimg_status gi_showing_check(const gi_setting *showing, gpuimg_error *error);
+
+static inline bool gi_turns(const gi_setting *showing)
+{
+    return showing[GI_TURN_FRAMES].number > 1;
+}
+
+uint64_t gi_showing_memory(const gi_run *run, const gi_setting *showing);
+
+typedef struct gi_exhibit {
+    const gpuimg_mesh *mesh;
+    gi_part *parts; /* with room for one more; --opacity will scale theirs */
+    size_t count;
+    gi_molecule molecule; /* may have no atoms */
+} gi_exhibit;
+
+/* Adds a mesh's figures to the run's. */
+gpuimg_status gi_note_mesh(gi_run *run, const gpuimg_mesh *mesh, gi_extent extent);
+
+/* Gives output 0. */
+gpuimg_status gi_show(gi_run *run, const gi_setting *showing, gi_exhibit exhibit);
+
+#endif

@@ -1,0 +1,101 @@
+#include "render/camera.h"
+
+#include "parallel/parts.h"
+
+extern const gi_source gi_cl_render_bin;
+
+enum {
+    /* Between two of so many azimuths, nothing can stick out by as much as 1%. */
+    AZIMUTHS = 24,
+};
+
+static const double filled_share = 0.92;
+
+/* Right, up, and towards the viewer. */
+static void directions_of(const gi_camera *camera, gi_vector directions[3])
+{
+    const double a = camera->azimuth * M_PI / 180;
+    const double e = camera->elevation * M_PI / 180;
+    directions[0] = gi_combined(camera->ground, (gi_vector){-sin(a), cos(a), 0});
+    directions[2] =
+        gi_combined(camera->ground, (gi_vector){cos(e) * cos(a), cos(e) * sin(a), sin(e)});
+    directions[1] = gi_cross(directions[2], directions[0]);
+}
+
+gi_kernel_camera gi_camera_for_kernel(const gi_camera *camera)
+{
+    const double s = camera->scale;
+    const gi_vector shift = {(double)camera->width / 2 - s * camera->anchor.x,
+                             (double)camera->height / 2 + s * camera->anchor.y,
+                             1 - s * camera->anchor.z};
+    gi_vector d[3];
+    directions_of(camera, d);
+    return (gi_kernel_camera){
+        gi_float4_of(camera->target, 0),
+        {gi_float4_of(d[0], 0), gi_float4_of(d[1], 0), gi_float4_of(d[2], 0)},
+        gi_float4_of((gi_vector){s, -s, s}, 0),
+        gi_float4_of(shift, 0),
+    };
+}
+
+/* The least coordinates in the camera's three directions, then the least of their negatives. */
+typedef struct box {
+    double ends[6];
+} box;
+
+static const box nothing = {{INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY}};
+
+static gi_vector middle_of(const box *b)
+{
+    return gi_scaled(gi_minus(gi_vector_of(b->ends), gi_vector_of(b->ends + 3)), 0.5);
+}
+
+static gpuimg_status widen(gi_work *work, const gi_scene *scene, const gi_camera *camera, box *b)
+{
+    const gi_kernel_camera c = gi_camera_for_kernel(camera);
+    gi_program *program = NULL;
+    GI_TRY(gi_program_get(work, &gi_cl_render_bin, &program, "%s", ""));
+    for (size_t i = 0; i < scene->count; i++) {
+        const gpuimg_mesh *mesh = scene->parts[i].mesh;
+        const size_t count = gi_mesh_size(mesh).vertices;
+        if (count == 0 || (i > 0 && mesh == scene->parts[i - 1].mesh))
+            continue;
+        const size_t groups = gi_groups_for(program, count);
+        gpuimg_array *parts = NULL;
+        GI_TRY(gi_list(work, GPUIMG_F32, 6 * groups, NULL, &parts));
+        GI_TRY(GI_LAUNCH(work, program, "bound", groups, GI_ARRAY(mesh->positions), GI_LONG(count),
+                         GI_STRUCT(c), GI_ARRAY(parts)));
+        box own;
+        GI_TRY(gi_combine_parts(work, parts, 6, GI_COMBINE_LEAST, own.ends));
+        for (int k = 0; k < 6; k++)
+            b->ends[k] = fmin(b->ends[k], own.ends[k]);
+    }
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_camera_frame(gi_work *work, const gi_scene *scene, bool turns, double zoom,
+                              gi_camera *camera)
+{
+    gi_camera level = {{camera->ground[0], camera->ground[1], camera->ground[2]}};
+    box b = nothing;
+    GI_TRY(widen(work, scene, &level, &b));
+    if (isinf(b.ends[0]))
+        return GPUIMG_OK;
+    gi_vector directions[3];
+    directions_of(&level, directions);
+    camera->target = gi_combined(directions, middle_of(&b));
+
+    b = nothing;
+    for (int i = 0; i < (turns ? AZIMUTHS : 1); i++) {
+        gi_camera turned = *camera;
+        turned.azimuth += 360.0 * i / AZIMUTHS;
+        GI_TRY(widen(work, scene, &turned, &b));
+    }
+    const double depth = -b.ends[5] - b.ends[2];
+    const double pixel = fmax((-b.ends[3] - b.ends[0]) / (double)camera->width,
+                              (-b.ends[4] - b.ends[1]) / (double)camera->height);
+    camera->scale = pixel > 0 ? zoom * filled_share / pixel : 1;
+    camera->anchor = middle_of(&b);
+    camera->anchor.z -= 0.51 * depth;
+    return GPUIMG_OK;
+}
