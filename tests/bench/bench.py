@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times gpuimg beside a plain copy and whichever peers are installed, checking their results first.
 
-Needs NumPy. The peers are OpenCV, vips, SciPy, scikit-image, CuPy, NPP and GNU Octave.
+Needs NumPy. The peers are OpenCV, vips, SciPy, scikit-image, VTK, CuPy, NPP and GNU Octave.
 See gpuimg-performance(7).
 """
 
@@ -21,6 +21,7 @@ import morphology
 import papers
 import parallel
 import solvers
+import surfaces
 from library import Device
 
 
@@ -38,6 +39,7 @@ def main() -> None:
         "expressions": expressions.run,
         "denoise": denoising.run_speed,
         "quality": denoising.run_quality,
+        "surfaces": surfaces.run,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(groups)}")

@@ -14,7 +14,7 @@ Pixels = NDArray[Any]
 
 # In the order of gpuimg_type, which starts at 1.
 TYPES = [np.dtype(name) for name in ("u1", "u2", "f4", "f8", "u4", "u8")]
-IMAGE_KIND = 1
+IMAGE_KIND, VOLUME_KIND = 1, 2
 REDUCTIONS = ["sum", "dot", "min", "max", "norm"]
 
 
@@ -183,6 +183,26 @@ class Array:
         return self.device.finished(self.device.make("compact", self.handle, c.byref(params)))
 
 
+class Volume(c.Structure):
+    """A field that is indexed z, y, x, on the device."""
+
+    _fields_ = (
+        ("samples", c.c_void_p),
+        ("slices", c.c_size_t),
+        ("origin", c.c_double * 3),
+        ("axes", c.c_double * 9),
+        ("unit", c.c_double),
+        ("is_placed", c.c_bool),
+        ("is_molecular", c.c_bool),
+        ("atoms", c.c_void_p),
+        ("atom_count", c.c_size_t),
+    )
+
+    def __init__(self, device: Device, field: Pixels) -> None:
+        self.array = device.upload(field.reshape(-1, field.shape[2]))
+        super().__init__(self.array.handle, len(field), axes=tuple(np.eye(3).flat))
+
+
 class Job:
     """An operation from image to image. Underscores in options' names stand for hyphens."""
 
@@ -209,6 +229,12 @@ class Job:
     def measure(self, image: Array) -> None:
         """Runs an operation whose result is its figures."""
         value = Value(IMAGE_KIND, image.handle)
+        self.device.call("job_run", self.handle, self.device.handle, c.byref(value), None)
+
+    def survey(self, volume: Volume, mesh: bool) -> None:
+        """Runs an operation on a volume, for its mesh or its picture, which stay on the device."""
+        value = Value(VOLUME_KIND, c.addressof(volume))
+        self.device.lib.gpuimg_job_prefer_mesh(self.handle, c.c_bool(mesh))
         self.device.call("job_run", self.handle, self.device.handle, c.byref(value), None)
 
     def figure(self, *names: str) -> float:
