@@ -55,7 +55,8 @@ KERNEL deform(global const float2 *values, global const float2 *by_theta,
         if (is_pole && c.column > 0)
             continue;
         const long at = row * stride + c.column;
-        const float2 polar = (float2)(cospi((float)row / steps), sinpi((float)row / steps));
+        const float2 polar =
+            (float2)(cospi((float)row / steps), is_pole ? 0 : sinpi((float)row / steps));
         const float2 turn =
             (float2)(cospi((float)c.column / steps), sinpi((float)c.column / steps));
         const float3 outwards = (float3)(polar.y * turn, polar.x);
