@@ -104,6 +104,9 @@ gpuimg_status gi_reader_open_any_fd(int fd, const gpuimg_read_params *params,
 /* If a gzip stream comes next, the reader goes on with what that holds. */
 gpuimg_status gi_reader_unzip(gpuimg_reader *reader, gpuimg_error *error);
 
+/* Lets that stream expand by what so many pixels can need. Admitting them does this too. */
+void gi_reader_expect(const gpuimg_reader *reader, uint64_t pixels);
+
 /* Finds the first image's codec. */
 gpuimg_status gi_reader_recognise(gpuimg_reader *reader, gpuimg_error *error);
 

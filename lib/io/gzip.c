@@ -14,7 +14,6 @@ struct gzip {
     gi_expander expander;
     gi_source packed;
     gi_inflater *inflater; /* NULL between the members of a file */
-    uint64_t allowance;
 };
 
 bool gi_is_gzip(gi_source *source)
@@ -57,9 +56,9 @@ static size_t read_gzip(gi_expander *expander, uint8_t *bytes, size_t most, int 
     while (output.next == bytes && !*failure && (gzip->inflater || gi_is_gzip(&gzip->packed)))
         *failure = inflate_some(gzip, &output);
     const size_t count = (size_t)(output.next - bytes);
-    if (count > gzip->allowance)
+    if (count > expander->allowance)
         *failure = EFBIG;
-    gzip->allowance -= count;
+    expander->allowance -= count;
     return *failure ? 0 : count;
 }
 
@@ -76,7 +75,7 @@ bool gi_source_unzip(gi_source *source, uint64_t most)
     struct gzip *gzip = malloc(sizeof *gzip);
     if (!gzip)
         return false;
-    *gzip = (struct gzip){{read_gzip, destroy_gzip}, .packed = *source, .allowance = most};
+    *gzip = (struct gzip){{read_gzip, destroy_gzip, most}, .packed = *source};
     *source = (gi_source){.fd = source->fd, .expander = &gzip->expander};
     return true;
 }

@@ -12,11 +12,21 @@
 
 #define DEFAULT_MAX_PIXELS (UINT64_C(1) << 32)
 
-/* What a compressed file may expand to, for each pixel of the limit and besides. */
+/* What a compressed file may expand to, for each pixel that it declares and besides. */
 enum {
-    MOST_PIXEL_BYTES = 32,
-    MOST_HEADER_BYTES = 4 << 20,
+    MOST_PIXEL_BYTES = 64,
+    MOST_HEADER_BYTES = 16 << 20,
 };
+
+void gi_reader_expect(const gpuimg_reader *reader, uint64_t pixels)
+{
+    gi_expander *expander = reader->source.expander;
+    const uint64_t bytes = pixels < UINT64_MAX / MOST_PIXEL_BYTES / 2
+                               ? pixels * MOST_PIXEL_BYTES + MOST_HEADER_BYTES
+                               : UINT64_MAX;
+    if (expander && expander->allowance < bytes)
+        expander->allowance = bytes;
+}
 
 gpuimg_status gi_reader_admit(const gpuimg_reader *reader, const gpuimg_layout *layout,
                               gpuimg_error *error)
@@ -27,6 +37,7 @@ gpuimg_status gi_reader_admit(const gpuimg_reader *reader, const gpuimg_layout *
                            "an image of %zux%zu is over the limit of %" PRIu64
                            " pixels; raise it with --max-pixels",
                            layout->width, layout->height, most);
+    gi_reader_expect(reader, (uint64_t)layout->width * layout->height);
     return gi_layout_check(layout, error);
 }
 
@@ -38,10 +49,8 @@ gpuimg_status gi_reader_verdict(const gpuimg_reader *reader, gpuimg_status statu
     if (reader->source.expander && reader->source.failure == EBADMSG)
         return GI_BAD_FILE(error, "the gzip stream is damaged or cut short; copy the file again");
     if (reader->source.expander && reader->source.failure == EFBIG)
-        return GI_BAD_FILE(error,
-                           "the gzip stream expands to more than the limit of %" PRIu64
-                           " pixels can need; raise it with --max-pixels",
-                           reader->params.max_pixels);
+        return GI_BAD_FILE(error, "the gzip stream expands to more than its header or --max-pixels "
+                                  "can account for; if it is sound, pipe it through zcat");
     return GI_BAD_FILE(error, "cannot read: %s", strerror(reader->source.failure));
 }
 
@@ -84,11 +93,7 @@ gpuimg_status gi_reader_open_any(const char *path, const gpuimg_read_params *par
 
 gpuimg_status gi_reader_unzip(gpuimg_reader *reader, gpuimg_error *error)
 {
-    uint64_t most = 0;
-    if (__builtin_mul_overflow(reader->params.max_pixels, MOST_PIXEL_BYTES, &most) ||
-        __builtin_add_overflow(most, MOST_HEADER_BYTES, &most))
-        most = UINT64_MAX;
-    if (gi_is_gzip(&reader->source) && !gi_source_unzip(&reader->source, most))
+    if (gi_is_gzip(&reader->source) && !gi_source_unzip(&reader->source, MOST_HEADER_BYTES))
         return GI_NO_MEMORY(error);
     return GPUIMG_OK;
 }

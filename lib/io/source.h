@@ -13,6 +13,7 @@
 typedef struct gi_expander {
     size_t (*read)(struct gi_expander *expander, uint8_t *bytes, size_t most, int *failure);
     void (*destroy)(struct gi_expander *expander);
+    uint64_t allowance; /* the bytes it may yet give before it fails with EFBIG */
 } gi_expander;
 
 /*

@@ -384,6 +384,7 @@ static gpuimg_status open_stack(gpuimg_reader *reader, gpuimg_error *error)
     reader->state = stack;
     gi_source *source = &reader->source;
     if (gi_source_remaining(source) == GI_UNKNOWN_SIZE) {
+        gi_reader_expect(reader, reader->params.max_pixels);
         GI_TRY(gi_tiff_use_scratch(&stack->file, error));
         GI_TRY(gi_tiff_copy(source, stack->file.fd, error));
     } else {

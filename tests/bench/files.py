@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes as c
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from library import Device
+from library import Device, view_of
 from measure import heading, median_ms, optional, require_equal, row
 from pictures import photograph
 
@@ -22,6 +23,16 @@ for name in sys.argv[2:]:
 """
 
 Command = list[str | Path]
+
+
+class WriteParams(c.Structure):
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("format", c.c_void_p),
+        ("keep_values", c.c_bool),
+        ("threads", c.c_uint),
+        ("compression", c.c_uint),
+    )
 
 
 def run_together(commands: list[Command]) -> None:
@@ -90,20 +101,20 @@ def run(device: Device) -> None:
 
 
 def compression(device: Device) -> None:
-    heading("From PGM to PNG at each --compression, with the size as a share of libpng's default")
-    cv2 = optional("cv2")
-    if not cv2:
-        print("  skipped: OpenCV makes and checks the files")
+    heading("Writing a PNG at each --compression; its size over libpng's default")
+    if not (cv2 := optional("cv2")):
         return
-    noisy = photograph(2048, 2048)
-    for name, picture in {"photograph": noisy, "16 flat levels": noisy & 0xF0}.items():
+    plot = cv2.imread(str(Path(__file__).parents[2] / "samples/gallery-1-rational.png"))
+    for name, picture in {"photograph": photograph(2048, 2048), "plot": plot}.items():
         libpng = partial(cv2.imencode, ".png", picture, [cv2.IMWRITE_PNG_COMPRESSION, 6])
         peers, usual = {"libpng": median_ms(libpng, runs=1)}, libpng()[1].size
         with tempfile.TemporaryDirectory() as folder:
-            source, output = Path(folder, "a.pgm"), Path(folder, "a.png")
-            cv2.imwrite(str(source), picture)
+            output = Path(folder, "a.png")
             for level in range(1, 10):
-                ours: Command = [device.build / "cli/gpuimg", "convert", source, "-o", output]
-                ms = median_ms(partial(run_together, [[*ours, f"--compression={level}"]]), runs=1)
-                require_equal(cv2.imread(str(output), cv2.IMREAD_UNCHANGED), picture, name)
-                row(f"2048x2048 {name}, {level}", ms, peers, f"{output.stat().st_size / usual:.3f}")
+                params = WriteParams(c.sizeof(WriteParams), compression=level)
+                arguments = bytes(output), c.byref(params), c.byref(view_of(picture))
+                ms = median_ms(partial(device.call, "write_image", *arguments), runs=1)
+                read = cv2.imread(str(output), cv2.IMREAD_UNCHANGED)
+                require_equal(read[..., ::-1] if read.ndim == 3 else read, picture, name)
+                share = f"{output.stat().st_size / usual:.3f}"
+                row(f"{name} of {len(picture)} rows, {level}", ms, peers, share)

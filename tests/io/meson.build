@@ -30,3 +30,6 @@ foreach name, oracles : io_suites
   )
   test(name, suite, suite: 'io', timeout: 300)
 endforeach
+
+# For tests/cli/test_volume_files.py.
+executable('write_mesh', 'write_mesh.c', dependencies: gpuimg_dep)

@@ -124,7 +124,7 @@ TEST(gzip_members_join_and_damage_is_noticed)
     free(file);
 }
 
-TEST(a_gzip_stream_expands_no_further_than_the_limit_needs)
+TEST(a_gzip_stream_expands_no_further_than_its_header_needs)
 {
     static char blanks[1 << 16];
     memset(blanks, ' ', sizeof blanks);
@@ -132,9 +132,15 @@ TEST(a_gzip_stream_expands_no_further_than_the_limit_needs)
                                          "a\nb\n0 0. 0 0\n1 1 0 0\n1 0 1 0\n1 0 0 1\n"};
     for (size_t i = 0; i < GI_COUNT(starts); i++) {
         append_gzip(save("bomb.gz", BLOB("")), TEXT(starts[i]), 1);
-        append_gzip("bomb.gz", (blob){blanks, sizeof blanks}, 100);
-        assert_no_volume("bomb.gz", GPUIMG_READ_PARAMS(.max_pixels = 1000), "expands to more");
+        append_gzip("bomb.gz", (blob){blanks, sizeof blanks}, 300);
+        assert_no_volume("bomb.gz", NULL, "expands to more");
     }
+    append_gzip(
+        save_text("NRRD0001\ntype: uchar\ndimension: 3\nsizes: 256 256 300\nencoding: gzip\n\n"),
+        (blob){blanks, sizeof blanks}, 300);
+    gpuimg_host_volume volume = read_volume("text", NULL);
+    assert_true(gi_sample(&volume.samples, 255, 256 * 300 - 1, 0) == ' ');
+    gpuimg_host_volume_free(&volume);
 }
 
 TEST(images_and_volumes_are_told_apart)
@@ -163,7 +169,7 @@ int main(void)
         cmocka_unit_test(a_list_keeps_its_order_and_names_a_fault),
         cmocka_unit_test(a_tiff_gives_its_spacing_and_its_channels),
         cmocka_unit_test(gzip_members_join_and_damage_is_noticed),
-        cmocka_unit_test(a_gzip_stream_expands_no_further_than_the_limit_needs),
+        cmocka_unit_test(a_gzip_stream_expands_no_further_than_its_header_needs),
         cmocka_unit_test(images_and_volumes_are_told_apart),
     };
     return RUN_SUITE(tests);

@@ -98,6 +98,7 @@ static gpuimg_status skip_to_samples(gpuimg_reader *reader, gi_scanner *scanner,
         return GI_BAD_FILE(error, "the header says gzip, but the data are not; correct it");
     if (storage->is_gzip)
         GI_TRY(gi_reader_unzip(reader, error));
+    gi_reader_expect(reader, size);
 
     const uint64_t remaining = gi_source_remaining(source);
     if (storage->byte_skip < 0 && remaining == GI_UNKNOWN_SIZE)

@@ -22,8 +22,10 @@ gpuimg_status gi_volume_admit(const gpuimg_reader *reader, const size_t size[4],
                                size[2]);
         fits = fits && gi_checked_mul(count, size[i], &count);
     }
-    if (fits && count <= reader->params.max_pixels && count <= SIZE_MAX / 1024)
+    if (fits && count <= reader->params.max_pixels && count <= SIZE_MAX / 1024) {
+        gi_reader_expect(reader, count);
         return GPUIMG_OK;
+    }
     return GI_BAD_FILE(error,
                        "a volume of %zux%zux%zu%s is over the limit of %" PRIu64
                        " points; raise it with --max-pixels",
