@@ -1,4 +1,4 @@
-/* The loop from sources to sinks. */
+/* Reading, computing and writing, each on threads of its own. */
 #ifndef CLI_BATCH_H
 #define CLI_BATCH_H
 
@@ -8,6 +8,6 @@
  * Goes on past an input that fails, after printing why, and leaves the worst of those statuses in
  * `worst`. It fails itself only for what concerns all inputs, such as having no device.
  */
-gpuimg_status batch_run(struct plan *plan, gpuimg_status *worst, gpuimg_error *error);
+gpuimg_status batch_run(const struct plan *plan, gpuimg_status *worst, gpuimg_error *error);
 
 #endif

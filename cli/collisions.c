@@ -47,7 +47,7 @@ static void add_use(struct uses *uses, const char *path, struct use use)
 static void add_route(struct uses *uses, const struct plan *plan, const struct route *route)
 {
     const bool is_image = route->output->kind == GPUIMG_IMAGE;
-    const bool input_is_volume = plan->request->segment.command->input == GPUIMG_VOLUME;
+    const bool input_is_volume = request_input_kind(plan->request) == GPUIMG_VOLUME;
     const bool is_shared = !is_image && !route->facts.names_input && !route->facts.names_frame;
     for (size_t i = 0; i < plan->input_count && (i == 0 || !is_shared); i++) {
         const struct input *input = &plan->inputs[i];

@@ -34,6 +34,21 @@ const gpuimg_operation devices_command = {
     .outputs = no_outputs,
 };
 
+const gpuimg_operation serve_command = {
+    .name = "serve",
+    .summary = "keep the device open, so that later commands start at once",
+    .options =
+        (const gpuimg_option[]){
+            {"detach", .help = "return once the server is ready, and leave it running"},
+            {"status", .help = "describe the running server in a line of JSON"},
+            {"stop", .help = "end the running server"},
+            {"idle", 0, GPUIMG_OPTION_TEXT, "SECONDS", DEFAULT_IDLE_SECONDS,
+             .help = "end after so long without work; 0 means never"},
+            {0},
+        },
+    .outputs = no_outputs,
+};
+
 const gpuimg_operation help_command = {
     .name = "help",
     .summary = "list the commands, or the options of one",
@@ -47,6 +62,13 @@ const gpuimg_operation help_command = {
                 .positional = true,
                 .help = "the command to describe",
             },
+            {
+                .name = "completions",
+                .type = GPUIMG_OPTION_CHOICE,
+                .placeholder = "SHELL",
+                .choices = (const char *const[]){"bash", "zsh", "fish", NULL},
+                .help = "write the script that completes commands in a shell",
+            },
             {0},
         },
     .outputs = no_outputs,
@@ -54,8 +76,8 @@ const gpuimg_operation help_command = {
 
 const gpuimg_operation *command_at(size_t index)
 {
-    static const gpuimg_operation *const own[] = {&convert_command, &devices_command, &help_command,
-                                                  NULL};
+    static const gpuimg_operation *const own[] = {&convert_command, &devices_command,
+                                                  &serve_command, &help_command, NULL};
     size_t operations = 0;
     while (gpuimg_operation_at(operations))
         operations++;
@@ -77,6 +99,22 @@ gpuimg_status command_find(const char *name, const gpuimg_operation **command, g
     if (name[0] == '-')
         return MISUSE(error, "the command comes first, before %s; see 'gpuimg help'", name);
     return MISUSE(error, "unknown command '%s'; 'gpuimg help' lists them", name);
+}
+
+size_t option_count(const gpuimg_operation *command)
+{
+    size_t count = 0;
+    while (gpuimg_operation_option(command, count))
+        count++;
+    return count;
+}
+
+size_t output_count(const gpuimg_operation *command)
+{
+    size_t count = 0;
+    while (gpuimg_operation_output(command, count))
+        count++;
+    return count;
 }
 
 bool is_side_input(const gpuimg_option *option)

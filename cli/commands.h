@@ -1,17 +1,23 @@
-/* The commands: the library's operations, and three of the program's own, described alike. */
+/* The commands: the library's operations, and four of the program's own, described alike. */
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
 #include <gpuimg/operation.h>
 
+#define DEFAULT_IDLE_SECONDS "900"
+
 extern const gpuimg_operation convert_command;
 extern const gpuimg_operation devices_command;
+extern const gpuimg_operation serve_command;
 extern const gpuimg_operation help_command;
 
 /* The commands in turn; NULL past the last. */
 const gpuimg_operation *command_at(size_t index);
 
 gpuimg_status command_find(const char *name, const gpuimg_operation **command, gpuimg_error *error);
+
+size_t option_count(const gpuimg_operation *command);
+size_t output_count(const gpuimg_operation *command);
 
 /* Whether the caller loads this option's value from a file. */
 bool is_side_input(const gpuimg_option *option);

@@ -1,7 +1,11 @@
 #include "console.h"
 
+#include <math.h>
+#include <pthread.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
@@ -13,9 +17,28 @@ enum {
 static struct {
     bool verbose;
     bool shows_progress;
+
+    pthread_mutex_t lock; /* guards the stream, and what follows */
+    double start_ms;
     double next_draw_ms;
-    int columns; /* that the progress bar covers now */
-} console;
+    int columns; /* that the progress bar or a notice covers now */
+} console = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void wipe(void)
+{
+    if (console.columns > 0)
+        fprintf(stderr, "\r%*s\r", console.columns, "");
+    console.columns = 0;
+}
+
+/* Shows a line that will be wiped, and so must not wrap. */
+static void show(const char *line)
+{
+    struct winsize size;
+    const bool has_width = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    wipe();
+    console.columns = fprintf(stderr, "%.*s", has_width ? size.ws_col - 1 : 79, line);
+}
 
 void console_begin(bool verbose, bool quiet)
 {
@@ -26,14 +49,19 @@ void console_begin(bool verbose, bool quiet)
 
 void console_restart(void)
 {
-    console.next_draw_ms = now_ms() + FIRST_DRAW_MS;
+    pthread_mutex_lock(&console.lock);
+    console.start_ms = now_ms();
+    console.next_draw_ms = console.start_ms + FIRST_DRAW_MS;
+    pthread_mutex_unlock(&console.lock);
 }
 
 void console_prompt(const char *name)
 {
-    console_clear();
+    pthread_mutex_lock(&console.lock);
+    wipe();
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "%s%s", name ? name : "", name ? "> " : "\n");
+    pthread_mutex_unlock(&console.lock);
 }
 
 /* Lines quote file names and arguments, which must neither break them nor steer the terminal. */
@@ -42,8 +70,10 @@ static void print_line(char *line)
     for (char *c = line; *c; c++)
         if ((unsigned char)*c < ' ' || *c == '\x7f')
             *c = '?';
-    console_clear();
+    pthread_mutex_lock(&console.lock);
+    wipe();
     fprintf(stderr, "gpuimg: %s\n", line);
+    pthread_mutex_unlock(&console.lock);
 }
 
 void console_error(const gpuimg_error *error)
@@ -73,29 +103,71 @@ void console_explain(const char *format, ...)
     print_line(line);
 }
 
-static int draw_bar(double fraction)
+static void print_progress(FILE *line, double fraction, size_t images, double seconds)
 {
-    char bar[BAR_WIDTH + 1] = "";
-    for (int i = 0; i < BAR_WIDTH; i++)
-        bar[i] = i + 1 <= fraction * BAR_WIDTH ? '#' : '.';
-    return fprintf(stderr, "[%s] %3d%%  ", bar, (int)(100 * fraction));
+    if (fraction > 0) {
+        fputc('[', line);
+        for (int i = 0; i < BAR_WIDTH; i++)
+            fputc(i + 1 <= fraction * BAR_WIDTH ? '#' : '.', line);
+        fprintf(line, "] %3d%%  ", (int)(100 * fraction));
+    }
+    if (images > 0) {
+        const double rate = (double)images / seconds;
+        fprintf(line, "%zu image%s, %.*f/s  ", images, images == 1 ? "" : "s", rate < 10 ? 2 : 0,
+                rate);
+    }
+    const double left = fraction > 0 ? seconds * (1 - fraction) / fraction + 1 : 0;
+    if (left > 1 && left < 1e8)
+        fprintf(line, "%ld:%02ld left", (long)left / 60, (long)left % 60);
 }
 
 void console_progress(double fraction, size_t images)
 {
-    if (!console.shows_progress || now_ms() < console.next_draw_ms)
+    if (!console.shows_progress)
         return;
-    console.next_draw_ms = now_ms() + REDRAW_MS;
-    console_clear();
-    if (fraction > 0)
-        console.columns += draw_bar(fraction);
-    if (images > 0)
-        console.columns += fprintf(stderr, "%zu image%s", images, images == 1 ? "" : "s");
+    pthread_mutex_lock(&console.lock);
+    const double now = now_ms();
+    if (now >= console.next_draw_ms) {
+        struct builder builder;
+        print_progress(builder_begin(&builder), fraction, images, (now - console.start_ms) / 1e3);
+        char *line = builder_end(&builder);
+        show(line);
+        free(line);
+        console.next_draw_ms = now + REDRAW_MS;
+    }
+    pthread_mutex_unlock(&console.lock);
 }
 
-void console_clear(void)
+void console_notice(const char *text)
 {
-    if (console.columns > 0)
-        fprintf(stderr, "\r%*s\r", console.columns, "");
-    console.columns = 0;
+    if (!console.shows_progress)
+        return;
+    pthread_mutex_lock(&console.lock);
+    show(text ? text : "");
+    pthread_mutex_unlock(&console.lock);
+}
+
+static void hold_until(double ms)
+{
+    pthread_mutex_lock(&console.lock);
+    wipe();
+    console.next_draw_ms = fmax(console.next_draw_ms, ms);
+    pthread_mutex_unlock(&console.lock);
+}
+
+void console_hold(void)
+{
+    /* Lines that go elsewhere than the terminal leave the bar alone. */
+    if (console.shows_progress && isatty(STDOUT_FILENO))
+        hold_until(now_ms() + REDRAW_MS);
+}
+
+void console_summary(size_t failed, size_t inputs)
+{
+    hold_until(INFINITY);
+    if (failed == 0 || inputs < 2 || !(console.shows_progress || console.verbose))
+        return;
+    char *line = new_text("%zu of %zu inputs failed", failed, inputs);
+    print_line(line);
+    free(line);
 }

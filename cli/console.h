@@ -1,4 +1,4 @@
-/* Standard error: errors, explanations and the progress bar. Only the main thread writes there. */
+/* Standard error: errors, explanations and the progress bar. Any thread may write there. */
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
@@ -26,7 +26,13 @@ PRINTF_LIKE(1) void console_explain(const char *format, ...);
 /* `fraction` is of all the work, or 0 if that is unknown; `images` have been finished. */
 void console_progress(double fraction, size_t images);
 
-/* Takes the progress bar away, before anything else is written to the terminal. */
-void console_clear(void);
+/* Tells a terminal why it waits, in the bar's place. NULL ends that. */
+void console_notice(const char *text);
+
+/* Takes the bar away for a moment, so that a line for standard output does not land beside it. */
+void console_hold(void);
+
+/* Ends the progress bar, and tells a terminal how many of several inputs failed, if any did. */
+void console_summary(size_t failed, size_t inputs);
 
 #endif

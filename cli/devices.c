@@ -5,6 +5,7 @@
 #include "json.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void print_json(const gpuimg_device_info *info)
 {
@@ -71,12 +72,48 @@ static void explain(void *user, const char *line)
     console_explain("%s", line);
 }
 
-gpuimg_status devices_open(const char *choice, bool verbose, gpuimg_device **device,
-                           gpuimg_error *error)
+static void announce_compiling(void *user, bool has_begun)
+{
+    (void)user;
+    console_notice(has_begun ? "compiling kernels for this device; later runs will not have to"
+                             : NULL);
+}
+
+const struct observer console_observer = {explain, announce_compiling};
+
+static bool is_index_or_kind(const char *choice)
+{
+    return (*choice && !choice[strspn(choice, "0123456789")]) || strcasecmp(choice, "gpu") == 0 ||
+           strcasecmp(choice, "cpu") == 0;
+}
+
+/* A name may hold commas, so only indices and kinds make a list. */
+void devices_chosen(const struct request *request, struct strings *choices)
+{
+    const char *whole = request->device ? request->device : getenv("GPUIMG_DEVICE");
+    if (!whole || !*whole)
+        whole = "auto";
+    char *pieces = new_text("%s", whole);
+    bool is_list = true;
+    for (char *rest = pieces; rest && is_list;) {
+        const char *piece = strsep(&rest, ",");
+        strings_add(choices, piece);
+        is_list = is_index_or_kind(piece);
+    }
+    if (!is_list) {
+        free(pieces);
+        choices->count = 0;
+        strings_add(choices, whole);
+    }
+}
+
+gpuimg_status devices_open(const char *choice, uint64_t memory, const struct observer *observer,
+                           gpuimg_device **device, gpuimg_error *error)
 {
     const double start = now_ms();
     gpuimg_device_params *params =
-        GPUIMG_DEVICE_PARAMS(.choice = choice, .log = verbose ? explain : NULL);
+        GPUIMG_DEVICE_PARAMS(.choice = choice, .memory = memory, .log = observer->log,
+                             .compiling = observer->compiling, .log_user = observer->user);
     TRY(shape_from_environment(&params->shape, error));
     TRY(gpuimg_device_open(params, device, error));
     console_explain("opened %s in %.1f ms", gpuimg_device_describe(*device)->name,

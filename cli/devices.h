@@ -2,13 +2,25 @@
 #ifndef CLI_DEVICES_H
 #define CLI_DEVICES_H
 
-#include <gpuimg/device.h>
+#include "request.h"
 
 /* The devices command. Fails, after the list, if none of them is usable. */
 gpuimg_status devices_print(bool as_json, gpuimg_error *error);
 
-/* `choice` is the value of --device, or NULL. */
-gpuimg_status devices_open(const char *choice, bool verbose, gpuimg_device **device,
-                           gpuimg_error *error);
+/* Lists the devices that --device or else $GPUIMG_DEVICE names: several if it is a list. */
+void devices_chosen(const struct request *request, struct strings *choices);
+
+/* Hears what a device has to say. */
+struct observer {
+    void (*log)(void *user, const char *line);
+    void (*compiling)(void *user, bool has_begun);
+    void *user;
+};
+
+/* Passes it on to standard error. */
+extern const struct observer console_observer;
+
+gpuimg_status devices_open(const char *choice, uint64_t memory, const struct observer *observer,
+                           gpuimg_device **device, gpuimg_error *error);
 
 #endif

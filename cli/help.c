@@ -117,7 +117,7 @@ void help_print_overview(void)
          "Examples:\n"
          "  gpuimg dilate -r 15 photo.png -o out.png\n"
          "  gpuimg erode --size 31x1 < in.pgm > out.pgm\n"
-         "  gpuimg tophat -r 20 raw/*.png -o out/\n"
+         "  gpuimg denoise + tophat -r 20 raw/*.png -o out/\n"
          "\n"
          "See 'gpuimg help COMMAND' for its options, and 'man gpuimg' for the manual.");
 }

@@ -24,19 +24,26 @@ static gpuimg_status claim_stdin(const char **user, const char *option, const ch
                   *option ? "--" : "an input", option);
 }
 
-static gpuimg_status check_stdin(const struct request *request, const struct strings *paths,
-                                 gpuimg_error *error)
+static gpuimg_status claim_for_options(const char **user, const struct segment *segment,
+                                       gpuimg_error *error)
 {
-    const struct segment *segment = &request->segment;
-    const char *user = NULL;
     const gpuimg_option *option = NULL;
     for (size_t i = 0; (option = gpuimg_operation_option(segment->command, i)); i++) {
         for (size_t k = 0; k < segment->values[i].count; k++) {
             const char *value = segment->values[i].items[k];
             if (is_side_input(option) || is_live_input(option, value))
-                TRY(claim_stdin(&user, option->name, side_input_path(option, value), error));
+                TRY(claim_stdin(user, option->name, side_input_path(option, value), error));
         }
     }
+    return GPUIMG_OK;
+}
+
+static gpuimg_status check_stdin(const struct request *request, const struct strings *paths,
+                                 gpuimg_error *error)
+{
+    const char *user = NULL;
+    for (size_t i = 0; i < request->segment_count; i++)
+        TRY(claim_for_options(&user, &request->segments[i], error));
     TRY(claim_stdin(&user, "files-from", request->files_from, error));
     for (size_t i = 0; i < paths->count; i++)
         TRY(claim_stdin(&user, "", paths->items[i], error));
@@ -84,7 +91,7 @@ static gpuimg_status gather_paths(const struct request *request, struct strings 
         strings_add(paths, request->inputs.items[i]);
 
     const char *list = request->files_from;
-    if (request->segment.command->input == GPUIMG_NOTHING) {
+    if (request_input_kind(request) == GPUIMG_NOTHING) {
         strings_add(paths, NULL);
     } else if (list) {
         TRY(check_stdin(request, paths, error));
@@ -93,7 +100,7 @@ static gpuimg_status gather_paths(const struct request *request, struct strings 
     } else if (paths->count == 0) {
         if (isatty(STDIN_FILENO))
             return MISUSE(error, "no input: name a file or pipe one in; see 'gpuimg help %s'",
-                          request->segment.command->name);
+                          request->segments->command->name);
         strings_add(paths, "-");
     }
     return check_stdin(request, paths, error);

@@ -2,6 +2,7 @@
 
 #include "support.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -34,12 +35,17 @@ static void catch_signals(void)
 
 static void enlist(struct interrupt_guard *guard)
 {
-    for (const struct interrupt_guard *known = guards; known; known = known->next)
-        if (known == guard)
-            return;
-    guard->next = guards;
-    guards = guard;
-    catch_signals();
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const struct interrupt_guard *known = guards;
+    while (known && known != guard)
+        known = known->next;
+    if (!known) {
+        guard->next = guards;
+        guards = guard;
+        catch_signals();
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 void interrupt_guard_set(struct interrupt_guard *guard, const char *path)

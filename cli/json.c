@@ -124,19 +124,24 @@ void json_flag(struct json *json, const char *name, bool flag)
     fputs(flag ? "true" : "false", json->stream);
 }
 
-void json_fields(struct json *json, const gpuimg_record *record)
+void json_field(struct json *json, const gpuimg_field *field)
 {
-    const gpuimg_field *field = NULL;
-    for (size_t i = 0; (field = gpuimg_record_at(record, i)); i++) {
-        if (field->type == GPUIMG_FIELD_NUMBER)
-            json_number(json, field->name, field->number);
-        else if (field->type == GPUIMG_FIELD_TEXT)
-            json_text(json, field->name, field->text);
-        else if (field->type == GPUIMG_FIELD_LIST)
-            put_list(json, field);
-        else
-            put_record(json, field);
-    }
+    if (field->type == GPUIMG_FIELD_NUMBER)
+        json_number(json, field->name, field->number);
+    else if (field->type == GPUIMG_FIELD_TEXT)
+        json_text(json, field->name, field->text);
+    else if (field->type == GPUIMG_FIELD_LIST)
+        put_list(json, field);
+    else
+        put_record(json, field);
+}
+
+void json_members(struct json *json, const char *members)
+{
+    if (!members || !*members)
+        return;
+    fprintf(json->stream, "%s%s", json->has_members ? ", " : "", members);
+    json->has_members = true;
 }
 
 void json_end(struct json *json)

@@ -21,8 +21,10 @@ void json_number(struct json *json, const char *name, double number);
 
 void json_flag(struct json *json, const char *name, bool flag);
 
-/* Adds every field of `record`, which may be NULL. */
-void json_fields(struct json *json, const gpuimg_record *record);
+void json_field(struct json *json, const gpuimg_field *field);
+
+/* Adds what these functions wrote elsewhere, without json_begin and json_end. It may be NULL. */
+void json_members(struct json *json, const char *members);
 
 void json_end(struct json *json);
 

@@ -1,10 +1,12 @@
 /* The gpuimg program. See gpuimg(1). */
 #include "batch.h"
 #include "commands.h"
+#include "completions.h"
 #include "console.h"
 #include "devices.h"
 #include "failure.h"
 #include "help.h"
+#include "serve/control.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -33,30 +35,36 @@ static void spread_pocl_threads(void)
         setenv("POCL_AFFINITY", "1", 0);
 }
 
-static gpuimg_status print_help(const char *name, gpuimg_error *error)
+static gpuimg_status print_help(const struct segment *segment, gpuimg_error *error)
 {
-    if (!name) {
-        help_print_overview();
-        return GPUIMG_OK;
-    }
+    const char *name = segment_value(segment, "command");
+    const char *shell = segment_value(segment, "completions");
     const gpuimg_operation *command = NULL;
-    TRY(command_find(name, &command, error));
-    help_print_command(command);
+    if (name)
+        TRY(command_find(name, &command, error));
+    if (shell)
+        completions_print(shell);
+    else if (command)
+        help_print_command(command);
+    else
+        help_print_overview();
     return GPUIMG_OK;
 }
 
 /* Answers a request that is about the program or the machine, not about images. */
 static gpuimg_status print_answer(const struct request *request, gpuimg_error *error)
 {
-    const struct segment *segment = &request->segment;
+    const struct segment *segment = request->segments;
     if (request->wants_version)
         printf("gpuimg %s\n", gpuimg_version());
     else if (request->wants_help)
-        help_print_command(segment->command);
+        help_print_command(request_last(request)->command);
     else if (segment->command == &help_command)
-        TRY(print_help(segment->values->count ? segment->values->items[0] : NULL, error));
+        TRY(print_help(segment, error));
+    else if (segment->command == &serve_command)
+        TRY(control_server(request, error));
     else
-        TRY(devices_print(segment->values->count > 0, error));
+        TRY(devices_print(segment_value(segment, "json") != NULL, error));
 
     if (fflush(stdout) != 0 || ferror(stdout))
         return blame("standard output", SYSTEM_FAILURE(error, "write"), error);
@@ -70,8 +78,7 @@ static gpuimg_status run(char *const *arguments, struct plan *plan, gpuimg_statu
     static struct request request;
     TRY(request_parse(&request, arguments, error));
     console_begin(request.verbose, request.quiet);
-    if (request.wants_version || request.wants_help ||
-        !gpuimg_operation_output(request.segment.command, 0))
+    if (!request_is_work(&request))
         return print_answer(&request, error);
     TRY(plan_make(plan, &request, error));
     return batch_run(plan, worst, error);
@@ -85,6 +92,9 @@ int main(int argc, char **argv)
     /* A limit on file size is then a failed write like any other, and is cleaned up after. */
     signal(SIGXFSZ, SIG_IGN);
 
+    /* A reader that has had enough ends the command quietly, whatever started it. */
+    signal(SIGPIPE, SIG_DFL);
+
     static struct plan plan;
     gpuimg_error error;
     gpuimg_status worst = GPUIMG_OK;
@@ -92,8 +102,8 @@ int main(int argc, char **argv)
     fflush(stdout);
     if (status != GPUIMG_OK)
         console_error(&error);
-    if (status != GPUIMG_OK && step_excerpt(&plan.step))
-        console_quote(step_excerpt(&plan.step));
+    if (status != GPUIMG_OK && plan.excerpt)
+        console_quote(plan.excerpt);
 
     /* Every file is closed by now, and drivers' exit handlers take longer than most commands. */
     _Exit((int)worse_status(status, worst));

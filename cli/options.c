@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "commands.h"
 #include "failure.h"
 #include "suggest.h"
 
@@ -21,6 +22,11 @@ static bool always(const gpuimg_operation *command)
 static bool has_results(const gpuimg_operation *command)
 {
     return gpuimg_operation_output(command, 0) != NULL;
+}
+
+static bool takes_device(const gpuimg_operation *command)
+{
+    return has_results(command) || command == &serve_command;
 }
 
 static bool has_inputs(const gpuimg_operation *command)
@@ -97,11 +103,18 @@ static bool take_level(const char **text, struct level *level)
     return true;
 }
 
-static gpuimg_status set_output(struct request *request, const char *value, gpuimg_error *error)
+bool parse_number(const char *text, double *number)
 {
-    (void)error;
-    request->segment.outputs[0] = value;
-    return GPUIMG_OK;
+    return take_number(&text, number) && !*text;
+}
+
+void list_formats(const gpuimg_operation *command, struct strings *names)
+{
+    const gpuimg_output *output = gpuimg_operation_output(command, 0);
+    for (size_t i = 0; gpuimg_format_at(i); i++)
+        strings_add(names, gpuimg_format_at(i)->name);
+    for (size_t i = 0; output && output->may_be_mesh && gpuimg_mesh_format_at(i); i++)
+        strings_add(names, gpuimg_mesh_format_at(i)->name);
 }
 
 static gpuimg_status set_format(struct request *request, const char *value, gpuimg_error *error)
@@ -113,11 +126,7 @@ static gpuimg_status set_format(struct request *request, const char *value, gpui
         return GPUIMG_OK;
 
     struct strings names = {0};
-    for (size_t i = 0; gpuimg_format_at(i); i++)
-        strings_add(&names, gpuimg_format_at(i)->name);
-    const bool may_be_mesh = gpuimg_operation_output(request->segment.command, 0)->may_be_mesh;
-    for (size_t i = 0; may_be_mesh && gpuimg_mesh_format_at(i); i++)
-        strings_add(&names, gpuimg_mesh_format_at(i)->name);
+    list_formats(request_last(request)->command, &names);
     strings_add(&names, NULL);
     const gpuimg_option option = {.name = "format", .choices = names.items};
     const gpuimg_status status = check_choice(&option, value, error);
@@ -129,15 +138,15 @@ static gpuimg_status set_depth(struct request *request, const char *value, gpuim
 {
     (void)error;
     if (equal(value, "float"))
-        request->segment.depth = GPUIMG_F32;
+        request_last(request)->depth = GPUIMG_F32;
     else
-        request->segment.depth = equal(value, "16") ? GPUIMG_U16 : GPUIMG_U8;
+        request_last(request)->depth = equal(value, "16") ? GPUIMG_U16 : GPUIMG_U8;
     return GPUIMG_OK;
 }
 
 static gpuimg_status set_range(struct request *request, const char *value, gpuimg_error *error)
 {
-    struct segment *segment = &request->segment;
+    struct segment *segment = request_last(request);
     const char *rest = value;
     if (!take_level(&rest, &segment->low) || !take_character(&rest, ':') ||
         !take_level(&rest, &segment->high) || *rest)
@@ -180,32 +189,67 @@ static gpuimg_status set_shard(struct request *request, const char *value, gpuim
 
 static gpuimg_status set_max_pixels(struct request *request, const char *value, gpuimg_error *error)
 {
-    const char *rest = value;
     double pixels = 0;
-    if (!take_number(&rest, &pixels) || *rest || pixels < 1 || pixels != trunc(pixels))
+    if (!parse_number(value, &pixels) || pixels < 1 || pixels != trunc(pixels))
         return MISUSE(error, "--max-pixels takes a whole number from 1, such as 5e7, not '%s'",
                       value);
     request->max_pixels = pixels < 0x1p64 ? (uint64_t)pixels : UINT64_MAX;
     return GPUIMG_OK;
 }
 
-static gpuimg_status parse_positive(const char *option, const char *value, size_t *number,
-                                    gpuimg_error *error)
+static gpuimg_status parse_count(const char *option, const char *value, size_t most, size_t *count,
+                                 gpuimg_error *error)
 {
     const char *rest = value;
-    if (!take_count(&rest, number) || *rest || *number == 0)
+    if (take_count(&rest, count) && !*rest && *count >= 1 && *count <= most)
+        return GPUIMG_OK;
+    if (most == SIZE_MAX)
         return MISUSE(error, "--%s takes a whole number from 1, not '%s'", option, value);
-    return GPUIMG_OK;
+    return MISUSE(error, "--%s takes a whole number from 1 to %zu, not '%s'", option, most, value);
 }
 
 static gpuimg_status set_dataset(struct request *request, const char *value, gpuimg_error *error)
 {
-    return parse_positive("dataset", value, &request->dataset, error);
+    return parse_count("dataset", value, SIZE_MAX, &request->dataset, error);
 }
 
 static gpuimg_status set_orbital(struct request *request, const char *value, gpuimg_error *error)
 {
-    return parse_positive("orbital", value, &request->orbital, error);
+    return parse_count("orbital", value, SIZE_MAX, &request->orbital, error);
+}
+
+static gpuimg_status set_compression(struct request *request, const char *value,
+                                     gpuimg_error *error)
+{
+    return parse_count("compression", value, 9, &request->compression, error);
+}
+
+static gpuimg_status set_jobs(struct request *request, const char *value, gpuimg_error *error)
+{
+    return parse_count("jobs", value, 1024, &request->jobs, error);
+}
+
+/* The bytes in a unit such as "", "M", "MB" or "MiB"; 0 if it is none. */
+static double unit_bytes(const char *unit)
+{
+    static const char prefixes[] = "KMGT";
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    const char *rest = prefix ? unit + 1 + (unit[1] == 'i') : unit;
+    if (*rest && strcasecmp(rest, "B") != 0)
+        return 0;
+    return prefix ? pow(1024, (double)(prefix - prefixes + 1)) : 1;
+}
+
+static gpuimg_status set_device_memory(struct request *request, const char *value,
+                                       gpuimg_error *error)
+{
+    const char *unit = value;
+    double amount = 0;
+    const double bytes = take_number(&unit, &amount) ? amount * unit_bytes(unit) : 0;
+    if (bytes < 1)
+        return MISUSE(error, "--device-memory takes a size such as 64M or 1.5G, not '%s'", value);
+    request->device_memory = bytes < 0x1p64 ? (uint64_t)bytes : UINT64_MAX;
+    return GPUIMG_OK;
 }
 
 #define FLAG .type = GPUIMG_OPTION_FLAG
@@ -218,42 +262,52 @@ static const char *const depths[] = {"8", "16", "float", NULL};
 static const struct shared_option shared_options[] = {
     {{"output", 'o', VALUE("PATH"), .fallback = "-",
       .help = "a file, a folder/, or a template with {stem}, {name}, {dir}, {index} or {frame}"},
-     has_results, .set = set_output},
+     has_results, STORED_IN(output)},
     {{"format", 'f', VALUE("FORMAT"),
       .help = "write png, pnm, tiff, npy or another format, whatever the extension"},
      writes_images, .set = set_format},
     {{"depth", VALUE("DEPTH"), .choices = depths, .help = "convert the result's samples"},
-     result_is_image, .set = set_depth},
+     result_is_image, SCOPE_SEGMENT, .set = set_depth},
     {{"range", VALUE("LO:HI"), .help = "the values that become black and white"},
-     result_is_image, .set = set_range},
+     result_is_image, SCOPE_SEGMENT, .set = set_range},
     {{"keep-values", FLAG, .help = "never rescale samples to another full scale"},
      writes_images, STORED_IN(keep_values)},
+    {{"compression", VALUE("LEVEL"), .fallback = "1",
+      .help = "from 1, the fastest, to 9, the smallest files"},
+     writes_images, .set = set_compression},
     {{"csv", FLAG, .help = "write CSV with a header, not JSON lines"},
      result_is_row, STORED_IN(csv)},
     {{"pages", VALUE("A:B"), .help = "take only these images of each input, from 0"},
-     reads_images, .set = set_pages},
+     reads_images, SCOPE_INPUT, .set = set_pages},
     {{"dataset", VALUE("N"), .fallback = "1", .help = "which of a volume's data sets to take"},
-     reads_volumes, .set = set_dataset},
+     reads_volumes, SCOPE_INPUT, .set = set_dataset},
     {{"orbital", VALUE("ID"), .help = "take the data set that a CUBE file lists under this number"},
-     reads_volumes, .set = set_orbital},
+     reads_volumes, SCOPE_INPUT, .set = set_orbital},
     {{"files-from", VALUE("LIST"), .help = "also take the inputs named in this file"},
-     has_inputs, STORED_IN(files_from)},
+     has_inputs, SCOPE_INPUT, STORED_IN(files_from)},
     {{"null", '0', FLAG, .help = "names in that list end with NUL, not newline"},
-     has_inputs, STORED_IN(nul_separated)},
+     has_inputs, SCOPE_INPUT, STORED_IN(nul_separated)},
     {{"shard", VALUE("K/N"), .help = "take every Nth input, beginning with the Kth"},
-     has_inputs, .set = set_shard},
+     has_inputs, SCOPE_INPUT, .set = set_shard},
     {{"skip-existing", FLAG, .help = "leave outputs that exist as they are"},
      has_results, STORED_IN(skip_existing)},
+    {{"jobs", 'j', VALUE("N"),
+      .help = "read and write so many files at once; otherwise one for each core"},
+     has_results, .set = set_jobs},
     {{"max-pixels", VALUE("N"), .fallback = "4294967296", .help = "refuse a larger image"},
      has_results, .set = set_max_pixels},
     {{"report", VALUE("FILE"), .help = "write one JSON line per image, with its times"},
      has_results, STORED_IN(report)},
     {{"device", VALUE("DEVICE"),
-      .help = "auto, gpu, cpu, an index or part of a name; overrides $GPUIMG_DEVICE"},
-     has_results, STORED_IN(device)},
+      .help = "auto, gpu, cpu, indices or part of a name; overrides $GPUIMG_DEVICE"},
+     takes_device, STORED_IN(device)},
+    {{"device-memory", VALUE("SIZE"), .help = "use at most so much of it, such as 64M"},
+     takes_device, .set = set_device_memory},
+    {{"no-server", FLAG, .help = "do the work here even if 'gpuimg serve' is running"},
+     has_results, STORED_IN(no_server)},
     {{"verbose", 'v', FLAG, .help = "explain the device, the path taken and the times"},
      always, STORED_IN(verbose)},
-    {{"quiet", 'q', FLAG, .help = "show no progress bar"},
+    {{"quiet", 'q', FLAG, .help = "show a terminal nothing but errors"},
      always, STORED_IN(quiet)},
     {{"help", 'h', FLAG, .help = "show this help"},
      always, STORED_IN(wants_help)},
@@ -261,6 +315,8 @@ static const struct shared_option shared_options[] = {
      always, STORED_IN(wants_version)},
 };
 /* clang-format on */
+
+_Static_assert(COUNT(shared_options) <= 64, "the parser keeps a bit for each");
 
 const struct shared_option *shared_option_at(size_t index)
 {

@@ -9,17 +9,22 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool is_open(const struct outlet *outlet)
+bool outlet_is_shared(const struct outlet *outlet)
 {
-    return outlet->writer || outlet->lines.stream;
+    return outlet->plan->is_batch && !outlet->route->facts.names_input;
 }
 
-/* Whether one file takes the lines of several inputs. */
-static bool is_shared(const struct outlet *outlet)
+void outlet_init(struct outlet *outlet, const struct plan *plan, const struct route *route,
+                 struct text_file *shared)
 {
-    const struct route *route = outlet->route;
-    return outlet->plan->is_batch && route->output->kind == GPUIMG_RECORD &&
-           !route->facts.names_input && !route->facts.names_frame;
+    *outlet = (struct outlet){.plan = plan, .route = route, .lines = &outlet->own_lines};
+    if (outlet_is_shared(outlet) && !route->facts.names_frame)
+        outlet->lines = shared;
+}
+
+static bool is_open(const struct outlet *outlet)
+{
+    return outlet->writer || outlet->own_lines.stream;
 }
 
 static void discard(struct outlet *outlet)
@@ -27,7 +32,7 @@ static void discard(struct outlet *outlet)
     gpuimg_writer_close(outlet->writer);
     outlet->writer = NULL;
     interrupt_guard_set(&outlet->unfinished, NULL);
-    text_file_close(&outlet->lines);
+    text_file_close(&outlet->own_lines);
 }
 
 static gpuimg_status commit(struct outlet *outlet, gpuimg_error *error)
@@ -35,20 +40,14 @@ static gpuimg_status commit(struct outlet *outlet, gpuimg_error *error)
     if (!is_open(outlet))
         return GPUIMG_OK;
     const gpuimg_status status = outlet->writer ? gpuimg_writer_commit(outlet->writer, error)
-                                                : text_file_commit(&outlet->lines, error);
+                                                : text_file_commit(&outlet->own_lines, error);
     discard(outlet);
     return blame(path_output_label(outlet->path), status, error);
 }
 
-/* A mistyped folder in a plain name is an error; folders and templates ask for theirs. */
-static bool makes_folders(const struct outlet *outlet)
-{
-    return outlet->route->facts.names_input || outlet->route->facts.names_frame;
-}
-
 static gpuimg_status make_folders(const struct outlet *outlet, gpuimg_error *error)
 {
-    return makes_folders(outlet) ? path_make_folders(outlet->path, error) : GPUIMG_OK;
+    return route_makes_folders(outlet->route) ? path_make_folders(outlet->path, error) : GPUIMG_OK;
 }
 
 static gpuimg_status open_writer(struct outlet *outlet, gpuimg_type type,
@@ -58,13 +57,15 @@ static gpuimg_status open_writer(struct outlet *outlet, gpuimg_type type,
     outlet->format = route_format(route, outlet->input);
     if (!outlet->format)
         outlet->format = route_default_format(input_format, type);
-    if (outlet->plan->is_batch && !route->facts.names_input)
+    if (outlet_is_shared(outlet))
         TRY(route_check_shared(outlet->format, error));
-    if (route->is_main && step_gives_frames(&outlet->plan->step) && !route->facts.names_frame)
+    if (route->is_main && outlet->plan->gives_frames && !route->facts.names_frame)
         TRY(route_check_frames(outlet->format, error));
 
     const gpuimg_write_params *params =
-        GPUIMG_WRITE_PARAMS(.format = outlet->format, .keep_values = route->request->keep_values);
+        GPUIMG_WRITE_PARAMS(.format = outlet->format, .keep_values = route->request->keep_values,
+                            .threads = outlet->threads,
+                            .compression = (unsigned)route->request->compression);
     if (path_is_stdout(route->template))
         return gpuimg_writer_open_fd(STDOUT_FILENO, params, &outlet->writer, error);
     TRY(make_folders(outlet, error));
@@ -73,55 +74,79 @@ static gpuimg_status open_writer(struct outlet *outlet, gpuimg_type type,
     return GPUIMG_OK;
 }
 
-static gpuimg_status write_image(struct outlet *outlet, const struct product *product,
-                                 const gpuimg_format *input_format, gpuimg_error *error)
+static gpuimg_status ready_writer(struct outlet *outlet, gpuimg_type type,
+                                  const gpuimg_format *input_format, gpuimg_error *error)
 {
-    if (outlet->writer)
-        TRY(route_check_frames(outlet->format, error));
-    else
-        TRY(open_writer(outlet, product->image ? product->image->layout.type : 0, input_format,
-                        error));
-    return product->mesh ? gpuimg_writer_put_mesh(outlet->writer, product->mesh, error)
-                         : gpuimg_writer_put(outlet->writer, product->image, error);
+    return outlet->writer ? route_check_frames(outlet->format, error)
+                          : open_writer(outlet, type, input_format, error);
 }
 
-static void write_json(const struct outlet *outlet, const char *status, const gpuimg_record *record)
+static gpuimg_status write_mesh(struct outlet *outlet, const struct product *product,
+                                gpuimg_error *error)
 {
-    struct json json = json_begin(outlet->lines.stream);
+    const gpuimg_host_mesh mesh = product_mesh(product);
+    TRY(ready_writer(outlet, 0, NULL, error));
+    return gpuimg_writer_put_mesh(outlet->writer, &mesh, error);
+}
+
+static gpuimg_status write_image(struct outlet *outlet, const struct product *product,
+                                 const struct frame *frame, gpuimg_error *error)
+{
+    gpuimg_image view = product->arrays[0];
+    gpuimg_image converted = {0};
+    view.metadata = product->shows_input ? frame->metadata : NULL;
+    if (product->conversion.size > 0)
+        TRY(gpuimg_image_convert(&view, &product->conversion, &converted, error));
+    const gpuimg_image *image = converted.data ? &converted : &view;
+    gpuimg_status status = ready_writer(outlet, image->layout.type, frame->format, error);
+    if (status == GPUIMG_OK)
+        status = gpuimg_writer_put(outlet->writer, image, error);
+    gpuimg_image_free(&converted);
+    return status;
+}
+
+static const char *status_word(const struct product *product)
+{
+    return product->kind == GPUIMG_RECORD && !product->is_empty ? "ok" : "no_result";
+}
+
+static void write_json(const struct outlet *outlet, const struct product *product)
+{
+    struct json json = json_begin(outlet->lines->stream);
     json_text(&json, "input", outlet->input->path);
     json_number(&json, "frame", (double)outlet->frame);
-    json_text(&json, "status", status);
-    json_fields(&json, record);
+    json_text(&json, "status", status_word(product));
+    json_members(&json, product->record.json);
     json_end(&json);
 }
 
-static void write_csv(const struct outlet *outlet, const char *status, const gpuimg_record *record,
-                      bool is_header)
+static void write_csv(const struct outlet *outlet, const struct product *product, bool is_header)
 {
-    struct csv csv = {.stream = outlet->lines.stream, .is_header = is_header};
+    struct csv csv = {.stream = outlet->lines->stream, .is_header = is_header};
     csv_text(&csv, "input", outlet->input->path);
     csv_number(&csv, "frame", (double)outlet->frame);
-    csv_text(&csv, "status", status);
-    csv_fields(&csv, record);
+    csv_text(&csv, "status", status_word(product));
+    fputs(is_header ? product->record.csv_names : product->record.csv_values, csv.stream);
     csv_end(&csv);
 }
 
-static gpuimg_status write_record(struct outlet *outlet, const char *status,
-                                  const gpuimg_record *record, gpuimg_error *error)
+static gpuimg_status write_record(struct outlet *outlet, const struct product *product,
+                                  gpuimg_error *error)
 {
-    const bool is_first = !outlet->lines.stream;
+    const bool is_first = !outlet->lines->stream;
     if (is_first) {
         TRY(make_folders(outlet, error));
-        TRY(text_file_open(&outlet->lines, outlet->path, error));
+        TRY(text_file_open(outlet->lines, outlet->path, error));
     }
-    console_clear();
+    if (outlet->route->is_stream)
+        console_hold();
     if (outlet->route->is_csv && is_first)
-        write_csv(outlet, status, record, true);
+        write_csv(outlet, product, true);
     if (outlet->route->is_csv)
-        write_csv(outlet, status, record, false);
+        write_csv(outlet, product, false);
     else
-        write_json(outlet, status, record);
-    return text_file_flush(&outlet->lines, error);
+        write_json(outlet, product);
+    return text_file_flush(outlet->lines, error);
 }
 
 /* `status` is that of the write. A file for one frame is then complete. */
@@ -139,22 +164,12 @@ void outlet_begin_input(struct outlet *outlet, const struct input *input)
     outlet->has_images = outlet->has_blanks = outlet->has_empty = false;
 }
 
-gpuimg_status outlet_check(const struct outlet *outlet, gpuimg_error *error)
-{
-    if (outlet->is_skipped || path_is_stream(outlet->path))
-        return GPUIMG_OK;
-    return blame(outlet->path, path_check_folder(outlet->path, makes_folders(outlet), error),
-                 error);
-}
-
 /* Takes over `path`. */
 static void set_path(struct outlet *outlet, char *path)
 {
-    const struct route *route = outlet->route;
     free(outlet->path);
     outlet->path = path;
-    outlet->is_skipped =
-        route->request->skip_existing && !route->is_stream && path_is_regular(path);
+    outlet->is_skipped = route_keeps(outlet->route, path);
 }
 
 void outlet_aim(struct outlet *outlet, size_t frame)
@@ -163,9 +178,13 @@ void outlet_aim(struct outlet *outlet, size_t frame)
     outlet->frame = frame;
 }
 
-gpuimg_status outlet_put_image(struct outlet *outlet, const struct product *product,
-                               const gpuimg_format *input_format, gpuimg_error *error)
+gpuimg_status outlet_put(struct outlet *outlet, const struct product *product,
+                         const struct frame *frame, gpuimg_error *error)
 {
+    if (outlet->route->output->kind == GPUIMG_RECORD)
+        return outlet->is_skipped
+                   ? GPUIMG_OK
+                   : finish_result(outlet, write_record(outlet, product, error), error);
     if (product->part) {
         const char *suffix = path_suffix(outlet->path);
         set_path(outlet, new_text("%.*s-%s%s", (int)(suffix - outlet->path), outlet->path,
@@ -176,27 +195,19 @@ gpuimg_status outlet_put_image(struct outlet *outlet, const struct product *prod
     outlet->has_blanks |= product->is_blank;
     outlet->has_empty |= product->is_empty;
     outlet->has_images |= !product->is_blank;
-    return finish_result(outlet, write_image(outlet, product, input_format, error), error);
-}
-
-gpuimg_status outlet_put_record(struct outlet *outlet, const char *status,
-                                const gpuimg_record *record, gpuimg_error *error)
-{
-    if (outlet->is_skipped)
-        return GPUIMG_OK;
-    return finish_result(outlet, write_record(outlet, status, record, error), error);
+    const gpuimg_status status = product->kind == GPUIMG_MESH
+                                     ? write_mesh(outlet, product, error)
+                                     : write_image(outlet, product, frame, error);
+    return finish_result(outlet, status, error);
 }
 
 bool outlet_is_pending(const struct outlet *outlet)
 {
-    return is_open(outlet) && !is_shared(outlet) && !outlet->route->is_stream;
+    return is_open(outlet) && !outlet->route->is_stream;
 }
 
 gpuimg_status outlet_end_input(struct outlet *outlet, gpuimg_status worst, gpuimg_error *error)
 {
-    if (is_shared(outlet))
-        return GPUIMG_OK;
-
     /* A frame with no result still has its line. Among images it leaves a gap, or else a blank. */
     const bool is_in_step =
         !outlet->writer || outlet->has_empty || (outlet->has_blanks && outlet->has_images);
@@ -204,9 +215,4 @@ gpuimg_status outlet_end_input(struct outlet *outlet, gpuimg_status worst, gpuim
         return commit(outlet, error);
     discard(outlet);
     return GPUIMG_OK;
-}
-
-gpuimg_status outlet_end_batch(struct outlet *outlet, gpuimg_error *error)
-{
-    return commit(outlet, error);
 }

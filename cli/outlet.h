@@ -4,6 +4,7 @@
 
 #include "interrupt.h"
 #include "plan.h"
+#include "queue.h"
 #include "textfile.h"
 
 struct outlet {
@@ -19,32 +20,32 @@ struct outlet {
     const gpuimg_format *format;
     gpuimg_writer *writer;
     struct interrupt_guard unfinished;
-    struct text_file lines;
+    unsigned threads; /* that the next file may be compressed with */
+    struct text_file own_lines;
+    struct text_file *lines; /* those, or the ones that all inputs share */
 };
 
-void outlet_begin_input(struct outlet *outlet, const struct input *input);
+/* `shared` takes the lines if one file is to have those of several inputs. Whoever owns it commits
+ * it. */
+void outlet_init(struct outlet *outlet, const struct plan *plan, const struct route *route,
+                 struct text_file *shared);
 
-/* Refuses a folder that cannot take the input's results, before time is spent on them. */
-gpuimg_status outlet_check(const struct outlet *outlet, gpuimg_error *error);
+/* Whether other inputs' results go to the same place, so that they must take turns. */
+bool outlet_is_shared(const struct outlet *outlet);
+
+void outlet_begin_input(struct outlet *outlet, const struct input *input);
 
 /* Says which frame the next result is, and so finds its path. */
 void outlet_aim(struct outlet *outlet, size_t frame);
 
-/* Takes a mesh too. `input_format` is NULL unless the input is an image. */
-gpuimg_status outlet_put_image(struct outlet *outlet, const struct product *product,
-                               const gpuimg_format *input_format, gpuimg_error *error);
-
-/* `status` is the word for the line's member of that name. */
-gpuimg_status outlet_put_record(struct outlet *outlet, const char *status,
-                                const gpuimg_record *record, gpuimg_error *error);
+/* Writes a result of `frame`, or the line of an outcome that has one. */
+gpuimg_status outlet_put(struct outlet *outlet, const struct product *product,
+                         const struct frame *frame, gpuimg_error *error);
 
 /* Whether results have been put that reach their file only when the input ends. */
 bool outlet_is_pending(const struct outlet *outlet);
 
 /* Commits this input's file, or discards it if `worst` says that results are missing from it. */
 gpuimg_status outlet_end_input(struct outlet *outlet, gpuimg_status worst, gpuimg_error *error);
-
-/* Commits a file that all inputs share. */
-gpuimg_status outlet_end_batch(struct outlet *outlet, gpuimg_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "collisions.h"
+#include "commands.h"
 #include "failure.h"
 #include "path.h"
 
@@ -13,7 +14,7 @@ static gpuimg_status check_complex(const struct plan *plan, const struct route *
         const gpuimg_format *format = route_format(route, &plan->inputs[i]);
         if (!format || !format->holds_complex)
             return MISUSE(error, "%s writes complex values; name a .npy file", route->option);
-        if (step_gives_frames(&plan->step) && !route->facts.names_frame)
+        if (plan->gives_frames && !route->facts.names_frame)
             return MISUSE(error, "there are several images; put {frame} in the name after %s",
                           route->option);
     }
@@ -24,35 +25,36 @@ static gpuimg_status check_complex(const struct plan *plan, const struct route *
 static gpuimg_status settle_inputs(struct plan *plan, const struct route *route,
                                    gpuimg_error *error)
 {
-    const bool reads_volumes = plan->request->segment.command->input == GPUIMG_VOLUME;
+    const bool reads_volumes = request_input_kind(plan->request) == GPUIMG_VOLUME;
     if (reads_volumes && plan->input_count > 1 && !route->facts.names_input)
         TRY(inputs_stack(plan->inputs, &plan->input_count, error));
     plan->is_batch = plan->input_count > 1;
-    if (plan->is_batch && plan->step.live)
-        return MISUSE(error, "--%s - serves one input, and there are %zu", plan->step.live->name,
+    if (plan->is_batch && plan->live)
+        return MISUSE(error, "--%s - serves one input, and there are %zu", plan->live->name,
                       plan->input_count);
     return GPUIMG_OK;
 }
 
+static gpuimg_status add_route(struct plan *plan, const struct segment *segment, size_t output,
+                               gpuimg_error *error)
+{
+    plan->routes = grown(plan->routes, plan->route_count + 1, sizeof *plan->routes);
+    struct route *route = &plan->routes[plan->route_count++];
+    TRY(route_make(route, plan->request, segment, output, error));
+    if (route->is_main)
+        TRY(settle_inputs(plan, route, error));
+    TRY(check_complex(plan, route, error));
+    return route_check(route, plan->inputs, plan->input_count, plan->gives_frames, error);
+}
+
 static gpuimg_status make_routes(struct plan *plan, gpuimg_error *error)
 {
-    const struct segment *segment = &plan->request->segment;
-    size_t outputs = 0;
-    while (gpuimg_operation_output(segment->command, outputs))
-        outputs++;
-    plan->routes = new_items(outputs, sizeof *plan->routes);
-
-    for (size_t i = 0; i < outputs; i++) {
-        if (!segment->outputs[i])
-            continue;
-        struct route *route = &plan->routes[plan->route_count++];
-        TRY(route_make(route, plan->request, i, error));
-        if (route->is_main)
-            TRY(settle_inputs(plan, route, error));
-        TRY(check_complex(plan, route, error));
-        TRY(route_check(route, plan->inputs, plan->input_count, step_gives_frames(&plan->step),
-                        error));
-    }
+    const struct segment *last = request_last(plan->request);
+    TRY(add_route(plan, last, 0, error));
+    for (const struct segment *segment = plan->request->segments; segment <= last; segment++)
+        for (size_t i = 1; i < output_count(segment->command); i++)
+            if (segment->outputs[i])
+                TRY(add_route(plan, segment, i, error));
     return GPUIMG_OK;
 }
 
@@ -72,16 +74,25 @@ static bool outputs_exist(const struct plan *plan, const struct input *input)
     for (size_t i = 0; exist && i < plan->route_count; i++) {
         const struct route *route = &plan->routes[i];
         char *path = route_path(route, input, 0);
-        exist = !route->is_stream && !route->facts.names_frame && path_is_regular(path);
+        exist = !route->facts.names_frame && route_keeps(route, path);
         free(path);
     }
     return exist;
 }
 
-gpuimg_status plan_make(struct plan *plan, const struct request *request, gpuimg_error *error)
+/* `chain` never runs: it only answers questions, and finds what is wrong with the options. */
+static gpuimg_status fill_plan(struct plan *plan, struct chain *chain, gpuimg_error *error)
 {
-    *plan = (struct plan){.request = request};
-    TRY(step_create(&plan->step, request, error));
+    const struct request *request = plan->request;
+    TRY(chain_create(chain, request, error));
+    chain_aim(chain, route_mesh_format(request, request->output));
+    plan->gives_frames = chain_gives_frames(chain);
+    plan->needs_device = chain_needs_device(chain);
+    plan->live = chain->steps->live;
+    plan->read_params = step_read_params(chain->steps);
+    plan->read_params.dataset = request->dataset;
+    plan->read_params.orbital = request->orbital;
+
     TRY(inputs_gather(request, &plan->inputs, &plan->input_count, error));
     TRY(make_routes(plan, error));
 
@@ -91,5 +102,39 @@ gpuimg_status plan_make(struct plan *plan, const struct request *request, gpuimg
 
     for (size_t i = 0; request->skip_existing && i < plan->input_count; i++)
         plan->inputs[i].is_skipped = outputs_exist(plan, &plan->inputs[i]);
-    return step_load_side_inputs(&plan->step, error);
+    for (size_t i = 0; i < request->segment_count; i++) {
+        const gpuimg_read_params params = step_read_params(&chain->steps[i]);
+        TRY(sides_load(&plan->sides, request, i, &params, error));
+    }
+    return chain_set_sides(chain, &plan->sides, error);
+}
+
+gpuimg_status plan_make(struct plan *plan, const struct request *request, gpuimg_error *error)
+{
+    *plan = (struct plan){.request = request};
+    struct chain chain;
+    const gpuimg_status status = fill_plan(plan, &chain, error);
+    if (chain_excerpt(&chain))
+        plan->excerpt = new_text("%s", chain_excerpt(&chain));
+    chain_destroy(&chain);
+    return status;
+}
+
+size_t plan_find_route(const struct plan *plan, size_t segment, size_t output)
+{
+    size_t i = 0;
+    for (; i < plan->route_count; i++) {
+        const struct route *route = &plan->routes[i];
+        if ((size_t)(route->segment - plan->request->segments) == segment &&
+            route->output == gpuimg_operation_output(route->segment->command, output))
+            break;
+    }
+    return i;
+}
+
+bool plan_gives_up(const struct plan *plan, gpuimg_status status)
+{
+    if (plan->live)
+        return status == GPUIMG_ERROR_DEVICE;
+    return status != GPUIMG_OK && status != GPUIMG_ERROR_NO_RESULT;
 }

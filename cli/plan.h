@@ -2,19 +2,32 @@
 #ifndef CLI_PLAN_H
 #define CLI_PLAN_H
 
+#include "chain.h"
 #include "route.h"
-#include "step.h"
 
+/* Threads share it, so it never changes once it is made. */
 struct plan {
     const struct request *request;
-    struct step step;
     struct input *inputs; /* of this shard */
     size_t input_count;
     bool is_batch;        /* all shards together have several inputs */
     struct route *routes; /* the main output, then the further ones that are wanted */
     size_t route_count;
+
+    struct sides sides;
+    gpuimg_read_params read_params; /* for the main inputs */
+    bool needs_device;
+    bool gives_frames;         /* one image gives several results */
+    const gpuimg_option *live; /* the option whose values come from standard input, or NULL */
+    char *excerpt;             /* after a fault in an expression: see gpuimg_job_excerpt */
 };
 
 gpuimg_status plan_make(struct plan *plan, const struct request *request, gpuimg_error *error);
+
+/* The index of the route for an output of a segment; `route_count` if it has none. */
+size_t plan_find_route(const struct plan *plan, size_t segment, size_t output);
+
+/* Whether a run that ends so also ends its input. */
+bool plan_gives_up(const struct plan *plan, gpuimg_status status);
 
 #endif

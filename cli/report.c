@@ -36,13 +36,13 @@ static void write_line(const struct report *report, const struct entry *entry)
     json_text(&json, "output", entry->output);
     json_text(&json, "status", status_word(entry));
     json_text(&json, "error", entry->failure ? entry->failure->message : NULL);
-    json_text(&json, "device", report->device);
+    json_text(&json, "device", entry->device);
     json_number(&json, "width", entry->width ? (double)entry->width : NAN);
     json_number(&json, "height", entry->height ? (double)entry->height : NAN);
     json_number(&json, "read_ms", rounded(entry->read_ms));
     json_number(&json, "compute_ms", rounded(entry->compute_ms));
     json_number(&json, "write_ms", rounded(entry->write_ms));
-    json_fields(&json, entry->figures);
+    json_members(&json, entry->figures);
     json_end(&json);
     fflush(report->file.stream);
 }
@@ -67,7 +67,7 @@ void report_add(struct report *report, const struct entry *entry)
     if (!report->path)
         return;
     if (!report->file.target)
-        console_clear();
+        console_hold();
     write_line(report, entry);
 }
 

@@ -4,23 +4,23 @@
 
 #include "textfile.h"
 
-#include <gpuimg/value.h>
+#include <stdbool.h>
 
 struct entry {
     const char *input; /* NULL for a generator */
     size_t frame;
     const char *output;
+    const char *device; /* its name; NULL if none is open */
     bool is_skipped;
     bool is_empty;               /* its result says that there is nothing */
     const gpuimg_error *failure; /* NULL if all went well */
     size_t width, height;        /* 0 if no image was read */
     double read_ms, compute_ms, write_ms;
-    const gpuimg_record *figures;
+    char *figures; /* JSON members, or NULL */
 };
 
 struct report {
-    const char *path;   /* NULL if none was asked for */
-    const char *device; /* its name; NULL if none is open */
+    const char *path; /* NULL if none was asked for */
     struct text_file file;
 };
 

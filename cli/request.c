@@ -23,6 +23,8 @@ struct parser {
     struct binding *bindings;
     size_t binding_count;
     struct strings words; /* that belong to no option */
+    bool is_chained;      /* a + has ended the segment */
+    uint64_t given;       /* a bit for each shared option that the line has */
     gpuimg_error *error;
 };
 
@@ -30,21 +32,20 @@ struct parser {
 static void bind_options(struct parser *parser)
 {
     const gpuimg_operation *command = parser->command;
-    size_t options = 0;
-    size_t outputs = 0;
+    const size_t options = option_count(command);
+    const size_t outputs = output_count(command);
     size_t shared = 0;
-    while (gpuimg_operation_option(command, options))
-        options++;
-    while (gpuimg_operation_output(command, outputs))
-        outputs++;
     while (shared_option_at(shared))
         shared++;
 
-    struct segment *segment = &parser->request->segment;
-    segment->command = command;
-    segment->values = new_items(options, sizeof *segment->values);
-    segment->outputs = new_items(outputs, sizeof(char *));
-    segment->outputs[0] = "-";
+    struct request *request = parser->request;
+    request->segments = grown(request->segments, ++request->segment_count, sizeof(struct segment));
+    struct segment *segment = request_last(request);
+    *segment = (struct segment){
+        .command = command,
+        .values = new_items(options, sizeof *segment->values),
+        .outputs = new_items(outputs, sizeof(char *)),
+    };
 
     struct binding *next = new_items(options + outputs + shared, sizeof *next);
     parser->bindings = next;
@@ -60,7 +61,17 @@ static void bind_options(struct parser *parser)
 
 static bool applies(const struct parser *parser, const struct binding *binding)
 {
-    return binding->values || binding->path || binding->shared->applies(parser->command);
+    if (binding->values || binding->path)
+        return true;
+    const bool is_about_input = binding->shared->scope == SCOPE_INPUT;
+    return binding->shared->applies(is_about_input ? parser->request->segments->command
+                                                   : parser->command);
+}
+
+static gpuimg_status refuse_inapplicable(const struct parser *parser, const gpuimg_option *option,
+                                         const gpuimg_operation *command)
+{
+    return MISUSE(parser->error, "--%s does not apply to %s", option->name, command->name);
 }
 
 static bool is_positional(const struct binding *binding)
@@ -133,9 +144,10 @@ static gpuimg_status take_option(struct parser *parser, const struct binding *bi
                                  const char *value)
 {
     const gpuimg_option *option = &binding->option;
-    if (!applies(parser, binding))
-        return MISUSE(parser->error, "--%s does not apply to %s", option->name,
-                      parser->command->name);
+    if (binding->shared && binding->shared->scope != SCOPE_SEGMENT)
+        parser->given |= (uint64_t)1 << (binding->shared - shared_option_at(0));
+    else if (!applies(parser, binding))
+        return refuse_inapplicable(parser, option, parser->command);
 
     if (option->type == GPUIMG_OPTION_FLAG) {
         if (value)
@@ -225,9 +237,9 @@ static gpuimg_status share_out_words(struct parser *parser)
                           b->option.placeholder, b->option.help);
     }
     for (; next < words->count; next++) {
-        if (parser->command->input == GPUIMG_NOTHING)
+        if (request_input_kind(parser->request) == GPUIMG_NOTHING)
             return MISUSE(parser->error, "%s takes no input, so '%s' is out of place",
-                          parser->command->name, words->items[next]);
+                          parser->request->segments->command->name, words->items[next]);
         if (!*words->items[next])
             return MISUSE(parser->error, "an input's name is empty");
         strings_add(&parser->request->inputs, words->items[next]);
@@ -237,8 +249,9 @@ static gpuimg_status share_out_words(struct parser *parser)
 
 static gpuimg_status parse_argument(struct parser *parser, const char *argument)
 {
-    if (equal(argument, "+"))
-        return MISUSE(parser->error, "a lone + is reserved; write ./+ for a file of that name");
+    parser->is_chained = equal(argument, "+");
+    if (parser->is_chained)
+        return GPUIMG_OK;
     if (argument[0] != '-' || equal(argument, "-"))
         return parse_word(parser, argument);
     if (!equal(argument, "--"))
@@ -249,28 +262,83 @@ static gpuimg_status parse_argument(struct parser *parser, const char *argument)
     return GPUIMG_OK;
 }
 
+static bool wants_answer(const struct request *request)
+{
+    return request->wants_help || request->wants_version;
+}
+
 static gpuimg_status parse_segment(struct parser *parser)
 {
     const struct request *request = parser->request;
-    while (*parser->next) {
+    for (parser->is_chained = false; *parser->next && !parser->is_chained;) {
         TRY(parse_argument(parser, *parser->next++));
-        if (request->wants_help || request->wants_version)
+        if (wants_answer(request))
             return GPUIMG_OK;
     }
+    return share_out_words(parser);
+}
 
-    TRY(share_out_words(parser));
+/* Finds the command after a +, which must take the image that the one before it gives. */
+static gpuimg_status find_next_command(struct parser *parser)
+{
+    const gpuimg_operation *before = parser->command;
+    const gpuimg_output *given = gpuimg_operation_output(before, 0);
+    if (!*parser->next)
+        return MISUSE(parser->error, "a command must follow +; write ./+ for a file of that name");
+    TRY(command_find(*parser->next++, &parser->command, parser->error));
+    if (!given || given->kind != GPUIMG_IMAGE)
+        return MISUSE(parser->error, "%s gives no image, so nothing can follow it", before->name);
+    if (parser->command->input != GPUIMG_IMAGE)
+        return MISUSE(parser->error, "%s takes no image, so it cannot follow +",
+                      parser->command->name);
+    return GPUIMG_OK;
+}
+
+/* Options of the whole line may stand in any segment, so they are judged once all are known. */
+static gpuimg_status check_line(const struct parser *parser)
+{
+    const struct request *request = parser->request;
+    const struct shared_option *shared = NULL;
+    for (size_t i = 0; (shared = shared_option_at(i)); i++) {
+        const gpuimg_operation *command =
+            shared->scope == SCOPE_INPUT ? request->segments->command : parser->command;
+        if (parser->given >> i & 1 && !shared->applies(command))
+            return refuse_inapplicable(parser, &shared->option, command);
+    }
     if (request->nul_separated && !request->files_from)
         return MISUSE(parser->error, "-0 describes the list of --files-from, which is not given");
     if (request->dataset && request->orbital)
         return MISUSE(parser->error, "--dataset and --orbital both choose the data; give only one");
-    if (request->segment.has_range && request->keep_values)
-        return MISUSE(parser->error, "--range rescales and --keep-values does not; give only one");
+    for (size_t i = 0; i < request->segment_count; i++)
+        if (request->segments[i].has_range && request->keep_values)
+            return MISUSE(parser->error,
+                          "--range rescales and --keep-values does not; give only one");
     return GPUIMG_OK;
+}
+
+static gpuimg_status parse_segments(struct parser *parser)
+{
+    for (;;) {
+        bind_options(parser);
+        const gpuimg_status status = parse_segment(parser);
+        free(parser->bindings);
+        strings_free(&parser->words);
+        if (status != GPUIMG_OK || wants_answer(parser->request))
+            return status;
+        if (!parser->is_chained)
+            return check_line(parser);
+        TRY(find_next_command(parser));
+    }
 }
 
 gpuimg_status request_parse(struct request *request, char *const *arguments, gpuimg_error *error)
 {
-    *request = (struct request){.shards = 1, .last_page = SIZE_MAX};
+    *request = (struct request){
+        .arguments = arguments,
+        .shards = 1,
+        .last_page = SIZE_MAX,
+        .output = "-",
+    };
     const char *name = arguments[0];
     if (!name)
         return MISUSE(error, "no command given; 'gpuimg help' lists them");
@@ -281,9 +349,39 @@ gpuimg_status request_parse(struct request *request, char *const *arguments, gpu
     struct parser parser = {.request = request, .next = arguments + 1, .error = error};
     TRY(command_find(equal(name, "--help") || equal(name, "-h") ? "help" : name, &parser.command,
                      error));
-    bind_options(&parser);
-    const gpuimg_status status = parse_segment(&parser);
-    free(parser.bindings);
-    free(parser.words.items);
-    return status;
+    TRY(parse_segments(&parser));
+    request_last(request)->outputs[0] = request->output;
+    return GPUIMG_OK;
+}
+
+void request_free(struct request *request)
+{
+    for (size_t s = 0; s < request->segment_count; s++) {
+        struct segment *segment = &request->segments[s];
+        for (size_t i = option_count(segment->command); i-- > 0;)
+            strings_free(&segment->values[i]);
+        free(segment->values);
+        free(segment->outputs);
+    }
+    free(request->segments);
+    strings_free(&request->inputs);
+    *request = (struct request){0};
+}
+
+bool request_is_work(const struct request *request)
+{
+    return !wants_answer(request) && gpuimg_operation_output(request->segments->command, 0);
+}
+
+uint64_t request_most_pixels(const struct request *request)
+{
+    return request->max_pixels ? request->max_pixels : (uint64_t)1 << 32;
+}
+
+const char *segment_value(const struct segment *segment, const char *option)
+{
+    const struct strings *values = segment->values;
+    for (size_t i = 0; !equal(gpuimg_operation_option(segment->command, i)->name, option); i++)
+        values++;
+    return values->count > 0 ? values->items[values->count - 1] : NULL;
 }

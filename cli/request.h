@@ -24,7 +24,9 @@ struct segment {
 };
 
 struct request {
-    struct segment segment;
+    char *const *arguments;   /* as they were given */
+    struct segment *segments; /* a chain has several; only the last has a main output */
+    size_t segment_count;
 
     struct strings inputs;
     const char *files_from;
@@ -34,13 +36,18 @@ struct request {
     uint64_t max_pixels;
     size_t dataset, orbital; /* as in gpuimg_read_params */
 
+    const char *output;
     const gpuimg_format *format;
+    size_t compression;
     bool keep_values;
     bool csv;
     bool skip_existing;
     const char *report;
 
+    size_t jobs; /* 0 means one for each core */
     const char *device;
+    uint64_t device_memory;
+    bool no_server;
     bool verbose;
     bool quiet;
     bool wants_help;
@@ -49,5 +56,28 @@ struct request {
 
 /* Parses the arguments that follow the program's name. Touches no file and no device. */
 gpuimg_status request_parse(struct request *request, char *const *arguments, gpuimg_error *error);
+
+/* Frees what parsing allocated, even if it failed. */
+void request_free(struct request *request);
+
+/* The kind of input that the first command takes. */
+static inline gpuimg_kind request_input_kind(const struct request *request)
+{
+    return request->segments->command->input;
+}
+
+static inline struct segment *request_last(const struct request *request)
+{
+    return &request->segments[request->segment_count - 1];
+}
+
+/* Whether it asks for results, rather than for an answer about the program or the machine. */
+bool request_is_work(const struct request *request);
+
+/* The limit that --max-pixels sets, or its default. */
+uint64_t request_most_pixels(const struct request *request);
+
+/* The last value given to one of a segment's own options; "" for a flag; NULL if there is none. */
+const char *segment_value(const struct segment *segment, const char *option);
 
 #endif

@@ -25,7 +25,7 @@ const gpuimg_format *route_mesh_format(const struct request *request, const char
 
 static bool wants_floats(const struct route *route)
 {
-    return route->is_main && route->request->segment.depth == GPUIMG_F32;
+    return route->is_main && route->segment->depth == GPUIMG_F32;
 }
 
 /*
@@ -38,24 +38,25 @@ static char *folder_template(const struct route *route, const char *folder)
     const gpuimg_format *format = route->request->format;
     if (route->output->kind == GPUIMG_RECORD)
         return new_text("%s%s{stem}.%s", folder, slash, route->is_csv ? "csv" : "jsonl");
-    if (route->request->segment.command->input == GPUIMG_NOTHING && !route->output->has_parts)
+    if (request_input_kind(route->request) == GPUIMG_NOTHING && !route->output->has_parts)
         return new_text("%s%s{frame}.%s", folder, slash,
                         route->output->is_complex ? "npy"
                         : format                  ? format->extensions[0]
                                                   : "png");
-    if (!format && route->is_main && route->request->segment.command->input == GPUIMG_IMAGE)
+    if (!format && route->is_main && request_input_kind(route->request) == GPUIMG_IMAGE)
         return new_text("%s%s{name}", folder, slash);
     return new_text("%s%s{stem}%s.%s", folder, slash, route->output->has_parts ? "-{frame}" : "",
                     format ? format->extensions[0] : "png");
 }
 
-gpuimg_status route_make(struct route *route, const struct request *request, size_t index,
-                         gpuimg_error *error)
+gpuimg_status route_make(struct route *route, const struct request *request,
+                         const struct segment *segment, size_t index, gpuimg_error *error)
 {
-    const char *path = request->segment.outputs[index];
-    const gpuimg_output *output = gpuimg_operation_output(request->segment.command, index);
+    const char *path = segment->outputs[index];
+    const gpuimg_output *output = gpuimg_operation_output(segment->command, index);
     *route = (struct route){
         .request = request,
+        .segment = segment,
         .output = output,
         .is_main = index == 0,
         .option = index == 0 ? "-o" : new_text("--%s", output->name),
@@ -85,6 +86,27 @@ char *route_path(const struct route *route, const struct input *input, size_t fr
         return renamed;
     }
     return path;
+}
+
+bool route_keeps(const struct route *route, const char *path)
+{
+    return route->request->skip_existing && !route->is_stream && path_is_regular(path);
+}
+
+bool route_makes_folders(const struct route *route)
+{
+    return route->facts.names_input || route->facts.names_frame;
+}
+
+gpuimg_status route_check_folder(const struct route *route, const struct input *input,
+                                 gpuimg_error *error)
+{
+    char *path = route_path(route, input, 0);
+    gpuimg_status status = GPUIMG_OK;
+    if (!route_keeps(route, path) && !path_is_stream(path))
+        status = blame(path, path_check_folder(path, route_makes_folders(route), error), error);
+    free(path);
+    return status;
 }
 
 const gpuimg_format *route_format(const struct route *route, const struct input *input)
@@ -146,7 +168,7 @@ static gpuimg_status check_extension(const char *template, gpuimg_error *error)
 static gpuimg_status check_mesh(const struct route *route, const gpuimg_format *format,
                                 gpuimg_error *error)
 {
-    const struct segment *segment = &route->request->segment;
+    const struct segment *segment = route->segment;
     if (!route->output->may_be_mesh)
         return MISUSE(error,
                       "%s holds a mesh, and this output is an image; write png or another "

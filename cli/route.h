@@ -6,6 +6,7 @@
 
 struct route {
     const struct request *request;
+    const struct segment *segment;
     const gpuimg_output *output;
     bool is_main;         /* -o, not one of the further outputs */
     const char *option;   /* the one that named it, with its dashes */
@@ -16,9 +17,9 @@ struct route {
     bool is_stream; /* standard output, a FIFO or a device */
 };
 
-/* Routes output `index` of the request's command, which must have a path. */
-gpuimg_status route_make(struct route *route, const struct request *request, size_t index,
-                         gpuimg_error *error);
+/* Routes output `index` of one of the request's commands, which must have a path. */
+gpuimg_status route_make(struct route *route, const struct request *request,
+                         const struct segment *segment, size_t index, gpuimg_error *error);
 
 /* Refuses what could never be written there. `gives_frames`: one input makes several results. */
 gpuimg_status route_check(const struct route *route, const struct input *inputs, size_t count,
@@ -26,6 +27,16 @@ gpuimg_status route_check(const struct route *route, const struct input *inputs,
 
 /* The caller frees the result. */
 char *route_path(const struct route *route, const struct input *input, size_t frame);
+
+/* Whether --skip-existing keeps the file at `path` as it is. */
+bool route_keeps(const struct route *route, const char *path);
+
+/* A mistyped folder in a plain name is an error; folders and templates ask for theirs. */
+bool route_makes_folders(const struct route *route);
+
+/* Refuses a folder that cannot take an input's results, before time is spent on them. */
+gpuimg_status route_check_folder(const struct route *route, const struct input *input,
+                                 gpuimg_error *error);
 
 /* The format that the command line fixes for an input's results; NULL if it leaves that open. */
 const gpuimg_format *route_format(const struct route *route, const struct input *input);

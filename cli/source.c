@@ -1,67 +1,57 @@
 #include "source.h"
 
 #include "failure.h"
+#include "lines.h"
 #include "path.h"
 
-#include <errno.h>
-#include <pthread.h>
+#include <stdlib.h>
 #include <unistd.h>
-
-/* Room for the end of one input and the first image of the next. */
-enum {
-    QUEUE_LENGTH = 2,
-};
 
 struct source {
     const struct plan *plan;
-    gpuimg_read_params params;
-    pthread_mutex_t lock; /* guards what follows */
-    pthread_cond_t changed;
-    const struct input *wanted; /* earlier inputs have been given up */
-    struct frame queue[QUEUE_LENGTH];
-    size_t queued;
+    const struct input *input;
+    gpuimg_reader *reader; /* opened for the first image */
+    size_t next;           /* the number of the next image */
 };
 
-/* Waits until no image is queued, which bounds the memory. False if `input` has been given up. */
-static bool wait_for_room(struct source *source, const struct input *input)
+void blame_frame(const struct input *input, size_t frame, gpuimg_error *error)
 {
-    pthread_mutex_lock(&source->lock);
-    while (source->queued == QUEUE_LENGTH || (source->queued > 0 && !source->queue[0].is_end))
-        pthread_cond_wait(&source->changed, &source->lock);
-    const bool is_wanted = input >= source->wanted;
-    pthread_mutex_unlock(&source->lock);
-    return is_wanted;
+    if (!input->path)
+        return;
+    const char *label = path_input_label(input->path);
+    char *name = new_text("%s, frame %zu", label, frame);
+    blame(frame > 0 ? name : label, error->status, error);
+    free(name);
 }
 
-static void enqueue(struct source *source, const struct frame *frame)
+/* Reads the next image that --pages selects; none after the last. */
+static gpuimg_status read_image(struct source *source, gpuimg_image *image, gpuimg_error *error)
 {
-    pthread_mutex_lock(&source->lock);
-    source->queue[source->queued++] = *frame;
-    pthread_cond_broadcast(&source->changed);
-    pthread_mutex_unlock(&source->lock);
-}
+    const struct request *request = source->plan->request;
+    const gpuimg_read_params *params = &source->plan->read_params;
+    if (!source->reader && path_is_stdin(source->input->path))
+        TRY(gpuimg_reader_open_fd(STDIN_FILENO, params, &source->reader, error));
+    else if (!source->reader)
+        TRY(gpuimg_reader_open(source->input->path, params, &source->reader, error));
 
-/* Reads image `frame->number`, or the first after it that --pages selects. */
-static gpuimg_status read_selected(const struct request *request, gpuimg_reader *reader,
-                                   struct frame *frame, gpuimg_error *error)
-{
-    for (; frame->number <= request->last_page; frame->number++) {
-        TRY(gpuimg_reader_next(reader, &frame->content.samples, error));
-        frame->format = gpuimg_reader_format(reader);
-        if (!frame->content.samples.data && frame->number <= request->first_page)
+    for (; source->next <= request->last_page; source->next++) {
+        TRY(gpuimg_reader_next(source->reader, image, error));
+        if (!image->data && source->next <= request->first_page)
             return FAIL(error, GPUIMG_ERROR_INPUT,
-                        "has %zu image%s, counted from 0, and --pages begins at %zu", frame->number,
-                        frame->number == 1 ? "" : "s", request->first_page);
-        if (frame->number >= request->first_page)
+                        "has %zu image%s, counted from 0, and --pages begins at %zu", source->next,
+                        source->next == 1 ? "" : "s", request->first_page);
+        if (source->next >= request->first_page)
             break;
-        gpuimg_image_free(&frame->content.samples);
+        gpuimg_image_free(image);
     }
     return GPUIMG_OK;
 }
 
-static gpuimg_status read_volume(const gpuimg_read_params *params, const struct input *input,
-                                 gpuimg_host_volume *volume, gpuimg_error *error)
+static gpuimg_status read_volume(const struct source *source, gpuimg_host_volume *volume,
+                                 gpuimg_error *error)
 {
+    const struct input *input = source->input;
+    const gpuimg_read_params *params = &source->plan->read_params;
     if (input->slices.count > 0)
         return gpuimg_read_stack(input->slices.items, input->slices.count, params, volume, error);
     if (path_is_stdin(input->path))
@@ -69,81 +59,101 @@ static gpuimg_status read_volume(const gpuimg_read_params *params, const struct 
     return gpuimg_read_volume(input->path, params, volume, error);
 }
 
-/* Opens `*reader` on the first call. */
-static gpuimg_status read_frame(const struct source *source, gpuimg_reader **reader,
-                                struct frame *frame, gpuimg_error *error)
+/* The next frame, or the failure to read it; NULL after the last. */
+static struct parcel *read_parcel(struct source *source)
 {
-    if (source->plan->request->segment.command->input == GPUIMG_VOLUME)
-        return frame->number > 0
-                   ? GPUIMG_OK
-                   : read_volume(&source->params, frame->input, &frame->content, error);
-    const char *path = frame->input->path;
-    if (!*reader && path_is_stdin(path))
-        TRY(gpuimg_reader_open_fd(STDIN_FILENO, &source->params, reader, error));
-    else if (!*reader)
-        TRY(gpuimg_reader_open(path, &source->params, reader, error));
-    return read_selected(source->plan->request, *reader, frame, error);
-}
+    const gpuimg_kind kind = request_input_kind(source->plan->request);
+    if (kind != GPUIMG_IMAGE && source->next > 0)
+        return NULL;
+    struct parcel *parcel = parcel_new();
+    struct frame *frame = &parcel->frame;
+    gpuimg_host_volume *content = &parcel->order.input;
+    const double start_ms = now_ms();
+    if (kind == GPUIMG_IMAGE)
+        frame->error.status = read_image(source, &content->samples, &frame->error);
+    else if (kind == GPUIMG_VOLUME)
+        frame->error.status = read_volume(source, content, &frame->error);
+    frame->read_ms = now_ms() - start_ms;
+    frame->number = source->next++;
 
-static void read_input(struct source *source, const struct input *input)
-{
-    gpuimg_reader *reader = NULL;
-    struct frame frame = {0};
-    for (size_t number = 0; !frame.is_end && wait_for_room(source, input);
-         number = frame.number + 1) {
-        const double start_ms = now_ms();
-        frame = (struct frame){.input = input, .number = number};
-        if (input->path)
-            frame.error.status = read_frame(source, &reader, &frame, &frame.error);
-        frame.is_end = input->path ? !frame.content.samples.data : number > 0;
-        frame.read_ms = now_ms() - start_ms;
-        enqueue(source, &frame);
+    /* The reader of a stack names the slice at fault. */
+    if (frame->error.status != GPUIMG_OK && source->input->slices.count == 0)
+        blame_frame(source->input, frame->number, &frame->error);
+    if (frame->error.status == GPUIMG_OK && kind == GPUIMG_IMAGE && !content->samples.data) {
+        parcel_free(parcel);
+        return NULL;
     }
-    gpuimg_reader_close(reader);
+
+    frame->width = content->samples.layout.width;
+    frame->height = content->samples.layout.height / larger(content->volume.slices, 1);
+    frame->format = source->reader ? gpuimg_reader_format(source->reader) : NULL;
+    frame->metadata = content->samples.metadata;
+    content->samples.metadata = NULL;
+    parcel->order.input_format = frame->format;
+    return parcel;
 }
 
-static void *read_inputs(void *user)
+/* Gives the frame once for each line of standard input, which is awaited once the last is written.
+ */
+static bool give_for_lines(const struct plan *plan, struct task *task, struct parcel *parcel)
 {
-    struct source *source = user;
-    for (size_t i = 0; i < source->plan->input_count; i++)
-        if (!source->plan->inputs[i].is_skipped)
-            read_input(source, &source->plan->inputs[i]);
-    return NULL;
+    const struct frame frame = parcel->frame;
+    char *line = NULL;
+    while (queue_await_demand(&task->frames) && queue_await_demand(&task->results) &&
+           (line = lines_next(plan->live->name))) {
+        parcel->order.live_value = line;
+        queue_give(&task->frames, parcel);
+        parcel = parcel_new();
+        parcel->frame = (struct frame){frame.number, frame.width, frame.height, frame.format};
+        parcel->order.input_format = frame.format;
+    }
+    parcel_free(parcel);
+    return true;
 }
 
-gpuimg_status source_start(const struct plan *plan, struct source **started, gpuimg_error *error)
+static bool give(const struct plan *plan, struct task *task, struct parcel *parcel)
 {
-    struct source *source = new_items(1, sizeof *source);
-    *started = source;
-    source->plan = plan;
-    source->params = step_read_params(&plan->step);
-    source->params.dataset = plan->request->dataset;
-    source->params.orbital = plan->request->orbital;
-    source->wanted = plan->inputs;
-    pthread_mutex_init(&source->lock, NULL);
-    pthread_cond_init(&source->changed, NULL);
+    gpuimg_error *error = &parcel->frame.error;
+    if (plan->live && !parcel->order.is_first && error->status == GPUIMG_OK) {
+        describe(error, GPUIMG_ERROR_USAGE, "--%s - serves one image; choose it with --pages",
+                 plan->live->name);
+        blame_frame(task->input, parcel->frame.number, error);
+    }
+    const bool is_sound = error->status == GPUIMG_OK;
+    if (plan->live && is_sound)
+        return give_for_lines(plan, task, parcel);
+    return queue_give(&task->frames, parcel) && is_sound;
+}
 
-    pthread_t thread;
-    errno = pthread_create(&thread, NULL, read_inputs, source);
-    if (errno != 0)
-        return SYSTEM_FAILURE(error, "start a thread");
-    pthread_detach(thread);
+static gpuimg_status check_folders(const struct plan *plan, const struct input *input,
+                                   gpuimg_error *error)
+{
+    for (size_t i = 0; i < plan->route_count; i++)
+        TRY(route_check_folder(&plan->routes[i], input, error));
     return GPUIMG_OK;
 }
 
-void source_take(struct source *source, const struct input *input, struct frame *frame)
+void source_read(struct schedule *schedule, struct task *task)
 {
-    pthread_mutex_lock(&source->lock);
-    source->wanted = input;
-    *frame = (struct frame){0};
-    while (frame->input != input) {
-        gpuimg_host_volume_free(&frame->content);
-        while (source->queued == 0)
-            pthread_cond_wait(&source->changed, &source->lock);
-        *frame = source->queue[0];
-        source->queue[0] = source->queue[1];
-        source->queued--;
-        pthread_cond_broadcast(&source->changed);
+    const struct plan *plan = schedule->plan;
+    gpuimg_error error;
+    if (task->input->is_skipped)
+        return;
+    if (check_folders(plan, task->input, &error) != GPUIMG_OK) {
+        struct parcel *refusal = parcel_new();
+        refusal->frame.error = error;
+        queue_give(&task->frames, refusal);
+        return;
     }
-    pthread_mutex_unlock(&source->lock);
+
+    struct source source = {plan, task->input};
+    struct parcel *parcel = read_parcel(&source);
+    parcel->order.is_first = true;
+    parcel->order.output_format = route_format(plan->routes, task->input);
+    for (; parcel; parcel = read_parcel(&source)) {
+        schedule_weigh(schedule, image_bytes(&parcel->order.input.samples));
+        if (!give(plan, task, parcel))
+            break;
+    }
+    gpuimg_reader_close(source.reader);
 }

@@ -2,8 +2,10 @@
 
 #include <gpuimg/status.h>
 
+#include <errno.h>
 #include <float.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,11 @@ static void *or_exit(void *memory)
 void *new_items(size_t count, size_t item_size)
 {
     return or_exit(calloc(count ? count : 1, item_size));
+}
+
+void *grown(void *items, size_t count, size_t item_size)
+{
+    return or_exit(reallocarray(items, count, item_size));
 }
 
 char *new_text(const char *format, ...)
@@ -63,14 +70,30 @@ void strings_add(struct strings *strings, const char *item)
 {
     if (strings->count == strings->capacity) {
         strings->capacity = 2 * strings->capacity + 16;
-        strings->items = or_exit(realloc(strings->items, strings->capacity * sizeof(char *)));
+        strings->items = grown(strings->items, strings->capacity, sizeof(char *));
     }
     strings->items[strings->count++] = item;
+}
+
+void strings_free(struct strings *strings)
+{
+    free(strings->items);
+    *strings = (struct strings){0};
 }
 
 bool equal(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;
+}
+
+bool start_thread(void *(*work)(void *), void *user)
+{
+    pthread_t thread;
+    const int code = pthread_create(&thread, NULL, work, user);
+    if (code == 0)
+        pthread_detach(thread);
+    errno = code;
+    return code == 0;
 }
 
 double now_ms(void)

@@ -1,6 +1,6 @@
 /*
- * Memory, strings and the clock. These allocations are small, so running out ends the program.
- * Whatever is made once for a command line is left for the end of the process to free.
+ * Memory, strings, threads and the clock. These allocations are small, so running out ends the
+ * program. Whatever is made once for a command line is left for the end of the process to free.
  */
 #ifndef CLI_SUPPORT_H
 #define CLI_SUPPORT_H
@@ -15,6 +15,9 @@
 
 /* Zeroed. */
 void *new_items(size_t count, size_t item_size);
+
+/* Moves `items` to where there is room for `count` of them. */
+void *grown(void *items, size_t count, size_t item_size);
 
 PRINTF_LIKE(1) char *new_text(const char *format, ...);
 
@@ -42,7 +45,23 @@ struct strings {
 /* Keeps the pointer, not a copy. */
 void strings_add(struct strings *strings, const char *item);
 
+/* Frees the list, not its strings, and empties it. */
+void strings_free(struct strings *strings);
+
 bool equal(const char *a, const char *b);
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Runs `work` on a thread that nobody joins. Returns false, and sets errno, if there is none. */
+bool start_thread(void *(*work)(void *), void *user);
 
 /* Milliseconds from an arbitrary start. */
 double now_ms(void);

@@ -24,6 +24,7 @@ command_pages = [
   'gpuimg-iris-segment',
   'gpuimg-kurtosis',
   'gpuimg-open',
+  'gpuimg-serve',
   'gpuimg-solve',
   'gpuimg-stats',
   'gpuimg-tophat',

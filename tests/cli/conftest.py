@@ -12,6 +12,12 @@ def _one_cache(tmp_path_factory):
     os.environ.setdefault("GPUIMG_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_server(tmp_path_factory):
+    """No test may meet a server that the developer has started."""
+    os.environ["XDG_RUNTIME_DIR"] = str(tmp_path_factory.mktemp("runtime"))
+
+
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -52,3 +58,11 @@ def data():
 def _tiff(gpuimg):
     if b"this build" in gpuimg.attempt("convert -f tiff").stderr:
         pytest.skip("built without TIFF")
+
+
+@pytest.fixture
+def _installed(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("bin")
+    (folder / "gpuimg").symlink_to(GPUIMG)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+    monkeypatch.setenv("GPUIMG", str(GPUIMG))

@@ -29,6 +29,39 @@ probe_program = executable(
   include_directories: private_include,
 )
 
+request_seeds = executable(
+  'request_seeds',
+  'request_seeds.c',
+  link_with: cli_code,
+  dependencies: gpuimg_dep,
+  include_directories: cli_include,
+)
+
+# As in ../fuzz: a program that replays the target, and with clang one for libFuzzer.
+fuzz_request = declare_dependency(
+  sources: files(
+    '../fuzz/expressions.c',
+    '../fuzz/readers.c',
+    '../fuzz/targets.c',
+    'fuzz_request.c',
+    'operations.c',
+  ),
+  link_args: '-Wl,--wrap=run_target',
+  link_with: cli_code,
+  dependencies: test_dep,
+  include_directories: cli_include,
+)
+request_replay = executable('request_replay', '../fuzz/replay.c', dependencies: fuzz_request)
+if cc.get_id() == 'clang'
+  executable(
+    'fuzz_request',
+    '../fuzz/libfuzzer.c',
+    dependencies: fuzz_request,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endif
+
 empty_driver = shared_module(
   'empty-driver',
   'empty_driver.c',
@@ -40,7 +73,15 @@ test(
   python,
   args: ['-B', '-m', 'pytest', '-p', 'no:cacheprovider', meson.current_source_dir()],
   env: {'GPUIMG': gpuimg_program.full_path()},
-  depends: [gpuimg_program, probe_program, empty_driver, libgpuimg.get_shared_lib()],
+  depends: [
+    gpuimg_program,
+    probe_program,
+    request_seeds,
+    request_replay,
+    empty_driver,
+    libgpuimg.get_shared_lib(),
+    completion_scripts,
+  ],
   suite: 'cli',
   timeout: 1800,
   priority: 10,

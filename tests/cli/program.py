@@ -59,6 +59,11 @@ def exchange(process, image, is_whole):
     return answer
 
 
+def memory_of(pid):
+    """The bytes that a process has in memory now."""
+    return 1024 * int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0])
+
+
 class Program:
     """Each method takes a line that is split as a shell would, then any further words."""
 

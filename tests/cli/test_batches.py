@@ -2,12 +2,11 @@
 
 import os
 import signal
-from pathlib import Path
 
 import numpy as np
 import pytest
 from pictures import PNG_MAGIC, flat, get, noise, png, pnm, put, read_png
-from program import PATIENCE, exchange, files, json_lines, members
+from program import PATIENCE, exchange, files, json_lines, members, memory_of
 
 
 @pytest.fixture
@@ -233,8 +232,7 @@ def test_memory_does_not_grow_with_a_stream(gpuimg, monkeypatch):
     def memory_after(images):
         for _ in range(images):
             exchange(process, image, lambda answer: answer.endswith(b"\n"))
-        status = Path(f"/proc/{process.pid}/status").read_text()
-        return 1024 * int(status.split("VmRSS:")[1].split()[0])
+        return memory_of(process.pid)
 
     image = pnm(noise((1000, 1000)))
     with gpuimg.start("dilate -o /dev/null --report -") as process:

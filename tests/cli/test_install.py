@@ -30,6 +30,9 @@ def test_an_installed_copy(build, monkeypatch):
     pages = {path.name.removesuffix(".in") for path in (ROOT / "man").glob("*.[1-8]*")}
     assert {path.name for path in stage.rglob("man/man?/*")} == pages
 
+    for script in ("bash-completion/*/gpuimg.bash", "zsh/*/_gpuimg", "fish/*/gpuimg.fish"):
+        assert "dilate" in next(stage.rglob(script)).read_text()
+
     (description,) = stage.rglob("gpuimg.pc")
     monkeypatch.setenv("PKG_CONFIG_PATH", str(description.parent), prepend=os.pathsep)
     prefix = f"--define-variable=prefix={program.parents[1]}"

@@ -1,6 +1,5 @@
 """Holds the manual to the program, and runs its examples and the samples."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -67,14 +66,6 @@ def shell(*arguments):
     )
     assert (result.returncode, result.stderr) == (0, ""), arguments
     return result.stdout
-
-
-@pytest.fixture
-def _installed(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("bin")
-    (folder / "gpuimg").symlink_to(GPUIMG)
-    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
-    monkeypatch.setenv("GPUIMG", str(GPUIMG))
 
 
 @pytest.mark.usefixtures("_installed")

@@ -1,0 +1,68 @@
+#include "cargo.h"
+
+#include "failure.h"
+#include "route.h"
+
+const gpuimg_layout *cargo_layout(const struct cargo *cargo)
+{
+    return cargo->array ? gpuimg_array_layout(cargo->array) : &cargo->image.layout;
+}
+
+gpuimg_status fetch_array(const gpuimg_array *array, gpuimg_image *image, gpuimg_error *error)
+{
+    TRY(gpuimg_image_alloc(gpuimg_array_layout(array), image, error));
+    return gpuimg_array_download(array, image, error);
+}
+
+gpuimg_status cargo_fetch(struct cargo *cargo, gpuimg_error *error)
+{
+    if (cargo->array)
+        TRY(fetch_array(cargo->array, &cargo->image, error));
+    gpuimg_array_release(cargo->array);
+    cargo->array = NULL;
+    return GPUIMG_OK;
+}
+
+gpuimg_status cargo_convert(struct cargo *cargo, const gpuimg_convert_params *params,
+                            gpuimg_error *error)
+{
+    if (params->size == 0)
+        return GPUIMG_OK;
+    gpuimg_image source = cargo->image;
+    gpuimg_image converted;
+    if (cargo->array)
+        TRY(gpuimg_array_view(cargo->array, &source, error));
+    TRY(gpuimg_image_convert(&source, params, &converted, error));
+    cargo_drop(cargo);
+    cargo->image = converted;
+    return GPUIMG_OK;
+}
+
+/* PNG has no maxval, apart from those of grey in 1, 2 and 4 bits. */
+static bool png_rescales(const gpuimg_layout *layout, bool keep_values)
+{
+    const double white = gpuimg_full_scale(layout);
+    const bool is_packed = layout->channels == 1 && (white == 1 || white == 3 || white == 15);
+    return white != gpuimg_full_scale(&(gpuimg_layout){.type = layout->type}) &&
+           (keep_values || !is_packed);
+}
+
+gpuimg_status cargo_pass_on(struct cargo *cargo, const gpuimg_read_params *params, bool keep_values,
+                            gpuimg_error *error)
+{
+    const gpuimg_layout *layout = cargo_layout(cargo);
+    cargo->format = route_default_format(cargo->format, layout->type);
+    if (layout->type == GPUIMG_F64 && (cargo->format->is_pnm || !params->keep_f64))
+        return cargo_convert(cargo, GPUIMG_CONVERT_PARAMS(.type = GPUIMG_F32), error);
+    if (!cargo->format->is_pnm && png_rescales(layout, keep_values))
+        return cargo_convert(
+            cargo, GPUIMG_CONVERT_PARAMS(.type = layout->type, .keep_values = keep_values), error);
+    return GPUIMG_OK;
+}
+
+void cargo_drop(struct cargo *cargo)
+{
+    gpuimg_array_release(cargo->array);
+    cargo->array = NULL;
+    gpuimg_image_free(&cargo->image);
+}

@@ -1,0 +1,36 @@
+/* An image on its way from one command to the next: on the device if it can be. */
+#ifndef CLI_CARGO_H
+#define CLI_CARGO_H
+
+#include <gpuimg/io.h>
+#include <gpuimg/job.h>
+
+struct cargo {
+    gpuimg_array *array; /* a reference; or NULL, and then */
+    gpuimg_image image;  /* holds it, owned or lent */
+
+    const gpuimg_format *format; /* that a pipe would carry it in */
+    bool shows_input;            /* of the whole line */
+    bool is_empty;               /* as in gpuimg_result */
+};
+
+const gpuimg_layout *cargo_layout(const struct cargo *cargo);
+
+/* Copies an array into a new image. */
+gpuimg_status fetch_array(const gpuimg_array *array, gpuimg_image *image, gpuimg_error *error);
+
+/* Moves it to the host, if it is not there. */
+gpuimg_status cargo_fetch(struct cargo *cargo, gpuimg_error *error);
+
+/* Does nothing if the size of `params` is 0. */
+gpuimg_status cargo_convert(struct cargo *cargo, const gpuimg_convert_params *params,
+                            gpuimg_error *error);
+
+/* Changes it as being written to a pipe and read with `params` would. */
+gpuimg_status cargo_pass_on(struct cargo *cargo, const gpuimg_read_params *params, bool keep_values,
+                            gpuimg_error *error);
+
+/* Lets go of the pixels, and keeps the rest. */
+void cargo_drop(struct cargo *cargo);
+
+#endif

@@ -1,0 +1,40 @@
+/* The last trade of a batch: writing an input's results, and giving account of them. */
+#ifndef CLI_CLERK_H
+#define CLI_CLERK_H
+
+#include "outlet.h"
+#include "report.h"
+#include "schedule.h"
+
+/* What all clerks share. Each uses it only once all earlier inputs are written. */
+struct ledger {
+    struct report report;
+    struct text_file *lines; /* for each route, in case its file takes the lines of all inputs */
+    gpuimg_status worst;
+    size_t failed_inputs;
+};
+
+/* Belongs to one thread. */
+struct clerk {
+    struct schedule *schedule;
+    struct ledger *ledger;
+    struct outlet *outlets; /* one for each route; the first is the main one */
+
+    struct task *task;
+    gpuimg_status worst; /* of this input */
+    gpuimg_status loss;  /* the worst that left a gap in its files */
+    struct frame frame;  /* being written */
+    struct entry entry;  /* its account, which waits until its file is in place */
+    bool entry_waits;
+};
+
+void clerk_init(struct clerk *clerk, struct schedule *schedule, struct ledger *ledger);
+
+/* Empties the task's queue of results, or abandons the task after a failure. */
+void clerk_write(struct clerk *clerk, struct task *task);
+
+/* Reports an input that is not even read: it is skipped, or else `failure` stopped it. */
+void report_unread(struct report *report, const struct plan *plan, const struct input *input,
+                   const char *device, const gpuimg_error *failure);
+
+#endif

@@ -1,0 +1,118 @@
+#include "schedule.h"
+
+#include "console.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* For the images of all inputs under way, unless two need more. */
+static const size_t memory_budget = (size_t)1 << 30;
+
+static size_t core_count(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (size_t)CPU_COUNT(&allowed);
+    return larger((size_t)sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+void schedule_init(struct schedule *schedule, const struct plan *plan)
+{
+    *schedule = (struct schedule){
+        .plan = plan,
+        .jobs = plan->request->jobs ? plan->request->jobs : core_count(),
+        .tasks = new_items(plan->input_count, sizeof(struct task *)),
+        .is_written = new_items(plan->input_count, sizeof(bool)),
+    };
+    pthread_mutex_init(&schedule->lock, NULL);
+    pthread_cond_init(&schedule->changed, NULL);
+}
+
+/* How many inputs may be under way: two, until an image has shown how much memory they take. */
+static size_t window(const struct schedule *schedule)
+{
+    const size_t affordable = schedule->largest ? memory_budget / schedule->largest / 2 : 0;
+    return larger(smaller(affordable, 3 * schedule->jobs + 1), 2);
+}
+
+static struct task *new_task(const struct schedule *schedule, size_t index)
+{
+    struct task *task = new_items(1, sizeof *task);
+    *task = (struct task){index, &schedule->plan->inputs[index], .holders = TRADES};
+    queue_init(&task->frames);
+    queue_init(&task->results);
+    return task;
+}
+
+struct task *schedule_take(struct schedule *schedule, enum trade trade)
+{
+    struct task *task = NULL;
+    pthread_mutex_lock(&schedule->lock);
+    if (schedule->next[trade] < schedule->plan->input_count) {
+        const size_t index = schedule->next[trade]++;
+        while (index >= schedule->turn + window(schedule) && !schedule->tasks[index])
+            pthread_cond_wait(&schedule->changed, &schedule->lock);
+        if (!schedule->tasks[index])
+            schedule->tasks[index] = new_task(schedule, index);
+        task = schedule->tasks[index];
+    }
+    pthread_mutex_unlock(&schedule->lock);
+    return task;
+}
+
+void schedule_release(struct schedule *schedule, struct task *task, enum trade trade)
+{
+    pthread_mutex_lock(&schedule->lock);
+    if (trade == WRITING) {
+        schedule->is_written[task->index] = true;
+        while (schedule->turn < schedule->plan->input_count && schedule->is_written[schedule->turn])
+            schedule->turn++;
+        pthread_cond_broadcast(&schedule->changed);
+    }
+    const bool is_last = --task->holders == 0;
+    if (is_last)
+        schedule->tasks[task->index] = NULL;
+    pthread_mutex_unlock(&schedule->lock);
+    if (!is_last)
+        return;
+    queue_destroy(&task->frames);
+    queue_destroy(&task->results);
+    free(task);
+}
+
+void schedule_weigh(struct schedule *schedule, size_t bytes)
+{
+    pthread_mutex_lock(&schedule->lock);
+    if (bytes > schedule->largest) {
+        schedule->largest = bytes;
+        pthread_cond_broadcast(&schedule->changed);
+    }
+    pthread_mutex_unlock(&schedule->lock);
+}
+
+void schedule_await(struct schedule *schedule, size_t inputs)
+{
+    pthread_mutex_lock(&schedule->lock);
+    while (schedule->turn < inputs)
+        pthread_cond_wait(&schedule->changed, &schedule->lock);
+    pthread_mutex_unlock(&schedule->lock);
+}
+
+unsigned schedule_threads(struct schedule *schedule)
+{
+    pthread_mutex_lock(&schedule->lock);
+    const size_t writers = smaller(window(schedule), schedule->plan->input_count - schedule->turn);
+    pthread_mutex_unlock(&schedule->lock);
+    return (unsigned)((schedule->jobs + writers - 1) / larger(writers, 1));
+}
+
+void schedule_progress(struct schedule *schedule, const struct task *task, double fraction,
+                       size_t images)
+{
+    pthread_mutex_lock(&schedule->lock);
+    const size_t finished = schedule->images += images;
+    const double inputs = (double)schedule->turn + (task->index == schedule->turn ? fraction : 0);
+    pthread_mutex_unlock(&schedule->lock);
+    console_progress(inputs / (double)schedule->plan->input_count, finished);
+}

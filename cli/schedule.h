@@ -1,0 +1,63 @@
+/*
+ * Shares the inputs out among threads that read, compute and write. Each kind takes them in order,
+ * so the earliest unfinished input always has one of each, and no wait is for a later input.
+ */
+#ifndef CLI_SCHEDULE_H
+#define CLI_SCHEDULE_H
+
+#include "plan.h"
+#include "queue.h"
+
+enum trade {
+    READING,
+    COMPUTING,
+    WRITING,
+    TRADES,
+};
+
+/* An input that is under way. */
+struct task {
+    size_t index;
+    const struct input *input;
+    struct queue frames;  /* from its reader to its device */
+    struct queue results; /* from there to its writer */
+    const char *device;   /* its name, set before the first result */
+    unsigned holders;
+};
+
+struct schedule {
+    const struct plan *plan;
+    size_t jobs; /* threads that read, and that write */
+
+    pthread_mutex_t lock; /* guards what follows */
+    pthread_cond_t changed;
+    struct task **tasks; /* for each input, while it is held */
+    bool *is_written;
+    size_t next[TRADES];
+    size_t turn;    /* the first input that is not written */
+    size_t largest; /* of the images so far, in bytes */
+    size_t images;  /* finished */
+};
+
+void schedule_init(struct schedule *schedule, const struct plan *plan);
+
+/* Waits until there is room for the trade's next input. NULL after the last. */
+struct task *schedule_take(struct schedule *schedule, enum trade trade);
+
+/* Ends a trade's part in a task. */
+void schedule_release(struct schedule *schedule, struct task *task, enum trade trade);
+
+/* Says how large an image was, which decides how many inputs may be under way. */
+void schedule_weigh(struct schedule *schedule, size_t bytes);
+
+/* Waits until so many inputs are written. Whatever inputs share is then the next one's to use. */
+void schedule_await(struct schedule *schedule, size_t inputs);
+
+/* The threads that one file may be compressed with, so that all writers together fill the cores. */
+unsigned schedule_threads(struct schedule *schedule);
+
+/* Counts `images` more as finished, and shows the progress. `fraction` is of the task's work. */
+void schedule_progress(struct schedule *schedule, const struct task *task, double fraction,
+                       size_t images);
+
+#endif

@@ -1,0 +1,10 @@
+/* The serve command: starting the server, asking after it, and stopping it. */
+#ifndef CLI_SERVE_CONTROL_H
+#define CLI_SERVE_CONTROL_H
+
+#include "request.h"
+
+/* Does not return in a process that becomes the server. */
+gpuimg_status control_server(const struct request *request, gpuimg_error *error);
+
+#endif

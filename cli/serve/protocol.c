@@ -1,0 +1,123 @@
+#include "serve/protocol.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum topic wire_topic(struct wire *wire, enum topic topic)
+{
+    return wire_choice(wire, topic, TOPIC_COMPILING);
+}
+
+bool send_note(int socket, enum topic topic, const char *text, bool may_wait)
+{
+    struct wire wire = {.draft = &(struct draft){0}};
+    wire_topic(&wire, topic);
+    wire_text(&wire, (char **)&text);
+    return draft_send(wire.draft, socket, may_wait);
+}
+
+static void wire_name(struct wire *wire, char **text)
+{
+    wire_text(wire, text);
+    wire_require(wire, *text != NULL);
+}
+
+void wire_hello(struct wire *wire, struct hello *hello)
+{
+    wire_name(wire, &hello->build);
+    wire_name(wire, &hello->setting);
+    wire_name(wire, &hello->choice);
+    size_t count = 0;
+    while (wire->draft && hello->arguments[count])
+        count++;
+    wire_count(wire, &count, wire->size / sizeof(size_t));
+    if (!wire->draft)
+        hello->arguments = new_items(count + 1, sizeof(char *));
+    for (size_t i = 0; i < count; i++)
+        wire_name(wire, &hello->arguments[i]);
+}
+
+/* Several threads may write the same sides, so each works on a copy. */
+void wire_sides(struct wire *wire, const struct sides *sides)
+{
+    for (size_t i = 0; i < sides->count; i++) {
+        gpuimg_host_volume content = sides->items[i].content;
+        wire_volume(wire, &content);
+        if (!wire->draft)
+            sides->items[i].content = content;
+    }
+}
+
+void wire_order(struct wire *wire, struct order *order)
+{
+    wire_flag(wire, &order->is_first);
+    wire_text(wire, &order->live_value);
+    wire_format(wire, &order->input_format);
+    wire_format(wire, &order->output_format);
+    wire_volume(wire, &order->input);
+}
+
+static void wire_conversion(struct wire *wire, gpuimg_convert_params *params)
+{
+    wire_count(wire, &params->size, sizeof *params);
+    params->type = wire_choice(wire, params->type, GPUIMG_F64);
+    wire_flag(wire, &params->grey);
+    wire_flag(wire, &params->keep_values);
+    WIRE_PLAIN(wire, params->low);
+    WIRE_PLAIN(wire, params->high);
+}
+
+static void wire_error(struct wire *wire, gpuimg_error *error)
+{
+    char *text = error->message;
+    error->status = wire_choice(wire, error->status, GPUIMG_ERROR_NO_RESULT);
+    wire_name(wire, &text);
+    if (text && !wire->draft)
+        snprintf(error->message, sizeof error->message, "%s", text);
+}
+
+void wire_product(struct wire *wire, struct product *product)
+{
+    product->kind = wire_choice(wire, product->kind, GPUIMG_RECORD);
+    wire_count(wire, &product->segment, SIZE_MAX);
+    wire_count(wire, &product->output, SIZE_MAX);
+    wire_conversion(wire, &product->conversion);
+    wire_flag(wire, &product->shows_input);
+    wire_text(wire, &product->record.json);
+    wire_text(wire, &product->record.csv_names);
+    wire_text(wire, &product->record.csv_values);
+    wire_text(wire, &product->part);
+    wire_flag(wire, &product->is_blank);
+    wire_flag(wire, &product->is_empty);
+    wire_text(wire, &product->figures);
+    WIRE_PLAIN(wire, product->compute_ms);
+    WIRE_PLAIN(wire, product->fetch_ms);
+    wire_error(wire, &product->error);
+    for (size_t i = 0; i < MOST_ARRAYS; i++)
+        wire_image(wire, &product->arrays[i]);
+}
+
+char *build_name(void)
+{
+    struct stat program = {0};
+    stat("/proc/self/exe", &program);
+    return new_text("%s %jd %jd.%ld", gpuimg_version(), (intmax_t)program.st_size,
+                    (intmax_t)program.st_mtim.tv_sec, program.st_mtim.tv_nsec);
+}
+
+char *setting_name(const struct request *request)
+{
+    static const char *const variables[] = {
+        "GPUIMG_KERNEL_SHAPE", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+        "GPU_DEVICE_ORDINAL",  "ZE_AFFINITY_MASK",     "POCL_DEVICES",
+    };
+    struct builder builder;
+    fprintf(builder_begin(&builder), "%" PRIu64, request->device_memory);
+    for (size_t i = 0; i < COUNT(variables); i++) {
+        const char *value = getenv(variables[i]);
+        if (value)
+            fprintf(builder.stream, "\n%s=%s", variables[i], value);
+    }
+    return builder_end(&builder);
+}

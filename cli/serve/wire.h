@@ -1,0 +1,44 @@
+/*
+ * Values as bytes, between two copies of one program. Each function here writes its value or reads
+ * it, as the wire says, so that a message is described once. Reading checks everything, allocates
+ * nothing, and leaves texts and pixels where they lie.
+ */
+#ifndef CLI_SERVE_WIRE_H
+#define CLI_SERVE_WIRE_H
+
+#include "serve/message.h"
+
+#include <gpuimg/io.h>
+
+struct wire {
+    struct draft *draft;        /* set to write */
+    const unsigned char *bytes; /* set to read; aligned like a message */
+    size_t size, at;
+    bool is_broken; /* once set, all that is read is zero */
+};
+
+struct wire wire_reading(const struct message *message);
+
+/* Breaks a wire that is being read, unless `is_sound`. */
+void wire_require(struct wire *wire, bool is_sound);
+
+/* For values in which any bits make sense. */
+void wire_bytes(struct wire *wire, void *value, size_t size);
+#define WIRE_PLAIN(wire, value) wire_bytes(wire, &(value), sizeof(value))
+
+void wire_count(struct wire *wire, size_t *count, size_t most);
+
+/* Returns what was written or read, for enumerations. */
+unsigned wire_choice(struct wire *wire, unsigned choice, unsigned last);
+
+void wire_flag(struct wire *wire, bool *flag);
+
+/* These may be NULL, or empty. */
+void wire_text(struct wire *wire, char **text);
+void wire_format(struct wire *wire, const gpuimg_format **format);
+void wire_image(struct wire *wire, gpuimg_image *image);
+
+/* An image is a volume of no slices. */
+void wire_volume(struct wire *wire, gpuimg_host_volume *volume);
+
+#endif

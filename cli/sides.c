@@ -1,0 +1,57 @@
+#include "sides.h"
+
+#include "commands.h"
+#include "failure.h"
+#include "path.h"
+
+void sides_list(struct sides *sides, const struct request *request, size_t segment)
+{
+    const struct segment *own = &request->segments[segment];
+    const gpuimg_option *option = NULL;
+    for (size_t i = 0; (option = gpuimg_operation_option(own->command, i)); i++) {
+        for (size_t k = 0; is_side_input(option) && k < own->values[i].count; k++) {
+            sides->items = grown(sides->items, sides->count + 1, sizeof *sides->items);
+            sides->items[sides->count++] = (struct side){segment, i, own->values[i].items[k]};
+        }
+    }
+}
+
+static gpuimg_status load(struct side *side, const gpuimg_option *option,
+                          const gpuimg_read_params *params, gpuimg_error *error)
+{
+    const char *path = side_input_path(option, side->value);
+    const char *file = path_is_stdin(path) ? "/dev/stdin" : path;
+    switch (option->type) {
+    case GPUIMG_OPTION_VOLUME:
+        return gpuimg_read_volume(file, params, &side->content, error);
+    case GPUIMG_OPTION_MASK:
+        return gpuimg_read_mask(file, params, &side->content.samples, error);
+    case GPUIMG_OPTION_GRID:
+        return gpuimg_read_grid(file, params, &side->content.samples, error);
+    default:
+        return gpuimg_read_image(file, params, &side->content.samples, error);
+    }
+}
+
+gpuimg_status sides_load(struct sides *sides, const struct request *request, size_t segment,
+                         const gpuimg_read_params *params, gpuimg_error *error)
+{
+    const size_t first = sides->count;
+    sides_list(sides, request, segment);
+    for (size_t i = first; i < sides->count; i++) {
+        struct side *side = &sides->items[i];
+        TRY(blame(side_label(side, request), load(side, side_option(side, request), params, error),
+                  error));
+    }
+    return GPUIMG_OK;
+}
+
+const gpuimg_option *side_option(const struct side *side, const struct request *request)
+{
+    return gpuimg_operation_option(request->segments[side->segment].command, side->option);
+}
+
+const char *side_label(const struct side *side, const struct request *request)
+{
+    return path_input_label(side_input_path(side_option(side, request), side->value));
+}

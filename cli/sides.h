@@ -1,0 +1,30 @@
+/* Side inputs: the files that options name, loaded once for every device and input. */
+#ifndef CLI_SIDES_H
+#define CLI_SIDES_H
+
+#include "request.h"
+
+struct side {
+    size_t segment, option;
+    const char *value;          /* as it was typed */
+    gpuimg_host_volume content; /* of an image, only the samples are set */
+};
+
+struct sides {
+    struct side *items;
+    size_t count;
+};
+
+/* Adds those of one segment, with nothing in them yet. */
+void sides_list(struct sides *sides, const struct request *request, size_t segment);
+
+/* The same, and reads their files. */
+gpuimg_status sides_load(struct sides *sides, const struct request *request, size_t segment,
+                         const gpuimg_read_params *params, gpuimg_error *error);
+
+const gpuimg_option *side_option(const struct side *side, const struct request *request);
+
+/* What to call its file in a message. */
+const char *side_label(const struct side *side, const struct request *request);
+
+#endif

@@ -1,0 +1,72 @@
+/*
+ * The boundary between file work and device work. Orders go one way and products come back, all in
+ * host memory, whether the device is this process's or a server's. Neither holds a path.
+ */
+#ifndef CLI_WORK_H
+#define CLI_WORK_H
+
+#include <gpuimg/io.h>
+
+/* One run of the line's commands. */
+struct order {
+    gpuimg_host_volume input; /* of an image, only the samples are set; of a generator, nothing */
+    bool is_first;            /* of its file, so that what earlier files taught is forgotten */
+    char *live_value;         /* of the live option; only the first such order brings the input */
+    const gpuimg_format *input_format;  /* NULL unless the input is an image */
+    const gpuimg_format *output_format; /* NULL if the input decides */
+};
+
+/* A record's fields as they will be written. Each text is NULL if nobody needs it. */
+struct fields {
+    char *json;                   /* members, without braces */
+    char *csv_names, *csv_values; /* cells, each after a comma */
+};
+
+enum {
+    MESH_POSITIONS,
+    MESH_NORMALS,
+    MESH_COLOURS,
+    MESH_TRIANGLES,
+    MOST_ARRAYS,
+};
+
+/* A result; or the outcome, which is the last product of every run. */
+struct product {
+    gpuimg_kind kind;       /* GPUIMG_NOTHING for the outcome */
+    size_t segment, output; /* whose result it is */
+
+    gpuimg_image arrays[MOST_ARRAYS]; /* an image in the first, or the lists of a mesh */
+    gpuimg_convert_params conversion; /* still to be applied to the image, unless its size is 0 */
+    bool shows_input;                 /* so that the input's metadata applies */
+    struct fields record;             /* of the outcome: the figures of a run that found nothing */
+
+    char *part; /* these three as in gpuimg_result */
+    bool is_blank, is_empty;
+    char *figures; /* JSON members for the report; NULL if there is none */
+    double compute_ms;
+    double fetch_ms;    /* to bring it to the host */
+    gpuimg_error error; /* of the outcome */
+
+    struct message *message; /* if set, the texts and pixels above lie in it */
+};
+
+/* Hears of a run, on the thread that makes it. */
+struct receiver {
+    /* Takes the product over. Returns false to end the run. */
+    bool (*put)(void *user, struct product *product);
+    void (*progress)(void *user, double fraction);
+    void *user;
+};
+
+/* These free what the struct owns, and zero it. */
+void order_free(struct order *order);
+void product_free(struct product *product);
+
+size_t image_bytes(const gpuimg_image *image);
+
+/* Shows a product's lists as a mesh. */
+gpuimg_host_mesh product_mesh(const struct product *product);
+
+struct fields fields_of(const gpuimg_record *record, bool is_row);
+
+#endif
