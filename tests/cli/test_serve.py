@@ -102,13 +102,13 @@ def test_every_command_gives_the_same_with_a_server(gpuimg, request):
     shutil.copytree(ROOT / "samples", ".", dirs_exist_ok=True)
     np.save("ball.npy", np.linalg.norm(np.mgrid[-2:3, -2:3, -2:3], axis=0).astype(np.float32))
     commands = set(re.findall(r"^  ([a-z-]+)  ", gpuimg("help").decode(), re.M))
-    lines = [line for line in LINES if line.split()[0] in commands]
-    assert commands - {line.split()[0] for line in lines} == {"convert", "devices", "serve", "help"}
+    assert commands - {line.split()[0] for line in LINES} == {"convert", "devices", "serve", "help"}
 
-    alone = [outcome(gpuimg, line) for line in lines]
+    alone = [outcome(gpuimg, line) for line in LINES]
+    assert all(code != 2 for code, *_ in alone)
     with serving(gpuimg):
         request.getfixturevalue("no_driver")
-        for line, expected in zip(lines, alone, strict=True):
+        for line, expected in zip(LINES, alone, strict=True):
             assert outcome(gpuimg, line) == expected, line
         assert "pocl-opencl-icd" in gpuimg.fails(3, "dilate cells.png --no-server")
 
