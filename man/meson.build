@@ -5,6 +5,7 @@ shared_text = {
   'version': meson.project_version(),
   'morphology': fs.read('morphology.man').strip(),
   'solver': fs.read('solver.man').strip(),
+  'picture': fs.read('picture.man').strip(),
 }
 
 command_pages = [
