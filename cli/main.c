@@ -9,6 +9,7 @@
 #include "serve/control.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -33,6 +34,19 @@ static void spread_pocl_threads(void)
         CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_CONF) && !getenv("POCL_MAX_PTHREAD_COUNT") &&
         !getenv("POCL_CPU_MAX_CU_COUNT"))
         setenv("POCL_AFFINITY", "1", 0);
+}
+
+/*
+ * Fresh pages cost more than most kernels, so the memory of one image should serve the next, on
+ * whichever thread that is read.
+ */
+static void keep_freed_memory(void)
+{
+#ifdef M_ARENA_MAX
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
 }
 
 static gpuimg_status print_help(const struct segment *segment, gpuimg_error *error)
@@ -88,6 +102,7 @@ int main(int argc, char **argv)
 {
     plug_closed_streams();
     spread_pocl_threads();
+    keep_freed_memory();
 
     /* A limit on file size is then a failed write like any other, and is cleaned up after. */
     signal(SIGXFSZ, SIG_IGN);
