@@ -11,6 +11,9 @@
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline))
 
+/* For a function that is worth a call. */
+#define CALLED static __attribute__((noinline))
+
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)
 
@@ -26,6 +29,13 @@
 #define UNROLL _Pragma("nounroll")
 #else
 #define UNROLL _Pragma("unroll")
+#endif
+
+/* For a loop that a CPU gains nothing from unrolling, but time to compile. */
+#if CLANG_VECTORS
+#define ROLLED_ON_CPU _Pragma("nounroll")
+#else
+#define ROLLED_ON_CPU _Pragma("unroll")
 #endif
 
 typedef struct {
@@ -49,3 +59,10 @@ INLINE int16 alpha_lanes(int channels)
 {
     return (LANES & (channels - 1)) == channels - 1;
 }
+
+/* A lone work-item waits for nobody, but a barrier would still make PoCL cut its kernel in pieces.
+ */
+#if GROUP == 1
+#undef barrier
+#define barrier(fence) ((void)0)
+#endif

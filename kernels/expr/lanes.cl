@@ -18,9 +18,6 @@ typedef ints mask; /* a comparison, or the bits of a real */
 #define as_mask(x) VECTOR(as_int)(x)
 #define to_real(x) VECTOR(convert_float)(x)
 
-/* For a function that is worth a call. */
-#define CALLED static __attribute__((noinline))
-
 /* The host sets IS_LONG for an expression that would take too long to compile without calls. */
 #if IS_LONG
 #define ARITHMETIC CALLED

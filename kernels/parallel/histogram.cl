@@ -65,8 +65,11 @@ KERNEL add_parts(global const uint *parts, int part_count, int bins, global ulon
     const span share = share_of(bins, GROUP);
     for (long bin = share.begin + get_local_id(0); bin < share.end; bin += GROUP) {
         ulong count = 0;
-        _Pragma("unroll 16") for (long part = 0; part < part_count; part++) count +=
-            parts[part * bins + bin];
+#if !CLANG_VECTORS
+#pragma unroll 16
+#endif
+        for (long part = 0; part < part_count; part++)
+            count += parts[part * bins + bin];
         counts[bin] = count;
     }
 }

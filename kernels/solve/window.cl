@@ -53,6 +53,13 @@ INLINE vector lanes_from(const real *line)
 #define VECTOR_FROM(type, at) load_vector(0, at)
 #endif
 
+/* On a CPU the border's code is called: a copy at each use would take seconds to compile. */
+#if STRIPS
+#define AT_BORDER CALLED
+#else
+#define AT_BORDER INLINE
+#endif
+
 /*
  * Defines name(plane, g, ghost, x, y, inner, shifted), which sets shifted[reach + d] to the vector
  * at (x + d, y) for every d within reach. `inner` promises that these lie in the image.
@@ -63,21 +70,16 @@ INLINE vector lanes_from(const real *line)
         return decode(row[mirror(x, g.width)]) * ghost_factor(x, g.width, ghost);                 \
     }                                                                                             \
                                                                                                   \
-    INLINE void name(global const type *plane, grid g, real2 ghost, int x, int y,                 \
-                     const bool inner, vector *shifted)                                           \
+    AT_BORDER void name##_by_lanes(global const type *plane, grid g, real2 ghost, int x, int y,   \
+                                   const bool inner, vector *shifted)                             \
     {                                                                                             \
         global const type *row = AT(plane, g, 0, inner ? y : mirror(y, g.height));                \
-        if (inner && STRIPS) {                                                                    \
-            UNROLL                                                                                \
-            for (int d = -(reach); d <= (reach); d++)                                             \
-                shifted[(reach) + d] = decode(to_vector(VECTOR_FROM(type, row + x + d)));         \
-            return;                                                                               \
-        }                                                                                         \
         vector middle;                                                                            \
         if (inner || (x >= 0 && x + WIDTH <= g.width)) {                                          \
             middle = decode(to_vector(VECTOR_FROM(type, row + x)));                               \
         } else {                                                                                  \
             real lanes[WIDTH];                                                                    \
+            ROLLED_ON_CPU                                                                         \
             for (int i = 0; i < WIDTH; i++)                                                       \
                 lanes[i] = name##_ghost(row, g, ghost.x, x + i);                                  \
             middle = lanes_from(lanes);                                                           \
@@ -94,6 +96,18 @@ INLINE vector lanes_from(const real *line)
         UNROLL                                                                                    \
         for (int d = 0; d <= 2 * (reach); d++)                                                    \
             shifted[d] = lanes_from(line + d) * (inner ? 1 : ghost_factor(y, g.height, ghost.y)); \
+    }                                                                                             \
+                                                                                                  \
+    INLINE void name(global const type *plane, grid g, real2 ghost, int x, int y,                 \
+                     const bool inner, vector *shifted)                                           \
+    {                                                                                             \
+        if (!inner || !STRIPS) {                                                                  \
+            name##_by_lanes(plane, g, ghost, x, y, inner && !STRIPS, shifted);                    \
+            return;                                                                               \
+        }                                                                                         \
+        UNROLL                                                                                    \
+        for (int d = -(reach); d <= (reach); d++)                                                 \
+            shifted[(reach) + d] = decode(to_vector(VECTOR_FROM(type, AT(plane, g, x + d, y))));  \
     }
 
 #define AS_IS(v) (v)

@@ -60,6 +60,24 @@ static gpuimg_status explain_failure(gi_work *work, const gi_program *program, c
     return GPUIMG_ERROR_DEVICE;
 }
 
+static gpuimg_status compile(gi_work *work, gi_program *program, const char *text)
+{
+    cl_int code = CL_SUCCESS;
+    program->handle = clCreateProgramWithSource(work->device->context, 1, &text, NULL, &code);
+    GI_TRY(gi_cl_check(code, "take a program", work->error));
+    code = build(work->device, program->handle);
+    if (code != CL_SUCCESS)
+        return explain_failure(work, program, code);
+    store(work->device, text, program->handle);
+    return GPUIMG_OK;
+}
+
+static void announce(const gpuimg_device *device, bool has_begun)
+{
+    if (device->params.compiling)
+        device->params.compiling(device->params.log_user, has_begun);
+}
+
 static gpuimg_status load_or_compile(gi_work *work, gi_program *program, const char *text)
 {
     const gpuimg_device *device = work->device;
@@ -67,13 +85,10 @@ static gpuimg_status load_or_compile(gi_work *work, gi_program *program, const c
     program->handle = load(device, text);
     const bool cached = program->handle != NULL;
     if (!cached) {
-        cl_int code = CL_SUCCESS;
-        program->handle = clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
-        GI_TRY(gi_cl_check(code, "take a program", work->error));
-        code = build(device, program->handle);
-        if (code != CL_SUCCESS)
-            return explain_failure(work, program, code);
-        store(device, text, program->handle);
+        announce(device, true);
+        const gpuimg_status status = compile(work, program, text);
+        announce(device, false);
+        GI_TRY(status);
     }
     gi_log(device, "%s %s in %.1f ms", cached ? "loaded" : "compiled", program->source->name,
            gi_now_ms() - start);
