@@ -1,5 +1,5 @@
 isal = dependency('libisal', required: get_option('isal'))
-libdeflate = dependency('libdeflate', required: get_option('auto_features'))
+libdeflate = dependency('libdeflate', required: get_option('libdeflate'))
 zlib = dependency('zlib')
 libpng = dependency('libpng', version: '>=1.6')
 

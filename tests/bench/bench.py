@@ -22,6 +22,7 @@ import papers
 import parallel
 import solvers
 import surfaces
+import volumes
 from library import Device
 
 
@@ -40,6 +41,8 @@ def main() -> None:
         "denoise": denoising.run_speed,
         "quality": denoising.run_quality,
         "surfaces": surfaces.run,
+        "volumes": volumes.run,
+        "compression": files.compression,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(groups)}")
