@@ -199,7 +199,7 @@ static gpuimg_status add_openings(gi_work *work, const gi_field *field, const gi
 }
 
 gpuimg_status gi_march(gi_work *work, const gi_field *field, bool has_caps, gi_surface *surfaces,
-                       size_t count, gpuimg_mesh *mesh, gi_extent *extent)
+                       size_t count, gpuimg_mesh *mesh, gi_measures *measures)
 {
     march m = {{work->device, work->error}, field, has_caps};
     GI_TRY(gi_field_program(work, field, &gi_cl_mesh_march, &m.program));
@@ -207,10 +207,10 @@ gpuimg_status gi_march(gi_work *work, const gi_field *field, bool has_caps, gi_s
         GI_TRY(gi_field_program(work, field, &gi_cl_mesh_cap, &m.cap_program));
     GI_TRY(gi_work_end(&m.work, march_all(&m, work, surfaces, count, mesh)));
 
-    GI_TRY(gi_mesh_measure(work, mesh, field->lattice.origin, gi_field_reach(field), extent));
+    GI_TRY(gi_mesh_measure(work, mesh, field->lattice.origin, gi_field_reach(field), measures));
     for (size_t i = 0; i < count && !has_caps; i++)
         if (surfaces[i].size.triangles > 0)
-            GI_TRY(add_openings(work, field, &surfaces[i], &extent->volume));
+            GI_TRY(add_openings(work, field, &surfaces[i], &measures->volume));
     return GPUIMG_OK;
 }
 

@@ -16,7 +16,7 @@ typedef struct gi_surface {
 
 /* Puts all the surfaces into one mesh. Its volume is what they enclose within the grid. */
 gpuimg_status gi_march(gi_work *work, const gi_field *field, bool has_caps, gi_surface *surfaces,
-                       size_t count, gpuimg_mesh *mesh, gi_extent *extent);
+                       size_t count, gpuimg_mesh *mesh, gi_measures *measures);
 
 /* The bytes that this takes on the device, apart from the mesh and its active points. */
 uint64_t gi_march_memory(const gpuimg_layout *samples);

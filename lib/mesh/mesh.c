@@ -32,10 +32,10 @@ gpuimg_status gi_mesh_make(gi_work *work, gi_tally size, gpuimg_mesh *mesh)
 }
 
 gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_vector apex, double reach,
-                              gi_extent *extent)
+                              gi_measures *measures)
 {
     const size_t count = gi_mesh_size(mesh).triangles;
-    *extent = (gi_extent){0};
+    *measures = (gi_measures){0};
     if (count == 0 || reach == 0)
         return GPUIMG_OK;
     gi_program *program = NULL;
@@ -49,7 +49,7 @@ gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_vector 
                      GI_ARRAY(parts)));
     double sums[2];
     GI_TRY(gi_combine_parts(work, parts, 2, GI_COMBINE_SUM, sums));
-    *extent = (gi_extent){sums[0] / pow(scaled_apex.w, 2), sums[1] / pow(scaled_apex.w, 3)};
+    *measures = (gi_measures){sums[0] / pow(scaled_apex.w, 2), sums[1] / pow(scaled_apex.w, 3)};
     return GPUIMG_OK;
 }
 

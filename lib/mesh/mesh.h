@@ -10,13 +10,13 @@
  * bits could not number. */
 gpuimg_status gi_mesh_make(gi_work *work, gi_tally size, gpuimg_mesh *mesh);
 
-typedef struct gi_extent {
+typedef struct gi_measures {
     double area;
     double volume; /* of the cones from the apex to the triangles: the enclosed one, if closed */
-} gi_extent;
+} gi_measures;
 
 /* `reach` is roughly the largest coordinate. */
 gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_vector apex, double reach,
-                              gi_extent *extent);
+                              gi_measures *measures);
 
 #endif

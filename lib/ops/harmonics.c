@@ -163,12 +163,12 @@ static gpuimg_status draw(gi_frame *frame)
     GI_TRY(gi_emit(run, VALUES, (gpuimg_value){.kind = GPUIMG_IMAGE, .image = tables.values}));
 
     gpuimg_mesh mesh = {0};
-    gi_extent extent;
+    gi_measures measures;
     run->is_empty = !(radii.most > 0);
     if (!run->is_empty)
         GI_TRY(gi_radial_mesh(work, &tables, run->settings[SCHEME].choice, &mesh));
-    GI_TRY(gi_mesh_measure(work, &mesh, (gi_vector){0}, radii.most, &extent));
-    GI_TRY(gi_note_mesh(run, &mesh, extent));
+    GI_TRY(gi_mesh_measure(work, &mesh, (gi_vector){0}, radii.most, &measures));
+    GI_TRY(gi_note_mesh(run, &mesh, measures));
     gi_part whole[2] = {{&mesh, .size = gi_mesh_size(&mesh), .opacity = 1}};
     GI_TRY(gi_show(run, run->settings + SHOWING, (gi_exhibit){&mesh, whole, 1}));
     if (run->is_empty)

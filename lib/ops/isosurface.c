@@ -289,12 +289,12 @@ static gpuimg_status note_levels(const task *t)
     return gi_record_number(figures, "max", t->range.most, error);
 }
 
-static gpuimg_status march(task *t, int refinement, gi_extent *extent)
+static gpuimg_status march(task *t, int refinement, gi_measures *measures)
 {
     gi_field field = t->field;
     GI_TRY(gi_refine(t->run->work, refinement, &field));
     GI_TRY(gi_march(t->run->work, &field, t->run->settings[CAP].given, t->surfaces.list,
-                    t->surfaces.count, &t->mesh, extent));
+                    t->surfaces.count, &t->mesh, measures));
     gi_discard(t->run->work, field.samples);
     return GPUIMG_OK;
 }
@@ -304,13 +304,13 @@ static gpuimg_status make_mesh(task *t)
 {
     const gi_setting *given = &t->run->settings[REFINE];
     const int for_picture = gi_refinement_for_picture(&t->field);
-    gi_extent extent;
-    GI_TRY(march(t, (int)given->number, &extent));
-    GI_TRY(gi_note_mesh(t->run, &t->mesh, extent));
-    t->thickness = 3 * extent.volume / extent.area;
+    gi_measures measures;
+    GI_TRY(march(t, (int)given->number, &measures));
+    GI_TRY(gi_note_mesh(t->run, &t->mesh, measures));
+    t->thickness = 3 * measures.volume / measures.area;
     if (given->given || t->run->prefers_mesh || for_picture == 1 || !t->mesh.triangles)
         return GPUIMG_OK;
-    return march(t, for_picture, &extent);
+    return march(t, for_picture, &measures);
 }
 
 /* Two files that both say where they lie may differ in their grids. Others match point by point. */

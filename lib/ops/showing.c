@@ -95,14 +95,14 @@ static gpuimg_status draw(gi_run *run, const gi_setting *showing, gi_exhibit e)
                        camera_for(showing, &e.molecule));
 }
 
-gpuimg_status gi_note_mesh(gi_run *run, const gpuimg_mesh *mesh, gi_extent extent)
+gpuimg_status gi_note_mesh(gi_run *run, const gpuimg_mesh *mesh, gi_measures measures)
 {
     gpuimg_error *error = run->work->error;
     GI_TRY(gi_record_number(run->figures, "vertices", (double)gi_mesh_size(mesh).vertices, error));
     GI_TRY(
         gi_record_number(run->figures, "triangles", (double)gi_mesh_size(mesh).triangles, error));
-    GI_TRY(gi_record_number(run->figures, "area", extent.area, error));
-    return gi_record_number(run->figures, "volume", extent.volume, error);
+    GI_TRY(gi_record_number(run->figures, "area", measures.area, error));
+    return gi_record_number(run->figures, "volume", measures.volume, error);
 }
 
 gpuimg_status gi_show(gi_run *run, const gi_setting *showing, gi_exhibit exhibit)

@@ -58,7 +58,7 @@ typedef struct gi_exhibit {
 } gi_exhibit;
 
 /* Adds a mesh's figures to the run's. */
-gpuimg_status gi_note_mesh(gi_run *run, const gpuimg_mesh *mesh, gi_extent extent);
+gpuimg_status gi_note_mesh(gi_run *run, const gpuimg_mesh *mesh, gi_measures measures);
 
 /* Gives output 0. */
 gpuimg_status gi_show(gi_run *run, const gi_setting *showing, gi_exhibit exhibit);

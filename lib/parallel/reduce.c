@@ -43,21 +43,34 @@ static float scale_for(double largest)
     return (float)exp2(-fmax(fmin(logb(largest), 126), -126));
 }
 
-static gi_totals add_parts(const part *parts, size_t count, bool exact, long double scale)
+static long double add_sums(const part *parts, size_t count, int which, bool exact)
 {
-    gi_totals totals = {.least = NAN, .most = NAN};
+    long double sum = 0;
     for (const part *p = parts; p < parts + count; p++) {
-        for (size_t i = 0; i < GI_SUM_COUNT; i++) {
-            const float *pair = p->sums[i].pair;
-            if (exact)
-                totals.sums[i] += (long double)p->sums[i].exact;
-            else
-                totals.sums[i] += (long double)pair[0] + (isfinite(pair[0]) ? pair[1] : 0);
-        }
-        totals.least = fmin(totals.least, (double)(p->least / scale));
-        totals.most = fmax(totals.most, (double)(p->most / scale));
+        const float *pair = p->sums[which].pair;
+        sum += exact ? (long double)p->sums[which].exact
+                     : (long double)pair[0] + (isfinite(pair[0]) ? pair[1] : 0);
+    }
+    return sum;
+}
+
+/* A GPU leaves a thousand parts, so what is not wanted is worth leaving out. */
+static gi_totals add_parts(const part *parts, size_t count, unsigned wanted, bool exact,
+                           long double scale)
+{
+    gi_totals totals = {0};
+    for (int i = 0; i < GI_SUM_COUNT; i++)
+        if (wanted & GI_WANT(i))
+            totals.sums[i] = add_sums(parts, count, i, exact);
+    float least = NAN;
+    float most = NAN;
+    for (const part *p = parts; p < parts + count; p++) {
+        least = p->least < least || isnan(least) ? p->least : least;
+        most = p->most > most || isnan(most) ? p->most : most;
         totals.count += (double)p->count;
     }
+    totals.least = (double)(least / scale);
+    totals.most = (double)(most / scale);
     totals.sums[GI_SUM] /= scale;
     totals.sums[GI_MAGNITUDES] /= scale;
     totals.sums[GI_SQUARES] /= scale * scale;
@@ -96,7 +109,7 @@ gpuimg_status gi_total(gi_work *work, const gi_terms *terms, unsigned wanted, gi
         return GI_NO_MEMORY(work->error);
     const gpuimg_status status = gi_read(work, list, 0, words, parts);
     if (status == GPUIMG_OK)
-        *totals = add_parts(parts, groups, exact, scale);
+        *totals = add_parts(parts, groups, wanted, exact, scale);
     free(parts);
     gi_discard(work, list);
     return status;

@@ -439,7 +439,7 @@ static void check_colours(size_t width, size_t height, gpuimg_type type)
     const double *values = noise(width * height, -1, 5);
     gpuimg_array *colours = NULL;
     assert_ok(gi_colormap(&work, hot,
-                          plane_from(&(gpuimg_layout){width, height, 1, GPUIMG_F32}, values), 4,
+                          plane_from(&(gpuimg_layout){width, height, 1, GPUIMG_F32}, values), 0, 4,
                           type, &colours));
     gpuimg_image got = from_device(gpuimg_array_retain(colours));
     const double white = gpuimg_full_scale(&got.layout);
