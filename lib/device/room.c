@@ -44,13 +44,16 @@ gpuimg_status gi_check_room(gpuimg_device *device, const char *user, uint64_t by
     device->lacked_memory = bytes > limit;
     if (!device->lacked_memory)
         return GPUIMG_OK;
+
+    /* Whoever provides this much should succeed, though the pool's buffers are a loose fit. */
+    const amount ample = amount_of(bytes + bytes / 4, true);
     if (is_capped(device))
         return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
-                       "%s needs %s on the device, and may use %s; raise --device-memory", user,
-                       amount_of(bytes, true).text, amount_of(limit, false).text);
-    return GI_FAIL(
-        error, GPUIMG_ERROR_DEVICE, "%s needs %s, and %s has %s; choose another with --device",
-        user, amount_of(bytes, true).text, device->hardware->name, amount_of(limit, false).text);
+                       "%s needs about %s on the device, and may use %s; raise --device-memory",
+                       user, ample.text, amount_of(limit, false).text);
+    return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
+                   "%s needs about %s, and %s has %s; choose another with --device", user,
+                   ample.text, device->hardware->name, amount_of(limit, false).text);
 }
 
 gpuimg_status gi_refuse_buffer(gpuimg_device *device, size_t bytes, cl_int code,

@@ -73,11 +73,11 @@ def test_a_stream_may_mix_small_images_with_large_ones(gpuimg):
 def test_work_that_cannot_be_divided_says_what_it_needs(gpuimg, line):
     before = files()
     message = gpuimg.fails(3, f"{line} grey.npy -o out.png --device-memory 64K")
-    assert re.search(r"needs \d+ .iB on the device, and may use 64 KiB; raise --device-m", message)
+    assert re.search(r"about \d+ .iB on the device, and may use 64 KiB; raise --device-m", message)
     assert files() == before
 
 
 def test_what_is_asked_for_is_enough(gpuimg):
     message = gpuimg.fails(3, "denoise grey.npy --device-memory 64K")
-    asked = "".join(re.search(r"needs (\d+) (.iB)", message).groups())
+    asked = "".join(re.search(r"needs about (\d+) (.iB)", message).groups())
     assert gpuimg(f"denoise grey.npy --device-memory {asked}") == gpuimg("denoise grey.npy")
