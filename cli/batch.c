@@ -13,6 +13,7 @@ struct driver {
     struct schedule *schedule;
     struct engine engine;
     struct task *task;
+    _Atomic uint64_t busy_us;
 };
 
 /* Lasts as long as the process: a reader may be waiting on a pipe that never closes. */
@@ -60,8 +61,11 @@ static bool compute_frame(struct driver *driver, struct parcel *parcel)
         order_free(&order);
         return false;
     }
-    const struct receiver receiver = {pass_product, show_progress, driver};
-    return !plan_gives_up(driver->schedule->plan, engine_run(&driver->engine, &order, &receiver));
+    const struct receiver receiver = {pass_product, show_progress, driver, &driver->schedule->pins};
+    const double start_ms = now_ms();
+    const gpuimg_status status = engine_run(&driver->engine, &order, &receiver);
+    driver->busy_us += (uint64_t)(1e3 * (now_ms() - start_ms));
+    return !plan_gives_up(driver->schedule->plan, status);
 }
 
 static void *compute_inputs(void *user)
@@ -113,6 +117,11 @@ static gpuimg_status open_engines(struct batch *batch, gpuimg_error *error)
     for (size_t i = 0; i < count && status == GPUIMG_OK; i++)
         status = engine_open(&batch->drivers[i].engine, plan, choices.items[i], error);
     strings_free(&choices);
+
+    /* A pin belongs to one device, and a reader cannot know which of several will be free. */
+    const gpuimg_device *device = batch->drivers->engine.device;
+    if (count == 1 && device && devices_is_card(device))
+        pins_serve(&batch->schedule.pins, device);
     return status;
 }
 
@@ -134,6 +143,16 @@ static gpuimg_status employ(void *(*work)(void *), void *user, bool is_needed, g
                                                   : SYSTEM_FAILURE(error, "start a thread");
 }
 
+static void explain_load(const struct batch *batch, double ms)
+{
+    for (size_t i = 0; batch->schedule.plan->is_batch && i < batch->driver_count; i++) {
+        const struct driver *driver = &batch->drivers[i];
+        if (driver->engine.device_name)
+            console_explain("%s was busy for %.0f of %.0f ms, transfers included",
+                            driver->engine.device_name, (double)driver->busy_us / 1e3, ms);
+    }
+}
+
 /* The first files are decoded while the devices open. This thread is the first clerk. */
 static gpuimg_status work(struct batch *batch, gpuimg_error *error)
 {
@@ -143,6 +162,7 @@ static gpuimg_status work(struct batch *batch, gpuimg_error *error)
         TRY(employ(read_inputs, schedule, i == 0, error));
     if (open_engines(batch, error) != GPUIMG_OK)
         return give_up(batch, error);
+    const double start_ms = now_ms();
     for (size_t i = 0; i < batch->driver_count; i++)
         TRY(employ(compute_inputs, &batch->drivers[i], i == 0, error));
 
@@ -153,6 +173,7 @@ static gpuimg_status work(struct batch *batch, gpuimg_error *error)
         TRY(employ(write_inputs, &batch->clerks[i], false, error));
     write_inputs(batch->clerks);
     schedule_await(schedule, schedule->plan->input_count);
+    explain_load(batch, now_ms() - start_ms);
     return GPUIMG_OK;
 }
 

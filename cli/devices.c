@@ -120,3 +120,11 @@ gpuimg_status devices_open(const char *choice, uint64_t memory, const struct obs
                     now_ms() - start);
     return GPUIMG_OK;
 }
+
+bool devices_is_card(const gpuimg_device *device)
+{
+    gpuimg_kernel_shape shape = GPUIMG_SHAPE_AUTO;
+    gpuimg_error unheard;
+    shape_from_environment(&shape, &unheard);
+    return shape == GPUIMG_SHAPE_TILES || !gpuimg_device_describe(device)->shares_memory;
+}

@@ -23,4 +23,7 @@ extern const struct observer console_observer;
 gpuimg_status devices_open(const char *choice, uint64_t memory, const struct observer *observer,
                            gpuimg_device **device, gpuimg_error *error);
 
+/* Whether it has memory of its own, or GPUIMG_KERNEL_SHAPE has it stand in for such a device. */
+bool devices_is_card(const gpuimg_device *device);
+
 #endif

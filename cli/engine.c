@@ -56,7 +56,7 @@ static gpuimg_status run_own(struct engine *engine, struct order *order, struct 
 {
     if (engine->failure.status == GPUIMG_OK)
         return run_order(&engine->chain, engine->device, order,
-                         &(struct receiver){sift, pass_progress, &sieve});
+                         &(struct receiver){sift, pass_progress, &sieve, sieve.receiver->pins});
     sift(&sieve, &(struct product){.error = engine->failure});
     return engine->failure.status;
 }

@@ -2,6 +2,7 @@
 
 #include "cargo.h"
 #include "failure.h"
+#include "pins.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,15 +66,25 @@ static gpuimg_image take_image(gpuimg_image *image)
     return taken;
 }
 
-static gpuimg_status fetch(const gpuimg_result *result, struct product *product,
+static gpuimg_status fetch_image(const gpuimg_result *result, struct pins *pins,
+                                 struct product *product, gpuimg_error *error)
+{
+    const gpuimg_array *array = result->value.image;
+    if (result->tiled) {
+        product->arrays[0] = take_image(result->tiled);
+        return GPUIMG_OK;
+    }
+    product->pin = pins_lend(pins, gpuimg_array_layout(array), product->arrays);
+    return product->pin ? gpuimg_array_download(array, product->arrays, error)
+                        : fetch_array(array, product->arrays, error);
+}
+
+static gpuimg_status fetch(const gpuimg_result *result, struct pins *pins, struct product *product,
                            gpuimg_error *error)
 {
     switch (result->value.kind) {
     case GPUIMG_IMAGE:
-        if (!result->tiled)
-            return fetch_array(result->value.image, product->arrays, error);
-        product->arrays[0] = take_image(result->tiled);
-        return GPUIMG_OK;
+        return fetch_image(result, pins, product, error);
     case GPUIMG_MESH:
         return fetch_mesh(result->value.mesh, product->arrays, error);
     case GPUIMG_RECORD:
@@ -100,7 +111,7 @@ static gpuimg_status deliver(const struct stage *stage, const gpuimg_result *res
         product.output++;
 
     const double start_ms = now_ms();
-    const gpuimg_status status = fetch(result, &product, error);
+    const gpuimg_status status = fetch(result, stage->run->receiver->pins, &product, error);
     if (status != GPUIMG_OK) {
         product_free(&product);
         return status;

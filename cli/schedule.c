@@ -25,6 +25,7 @@ void schedule_init(struct schedule *schedule, const struct plan *plan)
         .tasks = new_items(plan->input_count, sizeof(struct task *)),
         .is_written = new_items(plan->input_count, sizeof(bool)),
     };
+    pins_init(&schedule->pins);
     pthread_mutex_init(&schedule->lock, NULL);
     pthread_cond_init(&schedule->changed, NULL);
 }

@@ -5,6 +5,7 @@
 #ifndef CLI_SCHEDULE_H
 #define CLI_SCHEDULE_H
 
+#include "pins.h"
 #include "plan.h"
 #include "queue.h"
 
@@ -28,6 +29,7 @@ struct task {
 struct schedule {
     const struct plan *plan;
     size_t jobs; /* threads that read, and that write */
+    struct pins pins;
 
     pthread_mutex_t lock; /* guards what follows */
     pthread_cond_t changed;

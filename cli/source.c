@@ -152,6 +152,7 @@ void source_read(struct schedule *schedule, struct task *task)
     parcel->order.output_format = route_format(plan->routes, task->input);
     for (; parcel; parcel = read_parcel(&source)) {
         schedule_weigh(schedule, image_bytes(&parcel->order.input.samples));
+        parcel->order.pin = pins_move(&schedule->pins, &parcel->order.input.samples);
         if (!give(plan, task, parcel))
             break;
     }

@@ -2,6 +2,7 @@
 
 #include "csv.h"
 #include "json.h"
+#include "pins.h"
 #include "serve/message.h"
 #include "support.h"
 
@@ -11,6 +12,7 @@ void order_free(struct order *order)
 {
     gpuimg_host_volume_free(&order->input);
     free(order->live_value);
+    pin_return(order->pin);
     *order = (struct order){0};
 }
 
@@ -18,6 +20,7 @@ void product_free(struct product *product)
 {
     for (size_t i = 0; i < MOST_ARRAYS; i++)
         gpuimg_image_free(&product->arrays[i]);
+    pin_return(product->pin);
     if (product->message) {
         message_free(product->message);
     } else {

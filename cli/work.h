@@ -14,6 +14,7 @@ struct order {
     char *live_value;         /* of the live option; only the first such order brings the input */
     const gpuimg_format *input_format;  /* NULL unless the input is an image */
     const gpuimg_format *output_format; /* NULL if the input decides */
+    struct pin *pin;                    /* if set, the input's pixels lie in it */
 };
 
 /* A record's fields as they will be written. Each text is NULL if nobody needs it. */
@@ -48,6 +49,7 @@ struct product {
     gpuimg_error error; /* of the outcome */
 
     struct message *message; /* if set, the texts and pixels above lie in it */
+    struct pin *pin;         /* if set, the image does */
 };
 
 /* Hears of a run, on the thread that makes it. */
@@ -56,6 +58,7 @@ struct receiver {
     bool (*put)(void *user, struct product *product);
     void (*progress)(void *user, double fraction);
     void *user;
+    struct pins *pins; /* for its images; may be NULL */
 };
 
 /* These free what the struct owns, and zero it. */

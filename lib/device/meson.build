@@ -9,6 +9,7 @@ lib_sources += files(
   'discover.c',
   'launch.c',
   'opencl.c',
+  'pinned.c',
   'pool.c',
   'program.c',
   'room.c',

@@ -6,6 +6,7 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -66,26 +67,31 @@ def single_calls(gpuimg: Program) -> None:
 
 
 def batch(gpuimg: Program, work: str, inputs: list[Path], *options: str) -> None:
-    """The rate leaves the start out. Reading and writing have a thread for each core."""
+    """Reading and writing have a thread for each core; the device has one."""
     report = gpuimg.folder / "report.jsonl"
-
-    def run(count: int) -> None:
-        shutil.rmtree(gpuimg.folder / "out", ignore_errors=True)
-        gpuimg(
-            *DILATE, *options, *inputs[:count], "-o", f"{gpuimg.folder}/out/", "--report", report
-        )
-
-    start_ms = median_ms(partial(run, 2))
+    shutil.rmtree(gpuimg.folder / "out", ignore_errors=True)
+    line: list[Word] = [
+        *DILATE,
+        *options,
+        *inputs,
+        "-o",
+        f"{gpuimg.folder}/out/",
+        "--report",
+        report,
+    ]
     start = time.perf_counter()
-    run(len(inputs))
-    whole_ms = (time.perf_counter() - start) * 1e3
-    lines = [json.loads(line) for line in report.read_text().splitlines()]
-    stages = ", ".join(
-        f"{stage} {np.median([line[f'{stage}_ms'] for line in lines]):.2f}"
-        for stage in ("read", "compute", "write")
+    log = subprocess.check_output(
+        [gpuimg.path, *line, "-v"], env=gpuimg.environment, stderr=subprocess.STDOUT, text=True
     )
-    rate = 1e3 * (len(inputs) - 2) / (whole_ms - start_ms)
-    row(work, whole_ms, {}, f"{rate:.0f} files/s after the start; ms a file: {stages}")
+    whole_ms = (time.perf_counter() - start) * 1e3
+    busy_ms, open_ms = map(float, re.findall(r"busy for (\d+) of (\d+) ms", log)[0])
+    lines = [json.loads(line) for line in report.read_text().splitlines()]
+    read_ms, write_ms = (np.mean([line[ms] for line in lines]) for ms in ("read_ms", "write_ms"))
+    remark = (
+        f"{1e3 * len(inputs) / open_ms:.0f} files/s once the device is open; ms a file: "
+        f"read {read_ms:.2f}, device {busy_ms / len(inputs):.2f}, write {write_ms:.2f}"
+    )
+    row(work, whole_ms, {}, remark)
 
 
 def batches(gpuimg: Program) -> None:

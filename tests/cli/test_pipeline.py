@@ -175,3 +175,22 @@ def test_every_device_of_a_list_must_exist(gpuimg):
     put("b", flat(2))
     assert "'99'" in gpuimg.fails(3, "dilate a b -o out/ --device 0,99")
     assert "'one, two'" in gpuimg.fails(3, "dilate a --device 'one, two'")
+
+
+def test_a_long_batch_goes_through_pinned_memory_unchanged(probe, monkeypatch):
+    monkeypatch.setenv("GPUIMG_KERNEL_SHAPE", "tiles")
+    images = [pnm(noise((50, 64 + i % 3), seed=i) | 16) for i in range(300)]
+    assert probe("echo", stdin=b"".join(images)) == b"".join(images)
+
+
+@pytest.mark.usefixtures("_tiff")
+def test_a_call_loads_only_the_libraries_that_it_needs(gpuimg):
+    def libraries(line):
+        with gpuimg.start(f"{line} --report -") as process:
+            exchange(process, flat(1), lambda answer: answer.endswith(b"\n"))
+            return get(f"/proc/{process.pid}/maps")
+
+    if b"TIFF files need" not in get(gpuimg.path):
+        pytest.skip("this build links libtiff as usual")
+    assert not re.search(b"libtiff|libpocl", libraries("convert -o {frame}.png"))
+    assert b"libtiff" in libraries("convert -o {frame}.tif")

@@ -72,6 +72,56 @@ static void shared_memory_is_not_copied(void **state)
     gpuimg_image_free(&image);
 }
 
+static void images_travel_through_pinned_memory(void **state)
+{
+    (void)state;
+    gpuimg_image image = image_random((gpuimg_layout){333, 50, 1, GPUIMG_U16}, &random_state);
+    gpuimg_pinned *pinned = NULL;
+    assert_ok(gpuimg_pinned_create(device, image.stride * 50, &pinned, &last_error));
+    const gpuimg_image stop = {image.layout, gpuimg_pinned_data(pinned), image.stride};
+    gpuimg_array *array = to_device(&image);
+    assert_ok(gpuimg_array_download(array, &stop, &last_error));
+    gpuimg_array_release(array);
+    gpuimg_image back = from_device(to_device(&stop));
+    assert_images_close(&back, &image, 0, "pinned");
+    gpuimg_image_free(&back);
+    gpuimg_image_free(&image);
+    gpuimg_pinned_destroy(pinned);
+    assert_refused(gpuimg_pinned_create(device, 0, &pinned, &last_error), GPUIMG_ERROR_DEVICE,
+                   "pin");
+    assert_null(pinned);
+}
+
+static void used_and_idle_buffers_stay_within_the_cap(void **state)
+{
+    (void)state;
+    const size_t cap = 1 << 20;
+    gi_work work = {.error = &last_error};
+    gpuimg_array *list = NULL;
+    assert_ok(gpuimg_device_open(GPUIMG_DEVICE_PARAMS(.memory = cap), &work.device, &last_error));
+    for (int i = 0; i < 50; i++) {
+        assert_ok(gi_list(&work, GPUIMG_U8, 1 + random_below(&random_state, cap), NULL, &list));
+        size_t held = work.device->pool.used_bytes;
+        for (const gi_buffer *buffer = work.device->pool.idle; buffer; buffer = buffer->next)
+            held += buffer->bytes;
+        assert_true(held <= cap);
+        gi_work_end(&work, GPUIMG_OK);
+    }
+    assert_false(gpuimg_device_lacked_memory(work.device));
+    assert_refused(gi_list(&work, GPUIMG_U8, cap + 1, NULL, &list), GPUIMG_ERROR_DEVICE,
+                   "may use 1 MiB");
+    assert_true(gpuimg_device_lacked_memory(work.device));
+    gpuimg_device_close(work.device);
+}
+
+static void a_device_knows_which_choices_mean_it(void **state)
+{
+    (void)state;
+    assert_true(gpuimg_device_matches(device, NULL));
+    assert_true(gpuimg_device_matches(device, gpuimg_device_describe(device)->name));
+    assert_false(gpuimg_device_matches(device, "abacus"));
+}
+
 static void repeated_work_allocates_nothing(void **state)
 {
     (void)state;
@@ -171,6 +221,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(images_of_awkward_sizes_come_back_unchanged),
         cmocka_unit_test(a_strided_view_leaves_its_surroundings_alone),
         cmocka_unit_test(shared_memory_is_not_copied),
+        cmocka_unit_test(images_travel_through_pinned_memory),
+        cmocka_unit_test(used_and_idle_buffers_stay_within_the_cap),
+        cmocka_unit_test(a_device_knows_which_choices_mean_it),
         cmocka_unit_test(repeated_work_allocates_nothing),
         cmocka_unit_test(the_pool_does_not_grow_with_a_batch_of_many_sizes),
         cmocka_unit_test(a_program_is_built_once_for_each_preamble),

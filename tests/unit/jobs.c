@@ -196,6 +196,43 @@ static void a_struct_from_an_older_header_is_not_overrun(void **state)
     gpuimg_job_destroy(job);
 }
 
+static gpuimg_status keep_tiled(void *user, const gpuimg_result *result, gpuimg_error *error)
+{
+    (void)error;
+    assert_null(result->value.image);
+    *(gpuimg_image *)user = *result->tiled;
+    *result->tiled = (gpuimg_image){0};
+    return GPUIMG_OK;
+}
+
+/* The same job runs whole and in tiles by turns, on sizes that leave awkward last tiles. */
+static void tiles_of_any_size_give_the_same_bytes(void **state)
+{
+    (void)state;
+    random_source random = {5};
+    for (int round = 0; round < 8; round++) {
+        const gpuimg_layout layout = {600 + random_below(&random, 3000),
+                                      40 + random_below(&random, 60), 1, GPUIMG_U8};
+        gpuimg_device *small = NULL;
+        assert_ok(
+            gpuimg_device_open(GPUIMG_DEVICE_PARAMS(.memory = 40000 + random_below(&random, 20000)),
+                               &small, &last_error));
+        gpuimg_image image = image_random(layout, &random);
+        gpuimg_job *job = job_from("dilate size=%zux%zu", 1 + random_below(&random, 40),
+                                   1 + random_below(&random, 20));
+        gpuimg_image tiled = {0};
+        assert_ok(gpuimg_job_run_image(
+            job, small, &image, GPUIMG_SINK(.put = keep_tiled, .user = &tiled), &last_error));
+        gpuimg_image whole = apply_job(job, &image);
+        assert_images_close(&tiled, &whole, 0, "tiles");
+        gpuimg_image_free(&tiled);
+        gpuimg_image_free(&whole);
+        gpuimg_image_free(&image);
+        gpuimg_job_destroy(job);
+        gpuimg_device_close(small);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +240,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_job_prepares_again_only_for_a_new_layout),
         cmocka_unit_test(wrong_settings_are_refused_with_what_is_allowed),
         cmocka_unit_test(every_descriptor_is_complete),
+        cmocka_unit_test(tiles_of_any_size_give_the_same_bytes),
         cmocka_unit_test(a_struct_from_an_older_header_is_not_overrun),
     };
     return RUN_SUITE(tests, argc, argv);

@@ -42,4 +42,19 @@ GPUIMG_API gpuimg_array *gpuimg_array_retain(gpuimg_array *array);
 
 GPUIMG_API void gpuimg_array_release(gpuimg_array *array);
 
+/*
+ * Host memory that a card reads and writes directly, about five times as fast as any other. Making
+ * it takes as long as several transfers save. Unlike all else on a device, these three calls may be
+ * made on any thread at any time.
+ */
+typedef struct gpuimg_pinned gpuimg_pinned;
+
+GPUIMG_API gpuimg_status gpuimg_pinned_create(const gpuimg_device *device, size_t bytes,
+                                              gpuimg_pinned **pinned, gpuimg_error *error);
+
+GPUIMG_API void *gpuimg_pinned_data(const gpuimg_pinned *pinned);
+
+/* Destroy it before its device is closed. */
+GPUIMG_API void gpuimg_pinned_destroy(gpuimg_pinned *pinned);
+
 #endif
