@@ -8,7 +8,9 @@
 #endif
 #include "parallel/lanes.cl"
 
-/* Runs the statement that follows for this work-item's share of `rows` rows, `step` apart in each.
+/*
+ * Runs the statement that follows for this work-item's share of `rows` rows, `step` apart in each.
+ * The step is 1 or WIDTH, and so for tiles always 1.
  */
 #if STRIPS
 #define EACH_PLACE(x, y, columns, rows, step)                                          \

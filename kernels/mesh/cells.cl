@@ -6,7 +6,7 @@
  * are numbered by their owners, in the grid's order, then by their edges.
  */
 
-/* As in lib/mesh/cells.h. */
+/* As in lib/mesh/march.c. */
 typedef struct {
     float4 origin, axes[3];
     float4 duals[3];   /* the gradients of the three indices, to a common factor */

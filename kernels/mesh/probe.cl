@@ -4,7 +4,7 @@
 #include "mesh/field.cl"
 #include "render/triples.cl"
 
-/* As in lib/mesh/probe.c. */
+/* As in lib/mesh/tint.c. */
 typedef struct {
     float4 origin, duals[3];
 } placement;

@@ -59,20 +59,7 @@ INLINE void add_terms(words *sums, WORD sign, ints v)
         sums[k] += sign * CONVERT(WORD, terms[k]);
 }
 
-/* The inclusive sums within a vector. */
-INLINE words scan_lanes(words v)
-{
-#if WIDTH == 8 && CLANG_VECTORS
-    v += __builtin_shufflevector(v, (words)0, 8, 0, 1, 2, 8, 4, 5, 6);
-    v += __builtin_shufflevector(v, (words)0, 8, 8, 0, 1, 8, 8, 4, 5);
-    v += __builtin_shufflevector(v, (words)0, 8, 8, 8, 8, 3, 3, 3, 3);
-#else
-    UNROLL
-    for (int i = 1; i < WIDTH; i++)
-        LANE(WORD, v, i) += LANE(WORD, v, i - 1);
-#endif
-    return v;
-}
+DEFINE_SCAN_LANES(WORD)
 
 /* For each channel, tile and row: the sums over that row of the window just left of the tile. */
 KERNEL sum_margins(global const uchar *image, frame f, global WORD *margins, long count)

@@ -8,8 +8,8 @@
 
 #include "expr/harmonic.cl"
 
-/* As in lib/ops/harmonics.c. */
-#define REAL_PART 1
+/* As `parts` in lib/ops/harmonics.c. */
+#define WHOLE 0
 #define IMAGINARY_PART 2
 
 CALLED number evaluate(const bearing *at, constant float4 *numbers, number *slope){EXPRESSION}
@@ -18,7 +18,7 @@ INLINE void store_part(global uchar *row, int vector, form f, number w, int part
 {
     const pair z = narrowed(number_if(is_undefined(w), UNDEFINED, w));
     const real x = part == IMAGINARY_PART ? z.y : z.x;
-    store_pixels(row, vector, F32, 2, f, pixels_of(x, 0, 0, part ? 0 : z.y));
+    store_pixels(row, vector, F32, 2, f, pixels_of(x, 0, 0, part == WHOLE ? z.y : 0));
 }
 
 /* There are `steps` from pole to pole, and twice as many around. */

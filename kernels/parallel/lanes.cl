@@ -49,3 +49,24 @@ INLINE floats nearest(floats v)
 {
     return v + 0x1.8p23f - 0x1.8p23f;
 }
+
+/* Defines scan_lanes(v), the inclusive sums within a vector. */
+#if WIDTH == 8 && CLANG_VECTORS
+#define DEFINE_SCAN_LANES(type)                                               \
+    INLINE VECTOR(type) scan_lanes(VECTOR(type) v)                            \
+    {                                                                         \
+        const VECTOR(type) zeros = 0;                                         \
+        v += __builtin_shufflevector(v, zeros, 8, 0, 1, 2, 8, 4, 5, 6);       \
+        v += __builtin_shufflevector(v, zeros, 8, 8, 0, 1, 8, 8, 4, 5);       \
+        return v + __builtin_shufflevector(v, zeros, 8, 8, 8, 8, 3, 3, 3, 3); \
+    }
+#else
+#define DEFINE_SCAN_LANES(type)                       \
+    INLINE VECTOR(type) scan_lanes(VECTOR(type) v)    \
+    {                                                 \
+        UNROLL                                        \
+        for (int i = 1; i < WIDTH; i++)               \
+            LANE(type, v, i) += LANE(type, v, i - 1); \
+        return v;                                     \
+    }
+#endif

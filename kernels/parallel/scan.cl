@@ -11,8 +11,9 @@
 #else
 #define WIDTH 4
 #endif
+#include "parallel/lanes.cl"
 
-typedef PASTE(VALUE, WIDTH) vector;
+typedef VECTOR(VALUE) vector;
 
 typedef union {
     vector all;
@@ -21,6 +22,7 @@ typedef union {
 
 DEFINE_GROUP_REDUCE(group_sum, ulong, PLUS)
 DEFINE_GROUP_SCAN(group_scan, VALUE)
+DEFINE_SCAN_LANES(VALUE)
 
 /* Vector i of a list, with zeros beyond its end. */
 INLINE values load(global const vector *list, long i, long length)
@@ -34,19 +36,6 @@ INLINE values load(global const vector *list, long i, long length)
             v.at[lane] = i * WIDTH + lane < length ? ((global const VALUE *)(list + i))[lane] : 0;
     }
     return v;
-}
-
-/* The inclusive sums within a vector. */
-INLINE vector scan_lanes(vector v)
-{
-#if WIDTH == 8
-    v += (vector)(0, v.s012, 0, v.s456);
-    v += (vector)(0, 0, v.s01, 0, 0, v.s45);
-    return v + (vector)(0, 0, 0, 0, v.s3333);
-#else
-    v += (vector)(0, v.s012);
-    return v + (vector)(0, 0, v.s01);
-#endif
 }
 
 INLINE span own_vectors(long length)

@@ -15,18 +15,16 @@
 /* Pixels that a work-item takes at once. A padded row holds an even number of these vectors. */
 #if STRIPS && !IS_DOUBLE
 #define WIDTH 8
-#define OWN_LANES ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 #else
 #define WIDTH 4
-#define OWN_LANES ((int4)(0, 1, 2, 3))
 #endif
+#include "parallel/lanes.cl"
 
 typedef REAL real;
 typedef PASTE(REAL, 2) real2;
 typedef PASTE(REAL, 4) real4;
 typedef PASTE(REAL, 8) real8;
 typedef PASTE(REAL, WIDTH) vector;
-typedef PASTE(int, WIDTH) ints;
 typedef PASTE(FLAG, WIDTH) flags; /* what comparing vectors gives */
 
 #define to_vector PASTE(convert_, PASTE(REAL, WIDTH))

@@ -39,18 +39,11 @@ INLINE vector lanes_from(const real *line)
 #endif
 }
 
-/*
- * A GPU loads a vector at once only if it knows it to be aligned, as there it always is. PoCL makes
- * vload of single loads, and shuffles those that overlap together more slowly than it could load
- * them.
- */
-#if !STRIPS
-#define VECTOR_FROM(type, at) (*(global const PASTE(type, WIDTH) *)(at))
-#elif CLANG_VECTORS
-#define VECTOR_FROM(type, at) \
-    (((global const struct __attribute__((packed)) { PASTE(type, WIDTH) v; } *)(at))->v)
+/* A GPU loads a vector at once only if it knows it to be aligned, as there it always is. */
+#if STRIPS
+#define VECTOR_FROM LOAD
 #else
-#define VECTOR_FROM(type, at) load_vector(0, at)
+#define VECTOR_FROM(type, at) (*(global const VECTOR(type) *)(at))
 #endif
 
 /* On a CPU the border's code is called: a copy at each use would take seconds to compile. */

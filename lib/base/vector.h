@@ -67,12 +67,6 @@ static inline gi_vector gi_combined(const gi_vector vectors[3], gi_vector weight
                     vectors[2]);
 }
 
-/* The dot products of `a` with three vectors. */
-static inline gi_vector gi_resolved(const gi_vector vectors[3], gi_vector a)
-{
-    return (gi_vector){gi_dot(vectors[0], a), gi_dot(vectors[1], a), gi_dot(vectors[2], a)};
-}
-
 /* A direction at right angles to `a`, which must not be zero. */
 static inline gi_vector gi_across(gi_vector a)
 {

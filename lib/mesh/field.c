@@ -50,6 +50,25 @@ gpuimg_status gi_field_of(const gpuimg_volume *volume, const char *role, gi_fiel
     return GPUIMG_OK;
 }
 
+gpuimg_status gi_field_upload(gi_work *work, const gpuimg_image *samples, gpuimg_volume volume,
+                              const char *role, gi_field *field)
+{
+    const gpuimg_type type = samples->layout.type;
+    if (type == GPUIMG_F32 || type == GPUIMG_C64) {
+        GI_TRY(gi_upload(work, samples, &volume.samples));
+    } else {
+        gpuimg_image floats;
+        GI_TRY(gpuimg_image_convert(samples,
+                                    GPUIMG_CONVERT_PARAMS(.type = GPUIMG_F32, .keep_values = true),
+                                    &floats, work->error));
+        const gpuimg_status status =
+            gi_array_from(work, &floats.layout, floats.data, &volume.samples);
+        gpuimg_image_free(&floats);
+        GI_TRY(status);
+    }
+    return gi_field_of(&volume, role, field, work->error);
+}
+
 gpuimg_status gi_field_check_lengths(const gi_field *field, gpuimg_error *error)
 {
     const double reach = gi_field_reach(field);

@@ -44,6 +44,10 @@ gi_field gi_field_of_slices(const gpuimg_array *samples, size_t slices);
 gpuimg_status gi_field_of(const gpuimg_volume *volume, const char *role, gi_field *field,
                           gpuimg_error *error);
 
+/* The same for samples on the host, which must outlive the work. Integers become floats. */
+gpuimg_status gi_field_upload(gi_work *work, const gpuimg_image *samples, gpuimg_volume volume,
+                              const char *role, gi_field *field);
+
 /* Refuses coordinates that are too large or too small for floats. */
 gpuimg_status gi_field_check_lengths(const gi_field *field, gpuimg_error *error);
 

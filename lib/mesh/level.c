@@ -72,7 +72,7 @@ gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range 
                                  gi_content content, double share, double *level)
 {
     const double largest = content.has_both_signs ? fmax(range.most, -range.least) : range.most;
-    scales at = {.sign = !content.has_both_signs,
+    scales at = {.sign = content.has_both_signs ? 0.0F : 1.0F,
                  .scale = scale_for(largest),
                  .power = (float)content.power};
     uint32_t bits = 0;

@@ -6,8 +6,8 @@ lib_sources += files(
   'march.c',
   'mesh.c',
   'molecule.c',
-  'probe.c',
   'radial.c',
   'refine.c',
   'surfaces.c',
+  'tint.c',
 )

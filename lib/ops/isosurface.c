@@ -3,10 +3,9 @@
 
 #include "base/image.h"
 #include "base/size.h"
-#include "mesh/probe.h"
 #include "mesh/refine.h"
 #include "mesh/surfaces.h"
-#include "parallel/reduce.h"
+#include "mesh/tint.h"
 #include "render/colormap.h"
 #include "render/paint.h"
 #include "render/schemes.h"
@@ -174,37 +173,19 @@ static void needs(const gi_run *run, gpuimg_needs *result)
             result->memory += gi_layout_bytes(&run->settings[i].image.layout);
 }
 
-/* Integers become floats, with their values kept. */
-static gpuimg_status upload_field(gi_work *work, const gi_setting *setting, const char *role,
-                                  gi_field *field)
+static gpuimg_status upload(const gi_run *run, int option, const char *role, gi_field *field)
 {
-    const gpuimg_type type = setting->image.layout.type;
-    gpuimg_volume volume = setting->volume;
-    if (type == GPUIMG_F32 || type == GPUIMG_C64) {
-        GI_TRY(gi_upload(work, &setting->image, &volume.samples));
-    } else {
-        gpuimg_image floats;
-        GI_TRY(gpuimg_image_convert(&setting->image,
-                                    GPUIMG_CONVERT_PARAMS(.type = GPUIMG_F32, .keep_values = true),
-                                    &floats, work->error));
-        const gpuimg_status status =
-            gi_array_from(work, &floats.layout, floats.data, &volume.samples);
-        gpuimg_image_free(&floats);
-        GI_TRY(status);
-    }
-    return gi_field_of(&volume, role, field, work->error);
+    const gi_setting *side = &run->settings[option];
+    return side->given ? gi_field_upload(run->work, &side->image, side->volume, role, field)
+                       : GPUIMG_OK;
 }
 
 static gpuimg_status prepare(gi_run *run)
 {
     state *s = run->state;
-    if (run->settings[PHASE].given)
-        GI_TRY(upload_field(run->work, &run->settings[PHASE], "--phase", &s->second));
-    if (run->settings[IMAG].given)
-        GI_TRY(upload_field(run->work, &run->settings[IMAG], "--imag", &s->second));
-    if (run->settings[COLOR_BY].given)
-        GI_TRY(upload_field(run->work, &run->settings[COLOR_BY], "--color-by", &s->shades));
-    return GPUIMG_OK;
+    GI_TRY(upload(run, PHASE, "--phase", &s->second));
+    GI_TRY(upload(run, IMAG, "--imag", &s->second));
+    return upload(run, COLOR_BY, "--color-by", &s->shades);
 }
 
 static gpuimg_status refuse_grid(const task *t, const char *option, const gi_field *other,
@@ -332,47 +313,30 @@ static gpuimg_status place_shades(const task *t, gi_field *shades)
     return GPUIMG_OK;
 }
 
-/* Values of both signs get a range that has 0 in its middle. */
-static gpuimg_status map_colours(task *t, const gpuimg_array *values)
-{
-    gi_run *run = t->run;
-    const gi_setting *given = &run->settings[COLOR_RANGE];
-    gi_totals ends = {.least = given->low, .most = given->high};
-    if (!given->given)
-        GI_TRY(
-            gi_total(run->work, &(gi_terms){values}, GI_WANT(GI_LEAST) | GI_WANT(GI_MOST), &ends));
-    const bool has_both_signs = ends.least < 0 && ends.most > 0;
-    if (has_both_signs && !given->given) {
-        ends.most = fmax(ends.most, -ends.least);
-        ends.least = -ends.most;
-    }
-    const int usual = has_both_signs ? GI_MAP_COOLWARM : GI_MAP_VIRIDIS;
-    GI_TRY(gi_record_number(run->figures, "color_min", ends.least, run->work->error));
-    GI_TRY(gi_record_number(run->figures, "color_max", ends.most, run->work->error));
-    return gi_colormap(run->work,
-                       run->settings[COLORMAP].given ? run->settings[COLORMAP].choice : usual,
-                       values, ends.least, ends.most, GPUIMG_U8, &t->mesh.colours);
-}
-
 static gpuimg_status colour_vertices(task *t)
 {
     gi_run *run = t->run;
+    const gi_setting *settings = run->settings;
     gi_field source = t->field;
-    if (run->settings[COLOR_BY].given)
+    if (settings[COLOR_BY].given)
         GI_TRY(place_shades(t, &source));
-    else if (source.form == GI_REAL || run->settings[COLOR].given)
+    else if (source.form == GI_REAL || settings[COLOR].given)
         return GPUIMG_OK;
     if (!t->mesh.triangles)
         return GPUIMG_OK;
 
-    gpuimg_array *values = NULL;
-    gi_discard(run->work, t->mesh.colours);
-    GI_TRY(gi_probe(run->work, &source, &t->mesh, &values));
-    GI_TRY(source.form == GI_REAL ? map_colours(t, values)
-                                  : gi_phase_colours(run->work, run->settings[SCHEME].choice,
-                                                     values, &t->mesh.colours));
-    gi_discard(run->work, values);
-    return GPUIMG_OK;
+    gi_palette palette = {
+        .scheme = settings[SCHEME].choice,
+        .map = settings[COLORMAP].given ? settings[COLORMAP].choice : GI_MAP_TO_SUIT,
+        .has_range = settings[COLOR_RANGE].given,
+        .low = settings[COLOR_RANGE].low,
+        .high = settings[COLOR_RANGE].high,
+    };
+    GI_TRY(gi_tint(run->work, &source, &palette, &t->mesh));
+    if (source.form != GI_REAL)
+        return GPUIMG_OK;
+    GI_TRY(gi_record_number(run->figures, "color_min", palette.low, run->work->error));
+    return gi_record_number(run->figures, "color_max", palette.high, run->work->error);
 }
 
 /* A surface that hides another is drawn as a veil. */

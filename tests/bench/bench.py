@@ -12,9 +12,11 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+import batches
 import denoising
 import expressions
 import files
+import growth
 import iris
 import kurtosis
 import morphology
@@ -43,6 +45,8 @@ def main() -> None:
         "surfaces": surfaces.run,
         "volumes": volumes.run,
         "compression": files.compression,
+        "batches": batches.run,
+        "growth": growth.run,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(groups)}")

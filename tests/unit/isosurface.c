@@ -387,10 +387,10 @@ static void small_refined_grid(void **state)
 {
     (void)state;
     gpuimg_host_volume v = random_volume((int[]){5, 2, 4}, GPUIMG_F32);
-    double coarse[4][2][5];
-    double deep[7][2][5];
-    double tall[7][3][5];
-    double fine[7][3][9];
+    double coarse[4][2][5] = {0};
+    double deep[7][2][5] = {0};
+    double tall[7][3][5] = {0};
+    double fine[7][3][9] = {0};
     for (size_t n = 0; n < point_count(&v); n++)
         coarse[n / 10][n / 5 % 2][n % 5] = sample_at(&v, n);
     for (int i = 0; i < 10; i++)
