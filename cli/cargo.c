@@ -23,19 +23,29 @@ gpuimg_status cargo_fetch(struct cargo *cargo, gpuimg_error *error)
     return GPUIMG_OK;
 }
 
+static gpuimg_status convert_where_it_is(struct cargo *cargo, const gpuimg_convert_params *params,
+                                         gpuimg_error *error)
+{
+    gpuimg_array *array = NULL;
+    gpuimg_image image = {0};
+    TRY(cargo->array ? gpuimg_array_convert(cargo->array, params, &array, error)
+                     : gpuimg_image_convert(&cargo->image, params, &image, error));
+    cargo_drop(cargo);
+    cargo->array = array;
+    cargo->image = image;
+    return GPUIMG_OK;
+}
+
 gpuimg_status cargo_convert(struct cargo *cargo, const gpuimg_convert_params *params,
                             gpuimg_error *error)
 {
     if (params->size == 0)
         return GPUIMG_OK;
-    gpuimg_image source = cargo->image;
-    gpuimg_image converted;
-    if (cargo->array)
-        TRY(gpuimg_array_view(cargo->array, &source, error));
-    TRY(gpuimg_image_convert(&source, params, &converted, error));
-    cargo_drop(cargo);
-    cargo->image = converted;
-    return GPUIMG_OK;
+    const gpuimg_status status = convert_where_it_is(cargo, params, error);
+    if (status != GPUIMG_ERROR_DEVICE || !gpuimg_device_lacked_memory(cargo->device))
+        return status;
+    TRY(cargo_fetch(cargo, error));
+    return convert_where_it_is(cargo, params, error);
 }
 
 /* PNG has no maxval, apart from those of grey in 1, 2 and 4 bits. */

@@ -4,6 +4,7 @@
 
 #include <gpuimg/io.h>
 #include <gpuimg/job.h>
+#include <gpuimg/parallel.h>
 
 struct cargo {
     gpuimg_array *array; /* a reference; or NULL, and then */
@@ -12,6 +13,7 @@ struct cargo {
     const gpuimg_format *format; /* that a pipe would carry it in */
     bool shows_input;            /* of the whole line */
     bool is_empty;               /* as in gpuimg_result */
+    const gpuimg_device *device; /* of the array */
 };
 
 const gpuimg_layout *cargo_layout(const struct cargo *cargo);
@@ -22,7 +24,7 @@ gpuimg_status fetch_array(const gpuimg_array *array, gpuimg_image *image, gpuimg
 /* Moves it to the host, if it is not there. */
 gpuimg_status cargo_fetch(struct cargo *cargo, gpuimg_error *error);
 
-/* Does nothing if the size of `params` is 0. */
+/* Does nothing if the size of `params` is 0. Moves it to the host if the device has no room. */
 gpuimg_status cargo_convert(struct cargo *cargo, const gpuimg_convert_params *params,
                             gpuimg_error *error);
 

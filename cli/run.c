@@ -232,7 +232,7 @@ static gpuimg_status run_step(struct run *run, struct step *step, struct cargo *
         .run = run,
         .step = step,
         .input = takes_image ? &layout : NULL,
-        .result = {.format = cargo->format, cargo->shows_input, cargo->is_empty},
+        .result = {.format = cargo->format, cargo->shows_input, cargo->is_empty, run->device},
     };
     run->reached = index_of(&stage) + 1;
     gpuimg_status status = (takes_image ? run_on_image : run_on_volume)(&stage, cargo, error);

@@ -30,6 +30,7 @@ programs = [
   'ops/harmonics.cl',
   'ops/morphology.cl',
   'parallel/compact.cl',
+  'parallel/convert.cl',
   'parallel/histogram.cl',
   'parallel/label.cl',
   'parallel/reduce.cl',

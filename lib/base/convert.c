@@ -17,17 +17,7 @@ enum {
     RUN_SAMPLES = RUN_PIXELS * 4,
 };
 
-/* (value - black) * to / from. Dividing last keeps a half exact, so that it rounds up. */
-struct scale {
-    double black, from, to;
-};
-
-struct conversion {
-    gpuimg_layout source, result;
-    struct scale colour, alpha;
-};
-
-static const struct scale unscaled = {.from = 1, .to = 1};
+static const gi_scale unscaled = {.from = 1, .to = 1};
 
 static void load(gpuimg_type type, const void *samples, size_t count, double *values)
 {
@@ -59,6 +49,7 @@ static int32_t quantise(double value, double maxval)
     return (int32_t)(positive < maxval ? positive : maxval);
 }
 
+/* Processors differ in the bits that they give a NaN, so all get the same. */
 static void store(const gpuimg_layout *layout, const double *values, size_t count, void *samples)
 {
     const double maxval = layout->maxval;
@@ -73,10 +64,11 @@ static void store(const gpuimg_layout *layout, const double *values, size_t coun
         break;
     case GPUIMG_F32:
         for (size_t i = 0; i < count; i++)
-            ((float *)samples)[i] = (float)values[i];
+            ((float *)samples)[i] = isnan(values[i]) ? NAN : (float)values[i];
         break;
     default:
-        memcpy(samples, values, count * sizeof *values);
+        for (size_t i = 0; i < count; i++)
+            ((double *)samples)[i] = isnan(values[i]) ? NAN : values[i];
     }
 }
 
@@ -86,7 +78,7 @@ static double luma(const double *rgb)
     return (299 * rgb[0] + 587 * rgb[1] + 114 * rgb[2]) / 1000;
 }
 
-static void mix_channels(const struct conversion *conversion, const double *in, size_t pixels,
+static void mix_channels(const gi_conversion *conversion, const double *in, size_t pixels,
                          double *out)
 {
     const unsigned colours_in = gi_colours(&conversion->source);
@@ -104,19 +96,19 @@ static void mix_channels(const struct conversion *conversion, const double *in, 
     }
 }
 
-static bool changes_values(struct scale scale)
+static bool changes_values(gi_scale scale)
 {
     return scale.black != 0 || scale.from != scale.to;
 }
 
-static void rescale(struct scale scale, double *values, size_t count, size_t step)
+static void rescale(gi_scale scale, double *values, size_t count, size_t step)
 {
     if (changes_values(scale))
         for (size_t i = 0; i < count; i++)
             values[i * step] = (values[i * step] - scale.black) * scale.to / scale.from;
 }
 
-static void rescale_channels(const struct conversion *conversion, double *values, size_t pixels)
+static void rescale_channels(const gi_conversion *conversion, double *values, size_t pixels)
 {
     const unsigned channels = conversion->result.channels;
     if (!gi_has_alpha(&conversion->result)) {
@@ -128,7 +120,7 @@ static void rescale_channels(const struct conversion *conversion, double *values
                 channels);
 }
 
-static void convert_row(const struct conversion *conversion, const char *in, char *out)
+static void convert_row(const gi_conversion *conversion, const char *in, char *out)
 {
     const gpuimg_layout *source = &conversion->source;
     const gpuimg_layout *result = &conversion->result;
@@ -146,20 +138,31 @@ static void convert_row(const struct conversion *conversion, const char *in, cha
     }
 }
 
-static gpuimg_status convert(const gpuimg_image *source, const struct conversion *conversion,
+bool gi_conversion_is_copy(const gi_conversion *conversion)
+{
+    return gi_same_storage(&conversion->source, &conversion->result) &&
+           conversion->source.maxval <= conversion->result.maxval &&
+           !changes_values(conversion->colour) && !changes_values(conversion->alpha);
+}
+
+static gpuimg_status check_types(const gi_conversion *conversion, gpuimg_error *error)
+{
+    if (gi_conversion_is_copy(conversion))
+        return GPUIMG_OK;
+    if (conversion->source.type == GPUIMG_C64)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "complex values cannot be converted");
+    if (conversion->result.type > GPUIMG_F64)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "cannot convert to %s samples; ask for 8-bit, 16-bit or float",
+                       gi_type_name(conversion->result.type));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status convert(const gpuimg_image *source, const gi_conversion *conversion,
                              gpuimg_image *result, gpuimg_error *error)
 {
     const gpuimg_layout *layout = &conversion->result;
-    const bool is_copy = gi_same_storage(&conversion->source, layout) &&
-                         conversion->source.maxval <= layout->maxval &&
-                         !changes_values(conversion->colour) && !changes_values(conversion->alpha);
-    if (!is_copy && conversion->source.type == GPUIMG_C64)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "complex values cannot be converted");
-    if (!is_copy && layout->type > GPUIMG_F64)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "cannot convert to %s samples; ask for 8-bit, 16-bit or float",
-                       gi_type_name(layout->type));
-
+    const bool is_copy = gi_conversion_is_copy(conversion);
     gpuimg_image made;
     GI_TRY(gpuimg_image_alloc(layout, &made, error));
     const gpuimg_status status = gi_metadata_inherit(&made, source->metadata, error);
@@ -177,13 +180,13 @@ static gpuimg_status convert(const gpuimg_image *source, const struct conversion
     return GPUIMG_OK;
 }
 
-static struct conversion plan(const gpuimg_layout *source, const gpuimg_layout *result,
-                              bool keep_values)
+static gi_conversion plan(const gpuimg_layout *source, const gpuimg_layout *result,
+                          bool keep_values)
 {
-    const struct scale full = {.from = gpuimg_full_scale(source), .to = gpuimg_full_scale(result)};
+    const gi_scale full = {.from = gpuimg_full_scale(source), .to = gpuimg_full_scale(result)};
     /* Counts and indices have no white to be scaled by. */
     const bool keep = keep_values || source->type == GPUIMG_U32 || source->type == GPUIMG_U64;
-    return (struct conversion){
+    return (gi_conversion){
         .source = gi_layout_normal(source),
         .result = gi_layout_normal(result),
         .colour = keep ? unscaled : full,
@@ -194,22 +197,21 @@ static struct conversion plan(const gpuimg_layout *source, const gpuimg_layout *
 gpuimg_status gi_image_convert_to(const gpuimg_image *source, const gpuimg_layout *layout,
                                   bool keep_values, gpuimg_image *result, gpuimg_error *error)
 {
-    const struct conversion conversion = plan(&source->layout, layout, keep_values);
+    const gi_conversion conversion = plan(&source->layout, layout, keep_values);
+    GI_TRY(check_types(&conversion, error));
     return convert(source, &conversion, result, error);
 }
 
-gpuimg_status gpuimg_image_convert(const gpuimg_image *source, const gpuimg_convert_params *params,
-                                   gpuimg_image *result, gpuimg_error *error)
+gpuimg_status gi_conversion_plan(const gpuimg_layout *source, const gpuimg_convert_params *params,
+                                 gi_conversion *conversion, gpuimg_error *error)
 {
     gpuimg_convert_params wish;
     gi_params_copy(&wish, sizeof wish, params);
-    *result = (gpuimg_image){0};
-    GI_TRY(gi_image_check(source, error));
     if (!isfinite(wish.high - wish.low))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "the range %g:%g is not finite", wish.low,
                        wish.high);
 
-    gpuimg_layout layout = source->layout;
+    gpuimg_layout layout = *source;
     if (wish.type) {
         layout.type = wish.type;
         layout.maxval = 0;
@@ -218,12 +220,22 @@ gpuimg_status gpuimg_image_convert(const gpuimg_image *source, const gpuimg_conv
         layout.channels = 1 + gi_has_alpha(&layout);
 
     const bool has_range = wish.low != wish.high;
-    struct conversion conversion = plan(&source->layout, &layout, wish.keep_values && !has_range);
+    *conversion = plan(source, &layout, wish.keep_values && !has_range);
     if (has_range)
-        conversion.colour = (struct scale){
+        conversion->colour = (gi_scale){
             .black = wish.low,
             .from = wish.high - wish.low,
             .to = gpuimg_full_scale(&layout),
         };
+    return check_types(conversion, error);
+}
+
+gpuimg_status gpuimg_image_convert(const gpuimg_image *source, const gpuimg_convert_params *params,
+                                   gpuimg_image *result, gpuimg_error *error)
+{
+    gi_conversion conversion;
+    *result = (gpuimg_image){0};
+    GI_TRY(gi_image_check(source, error));
+    GI_TRY(gi_conversion_plan(&source->layout, params, &conversion, error));
     return convert(source, &conversion, result, error);
 }

@@ -1,5 +1,6 @@
 lib_sources += files(
   'compact.c',
+  'convert.c',
   'histogram.c',
   'label.c',
   'parts.c',

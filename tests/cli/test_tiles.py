@@ -47,6 +47,7 @@ def tiled(gpuimg, line, memory):
         ("calc a*t/max(a) --sweep t=0:1 --frames 3 grey.npy -f pgm", "40K"),
         ("dilate -r 3 grey.npy + kurtosis + calc a/mean(a) + erode", "300K"),
         ("dilate -r 3 grey.npy + kurtosis -r 7", "600K"),
+        ("dilate -r 3 grey.npy --depth float + erode", "600K"),
     ],
 )
 def test_tiles_give_the_same_bytes(gpuimg, line, memory):

@@ -1,4 +1,4 @@
-/* Reductions, scan, histogram and compaction against plain loops. */
+/* Reductions, scan, histogram, compaction and conversion against plain loops. */
 #include "reference/parallel.h"
 #include "support/images.h"
 #include "support/suite.h"
@@ -239,6 +239,44 @@ static void compaction_of_all_some_and_none(void **state)
     }
 }
 
+/* The host's conversion is held to plain arithmetic in ../io. */
+static void check_conversion(const gpuimg_image *image, const gpuimg_convert_params *params)
+{
+    gpuimg_image expected;
+    gpuimg_array *result = NULL;
+    gpuimg_array *array = to_device(image);
+    assert_ok(gpuimg_image_convert(image, params, &expected, &last_error));
+    assert_ok(gpuimg_array_convert(array, params, &result, &last_error));
+    gpuimg_array_release(array);
+
+    gpuimg_image got = from_device(result);
+    assert_int_equal(got.layout.type, expected.layout.type);
+    assert_int_equal(got.layout.maxval, expected.layout.maxval);
+    assert_images_close(&got, &expected, 0, "conversion");
+    assert_memory_equal(got.data, expected.data,
+                        image_row_samples(&got) * gpuimg_type_size(got.layout.type));
+    gpuimg_image_free(&got);
+    gpuimg_image_free(&expected);
+}
+
+static void conversions_give_the_bytes_of_the_host(void **state)
+{
+    (void)state;
+    static const double oddities[] = {-NAN, INFINITY, -INFINITY, 1e-40, -0.0, 0.5 / 255, 1e30};
+    for (size_t i = 0; i < COUNT(types) * COUNT(types); i++) {
+        const gpuimg_type to = types[i / COUNT(types)];
+        gpuimg_image image = noise(sizes[i % COUNT(sizes)], types[i % COUNT(types)]);
+        const double white = gpuimg_full_scale(&image.layout);
+        for (size_t k = 0; white == 1 && k < COUNT(oddities); k++)
+            image_set(&image, k % image_row_samples(&image), 0, oddities[k]);
+        check_conversion(&image, GPUIMG_CONVERT_PARAMS(.type = to));
+        check_conversion(&image, GPUIMG_CONVERT_PARAMS(.type = to, .keep_values = true));
+        check_conversion(&image, GPUIMG_CONVERT_PARAMS(.type = to, .grey = true, .low = 0.9 * white,
+                                                       .high = 0.3 * white));
+        gpuimg_image_free(&image);
+    }
+}
+
 static void small_inputs_for_every_kernel(void **state)
 {
     (void)state;
@@ -248,6 +286,7 @@ static void small_inputs_for_every_kernel(void **state)
         check_reduce(&image, &image, (gpuimg_reduce_params){.kind = GPUIMG_REDUCE_DOT});
         check_histogram(&image, t == 1 ? 8192 : 64, true);
         check_compact(&image, 0.5, 100, true);
+        check_conversion(&image, GPUIMG_CONVERT_PARAMS(.type = types[(t + 1) % COUNT(types)]));
         gpuimg_image_free(&image);
     }
     check_scan(5003, GPUIMG_U32);
@@ -289,6 +328,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(scans_of_awkward_lengths),
         cmocka_unit_test(histograms_of_every_type_and_size),
         cmocka_unit_test(compaction_of_all_some_and_none),
+        cmocka_unit_test(conversions_give_the_bytes_of_the_host),
         cmocka_unit_test(wrong_arguments_are_refused),
     };
     return RUN_SUITE(tests, argc, argv);

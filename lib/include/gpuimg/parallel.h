@@ -1,11 +1,19 @@
 /*
- * The parallel core: reductions, scan, histogram, compaction and labelling, on arrays of any size.
- * On one device each repeats bit for bit. The caller releases the arrays that they return.
+ * The parallel core: conversion, reductions, scan, histogram, compaction and labelling, on arrays
+ * of any size. On one device each repeats bit for bit. The caller releases the arrays they return.
  */
 #ifndef GPUIMG_PARALLEL_H
 #define GPUIMG_PARALLEL_H
 
 #include <gpuimg/array.h>
+
+/*
+ * Gives the bytes that gpuimg_image_convert gives. On a device without float64, the pixels go by
+ * way of the host.
+ */
+GPUIMG_API gpuimg_status gpuimg_array_convert(gpuimg_array *source,
+                                              const gpuimg_convert_params *params,
+                                              gpuimg_array **result, gpuimg_error *error);
 
 /* Below, t is a sample, less the sample of `other` if that is given. */
 typedef enum gpuimg_reduction {
