@@ -37,6 +37,16 @@ static void spread_pocl_threads(void)
 }
 
 /*
+ * PoCL compiles a kernel once for groups of any size, which is what our cache keeps, and by default
+ * again for the size that it is launched with. Groups of one item gain nothing from that.
+ */
+static void compile_kernels_once(void)
+{
+    if (!getenv("GPUIMG_KERNEL_SHAPE"))
+        setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+}
+
+/*
  * Fresh pages cost more than most kernels, so the memory of one image should serve the next, on
  * whichever thread that is read.
  */
@@ -102,6 +112,7 @@ int main(int argc, char **argv)
 {
     plug_closed_streams();
     spread_pocl_threads();
+    compile_kernels_once();
     keep_freed_memory();
 
     /* A limit on file size is then a failed write like any other, and is cleaned up after. */

@@ -42,11 +42,11 @@ INLINE void measure_at(global const real *channels[3], global real *residual, gl
 {
     vector patch[3][3] = {0};
     vector counts = 0;
-    add_channel(channels[0], g, x, y, k, inner, 1, patch, &counts);
-    if (channels[1]) {
-        add_channel(channels[1], g, x, y, k, inner, COUNT_BASE, patch, &counts);
-        add_channel(channels[2], g, x, y, k, inner, COUNT_BASE * COUNT_BASE, patch, &counts);
-    }
+    real digit = 1;
+    ROLLED_ON_CPU
+    for (int c = 0; c < 3; c++, digit *= COUNT_BASE)
+        if (channels[c])
+            add_channel(channels[c], g, x, y, k, inner, digit, patch, &counts);
     vector sum[3], slope[3], curve[3];
     UNROLL
     for (int i = 0; i < 3; i++) {
@@ -83,6 +83,7 @@ KERNEL measure(global const real *first, global const real *second, global const
 INLINE vector window_sum(global const real *plane, grid g, int x, int y, const bool inner)
 {
     vector sum = 0;
+    ROLLED_ON_CPU
     for (int dy = -REACH; dy <= REACH; dy++) {
         vector row[2 * REACH + 1];
         read_window(plane, g, 0, x, y + dy, inner, row);

@@ -78,7 +78,7 @@ INLINE vector lanes_from(const real *line)
             middle = lanes_from(lanes);                                                           \
         }                                                                                         \
         real line[WIDTH + 2 * (reach)];                                                           \
-        UNROLL                                                                                    \
+        ROLLED_ON_CPU                                                                             \
         for (int i = -(reach); i < WIDTH + (reach); i++) {                                        \
             if (i >= 0 && i < WIDTH)                                                              \
                 line[(reach) + i] = ((const real *)&middle)[i];                                   \

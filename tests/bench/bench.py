@@ -57,8 +57,11 @@ def main() -> None:
     if unknown := set(arguments.groups) - set(groups):
         parser.error(f"no such group: {', '.join(unknown)}")
 
+    # PoCL is set up as the program does it.
     if len(os.sched_getaffinity(0)) == os.cpu_count():
-        os.environ.setdefault("POCL_AFFINITY", "1")  # as the program does
+        os.environ.setdefault("POCL_AFFINITY", "1")
+    if "GPUIMG_KERNEL_SHAPE" not in os.environ:
+        os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
     device = Device(arguments.build, arguments.device, print if arguments.trace else None)
     print(f"gpuimg on {device.name}. Median wall times; in brackets, each peer's over gpuimg's.")
     for name in arguments.groups or groups:
