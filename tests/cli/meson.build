@@ -68,21 +68,37 @@ empty_driver = shared_module(
   dependencies: dependency('OpenCL').partial_dependency(compile_args: true, includes: true),
 )
 
-test(
-  'cli',
-  python,
-  args: ['-B', '-m', 'pytest', '-p', 'no:cacheprovider', meson.current_source_dir()],
-  env: {'GPUIMG': gpuimg_program.full_path()},
-  depends: [
-    gpuimg_program,
-    probe_program,
-    request_seeds,
-    request_replay,
-    empty_driver,
-    libgpuimg.get_shared_lib(),
-    completion_scripts,
-  ],
-  suite: 'cli',
-  timeout: 1800,
-  priority: 10,
-)
+# Each part's files, and the further suites by which the sanitizers' runs choose or omit it.
+parts = {
+  'batches': [['test_batches.py', 'test_chains.py', 'test_pipeline.py'], ['threads']],
+  'server': [['test_serve.py'], ['threads']],
+  'installing': [['test_install.py'], ['install']],
+}
+the_rest = ['.']
+foreach name, part : parts
+  foreach file : part[0]
+    the_rest += '--ignore=' + file
+  endforeach
+endforeach
+
+foreach name, part : {'commands': [the_rest, []]} + parts
+  test(
+    name,
+    python,
+    args: ['-B', '-m', 'pytest', '-p', 'no:cacheprovider', part[0]],
+    workdir: meson.current_source_dir(),
+    env: {'GPUIMG': gpuimg_program.full_path()},
+    depends: [
+      gpuimg_program,
+      probe_program,
+      request_seeds,
+      request_replay,
+      empty_driver,
+      libgpuimg.get_shared_lib(),
+      completion_scripts,
+    ],
+    suite: ['cli'] + part[1],
+    timeout: 1800,
+    priority: 10,
+  )
+endforeach

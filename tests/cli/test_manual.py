@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from pictures import get
-from program import GPUIMG, PATIENCE, ROOT, Program, files
+from program import BUILD, GPUIMG, PATIENCE, ROOT, Program, files
 
 OVERVIEW = Program(GPUIMG)("help").decode()
 COMMANDS = re.findall(r"^  (\S+)", OVERVIEW.split("Commands:")[1].split("\n\n")[0], re.M)
@@ -16,9 +16,12 @@ PAGES = ["gpuimg", *(f"gpuimg-{command}" for command in COMMANDS)]
 ESCAPES = {r"\-": "-", r"\(aq": "'", r"\(dq": '"', r"\&": "", r"\e": "\\"}
 
 
-def read_page(build, name):
-    """The page's source, with its escapes undone."""
-    text = re.sub(r"\\f[BIRP]", "", (build / "man" / f"{name}.1").read_text())
+def read_page(name):
+    """The page that is built or installed with the program, with its escapes undone."""
+    folders = [folder for folder in (BUILD / "share/man/man1", BUILD / "man") if folder.exists()]
+    if not folders:
+        pytest.skip("$GPUIMG is neither installed nor in a build folder")
+    text = re.sub(r"\\f[BIRP]", "", (folders[0] / f"{name}.1").read_text())
     return re.sub("|".join(map(re.escape, ESCAPES)), lambda match: ESCAPES[match[0]], text)
 
 
@@ -45,16 +48,16 @@ def options_in_help(text):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_a_page_has_the_options_and_defaults_of_its_command(gpuimg, build, command):
+def test_a_page_has_the_options_and_defaults_of_its_command(gpuimg, command):
     own = gpuimg("help", command).decode().split("Shared options:")[0]
-    page = read_page(build, f"gpuimg-{command}")
+    page = read_page(f"gpuimg-{command}")
     assert options_in_page(page) == options_in_help(own)
     for choices in re.findall(r": ((?:\S+, )*\S+ or \S+) \(default", " ".join(own.split())):
         assert all(choice in page for choice in re.split(", | or ", choices))
 
 
-def test_the_main_page_has_the_shared_options_and_every_command(gpuimg, build):
-    page = read_page(build, "gpuimg")
+def test_the_main_page_has_the_shared_options_and_every_command(gpuimg):
+    page = read_page("gpuimg")
     shared = gpuimg("help convert").decode().split("Shared options:")[1]
     assert options_in_page(page) == options_in_help(shared)
     assert re.findall(r"^\.BR gpuimg-(\S+) \(1\)$", section(page, "COMMANDS"), re.M) == COMMANDS
@@ -70,10 +73,10 @@ def shell(*arguments):
 
 @pytest.mark.usefixtures("_installed")
 @pytest.mark.parametrize("name", PAGES)
-def test_examples(build, name, request):
+def test_examples(name, request):
     """In a copy of samples/, runs each line after "$ ". Any lines below it are its output."""
     shutil.copytree(ROOT / "samples", ".", dirs_exist_ok=True)
-    examples = section(read_page(build, name), "EXAMPLES")
+    examples = section(read_page(name), "EXAMPLES")
     if ".tif" in examples:
         request.getfixturevalue("_tiff")
     blocks = "".join(re.findall(r"^\.EX\n(.*?)^\.EE$", examples, re.M | re.S))

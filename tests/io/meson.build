@@ -28,7 +28,7 @@ foreach name, oracles : io_suites
     dependencies: [test_dep, oracles],
     link_with: fixtures,
   )
-  test(name, suite, suite: 'io', timeout: 300)
+  test(name, suite, suite: name == 'png' ? ['io', 'threads'] : 'io', timeout: 300)
 endforeach
 
 # For tests/cli/test_volume_files.py.

@@ -15,11 +15,15 @@ support = static_library(
   dependencies: test_dep,
 )
 
+listed_launches = declare_dependency(
+  link_whole: static_library('launches', '../support/launches.c', dependencies: [test_dep, opencl]),
+  link_args: '-Wl,--wrap=gi_launch',
+)
+
 oclgrind = find_program('oclgrind', required: false)
 common = ['GPUIMG_CACHE_DIR=']
 # PoCL would spend most of the run on trying to vectorise the tiles.
 quick_tiles = ['POCL_WORK_GROUP_METHOD=loops']
-
 
 # These run kernels: in both shapes, and their small cases in a simulator that finds races and
 # accesses out of bounds.
@@ -37,7 +41,12 @@ foreach name : [
   'solve_kernels',
   'solve_methods',
 ]
-  suite = executable(name, name + '.c', dependencies: test_dep, link_with: support)
+  suite = executable(
+    name,
+    name + '.c',
+    dependencies: [test_dep, listed_launches],
+    link_with: support,
+  )
   foreach shape : ['strips', 'tiles']
     environment = common + ['GPUIMG_KERNEL_SHAPE=' + shape] + (shape == 'tiles' ? quick_tiles : [])
     test(f'@name@ in @shape@', suite, env: environment, suite: 'unit', timeout: 1200)
