@@ -2,10 +2,10 @@
 
 #include "commands.h"
 #include "failure.h"
+#include "lines.h"
 #include "path.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* `*user` is the option that reads standard input, "" for an input, or NULL while nothing does. */
@@ -50,40 +50,6 @@ static gpuimg_status check_stdin(const struct request *request, const struct str
     return GPUIMG_OK;
 }
 
-static gpuimg_status add_line(struct strings *paths, const char *line, size_t length,
-                              char separator, gpuimg_error *error)
-{
-    length -= line[length - 1] == separator;
-    if (separator == '\n' && length > 0 && line[length - 1] == '\r')
-        length--;
-    if (memchr(line, '\0', length))
-        return FAIL(error, GPUIMG_ERROR_INPUT, "holds NUL bytes; add -0 if they end its names");
-    if (length > 0)
-        strings_add(paths, new_text("%.*s", (int)length, line));
-    return GPUIMG_OK;
-}
-
-static gpuimg_status read_list(const char *path, char separator, struct strings *paths,
-                               gpuimg_error *error)
-{
-    FILE *list = path_is_stdin(path) ? stdin : fopen(path, "re");
-    if (!list)
-        return SYSTEM_FAILURE(error, "open it");
-
-    char *line = NULL;
-    size_t capacity = 0;
-    ssize_t length = 0;
-    gpuimg_status status = GPUIMG_OK;
-    while (status == GPUIMG_OK && (length = getdelim(&line, &capacity, separator, list)) > 0)
-        status = add_line(paths, line, (size_t)length, separator, error);
-    if (status == GPUIMG_OK && !feof(list))
-        status = SYSTEM_FAILURE(error, "read");
-    free(line);
-    if (!path_is_stdin(path))
-        fclose(list);
-    return status;
-}
-
 static gpuimg_status gather_paths(const struct request *request, struct strings *paths,
                                   gpuimg_error *error)
 {
@@ -96,7 +62,8 @@ static gpuimg_status gather_paths(const struct request *request, struct strings 
     } else if (list) {
         TRY(check_stdin(request, paths, error));
         TRY(blame(path_input_label(list),
-                  read_list(list, request->nul_separated ? '\0' : '\n', paths, error), error));
+                  lines_read_names(list, request->nul_separated ? '\0' : '\n', paths, error),
+                  error));
     } else if (paths->count == 0) {
         if (isatty(STDIN_FILENO))
             return MISUSE(error, "no input: name a file or pipe one in; see 'gpuimg help %s'",

@@ -1,6 +1,8 @@
 #include "lines.h"
 
 #include "console.h"
+#include "failure.h"
+#include "path.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -38,4 +40,58 @@ char *lines_next(const char *option)
     free(line);
     console_restart();
     return value;
+}
+
+/* What an editor leaves around names is dropped, unless there is a file of just that name. */
+static void add_typed_names(struct strings *paths, char *line)
+{
+    if (strpbrk(line, " \t\r\xef") && access(line, F_OK) == 0) {
+        strings_add(paths, new_text("%s", line));
+        return;
+    }
+    for (char *part = NULL; (part = strsep(&line, "\r"));) {
+        const char *name = trimmed(part, strlen(part));
+        if (*name)
+            strings_add(paths, new_text("%s", name));
+    }
+}
+
+static gpuimg_status add_names(struct strings *paths, char *line, size_t length, char separator,
+                               gpuimg_error *error)
+{
+    if (separator == '\0') {
+        if (*line)
+            strings_add(paths, new_text("%s", line));
+        return GPUIMG_OK;
+    }
+    if (strspn(line, "\xfe\xff") >= 2)
+        return FAIL(error, GPUIMG_ERROR_INPUT, "is UTF-16 text; save it as UTF-8");
+    if (strlen(line) < length)
+        return FAIL(error, GPUIMG_ERROR_INPUT, "holds NUL bytes; add -0 if they end its names");
+    length -= line[length - 1] == '\n';
+    length -= length > 0 && line[length - 1] == '\r';
+    line[length] = '\0';
+    add_typed_names(paths, line);
+    return GPUIMG_OK;
+}
+
+gpuimg_status lines_read_names(const char *path, char separator, struct strings *paths,
+                               gpuimg_error *error)
+{
+    FILE *list = path_is_stdin(path) ? stdin : fopen(path, "re");
+    if (!list)
+        return SYSTEM_FAILURE(error, "open it");
+
+    char *line = NULL;
+    size_t capacity = 0;
+    ssize_t length = 0;
+    gpuimg_status status = GPUIMG_OK;
+    while (status == GPUIMG_OK && (length = getdelim(&line, &capacity, separator, list)) > 0)
+        status = add_names(paths, line, (size_t)length, separator, error);
+    if (status == GPUIMG_OK && !feof(list))
+        status = SYSTEM_FAILURE(error, "read");
+    free(line);
+    if (!path_is_stdin(path))
+        fclose(list);
+    return status;
 }

@@ -1,11 +1,19 @@
-/* The values of a live option, from standard input. */
+/* Text with one thing on each line: the values of a live option, and lists of files. */
 #ifndef CLI_LINES_H
 #define CLI_LINES_H
 
+#include "support.h"
+
+#include <gpuimg/status.h>
+
 /*
- * The next line that is not blank, without the space around it; NULL after the last. The caller
- * frees it. A terminal is prompted with the option's name.
+ * The next line of standard input that is not blank, without the space around it; NULL after the
+ * last. The caller frees it. A terminal is prompted with the option's name.
  */
 char *lines_next(const char *option);
+
+/* Adds the names in a list to `paths`. Names that end with NUL are taken just as they are. */
+gpuimg_status lines_read_names(const char *path, char separator, struct strings *paths,
+                               gpuimg_error *error);
 
 #endif

@@ -112,6 +112,24 @@ def test_files_from(gpuimg):
     assert "nothing: " in gpuimg.fails(1, "convert --files-from nothing")
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["\ufeffa\r\nb c\r\n", "a\rb c", "\n \t\na \n\tb c\t\n\n"],
+    ids=["windows", "returns", "blanks"],
+)
+def test_a_list_as_editors_save_it(gpuimg, text):
+    put("a", flat(1))
+    put("b c", flat(2))
+    assert gpuimg("convert --files-from -", stdin=text.encode()) == flat(1, 2)
+    assert "UTF-16" in gpuimg.fails(1, "convert --files-from -", stdin=text.encode("utf-16"))
+
+
+def test_a_listed_name_keeps_its_blanks_if_a_file_has_them(gpuimg):
+    put("a", flat(1))
+    put("a ", flat(2))
+    assert gpuimg("convert --files-from -", stdin=b"a \n a\n") == flat(2, 1)
+
+
 @pytest.mark.usefixtures("no_driver")
 def test_an_empty_list_is_no_work(gpuimg):
     assert gpuimg("dilate --files-from - -o out/") == b""
