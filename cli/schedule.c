@@ -27,7 +27,14 @@ void schedule_init(struct schedule *schedule, const struct plan *plan)
     };
     pins_init(&schedule->pins);
     pthread_mutex_init(&schedule->lock, NULL);
-    pthread_cond_init(&schedule->changed, NULL);
+    for (size_t i = 0; i < BELLS; i++)
+        pthread_cond_init(&schedule->bells[i], NULL);
+}
+
+/* Rung when that turn comes. */
+static pthread_cond_t *bell(struct schedule *schedule, size_t turn)
+{
+    return &schedule->bells[turn % BELLS];
 }
 
 /* How many inputs may be under way: two, until an image has shown how much memory they take. */
@@ -53,7 +60,7 @@ struct task *schedule_take(struct schedule *schedule, enum trade trade)
     if (schedule->next[trade] < schedule->plan->input_count) {
         const size_t index = schedule->next[trade]++;
         while (index >= schedule->turn + window(schedule) && !schedule->tasks[index])
-            pthread_cond_wait(&schedule->changed, &schedule->lock);
+            pthread_cond_wait(bell(schedule, index + 1 - window(schedule)), &schedule->lock);
         if (!schedule->tasks[index])
             schedule->tasks[index] = new_task(schedule, index);
         task = schedule->tasks[index];
@@ -68,8 +75,7 @@ void schedule_release(struct schedule *schedule, struct task *task, enum trade t
     if (trade == WRITING) {
         schedule->is_written[task->index] = true;
         while (schedule->turn < schedule->plan->input_count && schedule->is_written[schedule->turn])
-            schedule->turn++;
-        pthread_cond_broadcast(&schedule->changed);
+            pthread_cond_broadcast(bell(schedule, ++schedule->turn));
     }
     const bool is_last = --task->holders == 0;
     if (is_last)
@@ -87,7 +93,8 @@ void schedule_weigh(struct schedule *schedule, size_t bytes)
     pthread_mutex_lock(&schedule->lock);
     if (bytes > schedule->largest) {
         schedule->largest = bytes;
-        pthread_cond_broadcast(&schedule->changed);
+        for (size_t i = 0; i < BELLS; i++)
+            pthread_cond_broadcast(&schedule->bells[i]);
     }
     pthread_mutex_unlock(&schedule->lock);
 }
@@ -96,7 +103,7 @@ void schedule_await(struct schedule *schedule, size_t inputs)
 {
     pthread_mutex_lock(&schedule->lock);
     while (schedule->turn < inputs)
-        pthread_cond_wait(&schedule->changed, &schedule->lock);
+        pthread_cond_wait(bell(schedule, inputs), &schedule->lock);
     pthread_mutex_unlock(&schedule->lock);
 }
 

@@ -16,6 +16,11 @@ enum trade {
     TRADES,
 };
 
+/* Waking every thread for every input would keep the device's thread from the lock. */
+enum {
+    BELLS = 256
+};
+
 /* An input that is under way. */
 struct task {
     size_t index;
@@ -32,7 +37,7 @@ struct schedule {
     struct pins pins;
 
     pthread_mutex_t lock; /* guards what follows */
-    pthread_cond_t changed;
+    pthread_cond_t bells[BELLS];
     struct task **tasks; /* for each input, while it is held */
     bool *is_written;
     size_t next[TRADES];

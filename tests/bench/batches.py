@@ -32,8 +32,13 @@ class Program:
         self.folder = folder
         self.environment = {**os.environ, "GPUIMG_DEVICE": choice, "XDG_RUNTIME_DIR": str(folder)}
 
-    def __call__(self, *words: Word) -> bytes:
-        return subprocess.check_output([self.path, *words], env=self.environment)
+    def spawn(self, *words: Word) -> None:
+        """Starts any program as cheaply as a shell does; the subprocess module adds milliseconds."""
+        if os.waitpid(os.posix_spawnp(words[0], words, self.environment), 0)[1]:
+            raise SystemExit(f"{words[0]} failed")
+
+    def __call__(self, *words: Word) -> None:
+        self.spawn(self.path, *words)
 
     @contextlib.contextmanager
     def serving(self) -> Iterator[None]:
@@ -56,14 +61,14 @@ def single_calls(gpuimg: Program) -> None:
     peers = {}
     if shutil.which("vips"):
         rank: list[Word] = ["vips", "rank", source, results[2], "31", "31", str(31 * 31 - 1)]
-        peers["vips"] = median_ms(partial(subprocess.check_call, rank), 2)
+        peers["vips"] = median_ms(partial(gpuimg.spawn, *rank), 2)
     row("alone", median_ms(partial(gpuimg, *DILATE, source, "-o", results[0]), 2), peers)
     with gpuimg.serving():
         served_ms = median_ms(partial(gpuimg, *DILATE, source, "-o", results[1]), 1)
     if results[0].read_bytes() != results[1].read_bytes():
         raise SystemExit("the server's result differs")
     row("with the server", served_ms, peers)
-    row("convert, for scale", median_ms(partial(gpuimg, "convert", source, "-o", results[2])), {})
+    row("cp, for scale", median_ms(partial(gpuimg.spawn, "cp", source, results[2])), {})
 
 
 def batch(gpuimg: Program, work: str, inputs: list[Path], *options: str) -> None:
