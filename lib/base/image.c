@@ -109,15 +109,16 @@ gpuimg_status gpuimg_image_alloc(const gpuimg_layout *layout, gpuimg_image *imag
     const gpuimg_layout wanted = gi_layout_normal(layout);
     *image = (gpuimg_image){0};
     GI_TRY(gi_layout_check(&wanted, error));
-    void *pixels = gi_alloc_pages(gi_layout_bytes(&wanted));
-    if (!pixels)
+    const size_t bytes = gi_layout_bytes(&wanted);
+    void *block = gi_alloc_pages(bytes);
+    if (!block)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT, "out of memory for an image of %zux%zu",
                        wanted.width, wanted.height);
     *image = (gpuimg_image){
         .layout = wanted,
-        .data = pixels,
+        .data = gi_first_page(block, bytes),
         .stride = gi_layout_stride(&wanted),
-        .storage = pixels,
+        .storage = block,
     };
     return GPUIMG_OK;
 }

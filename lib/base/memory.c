@@ -11,19 +11,29 @@ enum {
     HUGE_PAGE = 2 << 20,
 };
 
+static size_t page_for(size_t bytes)
+{
+    return bytes >= HUGE_PAGE ? HUGE_PAGE : PAGE;
+}
+
+void *gi_first_page(void *block, size_t bytes)
+{
+    return (char *)block + -(uintptr_t)block % page_for(bytes);
+}
+
 void *gi_alloc_pages(size_t bytes)
 {
     if (bytes > SIZE_MAX / 2)
         return NULL;
-    const size_t page = bytes >= HUGE_PAGE ? HUGE_PAGE : PAGE;
+    const size_t page = page_for(bytes);
     const size_t whole = gi_round_up(gi_max(bytes, 1), page);
-    void *memory = aligned_alloc(page, whole);
+    void *block = malloc(whole + page);
 #ifdef MADV_HUGEPAGE
     /* Faulting an image in by small pages takes longer than most kernels. */
-    if (memory && page == HUGE_PAGE)
-        madvise(memory, whole, MADV_HUGEPAGE);
+    if (block && page == HUGE_PAGE)
+        madvise(gi_first_page(block, bytes), whole, MADV_HUGEPAGE);
 #endif
-    return memory;
+    return block;
 }
 
 void *gi_grow(void *items, size_t *capacity, size_t count, size_t item_size)

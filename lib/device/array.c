@@ -1,6 +1,7 @@
 #include "device/array.h"
 
 #include "base/image.h"
+#include "base/memory.h"
 #include "device/room.h"
 
 #include <stdlib.h>
@@ -94,9 +95,12 @@ gpuimg_status gpuimg_array_upload(gpuimg_device *device, const gpuimg_image *ima
 static bool can_wrap(const gpuimg_device *device, const gpuimg_image *image)
 {
     const size_t stride = gi_layout_stride(&image->layout);
+    const bool is_ours =
+        image->storage &&
+        image->data == gi_first_page(image->storage, gi_layout_bytes(&image->layout));
     return device->hardware->info.shares_memory && image->stride == stride &&
            (uintptr_t)image->data % GI_ROW_ALIGNMENT == 0 &&
-           (image->data == image->storage || gi_row_bytes(&image->layout) == stride);
+           (is_ours || gi_row_bytes(&image->layout) == stride);
 }
 
 gpuimg_status gpuimg_array_borrow(gpuimg_device *device, const gpuimg_image *image,

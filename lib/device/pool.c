@@ -26,28 +26,29 @@ static gi_buffer *take_idle(gi_pool *pool, size_t bytes)
     return buffer;
 }
 
-static void CL_CALLBACK free_pages(cl_mem memory, void *pages)
+static void CL_CALLBACK free_pages(cl_mem memory, void *block)
 {
     (void)memory;
-    free(pages);
+    free(block);
 }
 
 /* A CPU gets our own pages, which are huge where its driver's would be small. */
 static cl_int create_on_host(const gpuimg_device *device, gi_buffer *buffer)
 {
-    void *pages = gi_alloc_pages(buffer->bytes);
-    if (!pages)
+    void *block = gi_alloc_pages(buffer->bytes);
+    if (!block)
         return CL_OUT_OF_HOST_MEMORY;
+    void *pages = gi_first_page(block, buffer->bytes);
     cl_int code = CL_SUCCESS;
     buffer->memory =
         clCreateBuffer(device->context, CL_MEM_USE_HOST_PTR, buffer->bytes, pages, &code);
     if (code == CL_SUCCESS) {
-        code = clSetMemObjectDestructorCallback(buffer->memory, free_pages, pages);
+        code = clSetMemObjectDestructorCallback(buffer->memory, free_pages, block);
         if (code != CL_SUCCESS)
             clReleaseMemObject(buffer->memory);
     }
     if (code != CL_SUCCESS)
-        free(pages);
+        free(block);
     return code;
 }
 
