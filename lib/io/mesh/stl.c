@@ -27,8 +27,9 @@ static void find_normal(const float *const corners[3], float normal[3])
 
 void gi_stl_write(gi_sink *sink, const gpuimg_host_mesh *mesh)
 {
-    /* A title that began with "solid" would announce the text form. */
-    gi_sink_print(sink, "%-80s", "binary STL from gpuimg");
+    /* Readers take it for the text form if it begins with "solid", or has too few NULs. */
+    static const char title[80] = "binary STL from gpuimg";
+    sink->next = mempcpy(gi_sink_room(sink), title, sizeof title);
     gi_sink_words(sink, &(uint32_t){(uint32_t)mesh->triangle_count}, 1);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const float *corners[3];
