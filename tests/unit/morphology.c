@@ -122,12 +122,11 @@ static void small_images_of_every_type(void **state)
     }
 }
 
-/* Tiles have a kernel of their own for an element of a few points that lie on whole words. */
-static void small_crosses(void **state)
+static void small_images_in_several_passes(void **state)
 {
     (void)state;
-    for (size_t t = 0; t < COUNT(types); t++)
-        check_shape(t % 2 ? "erode" : "dilate", "cross", 1, (gpuimg_layout){37, 19, 4, types[t]});
+    check_rectangle("dilate", 1, 513, (gpuimg_layout){3, 520, 1, GPUIMG_U8});
+    check_rectangle("erode", 513, 1, (gpuimg_layout){520, 2, 1, GPUIMG_F32});
 }
 
 static void every_operation_type_and_channel_count(void **state)
@@ -336,7 +335,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_images_of_every_type),
-        cmocka_unit_test(small_crosses),
+        cmocka_unit_test(small_images_in_several_passes),
         cmocka_unit_test(every_operation_type_and_channel_count),
         cmocka_unit_test(every_shape_at_whole_and_fractional_radii),
         cmocka_unit_test(rectangles_of_every_small_side),
