@@ -61,7 +61,7 @@ static void bind_options(struct parser *parser)
 
 static bool applies(const struct parser *parser, const struct binding *binding)
 {
-    if (binding->values || binding->path)
+    if (!binding->shared)
         return true;
     const bool is_about_input = binding->shared->scope == SCOPE_INPUT;
     return binding->shared->applies(is_about_input ? parser->request->segments->command

@@ -164,10 +164,12 @@ void server_run(struct server *server, double idle_seconds)
 {
     console_explain("listening at %s", server->path);
     const double limit_ms = idle_seconds > 0 ? 1e3 * idle_seconds : INFINITY;
-    for (double left_ms = limit_ms; left_ms > 0; left_ms = limit_ms - idle_ms(server)) {
+    double left_ms = limit_ms;
+    while (left_ms > 0) {
         struct pollfd listener = {.fd = server->listener, .events = POLLIN};
         if (poll(&listener, 1, (int)fmin(left_ms + 1, LONGEST_WAIT_MS)) > 0)
             accept_client(server);
+        left_ms = limit_ms - idle_ms(server);
     }
     console_explain("idle for %g s; ending", idle_seconds);
     server_end(server, GPUIMG_OK);

@@ -39,10 +39,12 @@ static const void *block(struct wire *wire, const void *bytes, size_t size, size
 void wire_bytes(struct wire *wire, void *value, size_t size)
 {
     const void *found = block(wire, value, size, 1);
-    if (!found)
-        memset(value, 0, size);
-    else if (found != value)
+    if (wire->draft)
+        return;
+    if (found)
         memcpy(value, found, size);
+    else
+        memset(value, 0, size);
 }
 
 void wire_count(struct wire *wire, size_t *count, size_t most)

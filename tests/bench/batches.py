@@ -33,7 +33,7 @@ class Program:
         self.environment = {**os.environ, "GPUIMG_DEVICE": choice, "XDG_RUNTIME_DIR": str(folder)}
 
     def spawn(self, *words: Word) -> None:
-        """Starts any program as cheaply as a shell does; the subprocess module adds milliseconds."""
+        """Starts any program as cheaply as a shell does, which the subprocess module cannot."""
         if os.waitpid(os.posix_spawnp(words[0], words, self.environment), 0)[1]:
             raise SystemExit(f"{words[0]} failed")
 

@@ -63,6 +63,8 @@ def main() -> None:
     if "GPUIMG_KERNEL_SHAPE" not in os.environ:
         os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
     device = Device(arguments.build, arguments.device, print if arguments.trace else None)
+    # A loader may cut OCL_ICD_FILENAMES short as it reads it, and so hide a GPU from our children.
+    os.environ.update(os.environ.copy())
     print(f"gpuimg on {device.name}. Median wall times; in brackets, each peer's over gpuimg's.")
     for name in arguments.groups or groups:
         groups[name](device)

@@ -66,7 +66,10 @@ def cost(device: Device, words: str, pixels: float, image: Pixels | None) -> tup
         times = []
         for _ in range(3):
             subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
-            times.append(json.loads((folder / "report").read_text())["compute_ms"])
+            report = json.loads((folder / "report").read_text())
+            if report["device"] != device.name:
+                raise SystemExit(f"the program ran on {report['device']}")
+            times.append(report["compute_ms"])
         return min(times), int((folder / "peak").read_text()) / 1e3
 
 

@@ -1,4 +1,7 @@
-/* Files of images, volumes and meshes. See gpuimg-formats(5). Messages name the cause; the caller adds the file's name. */
+/*
+ * Files of images, volumes and meshes. See gpuimg-formats(5). Messages name the cause; the caller
+ * adds the file's name.
+ */
 #ifndef GPUIMG_IO_H
 #define GPUIMG_IO_H
 
