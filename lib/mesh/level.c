@@ -45,11 +45,12 @@ gpuimg_status gi_field_range(gi_work *work, const gi_field *field, gi_range *ran
     return GPUIMG_OK;
 }
 
-static gpuimg_status weigh(gi_work *work, const gi_field *field, scales at, double weights[MARKS])
+static gpuimg_status weigh(gi_work *work, const gi_field *field, const scales *at,
+                           double weights[MARKS])
 {
     survey s;
     GI_TRY(begin(work, field, MARKS, &s));
-    GI_TRY(GI_LAUNCH(work, s.program, "weigh", s.groups, GI_FIELD_ARGUMENTS(field), GI_STRUCT(at),
+    GI_TRY(GI_LAUNCH(work, s.program, "weigh", s.groups, GI_FIELD_ARGUMENTS(field), GI_STRUCT(*at),
                      GI_ARRAY(s.parts)));
     return gi_combine_parts(work, s.parts, MARKS, GI_COMBINE_SUM, weights);
 }
@@ -81,7 +82,7 @@ gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range 
         for (uint32_t i = 0; i < MARKS; i++)
             at.marks[i] = shift == 28 && i >= 8 ? INFINITY : float_with_bits(bits | i << shift);
         double weights[MARKS];
-        GI_TRY(weigh(work, field, at, weights));
+        GI_TRY(weigh(work, field, &at, weights));
         if (shift == 28)
             wanted = share * weights[0];
         uint32_t found = 0;
@@ -126,7 +127,7 @@ gpuimg_status gi_level_dividing(gi_work *work, const gi_field *field, gi_range r
         double totals[2][MARKS];
         for (int power = 0; power < 2; power++) {
             at.power = (float)power;
-            GI_TRY(weigh(work, field, at, totals[power]));
+            GI_TRY(weigh(work, field, &at, totals[power]));
         }
         double middle = 0;
         const int best = best_cut(totals[0], totals[1], &middle);

@@ -418,7 +418,7 @@ static void a_mesh_beyond_32_bits_is_refused(void **state)
     gpuimg_host_volume v = random_volume((int[]){256, 256, 256}, GPUIMG_U8);
     char levels[512] = "100";
     for (int i = 101; i < 150; i++)
-        snprintf(levels + strlen(levels), 5, ",%d", i);
+        snprintf(levels + strlen(levels), sizeof levels - strlen(levels), ",%d", i);
     gpuimg_job *job = job_from("isosurface level=%s", levels);
     assert_refused(mesh_from(job, &v).status, GPUIMG_ERROR_INPUT, "too many for 32-bit indices");
     gpuimg_job_destroy(job);
