@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import re
 import select
 import shlex
 import shutil
@@ -18,6 +19,9 @@ _NAMED = os.environ.get("GPUIMG", str(ROOT / "build/cli/gpuimg"))
 GPUIMG = Path(shutil.which(_NAMED) or _NAMED).resolve()
 BUILD = GPUIMG.parents[1]
 DATA = os.environ.get("GPUIMG_TEST_DATA") and Path(os.environ["GPUIMG_TEST_DATA"]).resolve()
+
+# A sanitizer's own books grow with the work, so then a process's memory says nothing of gpuimg's.
+IS_SANITIZED = bool(re.search(rb"__[at]san_init", GPUIMG.read_bytes()))
 
 # Only there to turn a hang into a failure.
 PATIENCE = 300
