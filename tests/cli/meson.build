@@ -74,7 +74,7 @@ parts = {
   'server': [['test_serve.py'], ['threads']],
   'installing': [['test_install.py'], ['install']],
 }
-the_rest = ['.']
+the_rest = ['.', '--ignore=test_faults.py'] # which ../faults runs
 foreach name, part : parts
   foreach file : part[0]
     the_rest += '--ignore=' + file

@@ -23,7 +23,7 @@ enum {
     MOST_PLACES = 1 << 15,
 };
 
-/* It holds no pointer, so it can live in a file; test_program.py knows it up to `call`. */
+/* It holds no pointer, so it can live in a file; ../cli/test_faults.py knows it up to `call`. */
 typedef struct campaign {
     uint32_t kind;
     uint32_t lasts;   /* after the first failure, every call of that kind fails */

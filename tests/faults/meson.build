@@ -51,8 +51,8 @@ foreach kind : ['memory', 'device', 'disk']
   test(
     f'program, @kind@',
     python,
-    args: ['-B', '-m', 'pytest', '-p', 'no:cacheprovider', '-p', 'conftest', '-k', kind + '-', files('test_program.py')],
-    env: {'GPUIMG': gpuimg_program.full_path(), 'PYTHONPATH': meson.project_source_root() / 'tests/cli'},
+    args: ['-B', '-m', 'pytest', '-p', 'no:cacheprovider', '-k', kind + '-', files('../cli/test_faults.py')],
+    env: {'GPUIMG': gpuimg_program.full_path()},
     depends: faulty_program,
     suite: 'faults',
     timeout: 1200,

@@ -19,7 +19,7 @@ KINDS = {"memory": 0, "device": 1, "disk": 2}
 STATUSES = {"memory": {1, 3}, "device": {3}, "disk": {1}}
 CAUSES = {"memory": b"memory|temporarily unavailable", "device": b"", "disk": b"No space left"}
 
-# Two of these are the injector's own. The other programs of this folder look further.
+# Two of these are the injector's own. The programs of ../faults look further.
 CALLERS = 5
 HEAD = struct.Struct("4I")
 
@@ -37,7 +37,7 @@ LINES = [
 
 
 class Campaign:
-    """See inject.h."""
+    """See ../faults/inject.h."""
 
     def __init__(self, folder, kind, lasts):
         self.kind = kind
