@@ -92,14 +92,10 @@ bool gi_same_grid(const gi_field *a, const gi_field *b)
     return memcmp(a->grid.size, b->grid.size, sizeof a->grid.size) == 0;
 }
 
-size_t gi_field_rows(const gi_field *field)
-{
-    return gpuimg_array_layout(field->samples)->height;
-}
-
 size_t gi_field_pieces(const gi_field *field, size_t points)
 {
-    return gi_field_rows(field) * gi_divide_up((size_t)field->grid.size[0], points);
+    const size_t rows = gpuimg_array_layout(field->samples)->height;
+    return rows * gi_divide_up((size_t)field->grid.size[0], points);
 }
 
 gpuimg_status gi_field_program(gi_work *work, const gi_field *field, const gi_source *source,

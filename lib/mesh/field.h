@@ -56,8 +56,6 @@ void gi_field_join(gi_field *field, gi_field_form form, const gi_field *second);
 
 bool gi_same_grid(const gi_field *a, const gi_field *b);
 
-size_t gi_field_rows(const gi_field *field);
-
 /* How many pieces of so many points the rows make, each row beginning a new one. */
 size_t gi_field_pieces(const gi_field *field, size_t points);
 

@@ -43,7 +43,7 @@ typedef struct stage {
     size_t margin; /* of the relief, on every side */
 } stage;
 
-gpuimg_layout gi_picture_layout(const gi_camera *camera, gi_backdrop backdrop, gpuimg_type type)
+static gpuimg_layout picture_layout(const gi_camera *camera, gi_backdrop backdrop, gpuimg_type type)
 {
     return (gpuimg_layout){camera->width, camera->height, backdrop.is_transparent ? 4 : 3, type};
 }
@@ -212,7 +212,7 @@ static gpuimg_status render(stage *s, const gi_scene *scene, const gi_camera *ca
 gpuimg_status gi_render(gi_work *work, const gi_scene *scene, const gi_camera *camera,
                         gi_backdrop backdrop, gpuimg_type type, gpuimg_array **picture)
 {
-    const gpuimg_layout layout = gi_picture_layout(camera, backdrop, type);
+    const gpuimg_layout layout = picture_layout(camera, backdrop, type);
     GI_TRY(gi_array(work, &layout, picture));
     stage s = {{work->device, work->error}};
     return gi_work_end(&s.work, render(&s, scene, camera, backdrop, *picture));

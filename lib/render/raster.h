@@ -9,9 +9,7 @@ typedef struct gi_backdrop {
     bool is_transparent;
 } gi_backdrop;
 
-/* RGB, or RGB and alpha on a transparent backdrop. */
-gpuimg_layout gi_picture_layout(const gi_camera *camera, gi_backdrop backdrop, gpuimg_type type);
-
+/* The picture is RGB, or RGB and alpha on a transparent backdrop. */
 gpuimg_status gi_render(gi_work *work, const gi_scene *scene, const gi_camera *camera,
                         gi_backdrop backdrop, gpuimg_type type, gpuimg_array **picture);
 
