@@ -94,6 +94,7 @@ foreach name, part : {'commands': [the_rest, []]} + parts
       request_seeds,
       request_replay,
       empty_driver,
+      write_mesh,
       libgpuimg.get_shared_lib(),
       completion_scripts,
     ],

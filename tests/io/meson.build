@@ -32,4 +32,4 @@ foreach name, oracles : io_suites
 endforeach
 
 # For tests/cli/test_volume_files.py.
-executable('write_mesh', 'write_mesh.c', dependencies: gpuimg_dep)
+write_mesh = executable('write_mesh', 'write_mesh.c', dependencies: gpuimg_dep)
