@@ -1,6 +1,6 @@
 /*
- * Removes unfinished files when a signal ends the program. Few need it: where the file system
- * allows, they have no name.
+ * Removes unfinished files when a signal or a lack of memory ends the program. Few need it: where
+ * the file system allows, they have no name.
  */
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
@@ -13,5 +13,12 @@ struct interrupt_guard {
 
 /* Guards a copy of `path` in place of the last one; NULL guards nothing. */
 void interrupt_guard_set(struct interrupt_guard *guard, const char *path);
+
+/* These enclose the making of a file and the setting of its guard. */
+void interrupt_hold(void);
+void interrupt_release(void);
+
+/* Removes every guarded file, and lets no other be made. The program must then end. */
+void interrupt_clean_up(void);
 
 #endif

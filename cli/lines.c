@@ -23,7 +23,7 @@ static char *trimmed(char *line, size_t length)
     return line + strspn(line, " \t");
 }
 
-char *lines_next(const char *option)
+gpuimg_status lines_next(const char *option, char **result, gpuimg_error *error)
 {
     char *line = NULL;
     char *value = NULL;
@@ -35,11 +35,13 @@ char *lines_next(const char *option)
         const char *text = length < 0 ? "" : trimmed(line, (size_t)length);
         value = *text ? new_text("%s", text) : NULL;
     }
+    const gpuimg_status status = value || feof(stdin) ? GPUIMG_OK : SYSTEM_FAILURE(error, "read");
     if (!value && isatty(STDIN_FILENO))
         console_prompt(NULL);
     free(line);
     console_restart();
-    return value;
+    *result = value;
+    return blame("standard input", status, error);
 }
 
 /* What an editor leaves around names is dropped, unless there is a file of just that name. */

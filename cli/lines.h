@@ -10,7 +10,7 @@
  * The next line of standard input that is not blank, without the space around it; NULL after the
  * last. The caller frees it. A terminal is prompted with the option's name.
  */
-char *lines_next(const char *option);
+gpuimg_status lines_next(const char *option, char **result, gpuimg_error *error);
 
 /* Adds the names in a list to `paths`. Names that end with NUL are taken just as they are. */
 gpuimg_status lines_read_names(const char *path, char separator, struct strings *paths,

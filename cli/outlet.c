@@ -69,9 +69,12 @@ static gpuimg_status open_writer(struct outlet *outlet, gpuimg_type type,
     if (path_is_stdout(route->template))
         return gpuimg_writer_open_fd(STDOUT_FILENO, params, &outlet->writer, error);
     TRY(make_folders(outlet, error));
-    TRY(gpuimg_writer_open(outlet->path, params, &outlet->writer, error));
-    interrupt_guard_set(&outlet->unfinished, gpuimg_writer_temporary_path(outlet->writer));
-    return GPUIMG_OK;
+    interrupt_hold();
+    const gpuimg_status status = gpuimg_writer_open(outlet->path, params, &outlet->writer, error);
+    if (status == GPUIMG_OK)
+        interrupt_guard_set(&outlet->unfinished, gpuimg_writer_temporary_path(outlet->writer));
+    interrupt_release();
+    return status;
 }
 
 static gpuimg_status ready_writer(struct outlet *outlet, gpuimg_type type,

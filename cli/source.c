@@ -98,10 +98,14 @@ static struct parcel *read_parcel(struct source *source)
 static bool give_for_lines(const struct plan *plan, struct task *task, struct parcel *parcel)
 {
     const struct frame frame = parcel->frame;
-    char *line = NULL;
-    while (queue_await_demand(&task->frames) && queue_await_demand(&task->results) &&
-           (line = lines_next(plan->live->name))) {
-        parcel->order.live_value = line;
+    while (queue_await_demand(&task->frames) && queue_await_demand(&task->results)) {
+        if (lines_next(plan->live->name, &parcel->order.live_value, &parcel->frame.error) !=
+            GPUIMG_OK) {
+            queue_give(&task->frames, parcel);
+            return false;
+        }
+        if (!parcel->order.live_value)
+            break;
         queue_give(&task->frames, parcel);
         parcel = parcel_new();
         parcel->frame = (struct frame){frame.number, frame.width, frame.height, frame.format};

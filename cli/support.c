@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "interrupt.h"
+
 #include <gpuimg/status.h>
 
 #include <errno.h>
@@ -16,6 +18,7 @@ static void *or_exit(void *memory)
     if (memory)
         return memory;
     fputs("gpuimg: out of memory\n", stderr);
+    interrupt_clean_up();
     _Exit(GPUIMG_ERROR_INPUT);
 }
 

@@ -48,13 +48,12 @@ gpuimg_status server_open(struct server *server, const struct request *request, 
     pthread_mutex_init(&server->lock, NULL);
     pthread_cond_init(&server->changed, NULL);
     TRY(address_listen(&server->listener, error));
+    interrupt_guard_set(&server->socket_file, server->path);
     const struct observer observer = {pass_log, pass_compiling, server};
     const gpuimg_status status =
         devices_open(choice, request->device_memory, &observer, &server->device, error);
     if (status != GPUIMG_OK)
         unlink(server->path);
-    else
-        interrupt_guard_set(&server->socket_file, server->path);
     server->last_work_ms = now_ms();
     return status;
 }

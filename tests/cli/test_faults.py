@@ -76,7 +76,7 @@ def faulty(build):
 def outcome(program, line, **options):
     """The ended process, and the files that it made."""
     os.mkdir("out")
-    result = program.attempt(line, stdin=b"1\n1.5\n", **options)
+    result = program.attempt(line, stdin=b"1\n1\n", **options)
     made = {name: get(name) for name in files() if name.startswith("out/")}
     shutil.rmtree("out")
     if "out/report" in made:
@@ -134,6 +134,7 @@ def test_a_client(campaign, faulty):
     with serving(faulty):
         exhaust(campaign, faulty, CHAIN)
         assert status(faulty)["runs"] > 0
+        faulty("serve --stop")
 
 
 def test_a_server(campaign, faulty):
