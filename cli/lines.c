@@ -47,10 +47,13 @@ gpuimg_status lines_next(const char *option, char **result, gpuimg_error *error)
 /* What an editor leaves around names is dropped, unless there is a file of just that name. */
 static void add_typed_names(struct strings *paths, char *line)
 {
-    if (strpbrk(line, " \t\r\xef") && access(line, F_OK) == 0) {
-        strings_add(paths, new_text("%s", line));
+    char *whole = new_text("%s", line);
+    const bool is_bare = !strchr(whole, '\r') && equal(trimmed(line, strlen(line)), whole);
+    if (*whole && (is_bare || access(whole, F_OK) == 0)) {
+        strings_add(paths, whole);
         return;
     }
+    free(whole);
     for (char *part = NULL; (part = strsep(&line, "\r"));) {
         const char *name = trimmed(part, strlen(part));
         if (*name)
