@@ -20,7 +20,7 @@ GPUIMG = Path(shutil.which(_NAMED) or _NAMED).resolve()
 BUILD = GPUIMG.parents[1]
 DATA = os.environ.get("GPUIMG_TEST_DATA") and Path(os.environ["GPUIMG_TEST_DATA"]).resolve()
 
-# A sanitizer's own books grow with the work, so then a process's memory says nothing of gpuimg's.
+# A sanitizer's own books grow by a megabyte or more, which hides any smaller growth of gpuimg's.
 IS_SANITIZED = bool(re.search(rb"__[at]san_init", GPUIMG.read_bytes()))
 
 # Only there to turn a hang into a failure.

@@ -6,7 +6,7 @@ import signal
 import numpy as np
 import pytest
 from pictures import PNG_MAGIC, flat, get, noise, png, pnm, put, read_png
-from program import IS_SANITIZED, PATIENCE, exchange, files, json_lines, members, memory_of
+from program import PATIENCE, exchange, files, json_lines, members, memory_of
 
 
 @pytest.fixture
@@ -243,7 +243,10 @@ def test_a_signal_leaves_no_unfinished_file(probe, number):
     assert files() == []
 
 
-def test_memory_does_not_grow_with_a_stream(gpuimg):
+def test_memory_does_not_grow_with_a_stream(gpuimg, monkeypatch):
+    # AddressSanitizer would otherwise hold on to what is freed.
+    monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=0", prepend=":")
+
     def memory_after(images):
         for _ in range(images):
             exchange(process, image, lambda answer: answer.endswith(b"\n"))
@@ -252,7 +255,7 @@ def test_memory_does_not_grow_with_a_stream(gpuimg):
     image = pnm(noise((1000, 1000)))
     with gpuimg.start("dilate -o /dev/null --report -") as process:
         early = memory_after(20)
-        assert memory_after(200) - early < 20 * len(image) or IS_SANITIZED
+        assert memory_after(200) - early < 20 * len(image)
 
 
 def test_report(gpuimg):

@@ -14,17 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pictures import flat, get, noise, pnm, put
-from program import (
-    IS_SANITIZED,
-    PATIENCE,
-    ROOT,
-    Program,
-    exchange,
-    files,
-    json_lines,
-    members,
-    memory_of,
-)
+from program import PATIENCE, ROOT, Program, exchange, files, json_lines, members, memory_of
 
 NOBODY = 65534
 
@@ -293,7 +283,8 @@ def test_requests_are_checked_as_the_command_line_is(build):
     assert result.returncode == 0, result.stderr.decode()
 
 
-def test_two_thousand_calls_leave_memory_and_files_flat(gpuimg):
+def test_two_thousand_calls_leave_memory_and_files_flat(gpuimg, monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=0", prepend=":")
     put("a.pgm", pnm(noise((200, 200))))
 
     def memory_after(calls):
@@ -307,7 +298,7 @@ def test_two_thousand_calls_leave_memory_and_files_flat(gpuimg):
     with serving(gpuimg) as server:
         most = len(handles(server))
         early = memory_after(400)
-        assert memory_after(1600) - early < 8 << 20 or IS_SANITIZED
+        assert memory_after(1600) - early < 8 << 20
         assert status(gpuimg)["runs"] == 2000
     assert {get(f"out/{name}") for name in os.listdir("out")} == {gpuimg("dilate a.pgm")}
 
