@@ -35,6 +35,10 @@ enum {
     RUN_WINDOW_BITS = 2,
 };
 
+enum {
+    OPENING_BYTES = 16,
+};
+
 struct gi_deflater {
     struct isal_zstream stream;
     _Alignas(16) uint8_t workspace[ISAL_DEF_LVL1_DEFAULT];
@@ -50,22 +54,33 @@ uint32_t gi_adler32(uint32_t adler, const uint8_t *bytes, size_t size)
     return isal_adler32(adler, bytes, size);
 }
 
+/*
+ * When ISA-L's main loop meets the first byte of a stream, it hashes the stream's address in place
+ * of the data, and its output then differs from run to run. An opening too short for that loop is
+ * therefore flushed on its own.
+ */
 static size_t deflate_by_isal(gi_deflater *deflater, gi_search search, const uint8_t *bytes,
                               size_t size, bool is_last, uint8_t *packed)
 {
     struct isal_zstream *stream = &deflater->stream;
-    isal_deflate_stateless_init(stream);
+    isal_deflate_init(stream);
     stream->level = 1;
     stream->level_buf = deflater->workspace;
     stream->level_buf_size = sizeof deflater->workspace;
     stream->hist_bits = search == GI_SEARCH_RUNS ? RUN_WINDOW_BITS : ISAL_DEF_MAX_HIST_BITS;
-    stream->flush = is_last ? NO_FLUSH : FULL_FLUSH;
-    stream->end_of_stream = is_last;
     stream->next_in = (uint8_t *)bytes;
-    stream->avail_in = (uint32_t)size;
     stream->next_out = packed;
     stream->avail_out = (uint32_t)gi_deflate_bound(size);
-    return isal_deflate_stateless(stream) == COMP_OK ? stream->total_out : 0;
+    if (size > ISAL_LOOK_AHEAD) {
+        stream->avail_in = OPENING_BYTES;
+        stream->flush = SYNC_FLUSH;
+        if (isal_deflate(stream) != COMP_OK)
+            return 0;
+    }
+    stream->avail_in = (uint32_t)size - stream->total_in;
+    stream->flush = is_last ? NO_FLUSH : SYNC_FLUSH;
+    stream->end_of_stream = is_last;
+    return isal_deflate(stream) == COMP_OK && stream->avail_out > 0 ? stream->total_out : 0;
 }
 
 #else

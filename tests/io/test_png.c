@@ -2,6 +2,7 @@
 #include "fixtures.h"
 
 #include "io/bytes.h"
+#include "io/deflate.h"
 
 #include <glob.h>
 #include <math.h>
@@ -265,6 +266,41 @@ TEST(the_bytes_do_not_depend_on_the_threads)
     gpuimg_image_free(&image);
 }
 
+TEST(the_bytes_do_not_depend_on_where_the_deflater_lies)
+{
+    /* A repeat that begins inside a run is sought in a part of the hash table that is empty. */
+    static const char pattern[] = "aaaaaaaaaabcaabcaabc";
+    static uint8_t bytes[1 << 16];
+    uint64_t seed = 1;
+    uint32_t letters = 0;
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        const size_t at = i % strlen(pattern);
+        letters = at == 0 ? random_next(&seed) : letters;
+        bytes[i] = (uint8_t)(letters >> 8 * (pattern[at] - 'a'));
+    }
+
+    gi_deflater *deflaters[128];
+    for (size_t i = 0; i < GI_COUNT(deflaters); i++)
+        deflaters[i] = gi_deflater_create();
+    uint8_t *first = malloc(gi_deflate_bound(sizeof bytes));
+    uint8_t *other = malloc(gi_deflate_bound(sizeof bytes));
+    for (gi_method method = {GI_SEARCH_RUNS, 1}; method.search <= GI_SEARCH_REPEATS;
+         method.search++) {
+        const size_t size =
+            gi_deflate_piece(deflaters[0], method, bytes, sizeof bytes, true, first);
+        assert_true(size > 0);
+        for (size_t i = 1; i < GI_COUNT(deflaters); i++) {
+            assert_int_equal(
+                gi_deflate_piece(deflaters[i], method, bytes, sizeof bytes, true, other), size);
+            assert_memory_equal(first, other, size);
+        }
+    }
+    free(first);
+    free(other);
+    for (size_t i = 0; i < GI_COUNT(deflaters); i++)
+        gi_deflater_destroy(deflaters[i]);
+}
+
 TEST(metadata_survives)
 {
     gpuimg_image image = random_image(LAYOUT(3, 2, 3, GPUIMG_U8), 1);
@@ -406,6 +442,7 @@ int main(void)
         cmocka_unit_test(written_files_are_valid_and_near_libpngs_size),
         cmocka_unit_test(higher_compression_gives_smaller_valid_files),
         cmocka_unit_test(the_bytes_do_not_depend_on_the_threads),
+        cmocka_unit_test(the_bytes_do_not_depend_on_where_the_deflater_lies),
         cmocka_unit_test(metadata_survives),
         cmocka_unit_test(both_decoders_judge_a_stream_alike),
         cmocka_unit_test(any_changed_byte_is_noticed),
