@@ -11,7 +11,6 @@ lib_sources += files(
   'bmp.c',
   'deflate.c',
   'deflate_thorough.c',
-  'description.c',
   'exif.c',
   'formats.c',
   'grid.c',
@@ -28,12 +27,12 @@ lib_sources += files(
   'npy.c',
   'orient.c',
   'output.c',
-  'png.c',
-  'png_decode.c',
-  'png_encode.c',
-  'png_filter.c',
-  'png_pack.c',
-  'png_recipe.c',
+  'png/decode.c',
+  'png/encode.c',
+  'png/filter.c',
+  'png/pack.c',
+  'png/png.c',
+  'png/recipe.c',
   'pnm.c',
   'raster.c',
   'reader.c',
@@ -41,24 +40,8 @@ lib_sources += files(
   'source.c',
   'stb.c',
   'text.c',
-  'volume/calibration.c',
-  'volume/cube.c',
-  'volume/folder.c',
-  'volume/lattice.c',
-  'volume/nrrd.c',
-  'volume/nrrd_axes.c',
-  'volume/nrrd_header.c',
-  'volume/scan.c',
-  'volume/stack.c',
-  'volume/volume.c',
   'writer.c',
 )
 
-libtiff = dependency('libtiff-4', required: get_option('tiff'))
-lib_arguments += '-DGI_HAVE_TIFF=@0@'.format(libtiff.found().to_int())
-if libtiff.found()
-  has_options = cc.has_function('TIFFOpenOptionsAlloc', dependencies: libtiff)
-  lib_arguments += '-DGI_HAVE_TIFF_OPTIONS=@0@'.format(has_options.to_int())
-  lib_dependencies += libtiff
-  lib_sources += files('tiff_file.c', 'tiff_read.c', 'tiff_tags.c', 'tiff_write.c')
-endif
+subdir('tiff')
+subdir('volume')

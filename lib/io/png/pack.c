@@ -1,4 +1,4 @@
-#include "io/png_pack.h"
+#include "io/png/pack.h"
 
 #include "base/image.h"
 #include "base/size.h"

@@ -2,7 +2,7 @@
  * A fast compressor comes close to a thorough one only when the filter and the search suit the
  * picture, so a few of each are first tried on a sample of its rows.
  */
-#include "io/png_pack.h"
+#include "io/png/pack.h"
 
 #include "base/size.h"
 

@@ -3,8 +3,8 @@
 #include "base/metadata.h"
 #include "io/bytes.h"
 #include "io/formats.h"
-#include "io/png_filter.h"
-#include "io/png_pixels.h"
+#include "io/png/filter.h"
+#include "io/png/pixels.h"
 
 #include <png.h>
 #include <stdio.h>

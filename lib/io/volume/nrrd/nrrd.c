@@ -2,7 +2,7 @@
 #include "base/size.h"
 #include "io/bytes.h"
 #include "io/gzip.h"
-#include "io/volume/nrrd_header.h"
+#include "io/volume/nrrd/header.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,4 +1,4 @@
-#include "io/volume/nrrd_header.h"
+#include "io/volume/nrrd/header.h"
 
 #include "base/decimal.h"
 #include "base/size.h"

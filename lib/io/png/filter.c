@@ -9,7 +9,7 @@
  * So slanted tiles are transposed, restored a column at a time, and transposed back. The cost is
  * the same for every filter, and for any mixture of them.
  */
-#include "io/png_filter.h"
+#include "io/png/filter.h"
 
 #include <string.h>
 

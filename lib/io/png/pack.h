@@ -3,8 +3,8 @@
 #define GI_IO_PNG_PACK_H
 
 #include "io/deflate.h"
-#include "io/png_filter.h"
-#include "io/png_pixels.h"
+#include "io/png/filter.h"
+#include "io/png/pixels.h"
 
 enum {
     GI_PNG_BAND_SIZE = 256 << 10,

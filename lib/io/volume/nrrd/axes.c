@@ -2,7 +2,7 @@
 #include "base/decimal.h"
 #include "io/bytes.h"
 #include "io/volume/calibration.h"
-#include "io/volume/nrrd_header.h"
+#include "io/volume/nrrd/header.h"
 
 #include <math.h>
 #include <string.h>

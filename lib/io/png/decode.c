@@ -1,11 +1,11 @@
 /* Reads the pixel stream of the common kinds of PNG, with every check that libpng makes. */
-#include "io/png_pixels.h"
+#include "io/png/pixels.h"
 
 #include "base/image.h"
 #include "base/size.h"
 #include "io/bytes.h"
 #include "io/deflate.h"
-#include "io/png_filter.h"
+#include "io/png/filter.h"
 
 #include <stdlib.h>
 #include <string.h>

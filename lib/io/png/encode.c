@@ -2,11 +2,11 @@
  * Writes a PNG's pixel stream. Bands of rows are filtered and deflated on their own, by any thread,
  * and each becomes one IDAT chunk.
  */
-#include "io/png_pixels.h"
+#include "io/png/pixels.h"
 
 #include "base/size.h"
 #include "io/bytes.h"
-#include "io/png_pack.h"
+#include "io/png/pack.h"
 
 #include <pthread.h>
 #include <sched.h>

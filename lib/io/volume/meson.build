@@ -1,0 +1,11 @@
+lib_sources += files(
+  'calibration.c',
+  'cube.c',
+  'folder.c',
+  'lattice.c',
+  'scan.c',
+  'stack.c',
+  'volume.c',
+)
+
+subdir('nrrd')
