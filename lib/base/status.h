@@ -1,4 +1,4 @@
-/* Reporting failure from inside the library. */
+/* Reporting failures and warnings from inside the library. */
 #ifndef GI_BASE_STATUS_H
 #define GI_BASE_STATUS_H
 
@@ -14,6 +14,9 @@ GI_PRINTF(3) void gi_describe(gpuimg_error *error, gpuimg_status status, const c
 #define GI_FAIL(error, status, ...) (gi_describe(error, status, __VA_ARGS__), (status))
 
 #define GI_NO_MEMORY(error) GI_FAIL(error, GPUIMG_ERROR_INPUT, "out of memory")
+
+/* Gives the handler a warning: the cause, then the remedy. `handler` may be NULL. */
+GI_PRINTF(2) void gi_warn(const gpuimg_warning_handler *handler, const char *format, ...);
 
 /* Returns from the calling function if `call` fails. */
 #define GI_TRY(call)                           \

@@ -189,6 +189,11 @@ void gpuimg_job_prefer_mesh(gpuimg_job *job, bool mesh)
     job->prefers_mesh = mesh;
 }
 
+void gpuimg_job_set_warning_handler(gpuimg_job *job, gpuimg_warning_handler handler)
+{
+    job->warnings = handler;
+}
+
 gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error)
 {
     const struct gpuimg_methods *methods = job->operation->methods;

@@ -12,6 +12,7 @@ struct gpuimg_job {
     gpuimg_type preferred;
     double low, high;
     bool prefers_mesh;
+    gpuimg_warning_handler warnings;
     bool is_checked;
     void *parsed;
     gi_excerpt excerpt;

@@ -29,6 +29,8 @@ typedef struct gi_run {
     gpuimg_job *job;
     const void *parsed; /* what parse made */
 
+    const gpuimg_warning_handler *warnings; /* for gi_warn */
+
     /* For an operation that tiles: see ops/tiles.h. */
     const struct gi_tiling *tiling; /* NULL if the whole input is on the device */
     size_t left, top;               /* where `input` lies within the whole */

@@ -22,6 +22,7 @@ static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
         .learned = &job->learned,
         .job = job,
         .parsed = job->parsed,
+        .warnings = &job->warnings,
     };
 }
 

@@ -48,6 +48,9 @@ GPUIMG_API void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high
 /* Chooses between the mesh and its picture, for an output that may be either. */
 GPUIMG_API void gpuimg_job_prefer_mesh(gpuimg_job *job, bool mesh);
 
+/* Says who receives the warnings of the job's runs. By default they are dropped. */
+GPUIMG_API void gpuimg_job_set_warning_handler(gpuimg_job *job, gpuimg_warning_handler handler);
+
 /* Checks the options against each other, and the side inputs. Running does this too. */
 GPUIMG_API gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error);
 

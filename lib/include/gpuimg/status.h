@@ -1,4 +1,4 @@
-/* How calls report failure, and the library's version. */
+/* How calls report failures and warnings, and the library's version. */
 #ifndef GPUIMG_STATUS_H
 #define GPUIMG_STATUS_H
 
@@ -22,6 +22,17 @@ typedef struct gpuimg_error {
     gpuimg_status status;
     char message[1024]; /* one line: the cause, then the remedy if there is one */
 } gpuimg_error;
+
+/*
+ * Receives warnings: a call succeeds, but its result is probably not what the user meant. The
+ * message is one line, the cause and then the remedy, and is valid only during the call of `warn`.
+ * That call comes on the caller's own thread, and may repeat an earlier message. If `warn` is NULL,
+ * warnings are dropped.
+ */
+typedef struct gpuimg_warning_handler {
+    void (*warn)(void *user, const char *message);
+    void *user;
+} gpuimg_warning_handler;
 
 /* "MAJOR.MINOR.PATCH" */
 GPUIMG_API const char *gpuimg_version(void);
