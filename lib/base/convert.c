@@ -19,6 +19,17 @@ enum {
 
 static const gi_scale unscaled = {.from = 1, .to = 1};
 
+/* Filters overshoot black and white a little, which is not worth a warning. */
+#define OVERSHOOT 0.01
+
+/* A conversion under way, and the samples that it could not keep. */
+struct pass {
+    const gi_conversion *conversion;
+    bool has_no_data; /* NaN stands for a missing sample */
+    double no_data;   /* what that becomes among integers */
+    size_t lost, nonzero, missing;
+};
+
 static void load(gpuimg_type type, const void *samples, size_t count, double *values)
 {
 #define LOAD(sample_type)              \
@@ -49,6 +60,11 @@ static int32_t quantise(double value, double maxval)
     return (int32_t)(positive < maxval ? positive : maxval);
 }
 
+static double largest_integer(const gpuimg_layout *layout)
+{
+    return layout->type == GPUIMG_U32 ? UINT32_MAX : layout->maxval;
+}
+
 /* Processors differ in the bits that they give a NaN, so all get the same. */
 static void store(const gpuimg_layout *layout, const double *values, size_t count, void *samples)
 {
@@ -61,6 +77,10 @@ static void store(const gpuimg_layout *layout, const double *values, size_t coun
     case GPUIMG_U16:
         for (size_t i = 0; i < count; i++)
             ((uint16_t *)samples)[i] = (uint16_t)quantise(values[i], maxval);
+        break;
+    case GPUIMG_U32:
+        for (size_t i = 0; i < count; i++)
+            ((uint32_t *)samples)[i] = (uint32_t)fmin(fmax(values[i] + 0.5, 0), UINT32_MAX);
         break;
     case GPUIMG_F32:
         for (size_t i = 0; i < count; i++)
@@ -120,8 +140,43 @@ static void rescale_channels(const gi_conversion *conversion, double *values, si
                 channels);
 }
 
-static void convert_row(const gi_conversion *conversion, const char *in, char *out)
+static void fill_missing(struct pass *pass, double *values, size_t count)
 {
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(values[i])) {
+            values[i] = pass->no_data;
+            pass->missing++;
+        }
+    }
+}
+
+static void count_losses(struct pass *pass, const double *values, size_t count)
+{
+    const gi_conversion *conversion = pass->conversion;
+    if (gi_is_float(conversion->result.type)) {
+        for (size_t i = 0; i < count; i++)
+            pass->lost += fabs((float)values[i] - values[i]) > 0;
+        return;
+    }
+    const double largest = largest_integer(&conversion->result);
+    const double margin = conversion->policy == GI_LOSS_WARN_MOSTLY ? OVERSHOOT * largest : 0.5;
+    /* Counting in doubles lets the comparisons be vectorised. */
+    double lost[4] = {0};
+    double nonzero[4] = {0};
+    for (size_t i = 0; i < count; i += GI_COUNT(lost)) {
+        for (size_t k = 0; k < GI_COUNT(lost); k++) {
+            const double value = i + k < count ? values[i + k] : 0;
+            lost[k] += fabs(value - largest / 2) > largest / 2 + margin ? 1 : 0;
+            nonzero[k] += fabs(value) > 0 ? 1 : 0;
+        }
+    }
+    pass->lost += (size_t)(lost[0] + lost[1] + lost[2] + lost[3]);
+    pass->nonzero += (size_t)(nonzero[0] + nonzero[1] + nonzero[2] + nonzero[3]);
+}
+
+static void convert_row(struct pass *pass, const char *in, char *out)
+{
+    const gi_conversion *conversion = pass->conversion;
     const gpuimg_layout *source = &conversion->source;
     const gpuimg_layout *result = &conversion->result;
     double loaded[RUN_SAMPLES] = {0};
@@ -134,6 +189,10 @@ static void convert_row(const gi_conversion *conversion, const char *in, char *o
         if (values == mixed)
             mix_channels(conversion, loaded, pixels, mixed);
         rescale_channels(conversion, values, pixels);
+        if (pass->has_no_data)
+            fill_missing(pass, values, pixels * result->channels);
+        if (conversion->policy != GI_LOSS_EXPECTED)
+            count_losses(pass, values, pixels * result->channels);
         store(result, values, pixels * result->channels, out + x * gi_pixel_bytes(result));
     }
 }
@@ -151,55 +210,164 @@ static gpuimg_status check_types(const gi_conversion *conversion, gpuimg_error *
         return GPUIMG_OK;
     if (conversion->source.type == GPUIMG_C64)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "complex values cannot be converted");
-    if (conversion->result.type > GPUIMG_F64)
+    if (conversion->result.type > GPUIMG_U32)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "cannot convert to %s samples; ask for 8-bit, 16-bit or float",
+                       "cannot convert to %s samples; ask for 8-bit, 16-bit, 32-bit or float",
                        gi_type_name(conversion->result.type));
     return GPUIMG_OK;
 }
 
-static gpuimg_status convert(const gpuimg_image *source, const gi_conversion *conversion,
-                             gpuimg_image *result, gpuimg_error *error)
+void gi_warn_of_rounding(const gpuimg_warning_handler *warnings)
 {
-    const gpuimg_layout *layout = &conversion->result;
-    const bool is_copy = gi_conversion_is_copy(conversion);
-    gpuimg_image made;
-    GI_TRY(gpuimg_image_alloc(layout, &made, error));
-    const gpuimg_status status = gi_metadata_inherit(&made, source->metadata, error);
-    if (status != GPUIMG_OK) {
-        gpuimg_image_free(&made);
-        return status;
-    }
-    for (size_t y = 0; y < layout->height; y++) {
-        if (is_copy)
-            memcpy(gi_row(&made, y), gi_row(source, y), gi_row_bytes(layout));
-        else
-            convert_row(conversion, gi_row(source, y), gi_row(&made, y));
-    }
-    *result = made;
+    gi_warn(warnings, "integers beyond 16777216 were rounded to float32, so labels may have "
+                      "merged; convert and morphology keep them exact in tiff and npy");
+}
+
+static gpuimg_status judge_losses(const struct pass *pass, const gpuimg_warning_handler *warnings,
+                                  gpuimg_error *error)
+{
+    const gi_conversion *conversion = pass->conversion;
+    const double largest = largest_integer(&conversion->result);
+    if (pass->lost == 0)
+        return GPUIMG_OK;
+    if (conversion->policy == GI_LOSS_REFUSED)
+        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                       "the values do not fit in 0 to %.0f; rescale them with --range LOW:HIGH, or "
+                       "keep them as they are in tiff or npy",
+                       largest);
+    if (gi_is_float(conversion->result.type))
+        gi_warn_of_rounding(warnings);
+    else if (conversion->policy == GI_LOSS_WARN)
+        gi_warn(warnings, "values outside 0 to %.0f were clipped; rescale them with --range",
+                largest);
+    else if (pass->lost > pass->nonzero / 2)
+        gi_warn(warnings,
+                "most values lie outside 0 to %.0f and were clipped; choose black and white with "
+                "--range LOW:HIGH, or keep floats in tiff or npy",
+                changes_values(conversion->colour) ? 1 : largest);
     return GPUIMG_OK;
 }
 
+/* Whether integers of the result can still mark a missing sample with the file's value. */
+static bool keeps_no_data(const gpuimg_metadata *metadata, const gi_conversion *conversion)
+{
+    return !changes_values(conversion->colour) && metadata->no_data >= 0 &&
+           metadata->no_data <= largest_integer(&conversion->result) &&
+           metadata->no_data == floor(metadata->no_data);
+}
+
+static void update_metadata(const gpuimg_image *source, const gi_conversion *conversion,
+                            gpuimg_metadata *metadata)
+{
+    const gpuimg_layout *result = &conversion->result;
+    metadata->effect = gi_effect_on(source);
+    if (changes_values(conversion->colour))
+        gpuimg_metadata_update(metadata, GPUIMG_EFFECT_REPLACES);
+    if (gi_colours(result) < gi_colours(&conversion->source))
+        gpuimg_metadata_update(metadata, GPUIMG_EFFECT_KEEPS_UNITS);
+    if (result->type != conversion->source.type)
+        metadata->integers.is_restored = false;
+    if (!gi_is_float(result->type) || !gi_is_float(conversion->source.type))
+        metadata->has_no_data &= gi_is_float(result->type) ? !changes_values(conversion->colour)
+                                                           : keeps_no_data(metadata, conversion);
+    metadata->layout.type = result->type;
+    metadata->layout.maxval = result->maxval;
+}
+
+static gpuimg_status fill(const gpuimg_image *source, const gi_conversion *conversion,
+                          const gpuimg_warning_handler *warnings, gpuimg_image *result,
+                          gpuimg_error *error)
+{
+    const gpuimg_layout *layout = &conversion->result;
+    const gpuimg_metadata *metadata = gi_metadata_of(source);
+    const bool is_copy = gi_conversion_is_copy(conversion);
+    const bool is_marked = keeps_no_data(metadata, conversion);
+    struct pass pass = {
+        .conversion = conversion,
+        .has_no_data = metadata->has_no_data && !gi_is_float(layout->type),
+        .no_data = is_marked ? metadata->no_data : 0,
+    };
+    for (size_t y = 0; y < layout->height; y++) {
+        if (is_copy)
+            memcpy(gi_row(result, y), gi_row(source, y), gi_row_bytes(layout));
+        else
+            convert_row(&pass, gi_row(source, y), gi_row(result, y));
+    }
+    GI_TRY(judge_losses(&pass, warnings, error));
+    if (pass.missing > 0 && !is_marked)
+        gi_warn(warnings, "samples with no data became 0; keep floats in tiff or npy to mark them");
+
+    GI_TRY(gi_metadata_inherit(result, source->metadata, error));
+    if (result->metadata)
+        update_metadata(source, conversion, result->metadata);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status convert(const gpuimg_image *source, const gi_conversion *conversion,
+                             const gpuimg_warning_handler *warnings, gpuimg_image *result,
+                             gpuimg_error *error)
+{
+    gpuimg_image made;
+    GI_TRY(gpuimg_image_alloc(&conversion->result, &made, error));
+    const gpuimg_status status = fill(source, conversion, warnings, &made, error);
+    if (status == GPUIMG_OK)
+        *result = made;
+    else
+        gpuimg_image_free(&made);
+    return status;
+}
+
+/* `has_no_white` is true of counts, indices and the floats that stand for them. */
+static gi_loss_policy choose_policy(const gpuimg_layout *source, const gpuimg_layout *result,
+                                    bool keep_values, bool has_no_white)
+{
+    if (gi_is_float(result->type)) {
+        const bool narrows = result->type == GPUIMG_F32 && source->type != GPUIMG_F32;
+        return has_no_white && narrows && gi_colours(source) <= gi_colours(result)
+                   ? GI_LOSS_WARN
+                   : GI_LOSS_EXPECTED;
+    }
+    if (source->type == result->type && source->maxval <= result->maxval)
+        return GI_LOSS_EXPECTED;
+    if (has_no_white || result->type == GPUIMG_U32)
+        return keep_values ? GI_LOSS_WARN : GI_LOSS_REFUSED;
+    if (gi_is_float(source->type))
+        return GI_LOSS_WARN_MOSTLY;
+    return keep_values && source->maxval > result->maxval ? GI_LOSS_WARN : GI_LOSS_EXPECTED;
+}
+
 static gi_conversion plan(const gpuimg_layout *source, const gpuimg_layout *result,
-                          bool keep_values)
+                          bool keep_values, bool holds_integers)
 {
     const gi_scale full = {.from = gpuimg_full_scale(source), .to = gpuimg_full_scale(result)};
-    /* Counts and indices have no white to be scaled by. */
-    const bool keep = keep_values || source->type == GPUIMG_U32 || source->type == GPUIMG_U64;
-    return (gi_conversion){
+    const bool has_no_white = source->type == GPUIMG_U32 || source->type == GPUIMG_U64 ||
+                              (holds_integers && gi_is_float(source->type));
+    const bool keep = keep_values || has_no_white || result->type == GPUIMG_U32;
+    gi_conversion conversion = {
         .source = gi_layout_normal(source),
         .result = gi_layout_normal(result),
         .colour = keep ? unscaled : full,
         .alpha = keep ? unscaled : full,
     };
+    conversion.policy =
+        choose_policy(&conversion.source, &conversion.result, keep_values, has_no_white);
+    return conversion;
+}
+
+gpuimg_status gi_image_fit(const gpuimg_image *source, const gpuimg_layout *layout,
+                           bool keep_values, const gpuimg_warning_handler *warnings,
+                           gpuimg_image *result, gpuimg_error *error)
+{
+    const gi_conversion conversion =
+        plan(&source->layout, layout, keep_values, gpuimg_image_holds_integers(source));
+    GI_TRY(check_types(&conversion, error));
+    return convert(source, &conversion, warnings, result, error);
 }
 
 gpuimg_status gi_image_convert_to(const gpuimg_image *source, const gpuimg_layout *layout,
                                   bool keep_values, gpuimg_image *result, gpuimg_error *error)
 {
-    const gi_conversion conversion = plan(&source->layout, layout, keep_values);
-    GI_TRY(check_types(&conversion, error));
-    return convert(source, &conversion, result, error);
+    return gi_image_fit(source, layout, keep_values, NULL, result, error);
 }
 
 gpuimg_status gi_conversion_plan(const gpuimg_layout *source, const gpuimg_convert_params *params,
@@ -210,32 +378,51 @@ gpuimg_status gi_conversion_plan(const gpuimg_layout *source, const gpuimg_conve
     if (!isfinite(wish.high - wish.low))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "the range %g:%g is not finite", wish.low,
                        wish.high);
+    const bool has_range = wish.low != wish.high;
+    if (has_range && wish.type == GPUIMG_U32)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "32-bit integers are never rescaled; drop --range, or choose another depth");
 
     gpuimg_layout layout = *source;
     if (wish.type) {
         layout.type = wish.type;
         layout.maxval = 0;
+    } else if (has_range && (source->type == GPUIMG_U32 || source->type == GPUIMG_U64)) {
+        layout.type = GPUIMG_F32;
     }
     if (wish.grey)
         layout.channels = 1 + gi_has_alpha(&layout);
 
-    const bool has_range = wish.low != wish.high;
-    *conversion = plan(source, &layout, wish.keep_values && !has_range);
-    if (has_range)
+    *conversion = plan(source, &layout, wish.keep_values && !has_range, wish.holds_integers);
+    if (has_range) {
         conversion->colour = (gi_scale){
             .black = wish.low,
             .from = wish.high - wish.low,
             .to = gpuimg_full_scale(&layout),
         };
+        conversion->policy = GI_LOSS_EXPECTED;
+    }
+    if (wish.has_data_band)
+        conversion->alpha = conversion->colour;
     return check_types(conversion, error);
 }
 
 gpuimg_status gpuimg_image_convert(const gpuimg_image *source, const gpuimg_convert_params *params,
                                    gpuimg_image *result, gpuimg_error *error)
 {
+    gpuimg_convert_params wish;
+    gi_params_copy(&wish, sizeof wish, params);
+    wish.size = sizeof wish;
+    wish.holds_integers |= gpuimg_image_holds_integers(source);
+    wish.has_data_band |= gpuimg_image_has_data_band(source);
+
     gi_conversion conversion;
     *result = (gpuimg_image){0};
     GI_TRY(gi_image_check(source, error));
-    GI_TRY(gi_conversion_plan(&source->layout, params, &conversion, error));
-    return convert(source, &conversion, result, error);
+    GI_TRY(gi_conversion_plan(&source->layout, &wish, &conversion, error));
+    GI_TRY(convert(source, &conversion, &wish.warnings, result, error));
+    /* The range has given the values a black and a white, even if it is 0 to 1. */
+    if (wish.low != wish.high)
+        gpuimg_metadata_update(result->metadata, GPUIMG_EFFECT_REPLACES);
+    return GPUIMG_OK;
 }

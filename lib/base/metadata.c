@@ -1,6 +1,7 @@
 #include "base/metadata.h"
 
 #include "base/image.h"
+#include "base/size.h"
 #include "base/status.h"
 
 #include <math.h>
@@ -11,6 +12,19 @@ enum {
     ICC_HEADER_SIZE = 128,
     ICC_COLOUR_SPACE_OFFSET = 16,
 };
+
+gi_shared *gi_shared_retain(gi_shared *shared)
+{
+    if (shared)
+        atomic_fetch_add(&shared->references, 1);
+    return shared;
+}
+
+void gi_shared_release(gi_shared *shared)
+{
+    if (shared && atomic_fetch_sub(&shared->references, 1) == 1)
+        shared->destroy(shared);
+}
 
 gpuimg_status gi_metadata_attach(gpuimg_image *image, gpuimg_error *error)
 {
@@ -25,6 +39,51 @@ const gpuimg_metadata *gi_metadata_of(const gpuimg_image *image)
     return image->metadata ? image->metadata : &nothing;
 }
 
+void gpuimg_metadata_update(gpuimg_metadata *metadata, gpuimg_effect effect)
+{
+    if (metadata && effect > metadata->effect)
+        metadata->effect = effect;
+}
+
+gpuimg_effect gi_effect_on(const gpuimg_image *image)
+{
+    const gpuimg_metadata *metadata = gi_metadata_of(image);
+    const bool is_rescaled = metadata->layout.type && gpuimg_full_scale(&metadata->layout) !=
+                                                          gpuimg_full_scale(&image->layout);
+    return is_rescaled ? GPUIMG_EFFECT_REPLACES : metadata->effect;
+}
+
+bool gi_keeps_geometry(const gpuimg_image *image)
+{
+    const gpuimg_layout *described = &gi_metadata_of(image)->layout;
+    return described->width == image->layout.width && described->height == image->layout.height;
+}
+
+bool gpuimg_image_holds_integers(const gpuimg_image *image)
+{
+    return gi_is_float(image->layout.type) && gi_metadata_of(image)->integers.bits > 0 &&
+           gi_effect_on(image) < GPUIMG_EFFECT_REPLACES;
+}
+
+bool gpuimg_image_has_data_band(const gpuimg_image *image)
+{
+    const gi_bands bands = gi_metadata_of(image)->bands;
+    return gi_has_alpha(&image->layout) && bands.count > 0 && bands.alpha != bands.count - 1;
+}
+
+bool gpuimg_image_is_multiband(const gpuimg_image *image)
+{
+    const gi_bands bands = gi_metadata_of(image)->bands;
+    return image->layout.channels >= 3 && bands.count == image->layout.channels && !bands.is_rgb;
+}
+
+gpuimg_coordinate gpuimg_metadata_coordinate(const gpuimg_metadata *metadata, gpuimg_axis axis)
+{
+    if (!metadata || (size_t)axis >= GI_COUNT(metadata->place) || !metadata->place[axis].length)
+        return (gpuimg_coordinate){0, 1};
+    return metadata->place[axis];
+}
+
 gpuimg_status gi_metadata_inherit(gpuimg_image *image, const gpuimg_metadata *source,
                                   gpuimg_error *error)
 {
@@ -37,6 +96,8 @@ gpuimg_status gi_metadata_inherit(gpuimg_image *image, const gpuimg_metadata *so
     image->metadata = copy;
 
     *copy = *source;
+    gi_shared_retain(copy->georeferencing);
+    gi_shared_retain(copy->stack);
     copy->profile = NULL;
     copy->profile_size = 0;
     copy->description = source->description ? strdup(source->description) : NULL;
@@ -51,6 +112,8 @@ void gi_metadata_destroy(gpuimg_metadata *metadata)
 {
     if (!metadata)
         return;
+    gi_shared_release(metadata->georeferencing);
+    gi_shared_release(metadata->stack);
     free(metadata->profile);
     free(metadata->description);
     free(metadata);

@@ -4,6 +4,8 @@
 
 #include <gpuimg/image.h>
 
+#include <stdatomic.h>
+
 typedef enum gi_unit {
     GI_UNIT_NONE, /* only the ratio of x to y has a meaning */
     GI_UNIT_INCH,
@@ -20,6 +22,30 @@ typedef struct gi_resolution {
     gi_unit unit;
 } gi_resolution;
 
+/* The first member of an immutable object that the metadata of several images refer to. */
+typedef struct gi_shared {
+    atomic_size_t references;
+    void (*destroy)(struct gi_shared *shared);
+} gi_shared;
+
+/* These accept NULL. */
+gi_shared *gi_shared_retain(gi_shared *shared);
+void gi_shared_release(gi_shared *shared);
+
+/* The type of a file's integers, where the image holds them as floats or in 32 or 64 bits. */
+typedef struct gi_integers {
+    unsigned bits; /* 0 if the file has floats, or integers with a maxval */
+    bool is_signed;
+    bool is_restored; /* formats that have the type store the samples in it again */
+} gi_integers;
+
+/* The samples of a pixel, in a file that has more of them than colour and alpha. */
+typedef struct gi_bands {
+    unsigned count;
+    unsigned alpha; /* which of them is alpha; 0 for none */
+    bool is_rgb;    /* the first three are colour */
+} gi_bands;
+
 /* Zero, in any member, is "not stated". */
 struct gpuimg_metadata {
     gi_resolution resolution;
@@ -34,6 +60,25 @@ struct gpuimg_metadata {
     size_t profile_size;
     char profile_name[80];
 
+    /* How HDR and wide-gamut samples are coded, as PNG's cICP, mDCV and cLLI chunks store it. */
+    bool has_code_points, has_mastering_display, has_light_levels;
+    uint8_t code_points[4];        /* of ITU-T H.273: primaries, transfer, matrix, full range */
+    uint8_t mastering_display[24]; /* SMPTE ST 2086 */
+    uint8_t light_levels[8];       /* MaxCLL and MaxFALL */
+
+    gpuimg_layout layout; /* that the members below are about */
+    gpuimg_effect effect; /* of all operations since the file was read */
+    gi_integers integers;
+    gi_bands bands;
+    bool is_planar;   /* the file stores each channel apart */
+    bool has_no_data; /* the file stores `no_data` for a missing sample, which is NaN in floats */
+    double no_data;
+    gi_shared *georeferencing; /* see io/tiff/geo.h */
+
+    gi_shared *stack; /* see io/stack/stack.h */
+    size_t page;      /* of the stack */
+    gpuimg_coordinate place[GPUIMG_AXIS_BAND + 1];
+
     char *description;
     size_t described_pages; /* the length of the stack that the description is about */
 };
@@ -43,6 +88,12 @@ gpuimg_status gi_metadata_attach(gpuimg_image *image, gpuimg_error *error);
 
 /* The image's metadata, or else an empty set. */
 const gpuimg_metadata *gi_metadata_of(const gpuimg_image *image);
+
+/* The metadata's effect, or a greater one if the image's layout shows that there was one. */
+gpuimg_effect gi_effect_on(const gpuimg_image *image);
+
+/* Whether the image has the size that its metadata is about, so that pixels are where they were. */
+bool gi_keeps_geometry(const gpuimg_image *image);
 
 /* Gives `image` a copy of all that is still true of its layout. `source` may be NULL. */
 gpuimg_status gi_metadata_inherit(gpuimg_image *image, const gpuimg_metadata *source,

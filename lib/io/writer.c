@@ -175,7 +175,8 @@ gpuimg_status gpuimg_writer_put(gpuimg_writer *writer, const gpuimg_image *image
 
     gpuimg_image converted = {0};
     if (!gi_same_storage(&stored, &given.layout) || stored.maxval != given.layout.maxval)
-        GI_TRY(gi_image_convert_to(&given, &stored, keep_values, &converted, error));
+        GI_TRY(gi_image_fit(&given, &stored, keep_values, &writer->params.warnings, &converted,
+                            error));
     const gpuimg_status status = codec->write(writer, converted.data ? &converted : &given, error);
     gpuimg_image_free(&converted);
     writer->ended = status != GPUIMG_OK;

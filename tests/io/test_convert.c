@@ -107,7 +107,7 @@ TEST(impossible_wishes_are_usage_errors)
 {
     const gpuimg_image pixel = {LAYOUT(1, 1, 1, GPUIMG_U8), (uint8_t[]){0}, 1};
     gpuimg_image result;
-    assert_fails(gpuimg_image_convert(&pixel, TO(.type = GPUIMG_U32), &result, &error),
+    assert_fails(gpuimg_image_convert(&pixel, TO(.type = GPUIMG_U64), &result, &error),
                  GPUIMG_ERROR_USAGE, "cannot convert");
     assert_fails(gpuimg_image_convert(&pixel, TO(.high = NAN), &result, &error), GPUIMG_ERROR_USAGE,
                  "not finite");

@@ -55,12 +55,57 @@ GPUIMG_API gpuimg_status gpuimg_image_alloc(const gpuimg_layout *layout, gpuimg_
 /* Frees what the image owns, and zeroes it. */
 GPUIMG_API void gpuimg_image_free(gpuimg_image *image);
 
+/* What an operation did to the samples, from the least change to the greatest. */
+typedef enum gpuimg_effect {
+    GPUIMG_EFFECT_COPIES,
+    GPUIMG_EFFECT_SELECTS,     /* each sample is one of the input's, so labels stay labels */
+    GPUIMG_EFFECT_KEEPS_UNITS, /* new values on the input's scale, as from a filter */
+    GPUIMG_EFFECT_SUBTRACTS,   /* differences: the input's units, but another zero */
+    GPUIMG_EFFECT_REPLACES,    /* another quantity, or another scale */
+} gpuimg_effect;
+
+/*
+ * Call this before an input's metadata goes to a result: writers then drop what no longer holds,
+ * such as a display range. The greatest effect so far counts. `metadata` may be NULL.
+ */
+GPUIMG_API void gpuimg_metadata_update(gpuimg_metadata *metadata, gpuimg_effect effect);
+
+/* Whether the samples are floats that stand for a file's integers, and so have no white. */
+GPUIMG_API bool gpuimg_image_holds_integers(const gpuimg_image *image);
+
+/* Whether the last of 2 or 4 channels is data, not alpha. */
+GPUIMG_API bool gpuimg_image_has_data_band(const gpuimg_image *image);
+
+/* Whether the first 3 of 3 or 4 channels are separate measurements, not red, green and blue. */
+GPUIMG_API bool gpuimg_image_is_multiband(const gpuimg_image *image);
+
+/* The axes along which a file arranges its images. */
+typedef enum gpuimg_axis {
+    GPUIMG_AXIS_SERIES, /* data sets that may differ in size and in their other axes */
+    GPUIMG_AXIS_CHANNEL,
+    GPUIMG_AXIS_DEPTH,
+    GPUIMG_AXIS_TIME,
+    GPUIMG_AXIS_OTHER, /* all further and unnamed axes, counted as one */
+    GPUIMG_AXIS_BAND,  /* of a page with more than 4 samples a pixel, which is read band by band */
+} gpuimg_axis;
+
+typedef struct gpuimg_coordinate {
+    size_t index; /* from 0 */
+    size_t length;
+} gpuimg_coordinate;
+
+/* An image's place on an axis: 0 of 1 if its file has no such axis, or if `metadata` is NULL. */
+GPUIMG_API gpuimg_coordinate gpuimg_metadata_coordinate(const gpuimg_metadata *metadata,
+                                                        gpuimg_axis axis);
+
 typedef struct gpuimg_convert_params {
     size_t size;
     gpuimg_type type; /* 0 keeps the type and maxval; otherwise integers get their full range */
     bool grey;        /* replace RGB by its luma; alpha stays */
     bool keep_values; /* keep the numbers, rounded and clamped, instead of rescaling them */
     double low, high; /* unless equal: the values, in the source's units, for black and white */
+    gpuimg_warning_handler warnings;
+    bool holds_integers, has_data_band; /* as if the source's metadata said so */
 } gpuimg_convert_params;
 
 #define GPUIMG_CONVERT_PARAMS(...) \
@@ -68,7 +113,9 @@ typedef struct gpuimg_convert_params {
 
 /*
  * Makes a new image, with a copy of the metadata. Integers become floats in 0..1; floats are
- * clamped to 0..1 and rounded to become integers, and NaN becomes 0.
+ * clamped to 0..1 and rounded to become integers, and NaN becomes 0. GPUIMG_U32, GPUIMG_U64 and
+ * floats that hold integers have no white: without a range, a conversion from them or to
+ * GPUIMG_U32 keeps the values, and fails if they do not fit.
  */
 GPUIMG_API gpuimg_status gpuimg_image_convert(const gpuimg_image *source,
                                               const gpuimg_convert_params *params,

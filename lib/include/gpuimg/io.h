@@ -36,6 +36,14 @@ typedef struct gpuimg_read_params {
     bool keep_f64;       /* leave float64 samples as they are instead of making them float32 */
     size_t dataset;      /* of a volume with several: which to read, from 1; 0 means the first */
     size_t orbital;      /* or the one that a CUBE file lists under this number, unless it is 0 */
+    gpuimg_warning_handler warnings; /* must stay valid until the reader is closed */
+
+    /*
+     * Signed integers, and those of more than 16 bits, become GPUIMG_F32, with a warning if that
+     * rounds one. With `keep_u32`, those of more than 16 bits become GPUIMG_U32 if they fit. With
+     * `keep_wide` too, the rest become GPUIMG_F64 or GPUIMG_U64 if GPUIMG_F32 would round one.
+     */
+    bool keep_u32, keep_wide;
 } gpuimg_read_params;
 
 #define GPUIMG_READ_PARAMS(...) \
@@ -99,6 +107,7 @@ typedef struct gpuimg_write_params {
     bool keep_values;            /* do not rescale samples for a format that has no maxval */
     unsigned threads;            /* the most that compress a PNG; 0 means one for each core */
     unsigned compression;        /* from 1, the fastest, to 9, the smallest PNG or TIFF; 0 is 1 */
+    gpuimg_warning_handler warnings; /* must stay valid until the writer is closed */
 } gpuimg_write_params;
 
 #define GPUIMG_WRITE_PARAMS(...) \
