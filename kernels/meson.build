@@ -85,6 +85,7 @@ included = files(
   'render/triples.cl',
   'solve/conduction.cl',
   'solve/plane.cl',
+  'solve/weights.cl',
   'solve/window.cl',
 )
 
