@@ -5,10 +5,12 @@
 #include "run.h"
 #include "serve/guest.h"
 
+#include <poll.h>
 #include <stdlib.h>
 
 enum {
     PROGRESS_MS = 50,
+    HANG_UP_MS = 20, /* between two checks that the client is still there */
 };
 
 struct session {
@@ -16,7 +18,7 @@ struct session {
     int socket;
     struct guest guest;
     struct observer observer;
-    double next_progress_ms;
+    double next_progress_ms, next_check_ms;
     bool is_over;
 };
 
@@ -31,6 +33,17 @@ static void tell_compiling(void *user, bool has_begun)
 {
     const struct session *session = user;
     send_note(session->socket, TOPIC_COMPILING, has_begun ? "" : NULL, false);
+}
+
+/* A client that has hung up wants no more of its work. */
+static bool has_left(void *user)
+{
+    struct session *session = user;
+    if (!session->is_over && now_ms() >= session->next_check_ms) {
+        session->is_over = poll(&(struct pollfd){session->socket, POLLRDHUP}, 1, 0) > 0;
+        session->next_check_ms = now_ms() + HANG_UP_MS;
+    }
+    return session->is_over;
 }
 
 /* A long run lets others have their turns meanwhile. */
@@ -125,7 +138,8 @@ static gpuimg_status admit(struct session *session, struct wire *wire, gpuimg_er
 
 static void serve_guest(struct server *server, int socket, struct wire *hello)
 {
-    struct session session = {server, socket, .observer = {tell_log, tell_compiling, &session}};
+    struct session session = {server, socket,
+                              .observer = {tell_log, tell_compiling, &session, has_left}};
     gpuimg_error error;
     if (admit(&session, hello, &error) != GPUIMG_OK) {
         send_note(socket, TOPIC_REFUSAL, error.message, true);

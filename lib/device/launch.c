@@ -69,6 +69,8 @@ gpuimg_status gi_launch(gi_work *work, gi_program *program, const char *kernel, 
     if (groups == 0)
         return GPUIMG_OK;
     gpuimg_device *device = work->device;
+    if (device->params.is_cancelled && device->params.is_cancelled(device->params.log_user))
+        return GI_FAIL(work->error, GPUIMG_ERROR_INPUT, "the work was cancelled");
     gi_kernel *found = find_kernel(program, kernel);
     cl_int code = found ? CL_SUCCESS : CL_INVALID_KERNEL_NAME;
     for (cl_uint i = 0; i < count && code == CL_SUCCESS; i++)

@@ -236,6 +236,26 @@ def test_a_client_that_stalls_or_is_killed_harms_no_other(probe, folder):
         assert status(probe)["runs"] == 3
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "heat --steps 1000000000 noise.pgm",
+        "heat --steps 1000000000 + dilate noise.pgm",
+        "calc sin(a*t) --sweep t=0:1 --frames 9999 noise.pgm -o /dev/null -f pgm",
+    ],
+)
+def test_an_interrupted_client_ends_its_work(gpuimg, line):
+    put("noise.pgm", pnm(noise((300, 300))))
+    with serving(gpuimg) as server:
+        with gpuimg.start(line) as client:
+            until(lambda: status(gpuimg)["runs"] == 1)
+            client.send_signal(signal.SIGINT)
+            assert client.wait(PATIENCE) == -signal.SIGINT
+        until(lambda: status(gpuimg)["clients"] == 0)
+        assert is_served(gpuimg)
+        assert server.poll() is None
+
+
 def test_a_failed_write_ends_only_that_input(probe):
     put("many.pgm", flat(*range(1, 12)))
     put("one.pgm", flat(77))

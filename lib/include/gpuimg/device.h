@@ -58,6 +58,11 @@ typedef struct gpuimg_device_params {
     uint64_t memory; /* the most bytes to use on the device; 0 means all that it has */
     /* If set, is told with `log_user` when kernels start to be compiled, and when that ends. */
     void (*compiling)(void *user, bool has_begun);
+    /*
+     * If set, is asked with `log_user` before every launch, so it must be quick. An answer of true
+     * ends the call that is under way with GPUIMG_ERROR_INPUT, and the device stays usable.
+     */
+    bool (*is_cancelled)(void *user);
 } gpuimg_device_params;
 
 #define GPUIMG_DEVICE_PARAMS(...) \
