@@ -5,6 +5,7 @@
 #include "transpose.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /*
  * An image waits on the device until the run has ended: if Octave then has no memory for it, no
@@ -77,6 +78,28 @@ gpuimg_status results_put(void *user, const gpuimg_result *result, gpuimg_error 
     return GPUIMG_OK;
 }
 
+static void keep_warning(void *user, const char *message)
+{
+    struct results *results = user;
+    for (size_t i = 0; i < results->warning_count; i++)
+        if (equal(results->warnings[i], message))
+            return;
+    char *copy = results->warning_count < MOST_WARNINGS ? strdup(message) : NULL;
+    if (copy)
+        results->warnings[results->warning_count++] = copy;
+}
+
+gpuimg_warning_handler results_warning_handler(struct results *results)
+{
+    return (gpuimg_warning_handler){keep_warning, results};
+}
+
+void results_warn(const struct results *results)
+{
+    for (size_t i = 0; i < results->warning_count; i++)
+        mexWarnMsgIdAndTxt("gpuimg:warning", "%s", results->warnings[i]);
+}
+
 static bool needs_conversion(const struct results *results, const struct result *result)
 {
     const gpuimg_layout *layout = gpuimg_array_layout(result->image);
@@ -97,7 +120,7 @@ static gpuimg_status give_image(const struct results *results, const gpuimg_imag
     return handle_create(array, results->as_double, value, error);
 }
 
-static gpuimg_status give_array(const struct results *results, const struct result *result,
+static gpuimg_status give_array(struct results *results, const struct result *result,
                                 mxArray **value, gpuimg_error *error)
 {
     const bool converts = needs_conversion(results, result);
@@ -109,13 +132,14 @@ static gpuimg_status give_array(const struct results *results, const struct resu
     if (!converts)
         return give_image(results, &view, value, error);
     SCOPED(gpuimg_image_free) gpuimg_image converted = {0};
-    TRY(gpuimg_image_convert(&view, GPUIMG_CONVERT_PARAMS(.type = results->depth), &converted,
-                             error));
+    const gpuimg_convert_params *params =
+        GPUIMG_CONVERT_PARAMS(.type = results->depth, .warnings = results_warning_handler(results));
+    TRY(gpuimg_image_convert(&view, params, &converted, error));
     return give_image(results, &converted, value, error);
 }
 
 /* Lets go of an image at once, so that a long sequence is not held twice. */
-static gpuimg_status take_one(const struct results *results, struct result *result, mxArray **value,
+static gpuimg_status take_one(struct results *results, struct result *result, mxArray **value,
                               gpuimg_error *error)
 {
     *value = result->record;
@@ -161,4 +185,6 @@ void results_free(struct results *results)
     for (size_t i = 0; i < results->count; i++)
         gpuimg_array_release(results->items[i].image);
     free(results->items);
+    for (size_t i = 0; i < results->warning_count; i++)
+        free(results->warnings[i]);
 }

@@ -55,6 +55,7 @@ static gpuimg_status give_values(const struct request *request, const gpuimg_job
                          &call->values[i < FIGURES ? i : i + 1], error));
     if (call->value_count > FIGURES)
         call->values[FIGURES] = results_figures(results, job);
+    results_warn(results);
     return GPUIMG_OK;
 }
 
@@ -80,6 +81,7 @@ static gpuimg_status run_request(const struct request *request, const struct cal
     };
     const gpuimg_value image = {.kind = GPUIMG_IMAGE, .image = input.array};
     gpuimg_job_prefer_type(job, results.depth);
+    gpuimg_job_set_warning_handler(job, results_warning_handler(&results));
     TRY(gpuimg_job_run(job, device, request->input ? &image : NULL,
                        GPUIMG_SINK(.put = results_put, .user = &results), error));
     return give_values(request, job, &results, call, error);
