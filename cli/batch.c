@@ -5,8 +5,8 @@
 #include "devices.h"
 #include "engine.h"
 #include "failure.h"
-#include "path.h"
 #include "source.h"
+#include "warnings.h"
 
 /* A thread that feeds one device. */
 struct driver {
@@ -54,6 +54,8 @@ static void show_progress(void *user, double fraction)
 /* Returns whether the input goes on. */
 static bool compute_frame(struct driver *driver, struct parcel *parcel)
 {
+    if (parcel->is_trailer)
+        return queue_give(&driver->task->results, parcel);
     struct order order = parcel->order;
     const bool is_read = parcel->frame.error.status == GPUIMG_OK;
     parcel->order = (struct order){0};
@@ -132,7 +134,7 @@ static gpuimg_status give_up(struct batch *batch, const gpuimg_error *error)
     for (size_t i = 0; i < plan->input_count; i++)
         report_unread(&batch->ledger.report, plan, &plan->inputs[i], NULL, error);
     gpuimg_error lesser;
-    report_commit(&batch->ledger.report, &lesser);
+    ledger_commit(&batch->ledger, &lesser);
     return error->status;
 }
 
@@ -182,15 +184,13 @@ gpuimg_status batch_run(const struct plan *plan, gpuimg_status *worst, gpuimg_er
     static struct batch batch;
     struct ledger *ledger = &batch.ledger;
     schedule_init(&batch.schedule, plan);
-    ledger->lines = new_items(plan->route_count, sizeof *ledger->lines);
-    TRY(report_open(&ledger->report, plan->request->report, error));
+    TRY(ledger_open(ledger, plan, error));
+    char warning[WARNING_SIZE];
+    for (const char *rest = plan->sides.warnings; warnings_next(&rest, warning);)
+        console_warning(NULL, warning);
     TRY(work(&batch, error));
 
     *worst = ledger->worst;
     console_summary(ledger->failed_inputs, plan->input_count);
-    for (size_t i = 0; i < plan->route_count; i++)
-        if (ledger->lines[i].stream)
-            TRY(blame(path_output_label(plan->routes[i].template),
-                      text_file_commit(&ledger->lines[i], error), error));
-    return report_commit(&ledger->report, error);
+    return ledger_commit(ledger, error);
 }

@@ -41,11 +41,13 @@ gpuimg_status cargo_convert(struct cargo *cargo, const gpuimg_convert_params *pa
 {
     if (params->size == 0)
         return GPUIMG_OK;
-    const gpuimg_status status = convert_where_it_is(cargo, params, error);
+    gpuimg_convert_params own = *params;
+    own.warnings = cargo->warnings;
+    const gpuimg_status status = convert_where_it_is(cargo, &own, error);
     if (status != GPUIMG_ERROR_DEVICE || !gpuimg_device_lacked_memory(cargo->device))
         return status;
     TRY(cargo_fetch(cargo, error));
-    return convert_where_it_is(cargo, params, error);
+    return convert_where_it_is(cargo, &own, error);
 }
 
 /* PNG has no maxval, apart from those of grey in 1, 2 and 4 bits. */

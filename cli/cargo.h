@@ -10,10 +10,11 @@ struct cargo {
     gpuimg_array *array; /* a reference; or NULL, and then */
     gpuimg_image image;  /* holds it, owned or lent */
 
-    const gpuimg_format *format; /* that a pipe would carry it in */
-    bool shows_input;            /* of the whole line */
-    bool is_empty;               /* as in gpuimg_result */
-    const gpuimg_device *device; /* of the array */
+    const gpuimg_format *format;     /* that a pipe would carry it in */
+    bool shows_input;                /* of the whole line */
+    bool is_empty;                   /* as in gpuimg_result */
+    const gpuimg_device *device;     /* of the array */
+    gpuimg_warning_handler warnings; /* for its conversions */
 };
 
 const gpuimg_layout *cargo_layout(const struct cargo *cargo);

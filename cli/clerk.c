@@ -2,7 +2,9 @@
 
 #include "console.h"
 #include "failure.h"
+#include "path.h"
 #include "source.h"
+#include "warnings.h"
 
 #include <stdlib.h>
 
@@ -10,8 +12,10 @@ void clerk_init(struct clerk *clerk, struct schedule *schedule, struct ledger *l
 {
     const struct plan *plan = schedule->plan;
     *clerk = (struct clerk){schedule, ledger, new_items(plan->route_count, sizeof(struct outlet))};
-    for (size_t i = 0; i < plan->route_count; i++)
+    for (size_t i = 0; i < plan->route_count; i++) {
         outlet_init(&clerk->outlets[i], plan, &plan->routes[i], &ledger->lines[i]);
+        clerk->outlets[i].warnings = warnings_handler(&clerk->entry.warnings);
+    }
 }
 
 static void await_turn(const struct clerk *clerk)
@@ -19,17 +23,59 @@ static void await_turn(const struct clerk *clerk)
     schedule_await(clerk->schedule, clerk->task->index);
 }
 
+/* Call it before a main result is put in place, so that no signal parts it from its lines. */
+static void begin_update(const struct clerk *clerk)
+{
+    if (!clerk->ledger->has_files)
+        return;
+    await_turn(clerk);
+    ledger_begin_update(clerk->ledger);
+}
+
+static void end_update(const struct clerk *clerk, bool publishes)
+{
+    if (!clerk->ledger->has_files)
+        return;
+    await_turn(clerk);
+    ledger_end_update(clerk->ledger, publishes);
+}
+
+/* Shows those of the entry's warnings that this input has not had before. */
+static void show_warnings(struct clerk *clerk)
+{
+    const char *path = clerk->task->input->path;
+    char warning[WARNING_SIZE];
+    for (const char *rest = clerk->entry.warnings; warnings_next(&rest, warning);) {
+        if (warnings_add(&clerk->shown_warnings, warning)) {
+            await_turn(clerk);
+            console_warning(path ? path_input_label(path) : NULL, warning);
+        }
+    }
+}
+
+static void forget_warnings(char **warnings)
+{
+    free(*warnings);
+    *warnings = NULL;
+}
+
 /* Does not wait for its turn where nobody would see the order. */
 static void close_entry(struct clerk *clerk)
 {
     if (!clerk->entry_waits)
         return;
-    const struct request *request = clerk->schedule->plan->request;
-    clerk->entry.output = clerk->outlets[0].path;
-    if (request->report || request->verbose) {
+    const struct plan *plan = clerk->schedule->plan;
+    const struct outlet *outlet = &clerk->outlets[0];
+    clerk->entry.output = outlet->path;
+    show_warnings(clerk);
+    if (plan->request->report || plan->request->verbose) {
         await_turn(clerk);
+        warnings_merge(&clerk->entry.warnings, NULL, plan->sides.warnings);
         report_add(&clerk->ledger->report, &clerk->entry);
     }
+    if (!outlet_is_pending(outlet))
+        end_update(clerk, !outlet->route->is_stream);
+    forget_warnings(&clerk->entry.warnings);
     clerk->entry_waits = false;
     schedule_progress(clerk->schedule, clerk->task, 0, 1);
 }
@@ -55,7 +101,9 @@ static void open_entry(struct clerk *clerk)
         .width = frame->width,
         .height = frame->height,
         .read_ms = frame->read_ms,
+        .warnings = clerk->entry.warnings,
     };
+    warnings_merge(&clerk->entry.warnings, NULL, frame->warnings);
     clerk->entry_waits = true;
 }
 
@@ -63,6 +111,7 @@ static void open_entry(struct clerk *clerk)
 static void fail_entry(struct clerk *clerk, const gpuimg_error *error, bool leaves_gap)
 {
     await_turn(clerk);
+    show_warnings(clerk);
     console_error(error);
     clerk->entry.failure = error;
     clerk->entry_waits = true;
@@ -87,8 +136,19 @@ static void close_frame_entry(struct clerk *clerk)
 static void add_to_entry(struct clerk *clerk, const struct product *product)
 {
     set_figures(clerk, product->figures ? new_text("%s", product->figures) : NULL);
+    warnings_merge(&clerk->entry.warnings, NULL, product->warnings);
     clerk->entry.compute_ms += product->compute_ms;
     clerk->entry.write_ms += product->fetch_ms;
+}
+
+static gpuimg_status commit_frame(struct clerk *clerk, struct outlet *outlet, gpuimg_error *error)
+{
+    if (outlet->route->is_main)
+        begin_update(clerk);
+    const double start_ms = now_ms();
+    const gpuimg_status status = outlet_commit(outlet, error);
+    clerk->entry.write_ms += now_ms() - start_ms;
+    return status;
 }
 
 static gpuimg_status put(struct clerk *clerk, struct outlet *outlet, const struct product *product,
@@ -100,7 +160,8 @@ static gpuimg_status put(struct clerk *clerk, struct outlet *outlet, const struc
     outlet->threads = schedule_threads(clerk->schedule);
     const gpuimg_status status = outlet_put(outlet, product, &clerk->frame, error);
     clerk->entry.write_ms += now_ms() - start_ms;
-    return status;
+    return status == GPUIMG_OK && outlet_has_frame_file(outlet) ? commit_frame(clerk, outlet, error)
+                                                                : status;
 }
 
 static gpuimg_status write_result(struct clerk *clerk, const struct product *product,
@@ -142,8 +203,12 @@ static gpuimg_status write_outcome(struct clerk *clerk, const struct product *ou
     gpuimg_error failure = outcome->error;
     add_to_entry(clerk, outcome);
     if (failure.status == GPUIMG_OK) {
-        /* Whoever reads a stream's report should not have to wait for the next image. */
-        if (!outlet_is_pending(outlet))
+        /*
+         * Whoever reads a stream's report should not have to wait for the next image. The entry of
+         * a file does wait, for any warning about what follows that image.
+         */
+        const bool may_wait = clerk->is_file && !plan->live && !outlet->route->facts.names_frame;
+        if (!outlet_is_pending(outlet) && !may_wait)
             close_entry(clerk);
         return GPUIMG_OK;
     }
@@ -163,20 +228,23 @@ static gpuimg_status write_outcome(struct clerk *clerk, const struct product *ou
 /* Fails if the input cannot go on. */
 static gpuimg_status write_parcel(struct clerk *clerk, struct parcel *parcel, gpuimg_error *error)
 {
+    if (parcel->is_trailer) {
+        warnings_merge(&clerk->entry.warnings, NULL, parcel->frame.warnings);
+        return GPUIMG_OK;
+    }
     if (parcel->is_product && parcel->product.kind == GPUIMG_NOTHING)
         return write_outcome(clerk, &parcel->product, error);
     if (parcel->is_product)
         return write_result(clerk, &parcel->product, error);
 
     /* The runs of a live option share the metadata of the first. */
-    gpuimg_metadata *shared = clerk->schedule->plan->live ? clerk->frame.metadata : NULL;
-    if (!shared)
-        frame_free(&clerk->frame);
+    if (clerk->schedule->plan->live && clerk->frame.metadata) {
+        parcel->frame.metadata = clerk->frame.metadata;
+        clerk->frame.metadata = NULL;
+    }
+    frame_free(&clerk->frame);
     clerk->frame = parcel->frame;
-    if (shared)
-        clerk->frame.metadata = shared;
-    else
-        parcel->frame.metadata = NULL;
+    parcel->frame = (struct frame){0};
     open_entry(clerk);
     *error = clerk->frame.error;
     return error->status;
@@ -199,6 +267,8 @@ static void write_parcels(struct clerk *clerk)
 
 static void end_outlets(struct clerk *clerk)
 {
+    if (outlet_is_pending(&clerk->outlets[0]))
+        begin_update(clerk);
     for (size_t i = 0; i < clerk->schedule->plan->route_count; i++) {
         gpuimg_error error;
         const double start_ms = now_ms();
@@ -215,17 +285,23 @@ void clerk_write(struct clerk *clerk, struct task *task)
     struct ledger *ledger = clerk->ledger;
     clerk->task = task;
     clerk->worst = clerk->loss = GPUIMG_OK;
+    const char *path = task->input->path;
+    clerk->is_file = plan->request->report && path && !path_is_stdin(path) && path_is_regular(path);
     for (size_t i = 0; i < plan->route_count; i++)
         outlet_begin_input(&clerk->outlets[i], task->input);
     write_parcels(clerk);
     end_outlets(clerk);
     close_entry(clerk);
+    show_warnings(clerk);
+    forget_warnings(&clerk->entry.warnings);
+    forget_warnings(&clerk->shown_warnings);
     frame_free(&clerk->frame);
 
     if (task->input->is_skipped) {
         await_turn(clerk);
         report_unread(&ledger->report, plan, task->input, task->device, NULL);
     }
+    end_update(clerk, true);
     if (clerk->worst != GPUIMG_OK) {
         ledger->worst = worse_status(ledger->worst, clerk->worst);
         ledger->failed_inputs++;

@@ -2,17 +2,9 @@
 #ifndef CLI_CLERK_H
 #define CLI_CLERK_H
 
+#include "ledger.h"
 #include "outlet.h"
-#include "report.h"
 #include "schedule.h"
-
-/* What all clerks share. Each uses it only once all earlier inputs are written. */
-struct ledger {
-    struct report report;
-    struct text_file *lines; /* for each route, in case its file takes the lines of all inputs */
-    gpuimg_status worst;
-    size_t failed_inputs;
-};
 
 /* Belongs to one thread. */
 struct clerk {
@@ -26,6 +18,8 @@ struct clerk {
     struct frame frame;  /* being written */
     struct entry entry;  /* its account, which waits until its file is in place */
     bool entry_waits;
+    bool is_file;         /* the input is a regular file, so that its next image comes at once */
+    char *shown_warnings; /* of this input */
 };
 
 void clerk_init(struct clerk *clerk, struct schedule *schedule, struct ledger *ledger);

@@ -16,6 +16,7 @@ enum {
 
 static struct {
     bool verbose;
+    bool quiet;
     bool shows_progress;
 
     pthread_mutex_t lock; /* guards the stream, and what follows */
@@ -43,6 +44,7 @@ static void show(const char *line)
 void console_begin(bool verbose, bool quiet)
 {
     console.verbose = verbose;
+    console.quiet = quiet;
     console.shows_progress = !quiet && isatty(STDERR_FILENO);
     console_restart();
 }
@@ -80,6 +82,15 @@ void console_error(const gpuimg_error *error)
 {
     gpuimg_error copy = *error;
     print_line(copy.message);
+}
+
+void console_warning(const char *name, const char *message)
+{
+    if (console.quiet)
+        return;
+    char *line = new_text("warning: %s%s%s", name ? name : "", name ? ": " : "", message);
+    print_line(line);
+    free(line);
 }
 
 void console_quote(const char *lines)

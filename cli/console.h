@@ -1,4 +1,4 @@
-/* Standard error: errors, explanations and the progress bar. Any thread may write there. */
+/* Standard error: errors, warnings, explanations and the progress bar. Any thread may use it. */
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
@@ -16,6 +16,9 @@ void console_restart(void);
 void console_prompt(const char *name);
 
 void console_error(const gpuimg_error *error);
+
+/* One line, unless --quiet. `name` is that of the file that it is about, or NULL. */
+void console_warning(const char *name, const char *message);
 
 /* Indents lines that are safe to print under the error before them. */
 void console_quote(const char *lines);

@@ -9,6 +9,16 @@
 #include <time.h>
 #include <unistd.h>
 
+/* A positive state is the number of a signal that waits. */
+enum {
+    ALLOWED = 0,
+    DEFERRED = -1,
+    ENDING = -2,
+};
+
+static atomic_int state;
+static _Atomic(void (*)(void *)) hook_function;
+static void *hook_user;
 static _Atomic(struct interrupt_guard *) guards;
 static pthread_rwlock_t unguarded = PTHREAD_RWLOCK_INITIALIZER;
 
@@ -22,22 +32,60 @@ static void clean_up(void)
     }
 }
 
+static void end_by(int number)
+{
+    void (*const function)(void *) = hook_function;
+    if (function)
+        function(hook_user);
+    clean_up();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
 static void handle(int number)
 {
-    clean_up();
-    raise(number);
+    int old = state;
+    while ((old == ALLOWED || old == DEFERRED) &&
+           !atomic_compare_exchange_weak(&state, &old, old == ALLOWED ? ENDING : number))
+        continue;
+    if (old == ALLOWED)
+        end_by(number);
+}
+
+void interrupt_defer(void)
+{
+    int old = ALLOWED;
+    atomic_compare_exchange_strong(&state, &old, DEFERRED);
+    while (old == ENDING)
+        pause();
+}
+
+void interrupt_allow(void)
+{
+    int old = DEFERRED;
+    if (!atomic_compare_exchange_strong(&state, &old, ALLOWED) && old > 0) {
+        state = ENDING;
+        end_by(old);
+    }
 }
 
 static void catch_signals(void)
 {
     static const int numbers[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-    const struct sigaction ours = {.sa_handler = handle, .sa_flags = SA_RESETHAND};
+    const struct sigaction ours = {.sa_handler = handle, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < COUNT(numbers); i++) {
         /* One that the caller ignores, as nohup does, stays ignored. */
         struct sigaction old;
         if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
             sigaction(numbers[i], &ours, NULL);
     }
+}
+
+void interrupt_set_hook(void (*hook)(void *user), void *user)
+{
+    hook_user = user;
+    hook_function = hook;
+    catch_signals();
 }
 
 static void enlist(struct interrupt_guard *guard)

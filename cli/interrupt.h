@@ -1,6 +1,7 @@
 /*
- * Removes unfinished files when a signal or a lack of memory ends the program. Few need it: where
- * the file system allows, they have no name.
+ * What happens when a signal ends the program: unfinished files are removed, and reports and tables
+ * get the lines of the work that was finished. A lack of memory removes those files too. Few need
+ * it: where the file system allows, they have no name.
  */
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
@@ -20,5 +21,15 @@ void interrupt_release(void);
 
 /* Removes every guarded file, and lets no other be made. The program must then end. */
 void interrupt_clean_up(void);
+
+/* Names the one function that runs before a signal ends the program. It must be safe there. */
+void interrupt_set_hook(void (*hook)(void *user), void *user);
+
+/*
+ * Between these two, the hook does not run and a signal waits. One thread at a time may use them.
+ * Neither call minds being repeated.
+ */
+void interrupt_defer(void);
+void interrupt_allow(void);
 
 #endif

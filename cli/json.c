@@ -3,6 +3,8 @@
 #include "support.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* The bytes in the character at `text`, or 0 if they are not valid UTF-8. */
 static size_t character_length(const unsigned char *text)
@@ -122,6 +124,21 @@ void json_flag(struct json *json, const char *name, bool flag)
 {
     put_name(json, name);
     fputs(flag ? "true" : "false", json->stream);
+}
+
+void json_lines(struct json *json, const char *name, const char *lines)
+{
+    put_name(json, name);
+    fputc('[', json->stream);
+    for (const char *rest = lines; rest && *rest;) {
+        const size_t length = strcspn(rest, "\n");
+        char *line = new_text("%.*s", (int)length, rest);
+        fputs(rest == lines ? "" : ", ", json->stream);
+        put_string(json->stream, line);
+        free(line);
+        rest += length + (rest[length] != '\0');
+    }
+    fputc(']', json->stream);
 }
 
 void json_field(struct json *json, const gpuimg_field *field)

@@ -21,6 +21,9 @@ void json_number(struct json *json, const char *name, double number);
 
 void json_flag(struct json *json, const char *name, bool flag);
 
+/* A list of texts from a string with one on each line. NULL is an empty list. */
+void json_lines(struct json *json, const char *name, const char *lines);
+
 void json_field(struct json *json, const gpuimg_field *field);
 
 /* Adds what these functions wrote elsewhere, without json_begin and json_end. It may be NULL. */

@@ -307,7 +307,7 @@ static const struct shared_option shared_options[] = {
      has_results, STORED_IN(no_server)},
     {{"verbose", 'v', FLAG, .help = "explain the device, the path taken and the times"},
      always, STORED_IN(verbose)},
-    {{"quiet", 'q', FLAG, .help = "show a terminal nothing but errors"},
+    {{"quiet", 'q', FLAG, .help = "show no warnings and no progress"},
      always, STORED_IN(quiet)},
     {{"help", 'h', FLAG, .help = "show this help"},
      always, STORED_IN(wants_help)},

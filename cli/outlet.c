@@ -1,5 +1,6 @@
 #include "outlet.h"
 
+#include "collisions.h"
 #include "console.h"
 #include "csv.h"
 #include "failure.h"
@@ -18,7 +19,7 @@ void outlet_init(struct outlet *outlet, const struct plan *plan, const struct ro
                  struct text_file *shared)
 {
     *outlet = (struct outlet){.plan = plan, .route = route, .lines = &outlet->own_lines};
-    if (outlet_is_shared(outlet) && !route->facts.names_frame)
+    if (plan_shares_table(plan, route))
         outlet->lines = shared;
 }
 
@@ -35,7 +36,7 @@ static void discard(struct outlet *outlet)
     text_file_close(&outlet->own_lines);
 }
 
-static gpuimg_status commit(struct outlet *outlet, gpuimg_error *error)
+gpuimg_status outlet_commit(struct outlet *outlet, gpuimg_error *error)
 {
     if (!is_open(outlet))
         return GPUIMG_OK;
@@ -65,7 +66,8 @@ static gpuimg_status open_writer(struct outlet *outlet, gpuimg_type type,
     const gpuimg_write_params *params =
         GPUIMG_WRITE_PARAMS(.format = outlet->format, .keep_values = route->request->keep_values,
                             .threads = outlet->threads,
-                            .compression = (unsigned)route->request->compression);
+                            .compression = (unsigned)route->request->compression,
+                            .warnings = outlet->warnings);
     if (path_is_stdout(route->template))
         return gpuimg_writer_open_fd(STDOUT_FILENO, params, &outlet->writer, error);
     TRY(make_folders(outlet, error));
@@ -98,8 +100,10 @@ static gpuimg_status write_image(struct outlet *outlet, const struct product *pr
     gpuimg_image view = product->arrays[0];
     gpuimg_image converted = {0};
     view.metadata = product->shows_input ? frame->metadata : NULL;
-    if (product->conversion.size > 0)
-        TRY(gpuimg_image_convert(&view, &product->conversion, &converted, error));
+    gpuimg_convert_params conversion = product->conversion;
+    conversion.warnings = outlet->warnings;
+    if (conversion.size > 0)
+        TRY(gpuimg_image_convert(&view, &conversion, &converted, error));
     const gpuimg_image *image = converted.data ? &converted : &view;
     gpuimg_status status = ready_writer(outlet, image->layout.type, frame->format, error);
     if (status == GPUIMG_OK)
@@ -152,13 +156,6 @@ static gpuimg_status write_record(struct outlet *outlet, const struct product *p
     return text_file_flush(outlet->lines, error);
 }
 
-/* `status` is that of the write. A file for one frame is then complete. */
-static gpuimg_status finish_result(struct outlet *outlet, gpuimg_status status, gpuimg_error *error)
-{
-    TRY(blame(path_output_label(outlet->path), status, error));
-    return outlet->route->facts.names_frame ? commit(outlet, error) : GPUIMG_OK;
-}
-
 void outlet_begin_input(struct outlet *outlet, const struct input *input)
 {
     outlet->input = input;
@@ -172,7 +169,7 @@ static void set_path(struct outlet *outlet, char *path)
 {
     free(outlet->path);
     outlet->path = path;
-    outlet->is_skipped = route_keeps(outlet->route, path);
+    outlet->is_skipped = plan_keeps(outlet->plan, outlet->route, path);
 }
 
 void outlet_aim(struct outlet *outlet, size_t frame)
@@ -181,27 +178,41 @@ void outlet_aim(struct outlet *outlet, size_t frame)
     outlet->frame = frame;
 }
 
+static gpuimg_status write_product(struct outlet *outlet, const struct product *product,
+                                   const struct frame *frame, gpuimg_error *error)
+{
+    if (outlet->route->output->kind == GPUIMG_RECORD)
+        return write_record(outlet, product, error);
+    if (product->is_blank && outlet->route->facts.names_frame)
+        return GPUIMG_OK;
+    outlet->has_blanks |= product->is_blank;
+    outlet->has_empty |= product->is_empty;
+    outlet->has_images |= !product->is_blank;
+    return product->kind == GPUIMG_MESH ? write_mesh(outlet, product, error)
+                                        : write_image(outlet, product, frame, error);
+}
+
 gpuimg_status outlet_put(struct outlet *outlet, const struct product *product,
                          const struct frame *frame, gpuimg_error *error)
 {
-    if (outlet->route->output->kind == GPUIMG_RECORD)
-        return outlet->is_skipped
-                   ? GPUIMG_OK
-                   : finish_result(outlet, write_record(outlet, product, error), error);
+    const struct route *route = outlet->route;
     if (product->part) {
         const char *suffix = path_suffix(outlet->path);
         set_path(outlet, new_text("%.*s-%s%s", (int)(suffix - outlet->path), outlet->path,
                                   product->part, suffix));
     }
-    if (outlet->is_skipped || (product->is_blank && outlet->route->facts.names_frame))
+    if (product->part ||
+        (route->facts.names_frame && outlet->frame != plan_first_frame(outlet->plan)))
+        TRY(check_late_output(outlet->plan, route, outlet->input, outlet->path, error));
+    if (outlet->is_skipped)
         return GPUIMG_OK;
-    outlet->has_blanks |= product->is_blank;
-    outlet->has_empty |= product->is_empty;
-    outlet->has_images |= !product->is_blank;
-    const gpuimg_status status = product->kind == GPUIMG_MESH
-                                     ? write_mesh(outlet, product, error)
-                                     : write_image(outlet, product, frame, error);
-    return finish_result(outlet, status, error);
+    return blame(path_output_label(outlet->path), write_product(outlet, product, frame, error),
+                 error);
+}
+
+bool outlet_has_frame_file(const struct outlet *outlet)
+{
+    return outlet->route->facts.names_frame && is_open(outlet);
 }
 
 bool outlet_is_pending(const struct outlet *outlet)
@@ -215,7 +226,7 @@ gpuimg_status outlet_end_input(struct outlet *outlet, gpuimg_status worst, gpuim
     const bool is_in_step =
         !outlet->writer || outlet->has_empty || (outlet->has_blanks && outlet->has_images);
     if (worst == GPUIMG_OK || (worst == GPUIMG_ERROR_NO_RESULT && is_in_step))
-        return commit(outlet, error);
+        return outlet_commit(outlet, error);
     discard(outlet);
     return GPUIMG_OK;
 }

@@ -20,6 +20,7 @@ struct outlet {
     const gpuimg_format *format;
     gpuimg_writer *writer;
     struct interrupt_guard unfinished;
+    gpuimg_warning_handler warnings;
     unsigned threads; /* that the next file may be compressed with */
     struct text_file own_lines;
     struct text_file *lines; /* those, or the ones that all inputs share */
@@ -41,6 +42,12 @@ void outlet_aim(struct outlet *outlet, size_t frame);
 /* Writes a result of `frame`, or the line of an outcome that has one. */
 gpuimg_status outlet_put(struct outlet *outlet, const struct product *product,
                          const struct frame *frame, gpuimg_error *error);
+
+/* Whether the last result was the whole of a file for one frame, which is now to be committed. */
+bool outlet_has_frame_file(const struct outlet *outlet);
+
+/* Puts the open file in place. */
+gpuimg_status outlet_commit(struct outlet *outlet, gpuimg_error *error);
 
 /* Whether results have been put that reach their file only when the input ends. */
 bool outlet_is_pending(const struct outlet *outlet);

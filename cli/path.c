@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -103,7 +104,7 @@ static char *resolve_step(char *folder, const char *step)
     return real;
 }
 
-char *path_resolve(const char *path)
+static char *resolve(const char *path)
 {
     char *resolved = realpath(path, NULL);
     if (resolved)
@@ -117,6 +118,27 @@ char *path_resolve(const char *path)
     for (char *step = strtok_r(steps, "/", &rest); step; step = strtok_r(NULL, "/", &rest))
         resolved = resolve_step(resolved, step);
     free(steps);
+    return resolved;
+}
+
+/* A link to a file that is not there yet leads to that file all the same. */
+char *path_resolve(const char *path)
+{
+    enum {
+        MOST_LINKS = 40,
+    };
+    char *resolved = resolve(path);
+    for (int hop = 0; hop < MOST_LINKS; hop++) {
+        char target[PATH_MAX];
+        const ssize_t length = readlink(resolved, target, sizeof target);
+        if (length <= 0)
+            break;
+        const int folder = target[0] == '/' ? 0 : (int)(path_name(resolved) - resolved);
+        char *next = new_text("%.*s%.*s", folder, resolved, (int)length, target);
+        free(resolved);
+        resolved = resolve(next);
+        free(next);
+    }
     return resolved;
 }
 

@@ -3,6 +3,7 @@
 #include "collisions.h"
 #include "commands.h"
 #include "failure.h"
+#include "names.h"
 #include "path.h"
 
 #include <stdlib.h>
@@ -61,9 +62,10 @@ static gpuimg_status make_routes(struct plan *plan, gpuimg_error *error)
 static void keep_shard(struct plan *plan)
 {
     size_t kept = 0;
+    plan->inputs = new_items(plan->input_count, sizeof *plan->inputs);
     for (size_t i = 0; i < plan->input_count; i++)
         if (i % plan->request->shards == plan->request->shard)
-            plan->inputs[kept++] = plan->inputs[i];
+            plan->inputs[kept++] = plan->all_inputs[i];
     plan->input_count = kept;
 }
 
@@ -74,7 +76,7 @@ static bool outputs_exist(const struct plan *plan, const struct input *input)
     for (size_t i = 0; exist && i < plan->route_count; i++) {
         const struct route *route = &plan->routes[i];
         char *path = route_path(route, input, 0);
-        exist = !route->facts.names_frame && route_keeps(route, path);
+        exist = !route->facts.names_frame && plan_keeps(plan, route, path);
         free(path);
     }
     return exist;
@@ -94,17 +96,21 @@ static gpuimg_status fill_plan(struct plan *plan, struct chain *chain, gpuimg_er
     plan->read_params.orbital = request->orbital;
 
     TRY(inputs_gather(request, &plan->inputs, &plan->input_count, error));
+    plan->all_inputs = plan->inputs;
     TRY(make_routes(plan, error));
 
     /* Before sharding, since shards that run side by side could collide with each other. */
     TRY(check_collisions(plan, error));
+    if (request->report)
+        TRY(blame(request->report, names_check_text(request->report, "JSON lines", ".jsonl", error),
+                  error));
     keep_shard(plan);
 
     for (size_t i = 0; request->skip_existing && i < plan->input_count; i++)
         plan->inputs[i].is_skipped = outputs_exist(plan, &plan->inputs[i]);
     for (size_t i = 0; i < request->segment_count; i++) {
         const gpuimg_read_params params = step_read_params(&chain->steps[i]);
-        TRY(sides_load(&plan->sides, request, i, &params, error));
+        TRY(sides_load(&plan->sides, request, i, params, error));
     }
     return chain_set_sides(chain, &plan->sides, error);
 }
@@ -130,6 +136,24 @@ size_t plan_find_route(const struct plan *plan, size_t segment, size_t output)
             break;
     }
     return i;
+}
+
+size_t plan_first_frame(const struct plan *plan)
+{
+    return plan->gives_frames ? 0 : plan->request->first_page;
+}
+
+bool plan_shares_table(const struct plan *plan, const struct route *route)
+{
+    return plan->is_batch && route->output->kind == GPUIMG_RECORD && !route->facts.names_input &&
+           !route->facts.names_frame;
+}
+
+/* That a shared table exists says nothing of which inputs it has, so it is always made anew. */
+bool plan_keeps(const struct plan *plan, const struct route *route, const char *path)
+{
+    return plan->request->skip_existing && !route->is_stream && !plan_shares_table(plan, route) &&
+           path_is_regular(path);
 }
 
 bool plan_gives_up(const struct plan *plan, gpuimg_status status)

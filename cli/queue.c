@@ -17,7 +17,9 @@ struct parcel *parcel_new(void)
 void frame_free(struct frame *frame)
 {
     gpuimg_image_free(&(gpuimg_image){.metadata = frame->metadata});
+    free(frame->warnings);
     frame->metadata = NULL;
+    frame->warnings = NULL;
 }
 
 void parcel_free(struct parcel *parcel)

@@ -12,6 +12,7 @@ struct frame {
     size_t width, height; /* of one slice of a volume; 0 if nothing was read */
     const gpuimg_format *format;
     gpuimg_metadata *metadata; /* owned */
+    char *warnings;            /* owned; from reading it */
     double read_ms;
     gpuimg_error error; /* names its file; unless its status is GPUIMG_OK, the input ends here */
 };
@@ -19,6 +20,7 @@ struct frame {
 /* A frame with its order. Past the device the order is spent, and the frame's products follow. */
 struct parcel {
     bool is_product;
+    bool is_trailer; /* only brings the frame's warnings, about what follows the last image */
     struct frame frame;
     struct order order;
     struct product product;

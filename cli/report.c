@@ -42,6 +42,7 @@ static void write_line(const struct report *report, const struct entry *entry)
     json_number(&json, "read_ms", rounded(entry->read_ms));
     json_number(&json, "compute_ms", rounded(entry->compute_ms));
     json_number(&json, "write_ms", rounded(entry->write_ms));
+    json_lines(&json, "warnings", entry->warnings);
     json_members(&json, entry->figures);
     json_end(&json);
     fflush(report->file.stream);

@@ -16,7 +16,8 @@ struct entry {
     const gpuimg_error *failure; /* NULL if all went well */
     size_t width, height;        /* 0 if no image was read */
     double read_ms, compute_ms, write_ms;
-    char *figures; /* JSON members, or NULL */
+    char *figures;  /* JSON members, or NULL */
+    char *warnings; /* see warnings.h */
 };
 
 struct report {

@@ -1,19 +1,13 @@
 #include "route.h"
 
 #include "failure.h"
+#include "names.h"
 #include "path.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
-
-static const gpuimg_format *format_of_name(const char *path)
-{
-    const char *suffix = path_suffix(path);
-    return *suffix ? gpuimg_format_find(suffix + 1) : NULL;
-}
 
 const gpuimg_format *route_mesh_format(const struct request *request, const char *path)
 {
@@ -78,7 +72,7 @@ char *route_path(const struct route *route, const struct input *input, size_t fr
     char *path = template_fill(route->template, input, frame);
 
     /* An extension that the user did not choose gives way to the depth that they did. */
-    const gpuimg_format *format = format_of_name(path);
+    const gpuimg_format *format = names_format(path);
     if (route->is_folder && wants_floats(route) && !route->request->format && format &&
         !format->holds_floats) {
         char *renamed = new_text("%.*s.npy", (int)(path_suffix(path) - path), path);
@@ -88,25 +82,9 @@ char *route_path(const struct route *route, const struct input *input, size_t fr
     return path;
 }
 
-bool route_keeps(const struct route *route, const char *path)
-{
-    return route->request->skip_existing && !route->is_stream && path_is_regular(path);
-}
-
 bool route_makes_folders(const struct route *route)
 {
     return route->facts.names_input || route->facts.names_frame;
-}
-
-gpuimg_status route_check_folder(const struct route *route, const struct input *input,
-                                 gpuimg_error *error)
-{
-    char *path = route_path(route, input, 0);
-    gpuimg_status status = GPUIMG_OK;
-    if (!route_keeps(route, path) && !path_is_stream(path))
-        status = blame(path, path_check_folder(path, route_makes_folders(route), error), error);
-    free(path);
-    return status;
 }
 
 const gpuimg_format *route_format(const struct route *route, const struct input *input)
@@ -115,7 +93,7 @@ const gpuimg_format *route_format(const struct route *route, const struct input 
     if (given && route->is_main)
         return given;
     char *path = route_path(route, input, 0);
-    const gpuimg_format *named = format_of_name(path);
+    const gpuimg_format *named = names_format(path);
     free(path);
     if (named || given)
         return named ? named : given;
@@ -152,19 +130,6 @@ gpuimg_status route_check_shared(const gpuimg_format *format, gpuimg_error *erro
                          "add -o FOLDER/ or -f pnm");
 }
 
-/* "out.webp" asks for a format that does not exist here; "tmp.h3Tq9ZkX1c" asks for none. */
-static gpuimg_status check_extension(const char *template, gpuimg_error *error)
-{
-    const char *suffix = path_suffix(template);
-    const size_t length = strlen(suffix);
-    if (length < 2 || length > 5 || !isalpha((unsigned char)suffix[1]))
-        return GPUIMG_OK;
-    return MISUSE(error,
-                  "no format has the extension %s; use .png, .pgm, .tif, .npy or another "
-                  "in gpuimg-formats(5), or give -f",
-                  suffix);
-}
-
 static gpuimg_status check_mesh(const struct route *route, const gpuimg_format *format,
                                 gpuimg_error *error)
 {
@@ -184,7 +149,9 @@ static gpuimg_status check_format(const struct route *route, const gpuimg_format
                                   bool gives_frames, gpuimg_error *error)
 {
     if (!format)
-        return route->is_stream ? GPUIMG_OK : check_extension(route->template, error);
+        return route->is_stream
+                   ? GPUIMG_OK
+                   : names_check_unknown(route->template, route->output->may_be_mesh, error);
     if (!format->available)
         return MISUSE(error, "this build of gpuimg cannot write %s", format->name);
     if (format->holds_meshes)
@@ -194,18 +161,6 @@ static gpuimg_status check_format(const struct route *route, const gpuimg_format
     if (gives_frames && route->is_main && !route->facts.names_frame)
         return route_check_frames(format, error);
     return GPUIMG_OK;
-}
-
-/* NULL where looking would use the input up, or finds a fault that the batch will report. */
-static const gpuimg_format *peek_format(const char *path)
-{
-    gpuimg_reader *reader = NULL;
-    if (path_is_stdin(path) || !path_is_regular(path) ||
-        gpuimg_reader_open(path, NULL, &reader, NULL) != GPUIMG_OK)
-        return NULL;
-    const gpuimg_format *format = gpuimg_reader_format(reader);
-    gpuimg_reader_close(reader);
-    return format;
 }
 
 /* For the images of several inputs on a route whose name does not tell them apart. */
@@ -218,7 +173,7 @@ static gpuimg_status check_sharing(const struct route *route, const struct input
     if (route->request->format)
         return route_check_shared(route->request->format, error);
     for (size_t i = 0; i < count; i++) {
-        const gpuimg_format *format = peek_format(inputs[i].path);
+        const gpuimg_format *format = names_peek_format(inputs[i].path);
         if (format)
             TRY(route_check_shared(format, error));
     }
@@ -239,15 +194,22 @@ static gpuimg_status check_images(const struct route *route, const struct input 
     return GPUIMG_OK;
 }
 
-/* Lines may share a file, but it must not look like an image, since it may well be one. */
-static gpuimg_status check_records(const struct route *route, gpuimg_error *error)
+static gpuimg_status check_records(const struct route *route, const struct input *inputs,
+                                   size_t count, gpuimg_error *error)
 {
-    const bool is_mesh = route_mesh_format(route->request, route->template) != NULL;
-    if (is_mesh || format_of_name(route->template))
-        return MISUSE(error, "this output is %s, not %s; name a %s file",
-                      route->is_csv ? "CSV" : "JSON lines", is_mesh ? "a mesh" : "an image",
-                      route->is_csv ? ".csv" : ".jsonl");
-    return GPUIMG_OK;
+    const char *content = route->is_csv ? "CSV" : "JSON lines";
+    const char *extension = route->is_csv ? ".csv" : ".jsonl";
+    if (route->request->format && route->request->format->holds_meshes)
+        return MISUSE(error, "this output is %s, not a mesh; name a %s file", content, extension);
+    if (!route->facts.names_input)
+        count = 0;
+    gpuimg_status status = names_check_text(route->template, content, extension, error);
+    for (size_t i = 0; i < count && status == GPUIMG_OK; i++) {
+        char *path = route_path(route, &inputs[i], 0);
+        status = blame(path, names_check_text(path, content, extension, error), error);
+        free(path);
+    }
+    return status;
 }
 
 /* Many other tools take "IN OUT", and that habit is the likeliest cause of a refusal here. */
@@ -262,7 +224,7 @@ gpuimg_status route_check(const struct route *route, const struct input *inputs,
                           bool gives_frames, gpuimg_error *error)
 {
     const gpuimg_status status = route->output->kind == GPUIMG_RECORD
-                                     ? check_records(route, error)
+                                     ? check_records(route, inputs, count, error)
                                      : check_images(route, inputs, count, gives_frames, error);
     if (status != GPUIMG_OK && looks_like_in_and_out(route, inputs, count))
         return MISUSE(error, "%s: no such input; if it is the output, put -o before it",

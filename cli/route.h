@@ -28,15 +28,8 @@ gpuimg_status route_check(const struct route *route, const struct input *inputs,
 /* The caller frees the result. */
 char *route_path(const struct route *route, const struct input *input, size_t frame);
 
-/* Whether --skip-existing keeps the file at `path` as it is. */
-bool route_keeps(const struct route *route, const char *path);
-
 /* A mistyped folder in a plain name is an error; folders and templates ask for theirs. */
 bool route_makes_folders(const struct route *route);
-
-/* Refuses a folder that cannot take an input's results, before time is spent on them. */
-gpuimg_status route_check_folder(const struct route *route, const struct input *input,
-                                 gpuimg_error *error);
 
 /* The format that the command line fixes for an input's results; NULL if it leaves that open. */
 const gpuimg_format *route_format(const struct route *route, const struct input *input);

@@ -3,6 +3,7 @@
 #include "cargo.h"
 #include "failure.h"
 #include "pins.h"
+#include "warnings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ struct run {
     const struct receiver *receiver;
     size_t reached;    /* the steps that have begun */
     double compute_ms; /* that no product holds yet */
+    char *warnings;    /* the same */
 };
 
 /* One step's part in a run. */
@@ -39,7 +41,9 @@ static gpuimg_status hand_over(struct run *run, struct product *product, gpuimg_
     if (run->chain->request->report)
         product->figures = chain_figures(run->chain, run->reached);
     product->compute_ms = run->compute_ms;
+    product->warnings = run->warnings;
     run->compute_ms = 0;
+    run->warnings = NULL;
     if (!run->receiver->put(run->receiver->user, product))
         return FAIL(error, GPUIMG_ERROR_INPUT, "the results are no longer wanted");
     return GPUIMG_OK;
@@ -232,9 +236,15 @@ static gpuimg_status run_step(struct run *run, struct step *step, struct cargo *
         .run = run,
         .step = step,
         .input = takes_image ? &layout : NULL,
-        .result = {.format = cargo->format, cargo->shows_input, cargo->is_empty, run->device},
+        .result = {.format = cargo->format,
+                   cargo->shows_input,
+                   cargo->is_empty,
+                   run->device,
+                   warnings_handler(&run->warnings)},
     };
     run->reached = index_of(&stage) + 1;
+    if (step->job)
+        gpuimg_job_set_warning_handler(step->job, stage.result.warnings);
     gpuimg_status status = (takes_image ? run_on_image : run_on_volume)(&stage, cargo, error);
     cargo_drop(cargo);
     if (status == GPUIMG_ERROR_NO_RESULT && step->job)

@@ -3,6 +3,9 @@
 #include "commands.h"
 #include "failure.h"
 #include "path.h"
+#include "warnings.h"
+
+#include <stdlib.h>
 
 void sides_list(struct sides *sides, const struct request *request, size_t segment)
 {
@@ -34,14 +37,18 @@ static gpuimg_status load(struct side *side, const gpuimg_option *option,
 }
 
 gpuimg_status sides_load(struct sides *sides, const struct request *request, size_t segment,
-                         const gpuimg_read_params *params, gpuimg_error *error)
+                         gpuimg_read_params params, gpuimg_error *error)
 {
     const size_t first = sides->count;
     sides_list(sides, request, segment);
     for (size_t i = first; i < sides->count; i++) {
         struct side *side = &sides->items[i];
-        TRY(blame(side_label(side, request), load(side, side_option(side, request), params, error),
-                  error));
+        char *warnings = NULL;
+        params.warnings = warnings_handler(&warnings);
+        const gpuimg_status status = load(side, side_option(side, request), &params, error);
+        warnings_merge(&sides->warnings, side_label(side, request), warnings);
+        free(warnings);
+        TRY(blame(side_label(side, request), status, error));
     }
     return GPUIMG_OK;
 }

@@ -13,6 +13,7 @@ struct side {
 struct sides {
     struct side *items;
     size_t count;
+    char *warnings; /* from reading them; each begins with its file's name */
 };
 
 /* Adds those of one segment, with nothing in them yet. */
@@ -20,7 +21,7 @@ void sides_list(struct sides *sides, const struct request *request, size_t segme
 
 /* The same, and reads their files. */
 gpuimg_status sides_load(struct sides *sides, const struct request *request, size_t segment,
-                         const gpuimg_read_params *params, gpuimg_error *error);
+                         gpuimg_read_params params, gpuimg_error *error);
 
 const gpuimg_option *side_option(const struct side *side, const struct request *request);
 

@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "lines.h"
 #include "path.h"
+#include "warnings.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,6 +11,8 @@
 struct source {
     const struct plan *plan;
     const struct input *input;
+    gpuimg_read_params params;
+    char *warnings;        /* that no frame holds yet */
     gpuimg_reader *reader; /* opened for the first image */
     size_t next;           /* the number of the next image */
 };
@@ -28,7 +31,7 @@ void blame_frame(const struct input *input, size_t frame, gpuimg_error *error)
 static gpuimg_status read_image(struct source *source, gpuimg_image *image, gpuimg_error *error)
 {
     const struct request *request = source->plan->request;
-    const gpuimg_read_params *params = &source->plan->read_params;
+    const gpuimg_read_params *params = &source->params;
     if (!source->reader && path_is_stdin(source->input->path))
         TRY(gpuimg_reader_open_fd(STDIN_FILENO, params, &source->reader, error));
     else if (!source->reader)
@@ -51,7 +54,7 @@ static gpuimg_status read_volume(const struct source *source, gpuimg_host_volume
                                  gpuimg_error *error)
 {
     const struct input *input = source->input;
-    const gpuimg_read_params *params = &source->plan->read_params;
+    const gpuimg_read_params *params = &source->params;
     if (input->slices.count > 0)
         return gpuimg_read_stack(input->slices.items, input->slices.count, params, volume, error);
     if (path_is_stdin(input->path))
@@ -84,6 +87,8 @@ static struct parcel *read_parcel(struct source *source)
         return NULL;
     }
 
+    frame->warnings = source->warnings;
+    source->warnings = NULL;
     frame->width = content->samples.layout.width;
     frame->height = content->samples.layout.height / larger(content->volume.slices, 1);
     frame->format = source->reader ? gpuimg_reader_format(source->reader) : NULL;
@@ -129,11 +134,23 @@ static bool give(const struct plan *plan, struct task *task, struct parcel *parc
     return queue_give(&task->frames, parcel) && is_sound;
 }
 
+/* Refuses a folder that cannot take an input's results, before time is spent on them. */
+static gpuimg_status check_folder(const struct plan *plan, const struct route *route,
+                                  const struct input *input, gpuimg_error *error)
+{
+    char *path = route_path(route, input, 0);
+    gpuimg_status status = GPUIMG_OK;
+    if (!plan_keeps(plan, route, path) && !path_is_stream(path))
+        status = blame(path, path_check_folder(path, route_makes_folders(route), error), error);
+    free(path);
+    return status;
+}
+
 static gpuimg_status check_folders(const struct plan *plan, const struct input *input,
                                    gpuimg_error *error)
 {
     for (size_t i = 0; i < plan->route_count; i++)
-        TRY(route_check_folder(&plan->routes[i], input, error));
+        TRY(check_folder(plan, &plan->routes[i], input, error));
     return GPUIMG_OK;
 }
 
@@ -150,7 +167,8 @@ void source_read(struct schedule *schedule, struct task *task)
         return;
     }
 
-    struct source source = {plan, task->input};
+    struct source source = {plan, task->input, plan->read_params};
+    source.params.warnings = warnings_handler(&source.warnings);
     struct parcel *parcel = read_parcel(&source);
     parcel->order.is_first = true;
     parcel->order.output_format = route_format(plan->routes, task->input);
@@ -161,4 +179,10 @@ void source_read(struct schedule *schedule, struct task *task)
             break;
     }
     gpuimg_reader_close(source.reader);
+    if (source.warnings) {
+        struct parcel *trailer = parcel_new();
+        trailer->is_trailer = true;
+        trailer->frame.warnings = source.warnings;
+        queue_give(&task->frames, trailer);
+    }
 }

@@ -29,6 +29,7 @@ void product_free(struct product *product)
         free(product->record.csv_values);
         free(product->part);
         free(product->figures);
+        free(product->warnings);
     }
     *product = (struct product){0};
 }

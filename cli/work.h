@@ -43,7 +43,8 @@ struct product {
 
     char *part; /* these three as in gpuimg_result */
     bool is_blank, is_empty;
-    char *figures; /* JSON members for the report; NULL if there is none */
+    char *figures;  /* JSON members for the report; NULL if there is none */
+    char *warnings; /* since the last product; see warnings.h */
     double compute_ms;
     double fetch_ms;    /* to bring it to the host */
     gpuimg_error error; /* of the outcome */

@@ -61,7 +61,7 @@ void wire_order(struct wire *wire, struct order *order)
 static void wire_conversion(struct wire *wire, gpuimg_convert_params *params)
 {
     wire_count(wire, &params->size, sizeof *params);
-    params->type = wire_choice(wire, params->type, GPUIMG_F64);
+    params->type = wire_choice(wire, params->type, GPUIMG_U32);
     wire_flag(wire, &params->grey);
     wire_flag(wire, &params->keep_values);
     WIRE_PLAIN(wire, params->low);
@@ -91,6 +91,7 @@ void wire_product(struct wire *wire, struct product *product)
     wire_flag(wire, &product->is_blank);
     wire_flag(wire, &product->is_empty);
     wire_text(wire, &product->figures);
+    wire_text(wire, &product->warnings);
     WIRE_PLAIN(wire, product->compute_ms);
     WIRE_PLAIN(wire, product->fetch_ms);
     wire_error(wire, &product->error);

@@ -70,7 +70,7 @@ empty_driver = shared_module(
 
 # Each part's files, and the further suites by which the sanitizers' runs choose or omit it.
 parts = {
-  'batches': [['test_batches.py', 'test_chains.py', 'test_pipeline.py'], ['threads']],
+  'batches': [['test_batches.py', 'test_chains.py', 'test_pipeline.py', 'test_resuming.py'], ['threads']],
   'server': [['test_serve.py'], ['threads']],
   'installing': [['test_install.py'], ['install']],
 }
