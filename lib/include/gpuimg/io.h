@@ -95,6 +95,9 @@ GPUIMG_API gpuimg_status gpuimg_read_volume(const char *path, const gpuimg_read_
 GPUIMG_API gpuimg_status gpuimg_read_volume_fd(int fd, const gpuimg_read_params *params,
                                                gpuimg_host_volume *volume, gpuimg_error *error);
 
+/* The file of samples that a detached NRRD header names, to be freed; NULL for any other path. */
+GPUIMG_API char *gpuimg_volume_data_file(const char *path);
+
 /* Reads the images of several files as the slices of a volume. A message names the file at fault.
  */
 GPUIMG_API gpuimg_status gpuimg_read_stack(const char *const *paths, size_t count,
