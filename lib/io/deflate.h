@@ -60,6 +60,7 @@ typedef enum gi_inflated {
     GI_INFLATED_ALL,  /* the stream has ended, and its checksum is right */
     GI_INFLATED_BAD_DATA,
     GI_INFLATED_BAD_CHECKSUM,
+    GI_INFLATED_BAD_LENGTH, /* a gzip stream has ended with the right checksum, but a wrong size */
 } gi_inflated;
 
 typedef enum gi_wrapping {
@@ -75,5 +76,8 @@ void gi_inflater_destroy(gi_inflater *inflater);
 
 /* Advances both spans. */
 gi_inflated gi_inflate(gi_inflater *inflater, gi_span *input, gi_span *output);
+
+/* Whether the last block has ended, so that at most the checksum is still to come. */
+bool gi_inflater_has_all_data(const gi_inflater *inflater);
 
 #endif

@@ -1,8 +1,12 @@
 #include "io/exif.h"
 
 #include "io/bytes.h"
+#include "io/orient.h"
+
+#include <string.h>
 
 enum {
+    HEADER_SIZE = 8,
     ENTRY_SIZE = 12,
     VALUE_OFFSET = 8,
     TYPE_LONG = 4,
@@ -50,6 +54,8 @@ static gi_unit unit_value(struct block block, uint64_t entry)
 
 gi_exif gi_exif_parse(const uint8_t *bytes, size_t size)
 {
+    if (size < HEADER_SIZE || (memcmp(bytes, "II", 2) != 0 && memcmp(bytes, "MM", 2) != 0))
+        return (gi_exif){.is_damaged = true};
     const struct block block = {bytes, size};
     gi_exif exif = {.resolution.unit = GI_UNIT_INCH};
     const uint64_t directory = integer_at(block, 4, 4);
@@ -66,5 +72,16 @@ gi_exif gi_exif_parse(const uint8_t *bytes, size_t size)
         else if (tag == TAG_RESOLUTION_UNIT)
             exif.resolution.unit = unit_value(block, entry);
     }
+    exif.is_damaged = exif.orientation == 0 && directory + 2 + entries * ENTRY_SIZE > size;
     return exif;
+}
+
+gpuimg_status gi_exif_apply(const gi_exif *exif, gpuimg_image *image, gi_flaws *flaws,
+                            gpuimg_error *error)
+{
+    if (exif->is_damaged)
+        gi_note_flaw(flaws, "the EXIF data are damaged; check that the picture is upright");
+    if (image->metadata->resolution.x == 0 && exif->resolution.x > 0)
+        image->metadata->resolution = exif->resolution;
+    return gi_orient(image, exif->orientation, error);
 }

@@ -4,6 +4,7 @@
 #include "base/image.h"
 #include "base/size.h"
 #include "io/bytes.h"
+#include "io/foreign.h"
 #include "io/gzip.h"
 #include "io/text.h"
 #include "io/volume/volume.h"
@@ -153,14 +154,30 @@ static const struct stranger {
 } strangers[] = {
     {0, "GIF8", "GIF is not supported; convert it to PNG first"},
     {8, "WEBP", "WebP is not supported; convert it to PNG first"},
-    {4, "ftyp", "HEIF, AVIF and video files are not supported; convert it to PNG or PNM first"},
+    {4, "ftyp", "HEIF and AVIF are not supported; convert it to PNG first"},
+    {4, "jP  \r\n", "JPEG 2000 is not supported; convert it to PNG or TIFF first"},
+    {0, "\xff\x4f\xff\x51", "JPEG 2000 is not supported; convert it to PNG or TIFF first"},
+    {4, "JXL \r\n", "JPEG XL is not supported; convert it to PNG first"},
+    {0, "\xff\x0a", "JPEG XL is not supported; convert it to PNG first"},
+    {0, "v/1\1", "OpenEXR is not supported; convert it to PFM or TIFF first"},
+    {0, "#?RADIANCE", "Radiance HDR is not supported; convert it to PFM or TIFF first"},
+    {0, "8BPS", "Photoshop's format is not supported; export it as PNG or TIFF first"},
+    {0, "SIMPLE  =", "FITS is not supported; convert it to TIFF or NPY first"},
+    {0, "ZISRAWFILE", "CZI is not supported; convert it to OME-TIFF first"},
+    {0, "\xda\xce\xbe\x0a", "ND2 is not supported; convert it to OME-TIFF first"},
+    {0, "<svg", "SVG is not supported; render it to PNG first"},
     {0, "%PDF", "PDF is not supported; render its pages to PNG or PNM first"},
-    {0, "BZh9", "the file is compressed; pipe it through bzcat"},
+    {0, "BZh", "the file is compressed; pipe it through bzcat"},
     {0, "\3757zXZ", "the file is compressed; pipe it through xzcat"},
     {0, "\x28\xb5\x2f\xfd", "the file is compressed; pipe it through zstdcat"},
     {0, "\x89HDF", "HDF5 is not supported; save the array as NPY first"},
     {128, "DICM", "DICOM is not supported; convert it to NRRD or TIFF first"},
     {344, "n+1", "NIfTI is not supported; convert it to NRRD first"},
+    {344, "ni1", "NIfTI is not supported; convert it to NRRD first"},
+    {4, "n+2", "NIfTI is not supported; convert it to NRRD first"},
+    {208, "MAP ", "MRC and CCP4 are not supported; convert it to NRRD or TIFF first"},
+    {0, "# vtk DataFile", "VTK's format is not supported; convert it to NRRD first"},
+    {0, "ObjectType =", "MetaImage is not supported; convert it to NRRD first"},
     {0, "ply\n", "the file is a mesh, which gpuimg writes but does not read"},
     {0, "glTF", "the file is a mesh, which gpuimg writes but does not read"},
     {0, "PK\3\4", "the file is a ZIP or NPZ archive; unzip it first"},
@@ -205,6 +222,7 @@ gpuimg_status gi_refuse_stranger(gi_source *source, gpuimg_error *error)
 {
     if (gi_source_at(source, 0) == GI_END)
         return GI_BAD_FILE(error, "the input is empty");
+    GI_TRY(gi_refuse_foreign(source, error));
     for (const struct stranger *s = strangers; s < strangers + GI_COUNT(strangers); s++)
         if (gi_source_holds(source, s->offset, s->bytes, strlen(s->bytes)))
             return GI_BAD_FILE(error, "%s", s->explanation);
@@ -216,13 +234,15 @@ gpuimg_status gi_codec_unrecognised(gi_source *source, gpuimg_error *error)
     const bool is_gzip = gi_is_gzip(source);
     if (is_gzip && !gi_source_unzip(source, UINT64_MAX))
         return GI_NO_MEMORY(error);
+    GI_TRY(gi_refuse_foreign(source, error));
     if (gi_is_nrrd(source) || gi_is_cube(source))
         return GI_BAD_FILE(error, "the file is a volume, not an image; use gpuimg isosurface");
+    if (!is_gzip || gi_source_at(source, 0) != GI_END)
+        GI_TRY(gi_refuse_stranger(source, error));
     if (is_gzip) {
         source->failure = 0;
         return GI_BAD_FILE(error, "the file is compressed; pipe it through zcat");
     }
-    GI_TRY(gi_refuse_stranger(source, error));
     return GI_BAD_FILE(error,
                        "not an image in a known format; use PNG, PNM, PFM, NPY, TIFF, JPEG or BMP");
 }

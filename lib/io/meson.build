@@ -1,23 +1,34 @@
 isal = dependency('libisal', required: get_option('isal'))
 libdeflate = dependency('libdeflate', required: get_option('libdeflate'))
 zlib = dependency('zlib')
+libjpeg = dependency('libjpeg', required: get_option('libjpeg'))
 libpng = dependency('libpng', version: '>=1.6')
 
-lib_dependencies += [libpng, zlib, isal, libdeflate, dependency('stb', include_type: 'system')]
+lib_dependencies += [libpng, zlib, isal, libdeflate, libjpeg]
+lib_dependencies += dependency('stb', include_type: 'system')
 lib_arguments += '-DGI_HAVE_ISAL=@0@'.format(isal.found().to_int())
 lib_arguments += '-DGI_HAVE_LIBDEFLATE=@0@'.format(libdeflate.found().to_int())
+lib_arguments += '-DGI_HAVE_LIBJPEG=@0@'.format(libjpeg.found().to_int())
 
 lib_sources += files(
-  'bmp.c',
+  'bmp/header.c',
+  'bmp/read.c',
+  'bmp/write.c',
   'deflate.c',
   'deflate_thorough.c',
+  'encoded.c',
   'exif.c',
+  'flaws.c',
+  'foreign.c',
   'formats.c',
   'grid.c',
   'gzip.c',
   'inflate.c',
-  'jpeg.c',
-  'jpeg_grey.c',
+  'jpeg/frame.c',
+  'jpeg/jpeg.c',
+  'jpeg/metadata.c',
+  'jpeg/parse.c',
+  'jpeg/stb.c',
   'mesh/glb.c',
   'mesh/mesh.c',
   'mesh/obj.c',
@@ -27,12 +38,14 @@ lib_sources += files(
   'npy.c',
   'orient.c',
   'output.c',
+  'png/chunks.c',
   'png/decode.c',
   'png/encode.c',
   'png/filter.c',
   'png/pack.c',
-  'png/png.c',
+  'png/read.c',
   'png/recipe.c',
+  'png/write.c',
   'pnm.c',
   'raster.c',
   'reader.c',
@@ -42,6 +55,9 @@ lib_sources += files(
   'text.c',
   'writer.c',
 )
+if libjpeg.found()
+  lib_sources += files('jpeg/libjpeg.c')
+endif
 
 subdir('tiff')
 subdir('volume')

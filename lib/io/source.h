@@ -2,6 +2,8 @@
 #ifndef GI_IO_SOURCE_H
 #define GI_IO_SOURCE_H
 
+#include <gpuimg/status.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -14,6 +16,7 @@ typedef struct gi_expander {
     size_t (*read)(struct gi_expander *expander, uint8_t *bytes, size_t most, int *failure);
     void (*destroy)(struct gi_expander *expander);
     uint64_t allowance; /* the bytes it may yet give before it fails with EFBIG */
+    const gpuimg_warning_handler *warnings; /* may be NULL */
 } gi_expander;
 
 /*

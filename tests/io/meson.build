@@ -1,4 +1,10 @@
-fixtures = static_library('fixtures', 'fixtures.c', 'volumes.c', dependencies: [test_dep, zlib])
+fixtures = static_library(
+  'fixtures',
+  'damage.c',
+  'fixtures.c',
+  'volumes.c',
+  dependencies: [test_dep, zlib],
+)
 
 io_suites = {
   'bmp': [],
@@ -13,10 +19,14 @@ io_suites = {
   'nrrd': [],
   'output': [],
   'png': [libpng, zlib],
+  'png_chunks': [zlib],
   'pnm': [],
   'round_trip': [],
   'stack': [],
 }
+if libjpeg.found()
+  io_suites += {'libjpeg': [libjpeg]}
+endif
 if libtiff.found()
   io_suites += {'tiff': [libtiff]}
 endif

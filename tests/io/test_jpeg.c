@@ -1,18 +1,17 @@
-/* JPEG: what is done around stb. */
-#include "fixtures.h"
-
-#include "base/convert.h"
+/* JPEG: what holds with libjpeg and with stb alike. */
+#include "damage.h"
 
 #include <math.h>
 
 /* Three by two flat blocks of 8x8, numbered row by row. */
 static void write_blocks(const char *path)
 {
-    gpuimg_image image = random_image(LAYOUT(24, 16, 1, GPUIMG_U8), 0);
+    gpuimg_image image = random_image(LAYOUT(24, 16, 3, GPUIMG_U8), 0);
     for (size_t y = 0; y < 16; y++)
         for (size_t x = 0; x < 24; x++) {
             const size_t number = y / 8 * 3 + x / 8 + 1;
-            set_sample(&image, x, y, 0, 40 * (double)number);
+            for (unsigned c = 0; c < 3; c++)
+                set_sample(&image, x, y, c, 40 * (double)number);
         }
     write_file(path, &image);
     gpuimg_image_free(&image);
@@ -31,7 +30,7 @@ static const char *with_segment(const char *path, blob segment)
 
 static void assert_blocks(gpuimg_image image, size_t columns, const char *numbers)
 {
-    assert_layout(&image, LAYOUT(8 * columns, 48 / columns, 1, GPUIMG_U8));
+    assert_layout(&image, LAYOUT(8 * columns, 48 / columns, 3, GPUIMG_U8));
     for (size_t i = 0; i < 6; i++)
         assert_int_equal(lround(gi_sample(&image, i % columns * 8, i / columns * 8, 0) / 40),
                          numbers[i] - '0');
@@ -90,36 +89,69 @@ TEST(resolution_and_a_long_profile_survive)
     gpuimg_image_free(&image);
 }
 
-TEST(grey_has_one_component_and_the_luma_of_its_colour_twin)
+TEST(grey_survives_at_any_size)
 {
-    for (size_t side = 1; side < 300; side = 3 * side + 2) {
-        gpuimg_image grey = random_image(LAYOUT(side, side + 7, 1, GPUIMG_U8), side);
-        gpuimg_image colour;
-        assert_ok(gi_image_convert_to(&grey, &LAYOUT(side, side + 7, 3, GPUIMG_U8), false, &colour,
-                                      &error));
-        write_file("grey.jpg", &grey);
-        write_file("colour.jpg", &colour);
+    static const size_t sizes[][2] = {{1, 8}, {5, 12}, {53, 60}, {65535, 2}};
+    for (size_t i = 0; i < GI_COUNT(sizes); i++) {
+        gpuimg_image grey = random_image(LAYOUT(sizes[i][0], sizes[i][1], 1, GPUIMG_U8), i);
+        write_file("a.jpg", &grey);
+        gpuimg_image read = read_file("a.jpg");
+        for (size_t x = 0; x < grey.layout.width; x++)
+            for (unsigned c = 0; c < read.layout.channels; c++)
+                assert_true(fabs(gi_sample(&read, x, 1, c) - gi_sample(&grey, x, 1, 0)) < 16);
+        gpuimg_image_free(&read);
         gpuimg_image_free(&grey);
-        gpuimg_image_free(&colour);
-
-        grey = read_file("grey.jpg");
-        colour = read_file("colour.jpg");
-        gpuimg_image luma;
-        assert_ok(
-            gpuimg_image_convert(&colour, GPUIMG_CONVERT_PARAMS(.grey = true), &luma, &error));
-        assert_images_equal(&grey, &luma);
-        gpuimg_image_free(&grey);
-        gpuimg_image_free(&colour);
-        gpuimg_image_free(&luma);
     }
+}
+
+TEST(damage_outside_the_pixels_gets_a_warning)
+{
+    write_blocks("a.jpg");
+    gpuimg_image whole = read_file("a.jpg");
+    const blob file = load_blob("a.jpg");
+    const size_t frame = offset_of(file, BLOB("\xff\xc0"));
+    const size_t scan = offset_of(file, BLOB("\xff\xda"));
+    const size_t end = file.size - 2;
+    assert_reads_as(spliced(file, scan, 0, BLOB("\xff\xff")), &whole, NULL);
+    assert_reads_as(spliced(file, scan, 0, BLOB("junk")), &whole, "stray bytes");
+    assert_reads_as(spliced(file, frame, 0, BLOB("\xff\xfe\0\0note")), &whole, "stray bytes");
+    assert_reads_as(spliced(file, end, 2, BLOB("")), &whole, "no end marker");
+    assert_reads_as(spliced(file, end, 2, BLOB("\xff\xfe\0\x09no")), &whole, "no end marker");
+    assert_reads_as(spliced(file, frame, 0,
+                            BLOB("\xff\xe1\0\x0a"
+                                 "Exif\0\0MM")),
+                    &whole, "EXIF");
+    assert_reads_as(spliced(file, frame, 0, BLOB("\xff\xe2\0\x11ICC_PROFILE\0\2\2b")), &whole,
+                    "ICC profile");
+
+    size_t count = 0;
+    append(save("stream", (blob){file.bytes, end}), file);
+    assert_ok(count_images("stream", &count));
+    assert_int_equal(count, 2);
+    free_blob(file);
+    gpuimg_image_free(&whole);
+}
+
+TEST(the_pieces_of_a_profile_are_joined_by_their_numbers)
+{
+    write_blocks("a.jpg");
+    gpuimg_image image = read_file(with_segment("a.jpg", BLOB("\xff\xe2\0\x11ICC_PROFILE\0\2\2b"
+                                                              "\xff\xe2\0\x11ICC_PROFILE\0\1\2a")));
+    assert_int_equal(image.metadata->profile_size, 2);
+    assert_memory_equal(image.metadata->profile, "ab", 2);
+    gpuimg_image_free(&image);
 }
 
 TEST(headers_that_stb_would_trust_are_refused)
 {
-    assert_refused(BLOB("\xff\xd8\xff\xc0\0\x0b\x08\xf0\0\xf0\0\1\1\x11\0\xff\xda\0\2\xff\xd9"),
+    assert_refused(BLOB("\xff\xd8\xff\xc0\0\x0b\x08\xf0\0\xf0\0\1\1\x11\0"
+                        "\xff\xda\0\x08\1\1\0\0\x3f\0\xff\xd9"),
                    "too short for 61440x61440");
     assert_refused(BLOB("\xff\xd8\xff\xc1\0\x0b\x0c\0\1\0\1\1\1\x11\0"), "12-bit");
     assert_refused(BLOB("\xff\xd8\xff\xc4\0\5\0\xff\xff"), "Huffman");
+    assert_refused(BLOB("\xff\xd8\xff\xc0\0\x11\x08\0\1\0\1\3\1\x11\0\2\x11\0\3\x11\0"
+                        "\xff\xda\0\x08\1\1\0\0\x3f\0\0\xff\xd9"),
+                   "end before its pixels");
     assert_refused(BLOB("\xff\xd8\xff\xd9"), "no image");
 }
 
@@ -163,7 +195,9 @@ int main(void)
         cmocka_unit_test(every_orientation_is_applied_in_both_byte_orders),
         cmocka_unit_test(a_preview_is_not_a_second_image),
         cmocka_unit_test(resolution_and_a_long_profile_survive),
-        cmocka_unit_test(grey_has_one_component_and_the_luma_of_its_colour_twin),
+        cmocka_unit_test(grey_survives_at_any_size),
+        cmocka_unit_test(damage_outside_the_pixels_gets_a_warning),
+        cmocka_unit_test(the_pieces_of_a_profile_are_joined_by_their_numbers),
         cmocka_unit_test(headers_that_stb_would_trust_are_refused),
         cmocka_unit_test(photographs_come_out_upright),
         cmocka_unit_test(grey_progressive_and_cmyk_files_read),

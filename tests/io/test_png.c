@@ -1,5 +1,5 @@
 /* PNG, with libpng's own encoder and decoder as the other side. */
-#include "fixtures.h"
+#include "damage.h"
 
 #include "io/bytes.h"
 #include "io/deflate.h"
@@ -347,11 +347,11 @@ static void append_chunk(const char *name, const uint8_t *data, size_t size)
 enum flaw {
     SOUND,
     SURPLUS_ROW,
+    NO_ADLER,
     ENDLESS_ROWS,
     MISSING_ROW,
     BAD_FILTER,
     BAD_ADLER,
-    NO_ADLER,
     LYING_SIZE,
     FLAWS
 };
@@ -387,9 +387,13 @@ TEST(both_decoders_judge_a_stream_alike)
 {
     for (uint32_t height = 4; height <= 40; height += 36)
         for (enum flaw flaw = 0; flaw < FLAWS; flaw++) {
-            size_t count = 0;
-            const gpuimg_status status = count_images(flawed_png(height, flaw), &count);
-            if (flaw <= SURPLUS_ROW)
+            static const char *const warnings[] = {NULL, "ignored", "not their checksum"};
+            gpuimg_image image;
+            const gpuimg_status status =
+                gpuimg_read_image(flawed_png(height, flaw), collecting(), &image, &error);
+            gpuimg_image_free(&image);
+            assert_collected(flaw <= NO_ADLER ? warnings[flaw] : NULL);
+            if (flaw <= NO_ADLER)
                 assert_ok(status);
             else
                 assert_fails(status, GPUIMG_ERROR_INPUT,
@@ -402,11 +406,22 @@ TEST(any_changed_byte_is_noticed)
     for (uint32_t height = 4; height <= 40; height += 36) {
         size_t size = 0;
         uint8_t *file = load(flawed_png(height, SOUND), &size);
+        const blob content = {file, size};
+        gpuimg_image image = read_blob(content);
+        const size_t pixels_end = offset_of(content, BLOB("tEXt")) - 4;
         for (size_t i = 0; i < size; i++) {
             file[i] ^= 2;
-            assert_refused((blob){file, size}, "");
+            /* Under another name, a chunk after the last row is no longer one of pixels. */
+            size_t count = 0;
+            const bool may_read =
+                i >= pixels_end - 28 && count_images(save("a", content), &count) == GPUIMG_OK;
+            if (may_read || i >= pixels_end)
+                assert_reads_as(content, &image, "PNG");
+            else
+                assert_refused(content, "");
             file[i] ^= 2;
         }
+        gpuimg_image_free(&image);
         free(file);
     }
 }

@@ -1,5 +1,5 @@
 /* What must hold of every format in the table. */
-#include "fixtures.h"
+#include "damage.h"
 
 #include <unistd.h>
 
@@ -111,19 +111,37 @@ static gpuimg_status read_from_pipe(blob content, bool stays_open, gpuimg_image 
     return status;
 }
 
+/* The most bytes that follow the last pixel: end markers, checksums and padding. */
+static size_t trailer_size(const gpuimg_format *format)
+{
+    if (format == gpuimg_format_find("png"))
+        return 26;
+    if (format == gpuimg_format_find("jpeg"))
+        return 3;
+    return format == gpuimg_format_find("bmp") ? 3 : 0;
+}
+
 static void check_truncation(const gpuimg_format *format, blob file)
 {
-    (void)format;
+    gpuimg_image whole = read_blob(file);
     for (size_t size = 0; size < file.size; size++) {
         const blob part = {file.bytes, size};
         const char *cause = size >= 8 ? "truncated" : "";
-        gpuimg_image image;
-        assert_refused(part, cause);
-        assert_fails(read_from_pipe(part, false, &image), GPUIMG_ERROR_INPUT, cause);
+        gpuimg_image image = {0};
+        const gpuimg_status status = read_from_pipe(part, false, &image);
+        if (status == GPUIMG_OK && file.size - size <= trailer_size(format)) {
+            assert_images_equal(&image, &whole);
+            assert_reads_as(part, &whole, "all its pixels are there");
+        } else {
+            assert_fails(status, GPUIMG_ERROR_INPUT, cause);
+            assert_refused(part, cause);
+        }
+        gpuimg_image_free(&image);
     }
+    gpuimg_image_free(&whole);
 }
 
-TEST(truncation_at_any_length_is_an_error)
+TEST(truncation_is_an_error_unless_every_pixel_is_there)
 {
     for_each_format(3, check_truncation);
     for_each_format(17, check_truncation);
@@ -192,7 +210,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_images_survive_every_format_that_holds_them),
         cmocka_unit_test(formats_without_a_maxval_rescale_unless_told_not_to),
-        cmocka_unit_test(truncation_at_any_length_is_an_error),
+        cmocka_unit_test(truncation_is_an_error_unless_every_pixel_is_there),
         cmocka_unit_test(images_stream_through_a_pipe_that_stays_open),
         cmocka_unit_test(the_limit_on_pixels_is_exact),
         cmocka_unit_test(formats_are_found_by_name_or_extension),

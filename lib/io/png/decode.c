@@ -3,7 +3,6 @@
 
 #include "base/image.h"
 #include "base/size.h"
-#include "io/bytes.h"
 #include "io/deflate.h"
 #include "io/png/filter.h"
 
@@ -17,11 +16,7 @@ enum {
 };
 
 struct decoder {
-    gi_source *source;
-    char chunk[5];     /* the name of the chunk being read */
-    size_t chunk_left; /* its data that is still unread */
-    uint32_t crc;
-
+    gi_png_chunks *chunks;
     gi_inflater *inflater;
     gi_span input;
     bool stream_ended;
@@ -34,76 +29,14 @@ struct decoder {
     uint8_t buffer[INPUT_SIZE];
 };
 
-static bool in_chunk(const struct decoder *decoder, const char *name)
-{
-    return strcmp(decoder->chunk, name) == 0;
-}
-
-static gpuimg_status begin_chunk(struct decoder *decoder, const uint8_t *header,
-                                 gpuimg_error *error)
-{
-    decoder->chunk_left = gi_load_big(header, 4);
-    decoder->crc = gi_crc32(0, header + 4, 4);
-    memcpy(decoder->chunk, header + 4, 4);
-    const char *letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-    if (decoder->chunk_left > INT32_MAX || strspn(decoder->chunk, letters) != 4)
-        return GI_BAD_FILE(error, "the PNG is damaged: a chunk has an invalid header");
-    return GPUIMG_OK;
-}
-
-static gpuimg_status read_chunk_data(struct decoder *decoder, uint8_t *bytes, size_t size,
-                                     gpuimg_error *error)
-{
-    if (!gi_source_read(decoder->source, bytes, size))
-        return GI_TRUNCATED(error, "chunks");
-    decoder->crc = gi_crc32(decoder->crc, bytes, size);
-    decoder->chunk_left -= size;
-    return GPUIMG_OK;
-}
-
-/* Passes over the rest of the chunk, and checks it. */
-static gpuimg_status end_chunk(struct decoder *decoder, gpuimg_error *error)
-{
-    uint8_t bytes[4096];
-    while (decoder->chunk_left > 0)
-        GI_TRY(read_chunk_data(decoder, bytes, gi_min(sizeof bytes, decoder->chunk_left), error));
-    if (!gi_source_read(decoder->source, bytes, GI_PNG_CRC))
-        return GI_TRUNCATED(error, "chunks");
-    if (gi_load_big(bytes, GI_PNG_CRC) != decoder->crc)
-        return GI_BAD_FILE(error, "the PNG is damaged: %s: CRC error", decoder->chunk);
-    return GPUIMG_OK;
-}
-
-static gpuimg_status next_chunk(struct decoder *decoder, gpuimg_error *error)
-{
-    GI_TRY(end_chunk(decoder, error));
-    uint8_t header[GI_PNG_CHUNK_HEADER];
-    if (!gi_source_read(decoder->source, header, sizeof header))
-        return GI_TRUNCATED(error, "chunks");
-    return begin_chunk(decoder, header, error);
-}
-
-/* Leaves the input empty only when the IDAT chunks are over. */
-static gpuimg_status refill_input(struct decoder *decoder, gpuimg_error *error)
-{
-    size_t filled = 0;
-    while (filled < INPUT_SIZE && in_chunk(decoder, "IDAT")) {
-        const size_t size = gi_min(INPUT_SIZE - filled, decoder->chunk_left);
-        GI_TRY(read_chunk_data(decoder, decoder->buffer + filled, size, error));
-        filled += size;
-        if (decoder->chunk_left == 0)
-            GI_TRY(next_chunk(decoder, error));
-    }
-    decoder->input = (gi_span){decoder->buffer, filled};
-    return GPUIMG_OK;
-}
-
-/* Fills `output`, unless the stream ends first. */
+/* Fills `output`, unless the stream or its chunks end first. */
 static gpuimg_status inflate_into(struct decoder *decoder, gi_span *output, gpuimg_error *error)
 {
     while (output->size > 0 && !decoder->stream_ended) {
-        if (decoder->input.size == 0)
-            GI_TRY(refill_input(decoder, error));
+        if (decoder->input.size == 0) {
+            decoder->input = (gi_span){decoder->buffer, INPUT_SIZE};
+            GI_TRY(gi_png_read_data(decoder->chunks, decoder->buffer, &decoder->input.size, error));
+        }
         const size_t pending = decoder->input.size + output->size;
         const gi_inflated result = gi_inflate(decoder->inflater, &decoder->input, output);
         decoder->stream_ended = result == GI_INFLATED_ALL;
@@ -112,7 +45,7 @@ static gpuimg_status inflate_into(struct decoder *decoder, gi_span *output, gpui
         if (result == GI_INFLATED_BAD_DATA)
             return GI_BAD_FILE(error, "the PNG is damaged: IDAT: invalid compressed data");
         if (result == GI_INFLATED_SOME && decoder->input.size + output->size == pending)
-            return GI_BAD_FILE(error, "the PNG is damaged: not enough image data");
+            break;
     }
     return GPUIMG_OK;
 }
@@ -150,34 +83,34 @@ static gpuimg_status read_band(struct decoder *decoder, gpuimg_image *image, siz
     gi_span output = {decoder->band, rows * (decoder->row_size + 1)};
     GI_TRY(inflate_into(decoder, &output, error));
     if (output.size > 0)
-        return GI_BAD_FILE(error, "the PNG is damaged: not enough image data");
+        return gi_png_lacks_rows(decoder->chunks, error);
     for (size_t i = 0; i < rows; i += GI_FILTER_LANES)
         GI_TRY(restore_rows(decoder, decoder->band + i * (decoder->row_size + 1),
                             gi_min(GI_FILTER_LANES, rows - i), image, top + i, error));
     return GPUIMG_OK;
 }
 
-/* Like libpng, this forgives some surplus pixels, and passes over the chunks that it may ignore. */
-static gpuimg_status read_to_end(struct decoder *decoder, gpuimg_error *error)
+/* Reads on to the stream's checksum. Like libpng, this forgives some surplus pixels. */
+static gpuimg_status finish_stream(struct decoder *decoder, gpuimg_error *error)
 {
     const size_t size = decoder->band_rows * decoder->row_size;
-    for (size_t dropped = 0; !decoder->stream_ended; dropped += size) {
+    size_t dropped = 0;
+    for (gi_span surplus = {0}; surplus.size == 0 && !decoder->stream_ended;) {
         if (dropped > GI_PNG_MOST_SURPLUS)
             return GI_BAD_FILE(error, "the PNG is damaged: too much image data");
-        gi_span surplus = {decoder->band, size};
+        surplus = (gi_span){decoder->band, size};
         GI_TRY(inflate_into(decoder, &surplus, error));
+        dropped += size - surplus.size;
     }
-    while (!in_chunk(decoder, "IEND")) {
-        const bool is_critical = decoder->chunk[0] <= 'Z';
-        if (is_critical && !in_chunk(decoder, "IDAT") && !in_chunk(decoder, "PLTE"))
-            return GI_BAD_FILE(error, "the PNG is damaged: %s: out of place", decoder->chunk);
-        GI_TRY(next_chunk(decoder, error));
-    }
-    return end_chunk(decoder, error);
+    if (dropped > 0 || decoder->input.size > 0)
+        gi_note_flaw(&decoder->chunks->flaws, "the PNG has data beyond its last row, which are "
+                                              "ignored; write it again to repair it");
+    if (!decoder->stream_ended)
+        gi_png_lacks_checksum(decoder->chunks);
+    return GPUIMG_OK;
 }
 
-static gpuimg_status decode(struct decoder *decoder, const uint8_t *header, gpuimg_image *image,
-                            gpuimg_error *error)
+static gpuimg_status decode(struct decoder *decoder, gpuimg_image *image, gpuimg_error *error)
 {
     decoder->row_size = gi_row_bytes(&image->layout);
     decoder->band_rows = gi_round_up(gi_divide_up(BAND_SIZE, decoder->row_size), GI_FILTER_LANES);
@@ -188,20 +121,18 @@ static gpuimg_status decode(struct decoder *decoder, const uint8_t *header, gpui
     if (!decoder->band || !decoder->lines || !decoder->inflater)
         return GI_NO_MEMORY(error);
 
-    GI_TRY(begin_chunk(decoder, header, error));
     for (size_t top = 0; top < image->layout.height; top += decoder->band_rows)
         GI_TRY(read_band(decoder, image, top, error));
-    return read_to_end(decoder, error);
+    return finish_stream(decoder, error);
 }
 
-gpuimg_status gi_png_read_pixels(gi_source *source, const uint8_t header[GI_PNG_CHUNK_HEADER],
-                                 gpuimg_image *image, gpuimg_error *error)
+gpuimg_status gi_png_read_pixels(gi_png_chunks *chunks, gpuimg_image *image, gpuimg_error *error)
 {
     struct decoder *decoder = calloc(1, sizeof *decoder);
     if (!decoder)
         return GI_NO_MEMORY(error);
-    decoder->source = source;
-    const gpuimg_status status = decode(decoder, header, image, error);
+    decoder->chunks = chunks;
+    const gpuimg_status status = decode(decoder, image, error);
     gi_inflater_destroy(decoder->inflater);
     free(decoder->lines);
     free(decoder->band);

@@ -2,12 +2,10 @@
 #ifndef GI_IO_PNG_PIXELS_H
 #define GI_IO_PNG_PIXELS_H
 
-#include "io/codec.h"
+#include "io/png/chunks.h"
 #include "io/samples.h"
 
 enum {
-    GI_PNG_CHUNK_HEADER = 8, /* the length and the name */
-    GI_PNG_CRC = 4,
     GI_PNG_MOST_SURPLUS = 16 << 20, /* bytes after the last row; more are taken for damage */
     GI_PNG_BEST_COMPRESSION = 1032, /* deflate cannot shrink anything by more */
     GI_PNG_LONGEST_ROW = 1 << 26,   /* in bytes; keeps every piece within what deflate.h takes */
@@ -19,12 +17,8 @@ static inline gi_encoding gi_png_encoding(const gpuimg_layout *layout)
     return (gi_encoding){GI_UNSIGNED, (unsigned)__builtin_popcount(layout->maxval), true};
 }
 
-/*
- * Fills an image of 8 or 16 bits, not interlaced, and reads on to the end of the file. The source
- * stands just after the header of the first IDAT chunk.
- */
-gpuimg_status gi_png_read_pixels(gi_source *source, const uint8_t header[GI_PNG_CHUNK_HEADER],
-                                 gpuimg_image *image, gpuimg_error *error);
+/* Fills an image of 8 or 16 bits, not interlaced, from the IDAT chunk that has been entered. */
+gpuimg_status gi_png_read_pixels(gi_png_chunks *chunks, gpuimg_image *image, gpuimg_error *error);
 
 /* Writes the IDAT chunks. Their bytes do not depend on the number of threads. */
 gpuimg_status gi_png_write_pixels(int fd, const gpuimg_image *image,
