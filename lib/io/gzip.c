@@ -1,6 +1,7 @@
 #include "io/gzip.h"
 
 #include "base/size.h"
+#include "base/status.h"
 #include "io/deflate.h"
 
 #include <errno.h>
@@ -37,23 +38,40 @@ static int inflate_some(struct gzip *gzip, gi_span *output)
     gi_span input = {bytes ? (uint8_t *)bytes : &nothing, offered};
     const gi_inflated result = gi_inflate(gzip->inflater, &input, output);
     gi_source_consume(packed, offered - input.size);
-    if (result == GI_INFLATED_ALL) {
-        gi_inflater_destroy(gzip->inflater);
-        gzip->inflater = NULL;
-        return 0;
-    }
     if (result == GI_INFLATED_SOME && (input.size < offered || output->size < room))
         return 0;
-    return packed->failure ? packed->failure : EBADMSG;
+    if (packed->failure)
+        return packed->failure;
+    if (result == GI_INFLATED_BAD_LENGTH ||
+        (result == GI_INFLATED_SOME && gi_inflater_has_all_data(gzip->inflater)))
+        gi_warn(gzip->expander.warnings,
+                "the end of the gzip stream is missing or damaged, but all its "
+                "data are there; copy the file again if you can");
+    else if (result != GI_INFLATED_ALL)
+        return EBADMSG;
+    gi_inflater_destroy(gzip->inflater);
+    gzip->inflater = NULL;
+    return 0;
 }
 
-/* Members follow each other, as bgzip and cat leave them. Like gzip, it ignores other trailers. */
+/* Members follow each other, as bgzip and cat leave them. Tapes and tar pad the last with zeros. */
+static bool has_more(struct gzip *gzip)
+{
+    if (gzip->inflater || gi_is_gzip(&gzip->packed))
+        return true;
+    if (gi_source_at(&gzip->packed, 0) > 0)
+        gi_warn(gzip->expander.warnings,
+                "other bytes follow the gzip stream, and are ignored; check that "
+                "the file is whole");
+    return false;
+}
+
 static size_t read_gzip(gi_expander *expander, uint8_t *bytes, size_t most, int *failure)
 {
     struct gzip *gzip = (struct gzip *)expander;
     gi_span output = {.size = gi_min(most, LARGEST_PIECE)};
     output.next = bytes;
-    while (output.next == bytes && !*failure && (gzip->inflater || gi_is_gzip(&gzip->packed)))
+    while (output.next == bytes && !*failure && has_more(gzip))
         *failure = inflate_some(gzip, &output);
     const size_t count = (size_t)(output.next - bytes);
     if (count > expander->allowance)

@@ -9,7 +9,8 @@ bool gi_is_gzip(gi_source *source);
 
 /*
  * Makes the source give what its gzip stream holds, with an allowance of `most` bytes. It fails
- * with EBADMSG if the stream is damaged. Returns false if memory runs out.
+ * with EBADMSG if the data are damaged, and warns of damage after them. Returns false if memory
+ * runs out.
  */
 bool gi_source_unzip(gi_source *source, uint64_t most);
 

@@ -182,7 +182,7 @@ TEST(stb_too_tells_missing_pixels_from_a_missing_marker)
             assert_fails(read_by_stb((blob){file.bytes, file.size - lost}, &image),
                          GPUIMG_ERROR_INPUT, "truncated");
         assert_fails(read_by_stb(spliced(file, file.size - 62, 60, BLOB("")), &image),
-                     GPUIMG_ERROR_INPUT, "damaged");
+                     GPUIMG_ERROR_INPUT, "JPEG");
         gpuimg_image_free(&image);
         gpuimg_image_free(&whole);
         free_blob(file);

@@ -1,4 +1,5 @@
 /* NRRD files, attached and detached. */
+#include "damage.h"
 #include "volumes.h"
 
 #include <limits.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #define PAIR "dimension: 3\nsizes: 1 1 2\n"
+#define SIX_AXES "dimension: 6\nsizes: %s\nkinds: %s\ntype: uchar\nencoding: raw"
 #define BYTES PAIR "type: uchar\n"
 
 static const char *nrrd(const char *fields, blob data)
@@ -92,6 +94,78 @@ TEST(the_header_places_the_grid)
     gpuimg_host_volume_free(&volume);
 }
 
+static void assert_extents(const char *fields, const double *origin, const double *steps,
+                           const char *warning)
+{
+    save_text(
+        "NRRD0005\ndimension: 3\nsizes: 6 2 1\ntype: uchar\nencoding: raw\n%s\n\ntwelve bytes",
+        fields);
+    gpuimg_host_volume volume = read_volume("text", collecting());
+    assert_placed(
+        &volume, 0,
+        SAMPLES(origin[0], origin[1], origin[2], steps[0], 0, 0, 0, steps[1], 0, 0, 0, steps[2]));
+    assert_collected(warning);
+    gpuimg_host_volume_free(&volume);
+}
+
+TEST(any_two_of_min_max_and_spacing_place_an_axis)
+{
+    assert_extents("axis mins: 0 8 3\naxis maxs: 50 4 3", SAMPLES(0, 8, 3), SAMPLES(10, -4, 1),
+                   NULL);
+    assert_extents("axismins: 0 8 3\naxismaxs: 60 4 5\ncenters: cell cell cell", SAMPLES(5, 7, 4),
+                   SAMPLES(10, -2, 2), NULL);
+    assert_extents("axis maxs: 50 4 nan\nspacings: 2 2 2\ncenters: node cell cell",
+                   SAMPLES(40, 1, 0), SAMPLES(2, 2, 2), NULL);
+    assert_extents("axis mins: 0 8 0\naxis maxs: 12 4 0\nspacings: 2 4 3", SAMPLES(1, 8, 0),
+                   SAMPLES(2, -4, 3), NULL);
+    assert_extents("axis mins: 0 0 0\naxis maxs: 50 1 0\nspacings: 1 1 1", SAMPLES(0, 0, 0),
+                   SAMPLES(1, 1, 1), "contradicts");
+    assert_extents("thicknesses: 5 5 5\nspace origin: (nan,nan,nan)\nspacings: 2 3 4\n"
+                   "measurement frame: (0,1,0) (1,0,0) (0,0,1)",
+                   SAMPLES(0, 0, 0), SAMPLES(2, 3, 4), NULL);
+}
+
+TEST(a_space_with_time_has_vectors_of_four)
+{
+    static const char *const spaces[] = {"space: RAST", "space: 3D-right-handed-time",
+                                         "space dimension: 4"};
+    for (size_t i = 0; i < GI_COUNT(spaces); i++) {
+        save_text("NRRD0005\ndimension: 4\nsizes: 2 1 1 2\ntype: uchar\nencoding: raw\n%s\n"
+                  "space directions: (0,0,0,9) (0,2,0,0) (3,0,0,0) (0,0,4,0)\n"
+                  "space origin: (5,6,7,8)\nspace units: \"mm\" \"mm\" \"mm\" \"s\"\n\nabcd",
+                  spaces[i]);
+        gpuimg_host_volume volume = read_volume("text", GPUIMG_READ_PARAMS(.dataset = 2));
+        assert_placed(&volume, 1e-3, SAMPLES(5, 6, 7, 0, 2, 0, 3, 0, 0, 0, 0, 4));
+        expect_volume(volume, SHAPE(1, 1, 2), GPUIMG_U8, SAMPLES('b', 'd'));
+    }
+}
+
+TEST(further_axes_count_data_sets_together)
+{
+    char fields[256];
+    snprintf(fields, sizeof fields, SIX_AXES, "1 1 1 2 2 2", "stub space space space list time");
+    expect_volume(read_volume(nrrd(fields, BLOB("abcdefgh")), GPUIMG_READ_PARAMS(.dataset = 3)),
+                  SHAPE(1, 1, 2), GPUIMG_U8, SAMPLES('e', 'f'));
+    snprintf(fields, sizeof fields, SIX_AXES, "2 1 1 2 2 1",
+             "2-vector space space space time stub");
+    assert_no_volume(nrrd(fields, BLOB("abcdefgh")), NULL, "side by side");
+    expect_volume(read_volume(nrrd("dimension: 4\nsizes: 1 2 2 2\ntype: uchar\nencoding: raw",
+                                   BLOB("\0\1\2\3\4\5\6\7")),
+                              NULL),
+                  SHAPE(2, 2, 2), GPUIMG_U8, SAMPLES(0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+TEST(integers_in_text_that_floats_may_round_get_a_warning)
+{
+    const char *fields = PAIR "type: uint32\nencoding: ascii";
+    expect_volume(read_volume(nrrd(fields, BLOB("1 16777215")), collecting()), SHAPE(1, 1, 2),
+                  GPUIMG_F32, SAMPLES(1, 16777215));
+    assert_collected(NULL);
+    expect_volume(read_volume(nrrd(fields, BLOB("1 16777217")), collecting()), SHAPE(1, 1, 2),
+                  GPUIMG_F32, SAMPLES(1, 16777216));
+    assert_collected("rounded");
+}
+
 TEST(a_fourth_axis_holds_data_sets_or_complex_parts)
 {
     static const struct {
@@ -138,6 +212,11 @@ TEST(a_detached_header_stays_in_its_folder)
                      0);
     expect_pair(detached("./sub/a b.raw"));
     expect_pair(detached("near"));
+    char *data = gpuimg_volume_data_file(detached("near"));
+    assert_contains(data, "/in/sub/a b.raw");
+    free(data);
+    assert_null(gpuimg_volume_data_file("in/fifo"));
+    assert_null(gpuimg_volume_data_file(nrrd(BYTES "encoding: raw", BLOB("ab"))));
     char absolute[PATH_MAX];
     const char *const names[] = {"../inner/secret",
                                  "sub/../../inner/secret",
@@ -184,6 +263,10 @@ TEST(faults_are_named_with_their_line)
         {BYTES "encoding: raw\nspace origin: (nan,0,0)", "not finite"},
         {BYTES "encoding: raw\nline skip: 9", "truncated"},
         {BYTES "encoding: raw\nbyte skip: -2", "a count"},
+        {BYTES "kinds: scalar domain domain", "is no volume"},
+        {BYTES "space directions: none (1,0,0) (0,1,0)", "is no volume"},
+        {BYTES "space dimension: 2", "3 for a volume"},
+        {BYTES "space: LPST\nspace origin: (0,0,0)", "four dimensions"},
         {PAIR "type: short\nencoding: raw", "lacks \"endian\""},
         {PAIR "type: block", "a type such as"},
         {"dimension: 2\nsizes: 1 2", "3 for a volume"},
@@ -215,6 +298,10 @@ int main(void)
         cmocka_unit_test(every_type_keeps_its_values),
         cmocka_unit_test(encodings_and_skips_lead_to_the_samples),
         cmocka_unit_test(the_header_places_the_grid),
+        cmocka_unit_test(any_two_of_min_max_and_spacing_place_an_axis),
+        cmocka_unit_test(a_space_with_time_has_vectors_of_four),
+        cmocka_unit_test(further_axes_count_data_sets_together),
+        cmocka_unit_test(integers_in_text_that_floats_may_round_get_a_warning),
         cmocka_unit_test(a_fourth_axis_holds_data_sets_or_complex_parts),
         cmocka_unit_test(a_detached_header_stays_in_its_folder),
         cmocka_unit_test(editors_change_nothing),

@@ -1,130 +1,133 @@
-/* Which of a NRRD file's axes are those of space, and where they lie. */
-#include "base/decimal.h"
+/* Which of a NRRD file's axes are those of space. */
+#include "io/volume/nrrd/axes.h"
+
 #include "io/bytes.h"
-#include "io/volume/calibration.h"
-#include "io/volume/nrrd/header.h"
 
 #include <math.h>
-#include <string.h>
 
 #define LARGEST_SIZE 1e15
 
-/* Each list has an item for each axis of the file. */
-struct axes {
-    size_t count;
-    double sizes[GI_AXES], spacings[GI_AXES], mins[GI_AXES];
-    gi_nrrd_word kinds[GI_AXES], directions[GI_AXES], centers[GI_AXES], units[GI_AXES];
-};
+static gpuimg_status read_space_dimension(const gi_nrrd *nrrd, gi_nrrd_axes *axes)
+{
+    const bool has_time = gi_nrrd_is_one_of(
+        nrrd->values[GI_NRRD_SPACE],
+        "|rast|last|lpst|right-anterior-superior-time|left-anterior-superior-time|"
+        "left-posterior-superior-time|scanner-xyz-time|3d-right-handed-time|3d-left-handed-time|");
+    double dimension = has_time ? 4 : 3;
+    GI_TRY(gi_nrrd_numbers(nrrd, GI_NRRD_SPACE_DIMENSION, 1, &dimension));
+    if (dimension != 3 && dimension != 4)
+        return gi_nrrd_refuse(nrrd, GI_NRRD_SPACE_DIMENSION, "3 for a volume, or 4 with time");
+    axes->space_dimension = (size_t)dimension;
+    return GPUIMG_OK;
+}
 
-static gpuimg_status read_lists(const gi_nrrd *nrrd, struct axes *axes)
+static gpuimg_status read_lists(const gi_nrrd *nrrd, gi_nrrd_axes *axes)
 {
     double dimension = 0;
     GI_TRY(gi_nrrd_numbers(nrrd, GI_NRRD_DIMENSION, 1, &dimension));
-    if (dimension != 3 && dimension != 4)
-        return gi_nrrd_refuse(nrrd, GI_NRRD_DIMENSION, "3 for a volume, or 4 with data sets");
+    if (!(dimension >= 3 && dimension <= GI_NRRD_MOST_AXES) || dimension != floor(dimension))
+        return gi_nrrd_refuse(nrrd, GI_NRRD_DIMENSION,
+                              "3 for a volume, or up to 16 with data sets");
     const size_t count = axes->count = (size_t)dimension;
     GI_TRY(gi_nrrd_numbers(nrrd, GI_NRRD_SIZES, count, axes->sizes));
     for (size_t i = 0; i < count; i++) {
         const double size = axes->sizes[i];
         if (size < 1 || size > LARGEST_SIZE || size != floor(size))
             return gi_nrrd_refuse(nrrd, GI_NRRD_SIZES, "a positive whole number for each axis");
-        axes->spacings[i] = axes->mins[i] = NAN;
+        axes->spacings[i] = axes->mins[i] = axes->maxs[i] = NAN;
     }
     GI_TRY(gi_nrrd_numbers(nrrd, GI_NRRD_SPACINGS, count, axes->spacings));
     GI_TRY(gi_nrrd_numbers(nrrd, GI_NRRD_AXIS_MINS, count, axes->mins));
+    GI_TRY(gi_nrrd_numbers(nrrd, GI_NRRD_AXIS_MAXS, count, axes->maxs));
     GI_TRY(gi_nrrd_split(nrrd, GI_NRRD_KINDS, count, axes->kinds));
-    GI_TRY(gi_nrrd_split(nrrd, GI_NRRD_SPACE_DIRECTIONS, count, axes->directions));
     GI_TRY(gi_nrrd_split(nrrd, GI_NRRD_CENTERS, count, axes->centers));
-    return gi_nrrd_split(nrrd, GI_NRRD_UNITS, count, axes->units);
+    GI_TRY(gi_nrrd_split(nrrd, GI_NRRD_UNITS, count, axes->units));
+    GI_TRY(read_space_dimension(nrrd, axes));
+    return gi_nrrd_vectors(nrrd, GI_NRRD_SPACE_DIRECTIONS, count, axes->space_dimension,
+                           axes->directions);
 }
 
-/* How strongly the header says that an axis is not one of space. */
-static int strangeness(const struct axes *axes, size_t i)
+/* Whether the header gives directions, and none in space to this axis. */
+static bool lacks_direction(const gi_nrrd *nrrd, const gi_nrrd_axes *axes, size_t i)
+{
+    const double *step = axes->directions[i];
+    const bool is_time = step[0] == 0 && step[1] == 0 && step[2] == 0 && step[3] != 0;
+    return nrrd->lines[GI_NRRD_SPACE_DIRECTIONS] && (isnan(step[0]) || is_time);
+}
+
+static bool is_of_space(const char *kind)
+{
+    return gi_nrrd_is_one_of(kind, "|domain|space|");
+}
+
+/* Whether an axis runs through the parts of one value: a colour, a vector, a matrix. */
+static bool holds_components(const gi_nrrd_axes *axes, size_t i)
 {
     const char *kind = axes->kinds[i];
-    const bool is_spatial = gi_is_spelling_of(kind, "domain") || gi_is_spelling_of(kind, "space");
-    return 4 * gi_is_spelling_of(axes->directions[i], "none") + 2 * !is_spatial +
-           (isnan(axes->spacings[i]) != 0);
+    const bool lists_slices = gi_nrrd_is_one_of(kind, "|list|") && i + 1 == axes->count;
+    return !is_of_space(kind) && !lists_slices && !gi_nrrd_is_one_of(kind, "||???|none|time|");
 }
 
-/* Of four axes the strangest counts the data sets, or else the last. */
-static size_t find_set_axis(const struct axes *axes)
+/* How strongly the header says that an axis is not one of space. Each sign outweighs the later. */
+static int evidence_against(const gi_nrrd *nrrd, const gi_nrrd_axes *axes, size_t i)
 {
-    size_t found = GI_AXES - 1;
-    for (size_t i = found; axes->count == GI_AXES && i-- > 0;)
-        if (strangeness(axes, i) > strangeness(axes, found))
-            found = i;
-    return found;
+    const char *kind = axes->kinds[i];
+    const bool has_extent = !isnan(axes->spacings[i]) || !isnan(axes->maxs[i] - axes->mins[i]);
+    return 32 * lacks_direction(nrrd, axes, i) + 16 * holds_components(axes, i) +
+           8 * gi_nrrd_is_one_of(kind, "|time|list|") + 4 * !is_of_space(kind) + 2 * !has_extent +
+           (axes->sizes[i] == 1);
 }
 
-static gpuimg_status parse_vector(const gi_nrrd *nrrd, gi_nrrd_field field, const char *text,
-                                  double vector[3])
+/* The axes of space are the three with the least against them, or else the first. */
+static bool is_spatial(const gi_nrrd *nrrd, const gi_nrrd_axes *axes, size_t i)
 {
-    for (size_t i = 0; i < 3; i++) {
-        bool is_whole = false;
-        text = gi_scan_double(text + strspn(text, " \t"), &vector[i], &is_whole);
-        text = text ? text + strspn(text, " \t") : NULL;
-        if (!text || *text++ != (i < 2 ? ',' : '\0'))
-            return gi_nrrd_refuse(nrrd, field, "in three dimensions, such as (0.5,0,0)");
-    }
+    size_t better = 0;
+    for (size_t j = 0; j < axes->count; j++)
+        better += evidence_against(nrrd, axes, j) < evidence_against(nrrd, axes, i) + (j < i);
+    return better < 3;
+}
+
+static gpuimg_status check_spatial(const gi_nrrd *nrrd, const gi_nrrd_axes *axes, size_t i)
+{
+    if (lacks_direction(nrrd, axes, i))
+        return gi_nrrd_refuse(nrrd, GI_NRRD_SPACE_DIRECTIONS,
+                              "a direction in space for three axes, or the file is no volume");
+    if (holds_components(axes, i))
+        return gi_nrrd_refuse(nrrd, GI_NRRD_KINDS,
+                              "space or domain for three axes, or the file is no volume");
     return GPUIMG_OK;
 }
 
-static gpuimg_status place_axis(const gi_nrrd *nrrd, const struct axes *axes, size_t i, size_t axis,
-                                gpuimg_volume *volume)
+gpuimg_status gi_nrrd_read_axes(const gi_nrrd *nrrd, gi_nrrd_axes *axes, gi_lattice *lattice)
 {
-    volume->is_placed |= *axes->directions[i] || !isnan(axes->spacings[i]) || !isnan(axes->mins[i]);
-    if (*axes->directions[i])
-        return parse_vector(nrrd, GI_NRRD_SPACE_DIRECTIONS, axes->directions[i],
-                            volume->axes[axis]);
-    const double step = isnan(axes->spacings[i]) ? 1 : axes->spacings[i];
-    volume->axes[axis][axis] = step;
-    if (!isnan(axes->mins[i]))
-        volume->origin[axis] =
-            axes->mins[i] + (gi_is_spelling_of(axes->centers[i], "cell") ? step / 2 : 0);
-    return GPUIMG_OK;
-}
+    *axes = (gi_nrrd_axes){0};
+    GI_TRY(read_lists(nrrd, axes));
 
-/* Each coordinate may have its own unit; the volume takes the first one's. */
-static void apply_units(gi_nrrd_word names[3], gpuimg_volume *volume)
-{
-    volume->unit = gi_metres_in(names[0], strlen(names[0]));
-    for (size_t i = 1; i < 3 && volume->unit > 0; i++) {
-        const double metres = gi_metres_in(names[i], strlen(names[i]));
-        const double scale = metres > 0 ? metres / volume->unit : 1;
-        volume->origin[i] *= scale;
-        for (size_t axis = 0; axis < 3; axis++)
-            volume->axes[axis][i] *= scale;
-    }
-}
-
-gpuimg_status gi_nrrd_read_axes(const gi_nrrd *nrrd, gi_lattice *lattice, gpuimg_volume *volume)
-{
-    struct axes axes = {.sizes[GI_AXES - 1] = 1};
-    GI_TRY(read_lists(nrrd, &axes));
-    gi_nrrd_word units[3];
-    GI_TRY(gi_nrrd_split(nrrd, GI_NRRD_SPACE_UNITS, 3, units));
-
-    const size_t set_axis = find_set_axis(&axes);
-    for (size_t i = 0; i < GI_AXES; i++) {
-        const size_t axis = i == set_axis ? GI_SET : i - (i > set_axis);
-        lattice->order[i] = (unsigned)axis;
-        lattice->size[axis] = (size_t)axes.sizes[i];
-        if (axis == GI_SET)
+    /* The other axes count the data sets together, which come after so many axes of space. */
+    double sets = 1;
+    size_t before_sets = 3;
+    size_t found = 0;
+    for (size_t i = 0; i < axes->count; i++) {
+        if (is_spatial(nrrd, axes, i)) {
+            GI_TRY(check_spatial(nrrd, axes, i));
+            lattice->size[found] = (size_t)axes->sizes[i];
+            axes->spatial[found++] = i;
             continue;
-        GI_TRY(place_axis(nrrd, &axes, i, axis, volume));
-        if (!*units[axis])
-            memcpy(units[axis], axes.units[i], sizeof *units);
+        }
+        lattice->is_complex |= gi_is_spelling_of(axes->kinds[i], "complex");
+        if (axes->sizes[i] == 1)
+            continue;
+        if (sets > 1 && before_sets != found)
+            return gi_nrrd_refuse(nrrd, GI_NRRD_SIZES,
+                                  "such that the axes of data sets lie side by side; reorder or "
+                                  "slice them with unu");
+        before_sets = found;
+        sets = fmin(sets * axes->sizes[i], LARGEST_SIZE);
     }
-    lattice->is_complex = gi_is_spelling_of(axes.kinds[set_axis], "complex");
-    if (lattice->is_complex && lattice->size[GI_SET] != 2)
-        return gi_nrrd_refuse(nrrd, GI_NRRD_SIZES, "2 for the complex axis");
-
-    gi_nrrd_word origin;
-    GI_TRY(gi_nrrd_split(nrrd, GI_NRRD_SPACE_ORIGIN, 1, &origin));
-    if (*origin)
-        GI_TRY(parse_vector(nrrd, GI_NRRD_SPACE_ORIGIN, origin, volume->origin));
-    volume->is_placed |= *origin != '\0';
-    apply_units(units, volume);
+    if (lattice->is_complex && sets != 2)
+        return gi_nrrd_refuse(nrrd, GI_NRRD_SIZES, "2 for the complex axis, with no data sets");
+    lattice->size[GI_SET] = (size_t)sets;
+    for (unsigned i = 0; i < GI_AXES; i++)
+        lattice->order[i] = i == before_sets ? GI_SET : i - (i > before_sets);
     return GPUIMG_OK;
 }

@@ -4,7 +4,9 @@
 #include "base/size.h"
 #include "io/bytes.h"
 #include "io/text.h"
+#include "io/volume/volume.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,8 +21,11 @@ static const char *const names[GI_NRRD_FIELDS] = {
     [GI_NRRD_KINDS] = "kinds",
     [GI_NRRD_SPACINGS] = "spacings",
     [GI_NRRD_AXIS_MINS] = "axis mins",
+    [GI_NRRD_AXIS_MAXS] = "axis maxs",
     [GI_NRRD_CENTERS] = "centers",
     [GI_NRRD_UNITS] = "units",
+    [GI_NRRD_SPACE] = "space",
+    [GI_NRRD_SPACE_DIMENSION] = "space dimension",
     [GI_NRRD_SPACE_DIRECTIONS] = "space directions",
     [GI_NRRD_SPACE_ORIGIN] = "space origin",
     [GI_NRRD_SPACE_UNITS] = "space units",
@@ -148,7 +153,7 @@ gpuimg_status gi_nrrd_split(const gi_nrrd *nrrd, gi_nrrd_field field, size_t cou
 gpuimg_status gi_nrrd_numbers(const gi_nrrd *nrrd, gi_nrrd_field field, size_t count,
                               double *numbers)
 {
-    gi_nrrd_word words[GI_AXES];
+    gi_nrrd_word words[GI_NRRD_MOST_AXES];
     GI_TRY(gi_nrrd_split(nrrd, field, count, words));
     for (size_t i = 0; nrrd->lines[field] && i < count; i++) {
         bool is_whole = false;
@@ -157,4 +162,44 @@ gpuimg_status gi_nrrd_numbers(const gi_nrrd *nrrd, gi_nrrd_field field, size_t c
             return gi_not_a_number(nrrd->lines[field], words[i], nrrd->error);
     }
     return GPUIMG_OK;
+}
+
+static bool parse_vector(const char *text, size_t dimension, double vector[4])
+{
+    const bool is_absent = !*text || gi_is_spelling_of(text, "none");
+    for (size_t i = 0; i < 4; i++)
+        vector[i] = is_absent ? NAN : 0;
+    for (size_t i = 0; !is_absent && i < dimension; i++) {
+        bool is_whole = false;
+        text = gi_scan_double(text + strspn(text, BLANKS), &vector[i], &is_whole);
+        text = text ? text + strspn(text, BLANKS) : NULL;
+        if (!text || *text++ != (i + 1 < dimension ? ',' : '\0'))
+            return false;
+    }
+    return true;
+}
+
+gpuimg_status gi_nrrd_vectors(const gi_nrrd *nrrd, gi_nrrd_field field, size_t count,
+                              size_t dimension, double (*vectors)[4])
+{
+    gi_nrrd_word words[GI_NRRD_MOST_AXES];
+    GI_TRY(gi_nrrd_split(nrrd, field, count, words));
+    for (size_t i = 0; i < count; i++)
+        if (!parse_vector(words[i], dimension, vectors[i]))
+            return gi_nrrd_refuse(nrrd, field,
+                                  dimension == 3
+                                      ? "in three dimensions, such as (0.5,0,0)"
+                                      : "in the space's four dimensions, such as (0.5,0,0,0)");
+    return GPUIMG_OK;
+}
+
+bool gi_nrrd_is_one_of(const char *text, const char *choices)
+{
+    char word[40] = "|";
+    size_t length = 1;
+    for (const char *c = text; *c && length + 2 < sizeof word; c++)
+        if (!gi_is_space(*c))
+            word[length++] = (char)gi_to_lower(*c);
+    word[length] = '|';
+    return strstr(choices, word) != NULL;
 }

@@ -2,7 +2,6 @@
 #ifndef GI_IO_VOLUME_NRRD_HEADER_H
 #define GI_IO_VOLUME_NRRD_HEADER_H
 
-#include "io/volume/lattice.h"
 #include "io/volume/scan.h"
 
 typedef enum gi_nrrd_field {
@@ -14,8 +13,11 @@ typedef enum gi_nrrd_field {
     GI_NRRD_KINDS,
     GI_NRRD_SPACINGS,
     GI_NRRD_AXIS_MINS,
+    GI_NRRD_AXIS_MAXS,
     GI_NRRD_CENTERS,
     GI_NRRD_UNITS,
+    GI_NRRD_SPACE,
+    GI_NRRD_SPACE_DIMENSION,
     GI_NRRD_SPACE_DIRECTIONS,
     GI_NRRD_SPACE_ORIGIN,
     GI_NRRD_SPACE_UNITS,
@@ -25,13 +27,16 @@ typedef enum gi_nrrd_field {
     GI_NRRD_FIELDS,
 } gi_nrrd_field;
 
-/* Holds a vector of three doubles, written out in full. */
+#define GI_NRRD_MOST_AXES 16
+
+/* Holds a vector of four doubles, written out in full. */
 typedef char gi_nrrd_word[256];
 
 typedef struct gi_nrrd {
     char values[GI_NRRD_FIELDS][GI_LINE_SIZE];
     size_t lines[GI_NRRD_FIELDS]; /* 0 for a field that is absent */
     gpuimg_error *error;
+    const gpuimg_warning_handler *warnings;
 } gi_nrrd;
 
 /* Leaves the scanner where attached data begin. */
@@ -48,7 +53,11 @@ gpuimg_status gi_nrrd_split(const gi_nrrd *nrrd, gi_nrrd_field field, size_t cou
 gpuimg_status gi_nrrd_numbers(const gi_nrrd *nrrd, gi_nrrd_field field, size_t count,
                               double *numbers);
 
-/* Finds the size and the order of the axes, and where they lie in space. */
-gpuimg_status gi_nrrd_read_axes(const gi_nrrd *nrrd, gi_lattice *lattice, gpuimg_volume *volume);
+/* Reads `count` vectors of a dimension, and pads them with zero. An absent one is all NaN. */
+gpuimg_status gi_nrrd_vectors(const gi_nrrd *nrrd, gi_nrrd_field field, size_t count,
+                              size_t dimension, double (*vectors)[4]);
+
+/* Ignores case and spaces. `choices` has a bar on both sides of each. */
+bool gi_nrrd_is_one_of(const char *text, const char *choices);
 
 #endif

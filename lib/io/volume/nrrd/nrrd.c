@@ -1,8 +1,8 @@
 /* NRRD: a header of text, with the samples after it or in a file beside it. */
+#include "base/image.h"
 #include "base/size.h"
-#include "io/bytes.h"
 #include "io/gzip.h"
-#include "io/volume/nrrd/header.h"
+#include "io/volume/nrrd/axes.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -21,16 +21,9 @@ struct storage {
     double line_skip, byte_skip; /* a byte skip of -1 means that the samples end the file */
 };
 
-/* `choices` has a bar on both sides of each. */
 static bool is_one_of(const gi_nrrd *nrrd, gi_nrrd_field field, const char *choices)
 {
-    char word[40] = "|";
-    size_t length = 1;
-    for (const char *c = nrrd->values[field]; *c && length + 2 < sizeof word; c++)
-        if (!gi_is_space(*c))
-            word[length++] = (char)gi_to_lower(*c);
-    word[length] = '|';
-    return strstr(choices, word) != NULL;
+    return gi_nrrd_is_one_of(nrrd->values[field], choices);
 }
 
 static gpuimg_status read_type(const gi_nrrd *nrrd, gi_encoding *encoding)
@@ -110,6 +103,18 @@ static gpuimg_status skip_to_samples(gpuimg_reader *reader, gi_scanner *scanner,
     return GPUIMG_OK;
 }
 
+/* Text is read as floats, which skip some integers from 2^24 on. */
+static void check_integers(const gpuimg_reader *reader, const gpuimg_image *samples)
+{
+    bool is_exact = true;
+    for (size_t y = 0; y < samples->layout.height; y++)
+        for (size_t i = 0; i < gi_row_bytes(&samples->layout) / sizeof(float); i++)
+            is_exact &= !(fabsf(((const float *)gi_row(samples, y))[i]) >= 0x1p24F);
+    if (!is_exact)
+        gi_warn(&reader->params.warnings, "integers of 16777216 and more are rounded to floats, so "
+                                          "neighbouring labels may merge; renumber them from 1");
+}
+
 static gpuimg_status read_text(gi_scanner *scanner, const gi_lattice *lattice,
                                gpuimg_host_volume *volume, gpuimg_error *error)
 {
@@ -131,8 +136,12 @@ static gpuimg_status read_samples(gpuimg_reader *reader, size_t lines, const gi_
     gi_scanner scanner = {.source = &reader->source, .lines = lines};
     const uint64_t size = (uint64_t)gi_lattice_count(lattice) * (storage->encoding.bits / 8);
     GI_TRY(skip_to_samples(reader, &scanner, storage, size, error));
-    if (storage->is_text)
-        return read_text(&scanner, lattice, volume, error);
+    if (storage->is_text) {
+        GI_TRY(read_text(&scanner, lattice, volume, error));
+        if (storage->encoding.kind != GI_FLOAT)
+            check_integers(reader, &volume->samples);
+        return GPUIMG_OK;
+    }
     GI_TRY(gi_lattice_read(lattice, &reader->source, storage->encoding, volume, error));
     /* A byte skip may point into a file of another format, which goes on after the samples. */
     if (storage->byte_skip > 0 && !reader->source.expander)
@@ -169,7 +178,9 @@ static gpuimg_status read_nrrd(gpuimg_reader *reader, const char *path, gi_nrrd 
     gi_lattice lattice = {0};
     struct storage storage = {0};
     GI_TRY(gi_nrrd_read_header(nrrd, &scanner));
-    GI_TRY(gi_nrrd_read_axes(nrrd, &lattice, &volume->volume));
+    gi_nrrd_axes axes;
+    GI_TRY(gi_nrrd_read_axes(nrrd, &axes, &lattice));
+    GI_TRY(gi_nrrd_place(nrrd, &axes, &volume->volume));
     GI_TRY(read_storage(nrrd, &storage));
     GI_TRY(gi_lattice_admit(reader, &lattice, error));
     if (!nrrd->lines[GI_NRRD_DATA_FILE])
@@ -194,7 +205,27 @@ gpuimg_status gi_nrrd_read(gpuimg_reader *reader, const char *path, gpuimg_host_
     if (!nrrd)
         return GI_NO_MEMORY(error);
     nrrd->error = error;
+    nrrd->warnings = &reader->params.warnings;
     const gpuimg_status status = read_nrrd(reader, path, nrrd, volume);
     free(nrrd);
     return status;
+}
+
+char *gpuimg_volume_data_file(const char *path)
+{
+    struct stat file;
+    gpuimg_reader *reader = NULL;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) ||
+        gi_reader_open_any(path, NULL, &reader, NULL) != GPUIMG_OK)
+        return NULL;
+    gi_nrrd *nrrd = gi_reader_unzip(reader, NULL) == GPUIMG_OK && gi_is_nrrd(&reader->source)
+                        ? calloc(1, sizeof *nrrd)
+                        : NULL;
+    char found[PATH_MAX];
+    const bool is_detached =
+        nrrd && gi_nrrd_read_header(nrrd, &(gi_scanner){.source = &reader->source}) == GPUIMG_OK &&
+        nrrd->lines[GI_NRRD_DATA_FILE] && find_data(nrrd, path, found) == GPUIMG_OK;
+    free(nrrd);
+    gpuimg_reader_close(reader);
+    return is_detached ? strdup(found) : NULL;
 }
