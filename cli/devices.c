@@ -38,6 +38,7 @@ static void print_text(const gpuimg_device_info *info)
 gpuimg_status devices_print(bool as_json, gpuimg_error *error)
 {
     gpuimg_device_list *list = NULL;
+    gpuimg_claim_driver_cache();
     TRY(gpuimg_device_list_create(&list, error));
     bool any_usable = false;
     const gpuimg_device_info *info = NULL;

@@ -105,6 +105,8 @@ static gpuimg_status run(char *const *arguments, struct plan *plan, gpuimg_statu
     if (!request_is_work(&request))
         return print_answer(&request, error);
     TRY(plan_make(plan, &request, error));
+    if (plan->needs_device)
+        gpuimg_claim_driver_cache();
     return batch_run(plan, worst, error);
 }
 

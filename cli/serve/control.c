@@ -118,6 +118,7 @@ gpuimg_status control_server(const struct request *request, gpuimg_error *error)
     double idle_seconds = 0;
     if (!parse_number(idle ? idle : DEFAULT_IDLE_SECONDS, &idle_seconds) || idle_seconds < 0)
         return MISUSE(error, "--idle takes a number of seconds, or 0 for never, not '%s'", idle);
+    gpuimg_claim_driver_cache();
     static struct server server;
     if (detaches)
         return detach(&server, request, idle_seconds, error);

@@ -1,5 +1,9 @@
 #include "device/cache.h"
 
+#include "base/status.h"
+#include "device/evict.h"
+
+#include <ctype.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -8,6 +12,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define DEFAULT_LIMIT (UINT64_C(128) << 20)
+#define HEX4 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
 
 /* An entry is this header, the key and the binary. */
 typedef struct header {
@@ -39,6 +46,24 @@ char *gi_cache_dir(const char *chosen)
         return join(chosen, "");
     char *dir = join(getenv("XDG_CACHE_HOME"), "/gpuimg");
     return dir ? dir : join(getenv("HOME"), "/.cache/gpuimg");
+}
+
+gpuimg_status gi_cache_limit(uint64_t *limit, gpuimg_error *error)
+{
+    static const char units[] = "KMGT";
+    const char *text = getenv("GPUIMG_CACHE_SIZE");
+    *limit = DEFAULT_LIMIT;
+    if (!text || !*text)
+        return GPUIMG_OK;
+    char *end = NULL;
+    const uint64_t amount = strtoull(text, &end, 10);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (!isdigit((unsigned char)*text) || end[unit != NULL])
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "GPUIMG_CACHE_SIZE takes a size such as 500M or 2G, not '%s'", text);
+    const int shift = unit ? 10 * (int)(unit - units + 1) : 0;
+    *limit = amount > UINT64_MAX >> shift ? UINT64_MAX : amount << shift;
+    return GPUIMG_OK;
 }
 
 static bool entry_path(const char *dir, const char *key, const char *suffix, char path[PATH_MAX])
@@ -76,12 +101,12 @@ unsigned char *gi_cache_load(const char *dir, const char *key, size_t *size)
     if (!file)
         return NULL;
     unsigned char *binary = read_entry(file, key, size);
+    futimens(fileno(file), NULL);
     fclose(file);
     return binary;
 }
 
-/* Makes the folders above `path`, for the user alone: what they hold is run as code. */
-static void make_parents(char *path)
+void gi_make_parents(char *path)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -101,7 +126,7 @@ void gi_cache_store(const char *dir, const char *key, const unsigned char *binar
     char temporary[PATH_MAX];
     if (!entry_path(dir, key, ".bin", path) || !entry_path(dir, key, ".XXXXXX", temporary))
         return;
-    make_parents(path);
+    gi_make_parents(path);
     const int fd = mkstemp(temporary);
     if (fd < 0)
         return;
@@ -111,4 +136,11 @@ void gi_cache_store(const char *dir, const char *key, const unsigned char *binar
                          write_whole(fd, key, head.key_size) && write_whole(fd, binary, size);
     if (close(fd) != 0 || !written || rename(temporary, path) != 0)
         unlink(temporary);
+}
+
+/* A store that was stopped leaves its temporary file, which no store needs after an hour. */
+void gi_cache_evict(const char *dir, uint64_t limit)
+{
+    gi_evict(dir, HEX4 HEX4 HEX4 HEX4 ".bin", limit, INT64_MAX);
+    gi_evict(dir, HEX4 HEX4 HEX4 HEX4 ".??????", 0, gi_file_clock_ms() - INT64_C(3600000));
 }

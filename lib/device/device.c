@@ -2,6 +2,7 @@
 
 #include "base/size.h"
 #include "device/cache.h"
+#include "device/pocl.h"
 #include "device/program.h"
 
 #include <stdarg.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static gpuimg_status attach(gpuimg_device *device, const gi_candidate *hardware,
                             gpuimg_error *error)
@@ -51,6 +53,8 @@ static const char *spelled_out(const char *choice)
 
 static gpuimg_status start(gpuimg_device *device, gpuimg_error *error)
 {
+    device->pocl_hold = -1;
+    GI_TRY(gi_cache_limit(&device->cache_limit, error));
     GI_TRY(gpuimg_device_list_create(&device->list, error));
     const gpuimg_status status = attach_choice(device, spelled_out(device->params.choice), error);
     for (size_t i = 0; i < device->list->count; i++) {
@@ -64,6 +68,8 @@ static gpuimg_status start(gpuimg_device *device, gpuimg_error *error)
         device->params.shape =
             device->hardware->type & CL_DEVICE_TYPE_CPU ? GPUIMG_SHAPE_STRIPS : GPUIMG_SHAPE_TILES;
     device->cache_dir = gi_cache_dir(device->params.cache_dir);
+    if (gi_is_pocl(device->hardware))
+        device->pocl_hold = gi_pocl_hold();
     device->params.choice = device->params.cache_dir = NULL;
     gi_log(device, "kernels work in %s", gi_uses_strips(device) ? "strips" : "tiles");
     return GPUIMG_OK;
@@ -96,6 +102,8 @@ void gpuimg_device_close(gpuimg_device *device)
         clReleaseContext(device->context);
     }
     gpuimg_device_list_destroy(device->list);
+    if (device->pocl_hold >= 0)
+        close(device->pocl_hold);
     free(device->cache_dir);
     free(device);
 }

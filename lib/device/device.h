@@ -11,6 +11,8 @@ struct gpuimg_device {
     const gi_candidate *hardware; /* in the list */
     gpuimg_device_params params;  /* less its texts, which were the caller's */
     char *cache_dir;              /* NULL if nothing is cached */
+    uint64_t cache_limit;         /* bytes, for that folder and for the driver's */
+    int pocl_hold;                /* see gi_pocl_hold */
     cl_context context;
     cl_command_queue queue;
     gi_pool pool;

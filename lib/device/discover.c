@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/size.h"
+#include "device/pocl.h"
 
 #include <CL/cl_ext.h>
 #include <stdlib.h>
@@ -133,6 +134,7 @@ gpuimg_status gpuimg_device_list_create(gpuimg_device_list **list, gpuimg_error 
     if (!*list)
         return GI_NO_MEMORY(error);
     const gpuimg_status status = fill(*list, error);
+    gi_pocl_sweep();
     if (status != GPUIMG_OK) {
         gpuimg_device_list_destroy(*list);
         *list = NULL;

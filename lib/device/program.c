@@ -2,6 +2,7 @@
 
 #include "base/size.h"
 #include "device/cache.h"
+#include "device/pocl.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,8 +46,18 @@ static void store(const gpuimg_device *device, const char *text, cl_program prog
     free(binary);
 }
 
+/* The caches grow only when something is compiled, so no other run spends time on them. */
+static void evict(const gpuimg_device *device)
+{
+    if (device->cache_dir)
+        gi_cache_evict(device->cache_dir, device->cache_limit);
+    gi_pocl_evict(device->pocl_hold, device->cache_limit);
+}
+
 static gpuimg_status explain_failure(gi_work *work, const gi_program *program, cl_int code)
 {
+    if (gi_is_pocl(work->device->hardware))
+        GI_TRY(gi_pocl_check_writing(work->error));
     cl_device_id id = work->device->hardware->id;
     size_t size = 0;
     clGetProgramBuildInfo(program->handle, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -62,6 +73,8 @@ static gpuimg_status explain_failure(gi_work *work, const gi_program *program, c
 
 static gpuimg_status compile(gi_work *work, gi_program *program, const char *text)
 {
+    if (gi_is_pocl(work->device->hardware))
+        GI_TRY(gi_pocl_check_space(work->error));
     cl_int code = CL_SUCCESS;
     program->handle = clCreateProgramWithSource(work->device->context, 1, &text, NULL, &code);
     GI_TRY(gi_cl_check(code, "take a program", work->error));
@@ -69,6 +82,7 @@ static gpuimg_status compile(gi_work *work, gi_program *program, const char *tex
     if (code != CL_SUCCESS)
         return explain_failure(work, program, code);
     store(work->device, text, program->handle);
+    evict(work->device);
     return GPUIMG_OK;
 }
 

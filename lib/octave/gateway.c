@@ -136,6 +136,7 @@ __attribute__((visibility("default"))) void mexFunction(int nlhs, mxArray *plhs[
     if (!mexIsLocked()) {
         mexLock();
         mexAtExit(device_close);
+        gpuimg_claim_driver_cache();
     }
 
     const size_t named = nrhs > 0;

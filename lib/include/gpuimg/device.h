@@ -23,6 +23,13 @@ typedef struct gpuimg_device_info {
     uint64_t memory; /* bytes */
 } gpuimg_device_info;
 
+/*
+ * Gives the CPU driver PoCL a cache folder that only gpuimg uses, which devices then keep within
+ * $GPUIMG_CACHE_SIZE. If the usual place is read-only or full, it is a temporary one. This changes
+ * the environment, so call it before other threads start, and before any other OpenCL call.
+ */
+GPUIMG_API void gpuimg_claim_driver_cache(void);
+
 typedef struct gpuimg_device_list gpuimg_device_list;
 
 /* Lists the devices of every platform. Fails, naming what to install, if there is none. */
