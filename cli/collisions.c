@@ -89,6 +89,10 @@ static void add_volume_parts(struct plan *plan, const char *path)
     }
     if (folder)
         closedir(folder);
+    char *data = path_is_stdin(path) ? NULL : gpuimg_volume_data_file(path);
+    if (data)
+        add_read(plan, data, (struct file_use){0});
+    free(data);
 }
 
 static void add_side_inputs(struct plan *plan)
@@ -114,7 +118,7 @@ static void add_reads(struct plan *plan)
             add_read(plan, input->slices.items[k], (struct file_use){0});
         if (input->path)
             add_read(plan, input->path, (struct file_use){.input = input});
-        if (request_input_kind(plan->request) == GPUIMG_VOLUME)
+        if (input->path && request_input_kind(plan->request) == GPUIMG_VOLUME)
             add_volume_parts(plan, input->path);
     }
     add_side_inputs(plan);

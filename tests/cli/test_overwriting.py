@@ -32,7 +32,17 @@ def refuses(gpuimg):
 
 @pytest.mark.parametrize(
     "name",
-    ["a.png", "new.PNG", "new.tif", "new.ply", "new.cube", "new.nii.gz", "new.webp", "scan", "link"],
+    [
+        "a.png",
+        "new.PNG",
+        "new.tif",
+        "new.ply",
+        "new.cube",
+        "new.nii.gz",
+        "new.webp",
+        "scan",
+        "link",
+    ],
 )
 def test_text_never_goes_to_the_name_of_an_image(refuses, name):
     os.symlink("later.png", "link")
@@ -75,12 +85,19 @@ def test_nor_under_another_name(refuses, link):
     assert "is an input" in refuses("dilate --element other a.png -o cross")
 
 
+def test_nor_the_samples_of_a_detached_header(refuses):
+    fields = "type: uchar\ndimension: 3\nsizes: 2 2 2\nencoding: raw\ndata file: samples\n"
+    put("v.nhdr", f"NRRD0004\n{fields}".encode())
+    put("samples", bytes(range(8)))
+    assert "is an input" in refuses("isosurface v.nhdr -o v.ply --report samples")
+
+
 def test_nor_through_a_redirection(gpuimg):
     put("a.pgm", flat(1))
     put("cross", b"1\n")
-    with open("cross", "rb") as element:
-        with gpuimg.start("dilate --element - a.pgm --report cross", stdin=element) as process:
-            assert process.wait() == 2
+    line = "dilate --element - a.pgm --report cross"
+    with open("cross", "rb") as element, gpuimg.start(line, stdin=element) as process:
+        assert process.wait() == 2
     with open("a.pgm", "ab") as output:
         assert gpuimg.attempt("dilate a.pgm", stdout=output).returncode == 2
     with open("out", "wb") as output:
@@ -141,7 +158,9 @@ def test_a_frame_that_cannot_be_foreseen_is_refused_when_it_comes(gpuimg):
     assert contents() == {"0000.pgm": flat(1), "0001.pgm": flat(0), "dark.pgm": flat(0)}
 
     put("t0002.pgm", flat(7))
-    assert "is an input" in gpuimg.fails(2, "calc t --sweep t=0:1 --frames 4 t0002.pgm -o t{frame}.pgm")
+    assert "is an input" in gpuimg.fails(
+        2, "calc t --sweep t=0:1 --frames 4 t0002.pgm -o t{frame}.pgm"
+    )
     assert get("t0002.pgm") == flat(7)
 
 
