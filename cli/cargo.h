@@ -15,6 +15,11 @@ struct cargo {
     bool is_empty;                   /* as in gpuimg_result */
     const gpuimg_device *device;     /* of the array */
     gpuimg_warning_handler warnings; /* for its conversions */
+
+    /* What the input's metadata, which stays with the reader, would say of it by now. */
+    gpuimg_effect effect;
+    gpuimg_input_info info;
+    bool holds_integers;
 };
 
 const gpuimg_layout *cargo_layout(const struct cargo *cargo);
@@ -24,6 +29,12 @@ gpuimg_status fetch_array(const gpuimg_array *array, gpuimg_image *image, gpuimg
 
 /* Moves it to the host, if it is not there. */
 gpuimg_status cargo_fetch(struct cargo *cargo, gpuimg_error *error);
+
+/* Notes what a command or a conversion did to the samples. */
+void cargo_update(struct cargo *cargo, gpuimg_effect effect);
+
+/* `params` with what a conversion must know of it. */
+gpuimg_convert_params cargo_conversion(const struct cargo *cargo, gpuimg_convert_params params);
 
 /* Does nothing if the size of `params` is 0. Moves it to the host if the device has no room. */
 gpuimg_status cargo_convert(struct cargo *cargo, const gpuimg_convert_params *params,

@@ -139,6 +139,8 @@ static gpuimg_status set_depth(struct request *request, const char *value, gpuim
     (void)error;
     if (equal(value, "float"))
         request_last(request)->depth = GPUIMG_F32;
+    else if (equal(value, "32"))
+        request_last(request)->depth = GPUIMG_U32;
     else
         request_last(request)->depth = equal(value, "16") ? GPUIMG_U16 : GPUIMG_U8;
     return GPUIMG_OK;
@@ -256,7 +258,7 @@ static gpuimg_status set_device_memory(struct request *request, const char *valu
 #define VALUE(what) .type = GPUIMG_OPTION_TEXT, .placeholder = (what)
 #define STORED_IN(member) .offset = offsetof(struct request, member)
 
-static const char *const depths[] = {"8", "16", "float", NULL};
+static const char *const depths[] = {"8", "16", "32", "float", NULL};
 
 /* clang-format off */
 static const struct shared_option shared_options[] = {

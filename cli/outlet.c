@@ -100,6 +100,7 @@ static gpuimg_status write_image(struct outlet *outlet, const struct product *pr
     gpuimg_image view = product->arrays[0];
     gpuimg_image converted = {0};
     view.metadata = product->shows_input ? frame->metadata : NULL;
+    gpuimg_metadata_update(view.metadata, product->effect);
     gpuimg_convert_params conversion = product->conversion;
     conversion.warnings = outlet->warnings;
     if (conversion.size > 0)

@@ -104,7 +104,7 @@ const gpuimg_format *route_default_format(const gpuimg_format *input_format, gpu
 {
     if (input_format && input_format->is_pnm)
         return gpuimg_format_find("pnm");
-    return gpuimg_format_find(type == GPUIMG_F32 || type == GPUIMG_F64 ? "npy" : "png");
+    return gpuimg_format_find(type == GPUIMG_U8 || type == GPUIMG_U16 ? "png" : "npy");
 }
 
 gpuimg_status route_check_frames(const gpuimg_format *format, gpuimg_error *error)

@@ -22,6 +22,7 @@ struct stage {
     struct run *run;
     struct step *step;
     const gpuimg_layout *input; /* NULL unless it takes an image */
+    struct cargo given;         /* what is known of its input; holds no pixels */
     struct cargo result;        /* holds pixels while they wait for the next step */
     bool has_results;
 };
@@ -99,6 +100,16 @@ static gpuimg_status fetch(const gpuimg_result *result, struct pins *pins, struc
     }
 }
 
+/* A further output, such as a mask or an overlay, is never on the input's scale. */
+static gpuimg_effect effect_of(const struct stage *stage, const gpuimg_result *result,
+                               const gpuimg_layout *layout)
+{
+    const bool is_main =
+        result->output == gpuimg_operation_output(stage->step->segment->command, 0);
+    return is_main && result->output->shows_input ? step_effect(stage->step, stage->input, layout)
+                                                  : GPUIMG_EFFECT_REPLACES;
+}
+
 /* For a result that leaves the chain. */
 static gpuimg_status deliver(const struct stage *stage, const gpuimg_result *result,
                              gpuimg_error *error)
@@ -121,9 +132,15 @@ static gpuimg_status deliver(const struct stage *stage, const gpuimg_result *res
         return status;
     }
     product.fetch_ms = now_ms() - start_ms;
-    if (product.kind == GPUIMG_IMAGE && product.output == 0)
-        product.conversion = step_conversion(stage->step, stage->input, &product.arrays->layout,
-                                             result->shows_range);
+    if (product.kind == GPUIMG_IMAGE) {
+        const gpuimg_layout *layout = &product.arrays->layout;
+        struct cargo cargo = stage->given;
+        cargo_update(&cargo, effect_of(stage, result, layout));
+        product.effect = cargo.effect;
+        if (product.output == 0)
+            product.conversion = cargo_conversion(
+                &cargo, step_conversion(stage->step, stage->input, layout, result->shows_range));
+    }
     return hand_over(stage->run, &product, error);
 }
 
@@ -143,6 +160,9 @@ static gpuimg_status pass_on(struct stage *stage, gpuimg_error *error)
 
     struct step *next = stage->step + 1;
     const gpuimg_read_params params = step_read_params(next);
+    const unsigned channels = cargo_layout(&cargo)->channels;
+    cargo.info.has_data_band &= channels % 2 == 0;
+    cargo.info.is_multiband &= channels > 2;
     cargo.shows_input &= gpuimg_operation_output(stage->step->segment->command, 0)->shows_input;
     gpuimg_status status = cargo_pass_on(&cargo, &params, next->request->keep_values, error);
     if (status == GPUIMG_OK)
@@ -163,11 +183,14 @@ static gpuimg_status take_result(void *user, const gpuimg_result *result, gpuimg
 
     TRY(pass_on(stage, error));
     struct cargo *cargo = &stage->result;
+    const bool is_empty = cargo->is_empty || result->is_empty;
+    *cargo = stage->given;
     if (result->tiled)
         cargo->image = take_image(result->tiled);
     else
         cargo->array = gpuimg_array_retain(result->value.image);
-    cargo->is_empty |= result->is_empty;
+    cargo->is_empty = is_empty;
+    cargo_update(cargo, effect_of(stage, result, cargo_layout(cargo)));
     const gpuimg_convert_params params =
         step_conversion(step, stage->input, cargo_layout(cargo), result->shows_range);
     TRY(cargo_convert(cargo, &params, error));
@@ -202,6 +225,7 @@ static gpuimg_status run_on_image(struct stage *stage, struct cargo *cargo, gpui
     }
 
     step_expect(stage->step, stage->input, cargo->format);
+    gpuimg_job_describe_input(job, &cargo->info);
     if (cargo->array) {
         const gpuimg_value input = {.kind = GPUIMG_IMAGE, .image = cargo->array};
         const gpuimg_status status = gpuimg_job_run(job, device, &input, SINK_OF(stage), error);
@@ -236,15 +260,16 @@ static gpuimg_status run_step(struct run *run, struct step *step, struct cargo *
         .run = run,
         .step = step,
         .input = takes_image ? &layout : NULL,
-        .result = {.format = cargo->format,
-                   cargo->shows_input,
-                   cargo->is_empty,
-                   run->device,
-                   warnings_handler(&run->warnings)},
+        .given = *cargo,
     };
+    stage.given.array = NULL;
+    stage.given.image = (gpuimg_image){0};
+    stage.given.device = run->device;
+    stage.given.warnings = warnings_handler(&run->warnings);
+    stage.result = stage.given;
     run->reached = index_of(&stage) + 1;
     if (step->job)
-        gpuimg_job_set_warning_handler(step->job, stage.result.warnings);
+        gpuimg_job_set_warning_handler(step->job, stage.given.warnings);
     gpuimg_status status = (takes_image ? run_on_image : run_on_volume)(&stage, cargo, error);
     cargo_drop(cargo);
     if (status == GPUIMG_ERROR_NO_RESULT && step->job)
@@ -279,7 +304,9 @@ static gpuimg_status run_chain(struct run *run, struct order *order, gpuimg_erro
     }
 
     struct cargo cargo = {.format = order->input_format,
-                          .shows_input = order->input_format != NULL};
+                          .shows_input = order->input_format != NULL,
+                          .info = order->info,
+                          .holds_integers = order->holds_integers};
     if (!first->live) {
         cargo.image = take_image(&order->input.samples);
         return run_step(run, first, &cargo, error);

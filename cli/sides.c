@@ -40,6 +40,7 @@ gpuimg_status sides_load(struct sides *sides, const struct request *request, siz
                          gpuimg_read_params params, gpuimg_error *error)
 {
     const size_t first = sides->count;
+    params.keep_u32 = false;
     sides_list(sides, request, segment);
     for (size_t i = first; i < sides->count; i++) {
         struct side *side = &sides->items[i];

@@ -62,6 +62,19 @@ static gpuimg_status read_volume(const struct source *source, gpuimg_host_volume
     return gpuimg_read_volume(input->path, params, volume, error);
 }
 
+static void describe_input(const gpuimg_image *image, struct order *order)
+{
+    order->holds_integers = gpuimg_image_holds_integers(image);
+    order->info =
+        *GPUIMG_INPUT_INFO(.has_data_band = gpuimg_image_has_data_band(image),
+                           .is_multiband = gpuimg_image_is_multiband(image),
+                           .channel =
+                               gpuimg_metadata_coordinate(image->metadata, GPUIMG_AXIS_CHANNEL)
+                                   .index,
+                           .series = gpuimg_metadata_coordinate(image->metadata, GPUIMG_AXIS_SERIES)
+                                         .index);
+}
+
 /* The next frame, or the failure to read it; NULL after the last. */
 static struct parcel *read_parcel(struct source *source)
 {
@@ -92,6 +105,7 @@ static struct parcel *read_parcel(struct source *source)
     frame->width = content->samples.layout.width;
     frame->height = content->samples.layout.height / larger(content->volume.slices, 1);
     frame->format = source->reader ? gpuimg_reader_format(source->reader) : NULL;
+    describe_input(&content->samples, &parcel->order);
     frame->metadata = content->samples.metadata;
     content->samples.metadata = NULL;
     parcel->order.input_format = frame->format;
@@ -103,6 +117,7 @@ static struct parcel *read_parcel(struct source *source)
 static bool give_for_lines(const struct plan *plan, struct task *task, struct parcel *parcel)
 {
     const struct frame frame = parcel->frame;
+    const struct order first = parcel->order;
     while (queue_await_demand(&task->frames) && queue_await_demand(&task->results)) {
         if (lines_next(plan->live->name, &parcel->order.live_value, &parcel->frame.error) !=
             GPUIMG_OK) {
@@ -114,7 +129,9 @@ static bool give_for_lines(const struct plan *plan, struct task *task, struct pa
         queue_give(&task->frames, parcel);
         parcel = parcel_new();
         parcel->frame = (struct frame){frame.number, frame.width, frame.height, frame.format};
-        parcel->order.input_format = frame.format;
+        parcel->order = (struct order){.input_format = frame.format,
+                                       .info = first.info,
+                                       .holds_integers = first.holds_integers};
     }
     parcel_free(parcel);
     return true;

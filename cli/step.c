@@ -22,6 +22,9 @@ gpuimg_status step_create(struct step *step, const struct request *request,
                           const struct segment *segment, gpuimg_error *error)
 {
     *step = (struct step){.request = request, .segment = segment};
+    if (segment->depth == GPUIMG_U32 && segment->has_range)
+        return MISUSE(error,
+                      "--depth 32 keeps values as they are; drop --range, or choose another depth");
     if (segment->command == &convert_command)
         return GPUIMG_OK;
 
@@ -68,10 +71,20 @@ bool step_gives_frames(const struct step *step)
     return step->live || (step->job && gpuimg_job_gives_frames(step->job));
 }
 
+static bool only_converts(const struct request *request)
+{
+    for (size_t i = 0; i < request->segment_count; i++)
+        if (request->segments[i].command != &convert_command)
+            return false;
+    return true;
+}
+
 gpuimg_read_params step_read_params(const struct step *step)
 {
     return *GPUIMG_READ_PARAMS(.max_pixels = step->request->max_pixels,
-                               .keep_f64 = step->job && gpuimg_job_takes_f64(step->job));
+                               .keep_f64 = step->job && gpuimg_job_takes_f64(step->job),
+                               .keep_u32 = !step->job || gpuimg_job_takes_u32(step->job),
+                               .keep_wide = only_converts(step->request));
 }
 
 /* An operation rounds to the type that it is told, at that type's full scale. */
@@ -105,6 +118,16 @@ static gpuimg_type measure_type(const struct step *step, const gpuimg_layout *in
     return is_pnm && !has_floats ? input->type : 0;
 }
 
+/* Floats may lie anywhere, so the conversion rounds them: it knows integers, and warns of clipping.
+ */
+static gpuimg_type filter_type(const struct step *step, const gpuimg_layout *input)
+{
+    const gpuimg_type type = preferred_type(step, step->format);
+    const bool has_floats = input->type == GPUIMG_F32 || input->type == GPUIMG_F64;
+    const bool rounds = type == GPUIMG_U8 || type == GPUIMG_U16;
+    return has_floats && rounds && !step->segment->has_range ? 0 : type;
+}
+
 void step_aim(struct step *step, const gpuimg_format *format)
 {
     step->format = format;
@@ -127,12 +150,27 @@ void step_expect(const struct step *step, const gpuimg_layout *layout, const gpu
     const gpuimg_output *output = gpuimg_operation_output(step->segment->command, 0);
     if (output->is_measure)
         gpuimg_job_prefer_type(step->job, measure_type(step, layout, format));
+    else if (output->shows_input)
+        gpuimg_job_prefer_type(step->job, filter_type(step, layout));
     if (step->segment->has_range) {
         const gpuimg_layout shares = {.type = GPUIMG_F32};
         const gpuimg_layout *units = output->applies_range ? &shares : layout;
         gpuimg_job_prefer_range(step->job, level_in_result(step->segment->low, units, &shares),
                                 level_in_result(step->segment->high, units, &shares));
     }
+}
+
+gpuimg_effect step_effect(const struct step *step, const gpuimg_layout *input,
+                          const gpuimg_layout *result)
+{
+    if (input && gpuimg_full_scale(input) != gpuimg_full_scale(result))
+        return GPUIMG_EFFECT_REPLACES;
+    const gpuimg_effect effect = step->job ? gpuimg_job_effect(step->job) : GPUIMG_EFFECT_COPIES;
+
+    /* A writer would otherwise give a file's signed or wide integers their own type again. */
+    const bool fixes_type =
+        step->segment->depth == GPUIMG_F32 || step->segment->depth == GPUIMG_U32;
+    return fixes_type && effect < GPUIMG_EFFECT_KEEPS_UNITS ? GPUIMG_EFFECT_KEEPS_UNITS : effect;
 }
 
 gpuimg_convert_params step_conversion(const struct step *step, const gpuimg_layout *input,

@@ -30,6 +30,10 @@ void step_aim(struct step *step, const gpuimg_format *format);
 /* Call it before the job runs on an image. */
 void step_expect(const struct step *step, const gpuimg_layout *layout, const gpuimg_format *format);
 
+/* What the command did to the samples, before any conversion. `input` may be NULL, as below. */
+gpuimg_effect step_effect(const struct step *step, const gpuimg_layout *input,
+                          const gpuimg_layout *result);
+
 /*
  * What --depth, --range and --grey ask of the main result; its size is 0 if that is nothing.
  * `input` is NULL unless the command took an image, and `shows_range` as in gpuimg_result.

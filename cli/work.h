@@ -6,6 +6,7 @@
 #define CLI_WORK_H
 
 #include <gpuimg/io.h>
+#include <gpuimg/job.h>
 
 /* One run of the line's commands. */
 struct order {
@@ -15,6 +16,8 @@ struct order {
     const gpuimg_format *input_format;  /* NULL unless the input is an image */
     const gpuimg_format *output_format; /* NULL if the input decides */
     struct pin *pin;                    /* if set, the input's pixels lie in it */
+    gpuimg_input_info info;             /* these two are all that it has of the input's metadata */
+    bool holds_integers;
 };
 
 /* A record's fields as they will be written. Each text is NULL if nobody needs it. */
@@ -39,6 +42,7 @@ struct product {
     gpuimg_image arrays[MOST_ARRAYS]; /* an image in the first, or the lists of a mesh */
     gpuimg_convert_params conversion; /* still to be applied to the image, unless its size is 0 */
     bool shows_input;                 /* so that the input's metadata applies */
+    gpuimg_effect effect;             /* of the commands and conversions that it has been through */
     struct fields record;             /* of the outcome: the figures of a run that found nothing */
 
     char *part; /* these three as in gpuimg_result */

@@ -55,6 +55,12 @@ void wire_order(struct wire *wire, struct order *order)
     wire_text(wire, &order->live_value);
     wire_format(wire, &order->input_format);
     wire_format(wire, &order->output_format);
+    wire_flag(wire, &order->holds_integers);
+    order->info.size = sizeof order->info;
+    wire_flag(wire, &order->info.has_data_band);
+    wire_flag(wire, &order->info.is_multiband);
+    wire_count(wire, &order->info.channel, SIZE_MAX);
+    wire_count(wire, &order->info.series, SIZE_MAX);
     wire_volume(wire, &order->input);
 }
 
@@ -64,6 +70,8 @@ static void wire_conversion(struct wire *wire, gpuimg_convert_params *params)
     params->type = wire_choice(wire, params->type, GPUIMG_U32);
     wire_flag(wire, &params->grey);
     wire_flag(wire, &params->keep_values);
+    wire_flag(wire, &params->holds_integers);
+    wire_flag(wire, &params->has_data_band);
     WIRE_PLAIN(wire, params->low);
     WIRE_PLAIN(wire, params->high);
 }
@@ -84,6 +92,7 @@ void wire_product(struct wire *wire, struct product *product)
     wire_count(wire, &product->output, SIZE_MAX);
     wire_conversion(wire, &product->conversion);
     wire_flag(wire, &product->shows_input);
+    product->effect = wire_choice(wire, product->effect, GPUIMG_EFFECT_REPLACES);
     wire_text(wire, &product->record.json);
     wire_text(wire, &product->record.csv_names);
     wire_text(wire, &product->record.csv_values);

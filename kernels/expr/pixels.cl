@@ -21,6 +21,7 @@ typedef struct {
 /* Grey has all three colours alike. */
 typedef struct {
     real r, g, b, alpha;
+    real band; /* what stands for the pixel in a data band; only calc sets it */
 } pixels;
 
 INLINE pixels pixels_of(real r, real g, real b, real alpha)

@@ -50,7 +50,9 @@ typedef uint lanes;
 
 INLINE lanes extreme(lanes a, lanes b)
 {
-    return SAMPLE_BYTES == 2 ? extreme_halves(a, b) : as_uint(EXTREME(as_float(a), as_float(b)));
+    if (IS_FLOAT)
+        return as_uint(EXTREME(as_float(a), as_float(b)));
+    return SAMPLE_BYTES == 2 ? extreme_halves(a, b) : EXTREME(a, b);
 }
 #endif
 

@@ -1,6 +1,6 @@
 /*
  * What both shapes of the morphology kernel share. lib/morph/plan.h explains the steps.
- * The host defines SAMPLE, SAMPLE_BYTES, and ERODE, which is 1 for minima and 0 for maxima.
+ * The host defines SAMPLE, SAMPLE_BYTES, IS_FLOAT, and ERODE: 1 for minima and 0 for maxima.
  */
 
 enum {
@@ -37,7 +37,7 @@ typedef struct {
 #endif
 
 /* The extreme of two samples or vectors. NaN wins: FARTHER yields b if either is one. */
-#if SAMPLE_BYTES == 4
+#if IS_FLOAT
 #define EXTREME(a, b) ((a) != (a) ? (a) : FARTHER(a, b))
 #else
 #define EXTREME(a, b) FARTHER(a, b)

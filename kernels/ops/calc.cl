@@ -2,7 +2,8 @@
  * A real expression for every pixel of some images. A group takes one row.
  *
  * The host defines the expression; TYPE and CHANNELS of the result; IMAGE_COUNT; and EACH_IMAGE(X),
- * which gives X the number, type and channels of every image. Alpha comes from image 0.
+ * which gives X the number, type and channels of every image. Alpha comes from image 0, unless
+ * DATA_BAND says that the last channel is worked out like the others, as channel 3.
  */
 #include "device/prelude.cl"
 #include "expr/language.cl"
@@ -15,7 +16,7 @@ INLINE real of_channel(int channel, real r, real g, real b)
 
 INLINE real own(int channel, pixels p)
 {
-    return of_channel(channel, p.r, p.g, p.b);
+    return channel == 3 ? p.band : of_channel(channel, p.r, p.g, p.b);
 }
 
 /* ITU-R BT.601, in a form that gives a grey pixel its own value. */
@@ -31,9 +32,10 @@ ARITHMETIC real evaluate(const pixels *images, int channel, real x, real y, real
 }
 
 #define DECLARE(n, type, channels) , global const uchar *image##n, form form##n
-#define FETCH(n, type, channels) \
-    images[n] =                  \
-        load_pixels(image##n + (top + row) * form##n.stride, vector, type, channels, form##n);
+#define FETCH(n, type, channels)                                                               \
+    images[n] =                                                                                \
+        load_pixels(image##n + (top + row) * form##n.stride, vector, type, channels, form##n); \
+    images[n].band = channels % 2 ? luma(images[n]) : images[n].alpha;
 #define IN_CHANNEL(channel) ((evaluate(images, channel, x, y, width, height, numbers) - low) * gain)
 
 /*
@@ -54,6 +56,6 @@ KERNEL calculate(long first, constant float4 *numbers, global uchar *result, for
         const real g = CHANNELS > 2 ? IN_CHANNEL(1) : r;
         const real b = CHANNELS > 2 ? IN_CHANNEL(2) : r;
         store_pixels(result + row * result_form.stride, vector, TYPE, CHANNELS, result_form,
-                     pixels_of(r, g, b, images[0].alpha));
+                     pixels_of(r, g, b, DATA_BAND ? IN_CHANNEL(3) : images[0].alpha));
     }
 }

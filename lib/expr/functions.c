@@ -124,6 +124,7 @@ const gi_function gi_functions[] = {
                     .binary = minimum},
     [GI_MAXIMUM] = {"max", 2, "maximum($1, $2)", ORDERED("number_if(is_less($1, $2), $2, $1)"),
                     .binary = maximum},
+    [GI_CLAMP] = {"clamp clip", 3, "minimum(maximum($1, $2), $3)", NULL},
 
     {"re real", 1, "$1", "real_part($1)", .unary = real_part},
     {"im imag", 1, "0", "imaginary_part($1)", .unary = imaginary_part},
@@ -134,7 +135,6 @@ const gi_function gi_functions[] = {
     {"ceil", 1, "ceil($1)", "ROUNDED(ceil, $1)", .unary = round_up},
     {"round", 1, "round($1)", "ROUNDED(round, $1)"},
     {"if where", 3, "$1 != 0 ? $2 : $3", "either($1, $2, $3)"},
-    {"clamp clip", 3, "minimum(maximum($1, $2), $3)", NULL},
     {"mix lerp", 3, "$1 * (1 - $3) + $2 * $3", "sum($1, product(difference($2, $1), $3))"},
     {"hypot", 2, "hypot($1, $2)", NULL},
     {"atan2 arctan2", 2, "atan2($1, $2)", ORDERED("argument(sum($2, mirrored($1)))")},

@@ -78,6 +78,7 @@ typedef enum gi_operator {
     GI_FACTORIAL,
     GI_MINIMUM,
     GI_MAXIMUM,
+    GI_CLAMP,
 } gi_operator;
 
 /* Ends with a row whose names are NULL. */

@@ -1,4 +1,5 @@
 lib_sources += files(
+  'bounds.c',
   'fold.c',
   'functions.c',
   'generate.c',

@@ -76,7 +76,7 @@ static gpuimg_status gather_moments(gi_work *work, gi_terms terms, double white,
 
 gpuimg_status gi_gather_part(gi_work *work, const gpuimg_array *part, gi_gathering *gathering)
 {
-    const gi_terms terms = {.image = part, .skip_alpha = true};
+    const gi_terms terms = {.image = part, .skip_alpha = !gathering->has_data_band};
     const double white = gpuimg_full_scale(gpuimg_array_layout(part));
     if (gathering->kind == GI_SUMMARY_NORM)
         return gather_norm(work, terms, white, gathering);

@@ -5,10 +5,11 @@
 #include "device/work.h"
 #include "expr/functions.h"
 
-/* Set the first two members, and leave the others zero. */
+/* Set the first three members, and leave the others zero. */
 typedef struct gi_gathering {
     gi_summary kind;
-    double power; /* of a norm: positive, or infinite */
+    double power;       /* of a norm: positive, or infinite */
+    bool has_data_band; /* so that the last of 2 or 4 channels counts too */
     long double count, sum;
     long double spread; /* the sum of the squared distances from the mean */
     double extreme, norm;

@@ -52,6 +52,8 @@ static uint32_t neutral_word(const gpuimg_layout *layout, gi_direction direction
 {
     if (layout->type == GPUIMG_F32)
         return direction == GI_ERODE ? 0x7f800000 : 0xff800000; /* infinity, and minus it */
+    if (layout->type == GPUIMG_U32)
+        return direction == GI_ERODE ? UINT32_MAX : 0;
     const uint32_t sample = direction == GI_ERODE ? layout->maxval : 0;
     return sample * (layout->type == GPUIMG_U8 ? 0x01010101 : 0x00010001);
 }
@@ -122,9 +124,10 @@ static gpuimg_status add_pass(planner *p)
     gi_morph_pass *pass = &p->filter->passes[p->filter->pass_count++];
     GI_TRY(gi_program_get(p->work, kernel, &pass->program,
                           "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n"
-                          "#define ROWS %d\n#define HEIGHT %zu",
+                          "#define IS_FLOAT %d\n#define ROWS %d\n#define HEIGHT %zu",
                           gi_kernel_type(p->layout->type), gpuimg_type_size(p->layout->type),
-                          p->direction == GI_ERODE, TILE_ROWS, gi_min(height, TILE_ROWS)));
+                          p->direction == GI_ERODE, gi_is_float(p->layout->type), TILE_ROWS,
+                          gi_min(height, TILE_ROWS)));
     gi_log(p->work->device, "%s by %s, steps: %zu",
            p->direction == GI_ERODE ? "erosion" : "dilation", kernel->name, p->plan.count);
 

@@ -102,7 +102,7 @@ void catalogue_print_help(const gpuimg_operation *operation)
     for (size_t i = 0; (option = gpuimg_operation_option(operation, i)); i++)
         print_option(option);
     if (takes_depth(operation))
-        mexPrintf("  \"depth\", DEPTH\n      convert the result's samples: 8, 16, \"float\"\n");
+        mexPrintf("  \"depth\", DEPTH\n      convert the result's samples: 8, 16, 32, \"float\"\n");
 
     mexPrintf("\nOutputs:\n");
     const gpuimg_output *output = NULL;

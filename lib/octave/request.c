@@ -108,10 +108,12 @@ static gpuimg_status parse_depth(struct parser *parser)
         parser->request->depth = GPUIMG_U8;
     else if (text && equal(text, "16"))
         parser->request->depth = GPUIMG_U16;
+    else if (text && equal(text, "32"))
+        parser->request->depth = GPUIMG_U32;
     else if (text && equal(text, "float"))
         parser->request->depth = GPUIMG_F32;
     else
-        return MISUSE(parser->error, "depth takes 8, 16 or \"float\"");
+        return MISUSE(parser->error, "depth takes 8, 16, 32 or \"float\"");
     return GPUIMG_OK;
 }
 

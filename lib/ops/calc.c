@@ -3,6 +3,7 @@
 
 #include "base/image.h"
 #include "base/size.h"
+#include "expr/bounds.h"
 #include "expr/summary.h"
 #include "ops/tiles.h"
 
@@ -100,6 +101,7 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
         .functions = functions,
         .advice = "the input is a; name another image with --with, or a number with --set",
     };
+    p->formula.has_maxval = true;
     add_image(p, "a");
     for (size_t i = 0; i < GI_COUNT(geometry); i++)
         p->variables[p->variable_count++] = geometry[i];
@@ -136,11 +138,22 @@ static unsigned colours_of(const gi_run *run, const gi_node *node)
     return node->marks & coloured ? 3 : 1;
 }
 
+/* If the input has a data band, a value has one if it follows the channels of an image with one. */
+static bool has_band(const gi_run *run, const gi_node *node)
+{
+    uint32_t banded = 1;
+    unsigned n = 1;
+    FOR_EACH_GIVEN (with, &run->settings[WITH])
+        banded |= (uint32_t)gi_has_alpha(&with->image.layout) << n++;
+    return run->info->has_data_band && (node->marks & banded);
+}
+
 static gpuimg_layout result_layout(const gi_run *run)
 {
     const parsed *p = run->parsed;
     gpuimg_layout layout = *run->layout;
-    layout.channels = colours_of(run, p->formula.expressions->root) + gi_has_alpha(run->layout);
+    const gi_node *root = p->formula.expressions->root;
+    layout.channels = colours_of(run, root) + (gi_ends_in_alpha(run) || has_band(run, root));
     if (run->preferred == GPUIMG_U8 || run->preferred == GPUIMG_U16 ||
         run->preferred == GPUIMG_F32) {
         layout.type = run->preferred;
@@ -157,7 +170,8 @@ static size_t band_rows(const gpuimg_layout *layout)
 
 static gpuimg_layout band_layout(const gi_run *run, const gi_node *node, size_t rows)
 {
-    return (gpuimg_layout){run->layout->width, rows, colours_of(run, node), GPUIMG_F32};
+    return (gpuimg_layout){run->layout->width, rows, colours_of(run, node) + has_band(run, node),
+                           GPUIMG_F32};
 }
 
 static void needs(const gi_run *run, gpuimg_needs *result)
@@ -230,11 +244,12 @@ static gpuimg_status evaluate(const gi_run *run, gi_evaluation evaluation, targe
         GI_LONG(whole->width),    GI_LONG(whole->height),
     };
     size_t count = 12;
-    char macros[128 + 16 * MOST_IMAGES];
+    char macros[160 + 16 * MOST_IMAGES];
     int length = sprintf(macros,
                          "#define TYPE %d\n#define CHANNELS %u\n#define IMAGE_COUNT %zu\n"
-                         "#define EACH_IMAGE(X)",
-                         layout->type, layout->channels, image_count);
+                         "#define DATA_BAND %d\n#define EACH_IMAGE(X)",
+                         layout->type, layout->channels, image_count,
+                         run->info->has_data_band && gi_has_alpha(layout));
     for (size_t n = 0; n < image_count; n++) {
         const gpuimg_array *image = ((const state *)run->state)->images[n];
         const gpuimg_layout *own = gpuimg_array_layout(image);
@@ -335,6 +350,7 @@ static gpuimg_status take_summaries(gi_frame *frame)
         gi_gathering gathering = {
             node->function->summary,
             power ? (double)creall(gi_expr_value(expr, power, &frame->values)) : 2,
+            has_band(frame->run, node->operands[0]),
         };
         GI_TRY(gather(frame, node->operands[0], &gathering));
         frame->values.summaries[node->index] = gi_gathered(&gathering);
@@ -365,11 +381,35 @@ static gpuimg_status calculate(gi_run *run, void *frame, gpuimg_array **result)
     return evaluate(run, evaluation, to);
 }
 
+static bool is_of_integers(const void *user, const gi_variable *variable)
+{
+    const gi_run *run = user;
+    const parsed *p = run->parsed;
+    for (size_t n = 0; n < p->image_count; n++)
+        for (size_t i = 0; i < GI_COUNT(facets); i++)
+            if (variable->name == p->spellings[n][i].name)
+                return !gi_is_float(n == 0 ? run->layout->type
+                                           : host_image(run, (int)n)->layout.type);
+    return false;
+}
+
+static void warn_of_stored_values(const gi_frame *frame)
+{
+    const gi_run *run = frame->run;
+    const bool is_clamped = !run->shows_range && !gi_is_float(result_layout(run).type);
+    const gi_scale_check check = {frame->expr, &frame->values, is_of_integers, run, is_clamped};
+    if (gi_has_unscaled_number(&check))
+        gi_warn(run->warnings,
+                "the expression has a number that no sample can reach, since integer samples count "
+                "as 0 to 1; divide stored values by maxval, as in a > 100/maxval");
+}
+
 static gpuimg_status draw(gi_frame *frame)
 {
     gi_run *run = frame->run;
     run->shows_range = run->low != run->high;
     GI_TRY(take_summaries(frame));
+    warn_of_stored_values(frame);
     return gi_emit_local(run, calculate, frame);
 }
 
@@ -398,5 +438,7 @@ const gpuimg_operation gi_op_calc = {
             .parse = parse,
             .forget = forget,
             .tiles = true,
+            .takes_data_band = true,
+            .effect = GPUIMG_EFFECT_REPLACES,
         },
 };

@@ -3,6 +3,7 @@
 #include "expr/parse.h"
 #include "expr/token.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,8 +59,9 @@ static gpuimg_status add_parameter(gi_formula *formula, const gi_text *text, boo
     return GPUIMG_OK;
 }
 
-static void values_at(const gi_formula *formula, size_t frame, gi_scalar *values)
+static void values_at(const gi_formula *formula, size_t frame, double maxval, gi_scalar *values)
 {
+    values[formula->parameter_count] = maxval;
     const long double steps = formula->frames - 1;
     for (size_t i = 0; i < formula->parameter_count; i++) {
         const struct gi_parameter *p = &formula->parameters[i];
@@ -85,8 +87,8 @@ static gpuimg_status add_expression(gi_formula *formula, const gi_text *text)
     GI_TRY(gi_expr_parse(text, &formula->dialect, expr));
     const size_t frames = gi_expr_has_movable_limits(expr) ? formula->frames : 1;
     for (size_t frame = 0; frame < frames; frame++) {
-        gi_scalar values[GI_MOST_PARAMETERS];
-        values_at(formula, frame, values);
+        gi_scalar values[GI_MOST_PARAMETERS + 1];
+        values_at(formula, frame, NAN, values);
         GI_TRY(gi_expr_check(expr, values, text));
     }
     return GPUIMG_OK;
@@ -103,6 +105,8 @@ static gpuimg_status parse_parameters(gi_formula *formula, const gi_setting *swe
         GI_TRY(add_parameter(formula, &(gi_text){set->text, "--set", excerpt, error}, false));
     FOR_EACH_GIVEN (sweep, &sweeping[GI_SWEEP])
         GI_TRY(add_parameter(formula, &(gi_text){sweep->text, "--sweep", excerpt, error}, true));
+    if (formula->has_maxval)
+        formula->names[formula->parameter_count] = "maxval";
     return GPUIMG_OK;
 }
 
@@ -165,12 +169,13 @@ static void report_progress(void *user, double fraction)
 gpuimg_status gi_formula_run(const gi_formula *formula, const gi_setting *expressions, gi_run *run,
                              gpuimg_status (*draw)(gi_frame *frame))
 {
-    gi_scalar values[GI_MOST_PARAMETERS];
+    const double maxval = formula->has_maxval ? gpuimg_full_scale(run->layout) : NAN;
+    gi_scalar values[GI_MOST_PARAMETERS + 1];
     gi_frame frame = {run, formula->expressions, {values}, 0, formula->count * formula->frames};
     FOR_EACH_GIVEN (expression, expressions) {
         GI_TRY(gi_record_text(run->figures, "expression", expression->text, run->work->error));
         for (size_t i = 0; i < formula->frames; i++, frame.number++) {
-            values_at(formula, i, values);
+            values_at(formula, i, maxval, values);
             GI_TRY(note_sweep(formula, values, run));
             GI_TRY(draw(&frame));
             report_progress(&frame, 1);

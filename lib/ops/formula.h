@@ -32,13 +32,15 @@ enum {
 /* Must not move once it is parsed. */
 typedef struct gi_formula {
     gi_dialect dialect; /* the operation sets all of it but the parameters */
+    bool has_maxval;    /* set by the operation: that name is the full scale of its input */
 
     struct gi_parameter {
         char name[GI_EXPR_NAME_SIZE];
         gi_scalar first, last;
         bool is_swept;
     } parameters[GI_MOST_PARAMETERS];
-    const char *names[GI_MOST_PARAMETERS + 1];
+    const char
+        *names[GI_MOST_PARAMETERS + 2]; /* maxval comes last, so a user's own name hides it */
     size_t parameter_count;
     size_t frames; /* of each expression */
 

@@ -70,7 +70,7 @@ void gpuimg_job_destroy(gpuimg_job *job)
     for (size_t i = 0; i < job->setting_count; i++)
         gi_setting_clear(&job->settings[i]);
     gi_record_clear(&job->figures);
-    gi_record_clear(&job->learned);
+    gpuimg_job_rewind(job);
     free(job->settings);
     free(job->state);
     free(job->parsed);
@@ -173,6 +173,8 @@ gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gpuimg_error 
 
 void gpuimg_job_prefer_type(gpuimg_job *job, gpuimg_type type)
 {
+    if (type == GPUIMG_U32)
+        type = 0;
     if (type != job->preferred)
         gi_job_unprepare(job);
     job->preferred = type;
@@ -187,6 +189,15 @@ void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high)
 void gpuimg_job_prefer_mesh(gpuimg_job *job, bool mesh)
 {
     job->prefers_mesh = mesh;
+}
+
+void gpuimg_job_describe_input(gpuimg_job *job, const gpuimg_input_info *info)
+{
+    const gpuimg_input_info old = job->input_info;
+    gi_params_copy(&job->input_info, sizeof job->input_info, info);
+    if (job->input_info.has_data_band != old.has_data_band ||
+        job->input_info.is_multiband != old.is_multiband)
+        gi_job_unprepare(job);
 }
 
 void gpuimg_job_set_warning_handler(gpuimg_job *job, gpuimg_warning_handler handler)
@@ -219,6 +230,17 @@ bool gpuimg_job_takes_f64(const gpuimg_job *job)
     return methods->takes_f64 && methods->takes_f64(job->settings);
 }
 
+bool gpuimg_job_takes_u32(const gpuimg_job *job)
+{
+    return job->operation->methods->takes_u32;
+}
+
+gpuimg_effect gpuimg_job_effect(const gpuimg_job *job)
+{
+    const gpuimg_effect effect = job->operation->methods->effect;
+    return effect != GPUIMG_EFFECT_COPIES ? effect : GPUIMG_EFFECT_KEEPS_UNITS;
+}
+
 bool gpuimg_job_gives_frames(const gpuimg_job *job)
 {
     const struct gpuimg_methods *methods = job->operation->methods;
@@ -228,6 +250,7 @@ bool gpuimg_job_gives_frames(const gpuimg_job *job)
 void gpuimg_job_rewind(gpuimg_job *job)
 {
     gi_record_clear(&job->learned);
+    gi_record_clear(&job->learned_of_band);
 }
 
 const gpuimg_record *gpuimg_job_figures(const gpuimg_job *job)

@@ -12,6 +12,7 @@ struct gpuimg_job {
     gpuimg_type preferred;
     double low, high;
     bool prefers_mesh;
+    gpuimg_input_info input_info;
     gpuimg_warning_handler warnings;
     bool is_checked;
     void *parsed;
@@ -23,7 +24,7 @@ struct gpuimg_job {
     void *state;
 
     gpuimg_record figures;
-    gpuimg_record learned;
+    gpuimg_record learned, learned_of_band;
 
     /* During a run. */
     gpuimg_sink sink;

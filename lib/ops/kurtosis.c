@@ -108,5 +108,11 @@ const gpuimg_operation gi_op_kurtosis = {
     .input = GPUIMG_IMAGE,
     .options = options,
     .outputs = outputs,
-    .methods = &(const struct gpuimg_methods){.needs = needs, .run = run_kurtosis, .tiles = true},
+    .methods =
+        &(const struct gpuimg_methods){
+            .needs = needs,
+            .run = run_kurtosis,
+            .tiles = true,
+            .effect = GPUIMG_EFFECT_REPLACES,
+        },
 };

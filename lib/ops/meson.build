@@ -12,6 +12,7 @@ lib_sources += files(
 
 # The operations.
 lib_sources += files(
+  'bands.c',
   'calc.c',
   'denoise.c',
   'domaincolor.c',

@@ -149,7 +149,7 @@ static gpuimg_status finish(gi_run *run, const gpuimg_array *term, const gpuimg_
     const size_t vectors = gi_layout_bytes(layout) / (16 * gpuimg_type_size(layout->type));
     return GI_LAUNCH(run->work, program, "subtract_and_keep_alpha", gi_groups_for(program, vectors),
                      GI_ARRAY(term), GI_ARRAY(less), GI_ARRAY(run->input->image), GI_ARRAY(result),
-                     GI_LONG(vectors), GI_INT(gi_has_alpha(layout) ? layout->channels : 0));
+                     GI_LONG(vectors), GI_INT(gi_ends_in_alpha(run) ? layout->channels : 0));
 }
 
 static gpuimg_status filter(gi_run *run, void *user, gpuimg_array **result)
@@ -160,7 +160,7 @@ static gpuimg_status filter(gi_run *run, void *user, gpuimg_array **result)
     GI_TRY(evaluate(run, first_term(run), &term));
     GI_TRY(evaluate(run, second_term(run), &less));
     *result = first_term(run) == INPUT ? less : term;
-    return less || gi_has_alpha(run->layout) ? finish(run, term, less, *result) : GPUIMG_OK;
+    return less || gi_ends_in_alpha(run) ? finish(run, term, less, *result) : GPUIMG_OK;
 }
 
 static gpuimg_status run_morphology(gi_run *run)
@@ -168,23 +168,26 @@ static gpuimg_status run_morphology(gi_run *run)
     return gi_emit_local(run, filter, NULL);
 }
 
-#define DECLARE(id, term, less, phrase)        \
-    const gpuimg_operation gi_op_##id = {      \
-        .name = #id,                           \
-        .summary = (phrase),                   \
-        .input = GPUIMG_IMAGE,                 \
-        .options = options,                    \
-        .outputs = outputs,                    \
-        .methods =                             \
-            &(const struct gpuimg_methods){    \
-                .variant = RECIPE(term, less), \
-                .state_size = sizeof(state),   \
-                .check = check,                \
-                .prepare = prepare,            \
-                .needs = needs,                \
-                .run = run_morphology,         \
-                .tiles = true,                 \
-            },                                 \
+#define DECLARE(id, term, less, phrase)                                                        \
+    const gpuimg_operation gi_op_##id = {                                                      \
+        .name = #id,                                                                           \
+        .summary = (phrase),                                                                   \
+        .input = GPUIMG_IMAGE,                                                                 \
+        .options = options,                                                                    \
+        .outputs = outputs,                                                                    \
+        .methods =                                                                             \
+            &(const struct gpuimg_methods){                                                    \
+                .variant = RECIPE(term, less),                                                 \
+                .state_size = sizeof(state),                                                   \
+                .check = check,                                                                \
+                .prepare = prepare,                                                            \
+                .needs = needs,                                                                \
+                .run = run_morphology,                                                         \
+                .tiles = true,                                                                 \
+                .takes_u32 = true,                                                             \
+                .takes_data_band = true,                                                       \
+                .effect = (less) == NOTHING ? GPUIMG_EFFECT_SELECTS : GPUIMG_EFFECT_SUBTRACTS, \
+            },                                                                                 \
     }
 
 DECLARE(dilate, DILATION, NOTHING, "grow bright regions");

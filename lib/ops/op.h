@@ -30,6 +30,7 @@ typedef struct gi_run {
     const void *parsed; /* what parse made */
 
     const gpuimg_warning_handler *warnings; /* for gi_warn */
+    const gpuimg_input_info *info;          /* a change of its flags makes the job prepare anew */
 
     /* For an operation that tiles: see ops/tiles.h. */
     const struct gi_tiling *tiling; /* NULL if the whole input is on the device */
@@ -58,11 +59,17 @@ struct gpuimg_methods {
     void (*forget)(void *parsed);
 
     bool tiles; /* its run goes through gi_emit_local, and so takes images of any size */
+    bool takes_u32;
+    bool takes_data_band; /* it asks gi_ends_in_alpha itself; otherwise see ops/bands.h */
+    gpuimg_effect effect; /* 0 stands for GPUIMG_EFFECT_KEEPS_UNITS */
 };
 
 /* Refuses counts and complex values, which are no pictures. `taker` begins the message. */
 gpuimg_status gi_check_sample_type(const char *taker, gpuimg_type type, bool takes_f64,
                                    gpuimg_error *error);
+
+/* Whether the input has 2 or 4 channels, and the last is alpha and no data band. */
+bool gi_ends_in_alpha(const gi_run *run);
 
 /* Whether the caller asked for the output with this index. */
 bool gi_wanted(const gi_run *run, size_t output);

@@ -3,6 +3,7 @@
 
 #include "base/image.h"
 #include "base/size.h"
+#include "ops/bands.h"
 #include "ops/tiles.h"
 
 #include <string.h>
@@ -23,6 +24,7 @@ static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
         .job = job,
         .parsed = job->parsed,
         .warnings = &job->warnings,
+        .info = &job->input_info,
     };
 }
 
@@ -45,7 +47,8 @@ static gpuimg_status check_layout(const gpuimg_job *job, const gpuimg_layout *la
     if (!layout)
         return GPUIMG_OK;
     GI_TRY(gi_layout_check(layout, error));
-    if (job->operation->input == GPUIMG_VOLUME && layout->type == GPUIMG_C64)
+    if ((job->operation->input == GPUIMG_VOLUME && layout->type == GPUIMG_C64) ||
+        (gpuimg_job_takes_u32(job) && layout->type == GPUIMG_U32))
         return GPUIMG_OK;
     return gi_check_sample_type(job->operation->name, layout->type, gpuimg_job_takes_f64(job),
                                 error);
@@ -142,6 +145,11 @@ gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuim
     const gpuimg_layout *layout = NULL;
     GI_TRY(find_layout(job, device, input, &layout, error));
     GI_TRY(gpuimg_job_check(job, error));
+    if (gi_job_splits_band(job, layout)) {
+        gpuimg_image view;
+        GI_TRY(gpuimg_array_view(input->image, &view, error));
+        return gi_job_run_split(job, device, &view, false, sink, error);
+    }
     if (!is_prepared(job, device, layout))
         GI_TRY(prepare(job, device, layout, NULL, error));
 
@@ -153,6 +161,8 @@ gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuim
 gpuimg_status gi_job_run_tiled(gpuimg_job *job, gpuimg_device *device, const gi_tiling *tiling,
                                const gpuimg_sink *sink, gpuimg_error *error)
 {
+    if (gi_job_splits_band(job, &tiling->whole.layout))
+        return gi_job_run_split(job, device, &tiling->whole, true, sink, error);
     gi_job_begin(job, device, sink);
     GI_TRY(prepare(job, device, &tiling->tile, tiling, error));
     gi_run run = run_of(job, &tiling->whole.layout);
@@ -194,6 +204,11 @@ gpuimg_status gpuimg_job_apply(gpuimg_job *job, gpuimg_array *image, gpuimg_arra
         *result = NULL;
     }
     return status;
+}
+
+bool gi_ends_in_alpha(const gi_run *run)
+{
+    return gi_has_alpha(run->layout) && !run->info->has_data_band;
 }
 
 bool gi_wanted(const gi_run *run, size_t output)

@@ -55,6 +55,12 @@ typedef struct survey {
     gpuimg_record record;
 } survey;
 
+/* The channels that count in an image of this layout: all but alpha. */
+static unsigned channels_of(const gi_run *run, const gpuimg_layout *layout)
+{
+    return run->info->has_data_band ? layout->channels : gi_colours(layout);
+}
+
 static gpuimg_status put(survey *s, const char *name, long double number)
 {
     return gi_record_number(&s->record, name, (double)number, s->run->work->error);
@@ -94,7 +100,7 @@ static gpuimg_status add_summary(survey *s)
     GI_TRY(put(s, "l2", sqrtl(plain->sums[GI_SQUARES])));
     GI_TRY(put(s, "linf", largest_of(plain)));
     return put(s, "nan_count",
-               (long double)(layout->width * layout->height * gi_colours(layout)) - count);
+               (long double)(layout->width * layout->height * channels_of(s->run, layout)) - count);
 }
 
 static gpuimg_status add_norm(survey *s)
@@ -120,7 +126,8 @@ static gpuimg_status put_counts(survey *s, const char *name, gpuimg_array *count
 static gpuimg_status add_histogram(survey *s)
 {
     const gi_setting *settings = s->run->settings;
-    gpuimg_histogram_params params = {.bins = (size_t)settings[BINS].number, .skip_alpha = true};
+    gpuimg_histogram_params params = {.bins = (size_t)settings[BINS].number,
+                                      .skip_alpha = s->terms.skip_alpha};
     if (isfinite(largest_of(&s->totals))) {
         params.low = s->totals.least;
         params.high = s->totals.most;
@@ -142,7 +149,7 @@ static gpuimg_status add_found(survey *s)
     const gpuimg_compact_params params = {
         .low = gi_intensity(&s->run->settings[FIND], layout),
         .high = INFINITY,
-        .skip_alpha = true,
+        .skip_alpha = s->terms.skip_alpha,
     };
     gpuimg_array *indices = NULL;
     gpuimg_image view = {0};
@@ -193,7 +200,7 @@ static gpuimg_status upload_rescaled(gi_run *run, const gpuimg_image *image, sta
         return GI_NO_MEMORY(run->work->error);
     for (size_t y = 0; y < layout->height; y++)
         for (size_t x = 0; x < layout->width; x++)
-            for (unsigned c = 0; c < gi_colours(layout); c++)
+            for (unsigned c = 0; c < channels_of(run, layout); c++)
                 samples[y * stride + x * layout->channels + c] =
                     (float)(gi_sample(image, x, y, c) * ours / theirs);
     const gpuimg_status status =
@@ -217,10 +224,15 @@ static gpuimg_status prepare(gi_run *run)
                        ours->width, ours->height, gi_colours(ours) == 1 ? "grey" : "colour",
                        theirs->width, theirs->height, gi_colours(theirs) == 1 ? "grey" : "colour");
 
+    if (channels_of(run, ours) != channels_of(run, theirs))
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
+                       "it has a data band and the --against image has none; they must match");
+
     gpuimg_array *plain = NULL;
     gi_totals totals;
     GI_TRY(gi_upload(run->work, image, &plain));
-    GI_TRY(gi_total(run->work, &(gi_terms){.image = plain, .skip_alpha = true}, summary, &totals));
+    GI_TRY(gi_total(run->work, &(gi_terms){.image = plain, .skip_alpha = !run->info->has_data_band},
+                    summary, &totals));
     prepared->other_count = totals.count;
     prepared->other = plain;
     if (gi_same_storage(ours, theirs) && ours->maxval == theirs->maxval)
@@ -253,7 +265,8 @@ static gpuimg_status make_survey(survey *s)
 
 static gpuimg_status run_stats(gi_run *run)
 {
-    survey s = {.run = run, .terms = {.image = run->input->image, .skip_alpha = true}};
+    survey s = {.run = run,
+                .terms = {.image = run->input->image, .skip_alpha = !run->info->has_data_band}};
     const gpuimg_status status = make_survey(&s);
     gi_record_clear(&s.record);
     return status;

@@ -3,6 +3,7 @@
 
 #include "base/image.h"
 #include "parallel/parallel.h"
+#include "parallel/reduce.h"
 
 extern const gi_source gi_cl_parallel_convert;
 
@@ -38,6 +39,22 @@ static gpuimg_status convert_on_host(gpuimg_array *source, const gpuimg_convert_
     return status;
 }
 
+/* Only the host counts the samples that a type cannot hold, so it converts wherever some may be. */
+static gpuimg_status find_loss(gi_work *work, const gpuimg_array *source,
+                               const gi_conversion *conversion, bool is_heard, bool *may_lose)
+{
+    const bool clamps_floats = conversion->policy == GI_LOSS_WARN_MOSTLY;
+    *may_lose = clamps_floats ? is_heard : conversion->policy != GI_LOSS_EXPECTED;
+    if (!*may_lose || !clamps_floats || conversion->source.type != GPUIMG_F32)
+        return GPUIMG_OK;
+    gi_totals totals;
+    GI_TRY(gi_total(work, &(gi_terms){.image = source}, GI_WANT(GI_LEAST) | GI_WANT(GI_MOST),
+                    &totals));
+    const gi_scale scale = conversion->colour;
+    *may_lose = totals.least < 0 || totals.most * scale.to / scale.from > conversion->result.maxval;
+    return GPUIMG_OK;
+}
+
 gpuimg_status gpuimg_array_convert(gpuimg_array *source, const gpuimg_convert_params *params,
                                    gpuimg_array **result, gpuimg_error *error)
 {
@@ -51,7 +68,13 @@ gpuimg_status gpuimg_array_convert(gpuimg_array *source, const gpuimg_convert_pa
         *result = gpuimg_array_retain(source);
         return GPUIMG_OK;
     }
-    if (!gpuimg_device_describe(work.device)->has_f64 || conversion.source.width > INT32_MAX / 2)
+    gpuimg_convert_params wish;
+    gi_params_copy(&wish, sizeof wish, params);
+    bool may_lose = false;
+    GI_TRY(gi_work_end(
+        &work, find_loss(&work, source, &conversion, wish.warnings.warn != NULL, &may_lose)));
+    if (may_lose || conversion.result.type == GPUIMG_U32 ||
+        !gpuimg_device_describe(work.device)->has_f64 || conversion.source.width > INT32_MAX / 2)
         return convert_on_host(source, params, result, error);
     return gi_work_end_keeping(&work, convert_on_device(&work, source, &conversion, result),
                                result);

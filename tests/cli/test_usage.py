@@ -96,7 +96,7 @@ def test_suggestions(gpuimg, line, meant):
         ("stats --depth 8", "--depth does not apply to stats"),
         ("stats -o a.png", "JSON lines"),
         ("devices a.png", "takes no input"),
-        ("convert --depth 12", "8, 16 or float"),
+        ("convert --depth 12", "8, 16, 32 or float"),
         ("convert --depth float -o a.png", "cannot hold --depth float"),
         ("convert --range 5", "LO:HI"),
         ("convert --range 0:inf", "LO:HI"),

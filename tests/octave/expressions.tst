@@ -26,3 +26,12 @@
 %!test
 %! assert_refused("usage", "2 * (a\n    ^", "calc", "2 * (a", 1);
 %! assert_refused("usage", "with takes a name, then a matrix", "calc", "a", 1, "with", 1);
+
+%!warning id=gpuimg:warning gpuimg("calc", "a > 100", uint16([99 101]));
+%!warning <--range> gpuimg("dilate", [7 9], "depth", 8);
+
+%!test # a warning that is made an error leaves the job fit for the next call
+%! warning("error", "gpuimg:warning", "local");
+%! fail('gpuimg("calc", "a > 100", uint16([99 101]))', "maxval");
+%! assert(gpuimg("calc", "a > 100", [99 101]), [0 1]);
+%! assert(gpuimg("calc", "a > 100/maxval", uint8([99 101]), "depth", 32), uint32([0 255]));

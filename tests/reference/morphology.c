@@ -55,6 +55,8 @@ static gpuimg_image filter(const gpuimg_image *image, const gpuimg_image *elemen
 {
     const gpuimg_image result = image_blank(image->layout);
     double neutral = dilate ? 0 : image->layout.maxval;
+    if (image->layout.type == GPUIMG_U32)
+        neutral = dilate ? 0 : UINT32_MAX;
     if (image->layout.type == GPUIMG_F32)
         neutral = dilate ? -INFINITY : INFINITY;
     for (size_t y = 0; y < image->layout.height; y++)

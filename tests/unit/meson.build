@@ -28,6 +28,7 @@ quick_tiles = ['POCL_WORK_GROUP_METHOD=loops']
 # These run kernels: in both shapes, and their small cases in a simulator that finds races and
 # accesses out of bounds.
 foreach name : [
+  'bands',
   'denoise',
   'expressions',
   'harmonics',

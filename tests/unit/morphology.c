@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static const gpuimg_type types[] = {GPUIMG_U8, GPUIMG_U16, GPUIMG_F32};
+static const gpuimg_type types[] = {GPUIMG_U8, GPUIMG_U16, GPUIMG_F32, GPUIMG_U32};
 static const char *const shapes[] = {"disk", "square", "diamond", "cross"};
 static const char *const operations[] = {"dilate",   "erode",  "open",    "close",
                                          "gradient", "tophat", "blackhat"};
@@ -20,11 +20,13 @@ static random_source random_state = {2026};
 static gpuimg_image speckles(gpuimg_layout layout, size_t area)
 {
     const gpuimg_image image = image_random(layout, &random_state);
-    const double middle = floor(image.layout.maxval / 2.0);
+    const bool is_u32 = layout.type == GPUIMG_U32;
+    const double middle = is_u32 ? 0x1p31 : floor(image.layout.maxval / 2.0);
     for (size_t y = 0; y < layout.height; y++)
         for (size_t i = 0; i < image_row_samples(&image); i++)
             if (random_below(&random_state, area / 2 + 1) != 0)
-                image_set(&image, i, y, middle + (double)random_below(&random_state, 2) / 64);
+                image_set(&image, i, y,
+                          middle + (double)random_below(&random_state, 2) / (is_u32 ? 1 : 64));
     return image;
 }
 

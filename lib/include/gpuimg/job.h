@@ -35,7 +35,8 @@ GPUIMG_API gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gp
 
 /*
  * Says which sample type the results will end up in. An operation that computes more finely than
- * its input then rounds once, to that type at its full range. Other operations ignore this.
+ * its input then rounds once, to that type at its full range. Other operations ignore this, and
+ * all ignore GPUIMG_U32, which has no full range.
  */
 GPUIMG_API void gpuimg_job_prefer_type(gpuimg_job *job, gpuimg_type type);
 
@@ -47,6 +48,20 @@ GPUIMG_API void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high
 
 /* Chooses between the mesh and its picture, for an output that may be either. */
 GPUIMG_API void gpuimg_job_prefer_mesh(gpuimg_job *job, bool mesh);
+
+/* What an input's metadata says that its layout cannot. gpuimg/image.h has the questions to ask. */
+typedef struct gpuimg_input_info {
+    size_t size;
+    bool has_data_band; /* which is then filtered and measured as the other channels are */
+    bool is_multiband;
+    size_t channel, series; /* its indices on those axes */
+} gpuimg_input_info;
+
+#define GPUIMG_INPUT_INFO(...) \
+    (&(gpuimg_input_info){.size = sizeof(gpuimg_input_info), __VA_ARGS__})
+
+/* Describes the inputs of the following runs. NULL stands for plain pictures, as at first. */
+GPUIMG_API void gpuimg_job_describe_input(gpuimg_job *job, const gpuimg_input_info *info);
 
 /* Says who receives the warnings of the job's runs. By default they are dropped. */
 GPUIMG_API void gpuimg_job_set_warning_handler(gpuimg_job *job, gpuimg_warning_handler handler);
@@ -62,6 +77,12 @@ GPUIMG_API const char *gpuimg_job_excerpt(const gpuimg_job *job);
 
 /* Whether the job, as set, takes GPUIMG_F64 images at their full precision. */
 GPUIMG_API bool gpuimg_job_takes_f64(const gpuimg_job *job);
+
+/* Whether it takes GPUIMG_U32 images, such as labels, and keeps their values exact. */
+GPUIMG_API bool gpuimg_job_takes_u32(const gpuimg_job *job);
+
+/* What it does to the samples of a result that shows its input: see gpuimg_metadata_update. */
+GPUIMG_API gpuimg_effect gpuimg_job_effect(const gpuimg_job *job);
 
 /* Whether one run of the job, as set, gives a sequence of results rather than one. */
 GPUIMG_API bool gpuimg_job_gives_frames(const gpuimg_job *job);
