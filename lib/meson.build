@@ -15,6 +15,7 @@ subdir('iris')
 subdir('expr')
 subdir('render')
 subdir('mesh')
+subdir('job')
 subdir('ops')
 
 public_include = include_directories('include')

@@ -5,7 +5,7 @@
 #include "base/size.h"
 #include "expr/bounds.h"
 #include "expr/summary.h"
-#include "ops/tiles.h"
+#include "job/tiles.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define GI_OPS_FORMULA_H
 
 #include "expr/launch.h"
-#include "ops/op.h"
+#include "job/op.h"
 
 enum {
     GI_MOST_PARAMETERS = 64,

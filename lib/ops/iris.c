@@ -1,5 +1,5 @@
 /* iris-segment: the circles of the pupil and the iris, and pictures made from them. */
-#include "ops/op.h"
+#include "job/op.h"
 
 #include "base/size.h"
 #include "iris/pictures.h"

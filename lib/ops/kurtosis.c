@@ -1,5 +1,5 @@
 /* kurtosis: a statistic of the window around each pixel. */
-#include "ops/tiles.h"
+#include "job/tiles.h"
 
 #include "base/image.h"
 #include "moments/moments.h"

@@ -1,5 +1,5 @@
 /* dilate, erode, and the five operations that are made of them. */
-#include "ops/tiles.h"
+#include "job/tiles.h"
 
 #include "base/image.h"
 #include "base/size.h"

@@ -2,8 +2,8 @@
 #ifndef GI_OPS_SHOWING_H
 #define GI_OPS_SHOWING_H
 
+#include "job/op.h"
 #include "mesh/molecule.h"
-#include "ops/op.h"
 
 /* These options stand together in such an operation's table. */
 enum {

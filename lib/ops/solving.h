@@ -3,7 +3,7 @@
 #ifndef GI_OPS_SOLVING_H
 #define GI_OPS_SOLVING_H
 
-#include "ops/op.h"
+#include "job/op.h"
 #include "solve/solver.h"
 
 extern const char *const gi_precision_names[];

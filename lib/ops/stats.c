@@ -1,5 +1,5 @@
 /* stats: figures about an image's colour samples, from the parallel core. */
-#include "ops/op.h"
+#include "job/op.h"
 
 #include "base/image.h"
 #include "parallel/parallel.h"

@@ -4,7 +4,7 @@
  */
 #include "base/image.h"
 #include "base/size.h"
-#include "ops/op.h"
+#include "job/op.h"
 
 #include <math.h>
 #include <string.h>

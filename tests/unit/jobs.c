@@ -3,7 +3,7 @@
 #include "support/images.h"
 #include "support/suite.h"
 
-#include "ops/op.h"
+#include "job/op.h"
 
 #include <math.h>
 #include <string.h>

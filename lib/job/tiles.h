@@ -5,10 +5,10 @@
  * arithmetic to gi_emit_local. Under a tiling, prepare sees the layout that all tiles share, and
  * run sees that of the whole image, with no input.
  */
-#ifndef GI_OPS_TILES_H
-#define GI_OPS_TILES_H
+#ifndef GI_JOB_TILES_H
+#define GI_JOB_TILES_H
 
-#include "ops/op.h"
+#include "job/op.h"
 
 typedef struct gi_tiling {
     gpuimg_image whole; /* a view of the input */

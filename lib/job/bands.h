@@ -2,10 +2,10 @@
  * Data bands, for filters that would take the last of 2 or 4 channels for alpha. The band is
  * filtered as a grey image of its own, and then joins the result of the other channels.
  */
-#ifndef GI_OPS_BANDS_H
-#define GI_OPS_BANDS_H
+#ifndef GI_JOB_BANDS_H
+#define GI_JOB_BANDS_H
 
-#include "ops/job.h"
+#include "job/job.h"
 
 /* Whether an input of this layout has a band that the job's operation cannot filter in one run. */
 bool gi_job_splits_band(const gpuimg_job *job, const gpuimg_layout *layout);

@@ -1,10 +1,10 @@
 /* Running a job: checking its input, preparing when the layout changes, and timing its results. */
-#include "ops/job.h"
+#include "job/job.h"
 
 #include "base/image.h"
 #include "base/size.h"
-#include "ops/bands.h"
-#include "ops/tiles.h"
+#include "job/bands.h"
+#include "job/tiles.h"
 
 #include <string.h>
 

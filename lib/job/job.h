@@ -1,8 +1,8 @@
 /* A job, shared between the file that sets it up and the one that runs it. */
-#ifndef GI_OPS_JOB_H
-#define GI_OPS_JOB_H
+#ifndef GI_JOB_JOB_H
+#define GI_JOB_JOB_H
 
-#include "ops/op.h"
+#include "job/op.h"
 
 struct gpuimg_job {
     const gpuimg_operation *operation;

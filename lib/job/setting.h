@@ -1,6 +1,6 @@
 /* The value of one option. */
-#ifndef GI_OPS_SETTING_H
-#define GI_OPS_SETTING_H
+#ifndef GI_JOB_SETTING_H
+#define GI_JOB_SETTING_H
 
 #include <gpuimg/operation.h>
 

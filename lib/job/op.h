@@ -1,11 +1,11 @@
 /* What an operation is made of, and what it may call. CONTRIBUTING.md shows how to add one. */
-#ifndef GI_OPS_OP_H
-#define GI_OPS_OP_H
+#ifndef GI_JOB_OP_H
+#define GI_JOB_OP_H
 
 #include "base/record.h"
 #include "device/work.h"
 #include "expr/text.h"
-#include "ops/setting.h"
+#include "job/setting.h"
 
 #include <gpuimg/job.h>
 
@@ -32,7 +32,7 @@ typedef struct gi_run {
     const gpuimg_warning_handler *warnings; /* for gi_warn */
     const gpuimg_input_info *info;          /* a change of its flags makes the job prepare anew */
 
-    /* For an operation that tiles: see ops/tiles.h. */
+    /* For an operation that tiles: see job/tiles.h. */
     const struct gi_tiling *tiling; /* NULL if the whole input is on the device */
     size_t left, top;               /* where `input` lies within the whole */
 } gi_run;
@@ -60,7 +60,7 @@ struct gpuimg_methods {
 
     bool tiles; /* its run goes through gi_emit_local, and so takes images of any size */
     bool takes_u32;
-    bool takes_data_band; /* it asks gi_ends_in_alpha itself; otherwise see ops/bands.h */
+    bool takes_data_band; /* it asks gi_ends_in_alpha itself; otherwise see job/bands.h */
     gpuimg_effect effect; /* 0 stands for GPUIMG_EFFECT_KEEPS_UNITS */
 };
 

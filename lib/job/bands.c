@@ -1,4 +1,4 @@
-#include "ops/bands.h"
+#include "job/bands.h"
 
 #include "base/image.h"
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-#include "ops/setting.h"
+#include "job/setting.h"
 
 #include "base/number.h"
 #include "base/status.h"

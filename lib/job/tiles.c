@@ -2,11 +2,11 @@
  * Tiles all have one size, so that one plan serves them: the last of a row or column moves inwards.
  * A tile's edge is either the image's own, or a halo away from the pixels that are kept.
  */
-#include "ops/tiles.h"
+#include "job/tiles.h"
 
 #include "base/image.h"
 #include "base/size.h"
-#include "ops/job.h"
+#include "job/job.h"
 
 /* Tiles begin at multiples of this, so that each pixel keeps its place in a kernel's vectors. */
 static const size_t column_grain = 64;

@@ -1,5 +1,5 @@
 /* Setting up a job. None of this needs a device. */
-#include "ops/job.h"
+#include "job/job.h"
 
 #include "base/image.h"
 
