@@ -13,7 +13,8 @@ gpuimg_status chain_create(struct chain *chain, const struct request *request, g
         .count = request->segment_count,
     };
     for (size_t i = 0; i < chain->count; i++)
-        TRY(step_create(&chain->steps[i], request, &request->segments[i], error));
+        TRY(from_library(step_create(&chain->steps[i], request, &request->segments[i], error),
+                         error));
     return GPUIMG_OK;
 }
 
@@ -33,7 +34,8 @@ static gpuimg_status set_sides_of(struct chain *chain, size_t index, const struc
 
     /* The library knows no paths, but bad data can only have come from a side input. */
     const gpuimg_status status = step->job ? gpuimg_job_check(step->job, error) : GPUIMG_OK;
-    return status == GPUIMG_ERROR_INPUT && count == 1 ? blame(label, status, error) : status;
+    return status == GPUIMG_ERROR_INPUT && count == 1 ? blame(label, status, error)
+                                                      : from_library(status, error);
 }
 
 gpuimg_status chain_set_sides(struct chain *chain, const struct sides *sides, gpuimg_error *error)

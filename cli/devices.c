@@ -117,7 +117,7 @@ gpuimg_status devices_open(const char *choice, uint64_t memory, const struct obs
                              .compiling = observer->compiling, .log_user = observer->user,
                              .is_cancelled = observer->is_cancelled);
     TRY(shape_from_environment(&params->shape, error));
-    TRY(gpuimg_device_open(params, device, error));
+    TRY(from_library(gpuimg_device_open(params, device, error), error));
     console_explain("opened %s in %.1f ms", gpuimg_device_describe(*device)->name,
                     now_ms() - start);
     return GPUIMG_OK;

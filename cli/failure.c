@@ -19,9 +19,27 @@ void describe_errno(gpuimg_error *error, const char *action)
     describe(error, GPUIMG_ERROR_INPUT, "cannot %s: %s", action, strerror(errno));
 }
 
+void spell_flags(char *message)
+{
+    for (char *c = message; (c = strchr(c, '`')); c++) {
+        const size_t length = strspn(c + 1, "abcdefghijklmnopqrstuvwxyz-");
+        if ((c == message || c[-1] == ' ') && length > 0 && c[length + 1] == '`') {
+            memmove(c + 2, c + 1, length);
+            c[0] = c[1] = '-';
+        }
+    }
+}
+
+gpuimg_status from_library(gpuimg_status status, gpuimg_error *error)
+{
+    if (status != GPUIMG_OK)
+        spell_flags(error->message);
+    return status;
+}
+
 gpuimg_status blame(const char *name, gpuimg_status status, gpuimg_error *error)
 {
-    if (status == GPUIMG_OK)
+    if (from_library(status, error) == GPUIMG_OK)
         return status;
 
     /* A very long name loses its beginning, so that the cause still fits. */

@@ -25,7 +25,13 @@ void describe_errno(gpuimg_error *error, const char *action);
             return tried;                   \
     } while (0)
 
-/* Yields `status`. If that is a failure, puts the name of the file at fault before its message. */
+/* The library writes an option as `name`. This respells each as --name, in as many bytes. */
+void spell_flags(char *message);
+
+/* Yields the status of a library call, and after a failure, spells the flags in its message. */
+gpuimg_status from_library(gpuimg_status status, gpuimg_error *error);
+
+/* The same, and puts the name of the file at fault before the message. */
 gpuimg_status blame(const char *name, gpuimg_status status, gpuimg_error *error);
 
 /* The status that a batch keeps when it has met both. */

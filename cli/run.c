@@ -326,7 +326,7 @@ gpuimg_status run_order(struct chain *chain, gpuimg_device *device, struct order
     struct run run = {chain, device, receiver};
     struct product outcome = {0};
     const gpuimg_status status = run_chain(&run, order, &outcome.error);
-    outcome.error.status = status;
+    outcome.error.status = from_library(status, &outcome.error);
 
     /* Where the output is one line per image, finding nothing is an answer too. */
     const struct step *last = &chain->steps[chain->count - 1];

@@ -56,7 +56,9 @@ static gpuimg_status read_volume(const struct source *source, gpuimg_host_volume
     const struct input *input = source->input;
     const gpuimg_read_params *params = &source->params;
     if (input->slices.count > 0)
-        return gpuimg_read_stack(input->slices.items, input->slices.count, params, volume, error);
+        return from_library(
+            gpuimg_read_stack(input->slices.items, input->slices.count, params, volume, error),
+            error);
     if (path_is_stdin(input->path))
         return gpuimg_read_volume_fd(STDIN_FILENO, params, volume, error);
     return gpuimg_read_volume(input->path, params, volume, error);

@@ -1,6 +1,6 @@
 #include "warnings.h"
 
-#include "support.h"
+#include "failure.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +47,10 @@ void warnings_merge(char **warnings, const char *name, const char *others)
 
 static void add_from_library(void *warnings, const char *message)
 {
-    warnings_add(warnings, message);
+    char line[WARNING_SIZE];
+    snprintf(line, sizeof line, "%s", message);
+    spell_flags(line);
+    warnings_add(warnings, line);
 }
 
 gpuimg_warning_handler warnings_handler(char **warnings)

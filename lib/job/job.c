@@ -123,9 +123,9 @@ gpuimg_status gpuimg_job_set_named_image(gpuimg_job *job, const char *option, co
     GI_TRY(find_option(job, option, &index, error));
     const gpuimg_option_type type = job->operation->options[index].type;
     if (type != GPUIMG_OPTION_IMAGE && type != GPUIMG_OPTION_MASK && type != GPUIMG_OPTION_GRID)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s does not take an image", option);
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` does not take an image", option);
     if (job->operation->options[index].is_named != (name != NULL))
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes %s name for its image", option,
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes %s name for its image", option,
                        name ? "no" : "a");
     gi_setting setting = {.given = true};
     GI_TRY(gi_image_copy(image, &setting.image, error));
@@ -149,7 +149,7 @@ gpuimg_status gpuimg_job_set_volume(gpuimg_job *job, const char *name,
     size_t index = 0;
     GI_TRY(find_option(job, name, &index, error));
     if (job->operation->options[index].type != GPUIMG_OPTION_VOLUME)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s does not take a volume", name);
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` does not take a volume", name);
     gi_setting setting = {.given = true, .volume = volume->volume};
     setting.volume.samples = NULL;
     setting.volume.atoms = NULL;

@@ -16,7 +16,7 @@ static gpuimg_status refuse(const gpuimg_option *option, const char *kind, const
         snprintf(range, sizeof range, " from %.15g to %.15g", option->min, option->max);
     else if (isfinite(option->min))
         snprintf(range, sizeof range, " of at least %.15g", option->min);
-    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes %s%s, not '%s'", option->name, kind,
+    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes %s%s, not '%s'", option->name, kind,
                    range, text);
 }
 
@@ -117,7 +117,7 @@ static gpuimg_status parse_numbers(const gpuimg_option *option, const char *text
     if (end && !*end && (percentages == 0 || percentages == setting->count))
         return GPUIMG_OK;
     gi_setting_clear(setting);
-    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes numbers, as in %s, not '%s'",
+    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes numbers, as in %s, not '%s'",
                    option->name, option->placeholder, text);
 }
 
@@ -134,17 +134,17 @@ static gpuimg_status parse_choice(const gpuimg_option *option, const char *text,
         const size_t used = strlen(list);
         snprintf(list + used, sizeof list - used, "%s%s", i ? comma : "", option->choices[i]);
     }
-    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes %s, not '%s'", option->name, list, text);
+    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes %s, not '%s'", option->name, list, text);
 }
 
 gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi_setting *setting,
                                gpuimg_error *error)
 {
     if (option->type == GPUIMG_OPTION_FLAG)
-        return text ? GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes no value", option->name)
+        return text ? GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes no value", option->name)
                     : GPUIMG_OK;
     if (!text)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s needs a value", option->name);
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` needs a value", option->name);
 
     switch (option->type) {
     case GPUIMG_OPTION_INTEGER:
@@ -161,14 +161,14 @@ gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi
     case GPUIMG_OPTION_NUMBERS:
         return parse_numbers(option, text, setting, error);
     case GPUIMG_OPTION_VOLUME:
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes a volume, not text", option->name);
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes a volume, not text", option->name);
     case GPUIMG_OPTION_CHOICE:
         return parse_choice(option, text, setting, error);
     case GPUIMG_OPTION_TEXT:
         setting->text = strdup(text);
         return setting->text ? GPUIMG_OK : GI_NO_MEMORY(error);
     default:
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s takes an image, not text", option->name);
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes an image, not text", option->name);
     }
 }
 

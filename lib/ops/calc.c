@@ -99,7 +99,7 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
         .has_summaries = true,
         .variables = p->variables,
         .functions = functions,
-        .advice = "the input is a; name another image with --with, or a number with --set",
+        .advice = "the input is a; name another image with `with`, or a number with `set`",
     };
     p->formula.has_maxval = true;
     add_image(p, "a");
@@ -108,10 +108,10 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
 
     FOR_EACH_GIVEN (with, &settings[WITH]) {
         if (p->image_count == MOST_IMAGES)
-            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--with takes at most %d images",
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`with` takes at most %d images",
                            MOST_IMAGES - 1);
-        GI_TRY(gi_check_new_name(&p->formula.dialect, "--with", with->text, error));
-        GI_TRY(gi_check_sample_type("--with", with->image.layout.type, false, error));
+        GI_TRY(gi_check_new_name(&p->formula.dialect, "`with`", with->text, error));
+        GI_TRY(gi_check_sample_type("`with`", with->image.layout.type, false, error));
         add_image(p, with->text);
     }
     return gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt,
@@ -218,7 +218,7 @@ static gpuimg_status prepare(gi_run *run)
         if (other->width != whole->width || other->height != whole->height)
             return GI_FAIL(
                 run->work->error, GPUIMG_ERROR_INPUT,
-                "its size is %zux%zu, and that of the --with image %s %zux%zu; they must match",
+                "its size is %zux%zu, and that of the `with` image %s %zux%zu; they must match",
                 whole->width, whole->height, with->text, other->width, other->height);
     }
     return run->tiling ? GPUIMG_OK : upload_others(run);

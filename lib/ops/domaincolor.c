@@ -70,7 +70,7 @@ typedef struct state {
 static gpuimg_status parse_view(const gi_setting *settings, gi_view *view, gi_excerpt *excerpt,
                                 gpuimg_error *error)
 {
-    const gi_text text = {settings[EXTENT].text, "--domain", excerpt, error};
+    const gi_text text = {settings[EXTENT].text, "`domain`", excerpt, error};
     gi_scalar ends[4];
     size_t count = 0;
     GI_TRY(gi_parse_constants(&text, 0, &(gi_pattern){":,:", 2, "-3:3,-pi:pi"}, ends, &count));
@@ -86,13 +86,13 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
     parsed *p = result;
     if (settings[TEXTURE].given && settings[SCHEME].given)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "--texture takes the place of --scheme; give only one");
+                       "`texture` takes the place of `scheme`; give only one");
     if (settings[TEXTURE].given)
-        GI_TRY(gi_check_sample_type("--texture", settings[TEXTURE].image.layout.type, true, error));
+        GI_TRY(gi_check_sample_type("`texture`", settings[TEXTURE].image.layout.type, true, error));
     p->formula.dialect = (gi_dialect){
         .is_complex = true,
         .variables = variables,
-        .advice = "the variable is z; give a parameter its value with --set",
+        .advice = "the variable is z; give a parameter its value with `set`",
     };
     GI_TRY(gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt,
                             error));

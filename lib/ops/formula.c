@@ -100,11 +100,11 @@ static gpuimg_status parse_parameters(gi_formula *formula, const gi_setting *swe
     formula->dialect.parameters = formula->names;
     formula->frames = sweeping[GI_SWEEP].given ? (size_t)sweeping[GI_FRAMES].number : 1;
     if (sweeping[GI_FRAMES].given && !sweeping[GI_SWEEP].given)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--frames needs a --sweep to move through");
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`frames` needs a `sweep` to move through");
     FOR_EACH_GIVEN (set, &sweeping[GI_SET])
-        GI_TRY(add_parameter(formula, &(gi_text){set->text, "--set", excerpt, error}, false));
+        GI_TRY(add_parameter(formula, &(gi_text){set->text, "`set`", excerpt, error}, false));
     FOR_EACH_GIVEN (sweep, &sweeping[GI_SWEEP])
-        GI_TRY(add_parameter(formula, &(gi_text){sweep->text, "--sweep", excerpt, error}, true));
+        GI_TRY(add_parameter(formula, &(gi_text){sweep->text, "`sweep`", excerpt, error}, true));
     if (formula->has_maxval)
         formula->names[formula->parameter_count] = "maxval";
     return GPUIMG_OK;
@@ -128,7 +128,7 @@ gpuimg_status gi_formula_parse(gi_formula *formula, const gi_setting *expression
     for (size_t i = 0; i < formula->parameter_count; i++)
         if (formula->parameters[i].is_swept && !uses_parameter(formula, i))
             return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                           "--sweep moves '%s', which no expression uses", formula->names[i]);
+                           "`sweep` moves '%s', which no expression uses", formula->names[i]);
     return GPUIMG_OK;
 }
 

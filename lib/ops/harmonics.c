@@ -92,7 +92,7 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
         .has_slopes = true,
         .variables = variables,
         .functions = functions,
-        .advice = "the variables are theta and phi; give a parameter its value with --set",
+        .advice = "the variables are theta and phi; give a parameter its value with `set`",
     };
     const gi_setting unswept[] = {[GI_SET] = settings[SET], [GI_FRAMES] = {0}};
     return gi_formula_parse(formula, &settings[EXPRESSION], unswept, excerpt, error);

@@ -59,7 +59,7 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 {
     if (settings[PUPIL_RADIUS].low >= settings[IRIS_RADIUS].high)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "no pupil of --pupil-radius fits into an iris of --iris-radius");
+                       "no pupil of `pupil-radius` fits into an iris of `iris-radius`");
     return GPUIMG_OK;
 }
 
@@ -84,7 +84,7 @@ static gpuimg_status region_of(const gi_run *run, gi_region *region)
         return GPUIMG_OK;
     if (roi->left >= width || roi->top >= height)
         return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
-                       "--roi begins at +%zu+%zu, outside the image of %zux%zu", roi->left,
+                       "`roi` begins at +%zu+%zu, outside the image of %zux%zu", roi->left,
                        roi->top, width, height);
     *region = (gi_region){roi->left, roi->top, gi_min(roi->width, width - roi->left),
                           gi_min(roi->height, height - roi->top)};
@@ -174,7 +174,7 @@ static gpuimg_status run_iris(gi_run *run)
     GI_TRY(emit_pictures(run, &scene, &finding, is_eye));
     if (!is_eye)
         return GI_FAIL(run->work->error, GPUIMG_ERROR_NO_RESULT,
-                       "found no iris; --stages DIR shows what the search saw");
+                       "found no iris; `stages` DIR shows what the search saw");
     return gi_emit(run, RECORD, (gpuimg_value){.kind = GPUIMG_RECORD, .record = run->figures});
 }
 

@@ -112,14 +112,14 @@ static gpuimg_status check_pairs(const gi_setting *settings, gpuimg_error *error
         {LEVEL, ENCLOSE}, {LEVEL, ENCLOSE_POWER}, {PHASE, IMAG}, {COLOR, COLOR_BY}};
     for (size_t i = 0; i < GI_COUNT(rivals); i++)
         if (settings[rivals[i][0]].given && settings[rivals[i][1]].given)
-            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "give --%s or --%s, not both",
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "give `%s` or `%s`, not both",
                            options[rivals[i][0]].name, options[rivals[i][1]].name);
     for (int i = COLORMAP; i <= COLOR_RANGE; i++)
         if (settings[i].given && !settings[COLOR_BY].given)
-            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s needs --color-by", options[i].name);
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` needs `color-by`", options[i].name);
     if (settings[LOBES].choice == GI_LOBES_BOTH && settings[INSIDE].choice != GI_INSIDE_AUTO)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "both lobes have their own sides; leave --inside out");
+                       "both lobes have their own sides; leave `inside` out");
     return GPUIMG_OK;
 }
 
@@ -128,17 +128,17 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
     const gi_setting *spacing = &settings[SPACING];
     GI_TRY(check_pairs(settings, error));
     if (settings[LEVEL].count > GI_MOST_LEVELS)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--level takes at most %d levels",
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`level` takes at most %d levels",
                        GI_MOST_LEVELS);
     if (settings[ENCLOSE].given && settings[ENCLOSE].number == 0)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--enclose takes a share above 0, such as 90%%");
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`enclose` takes a share above 0, such as 90%%");
     bool is_spaced = spacing->count == 1 || spacing->count == 3;
     for (size_t i = 0; i < spacing->count; i++)
         is_spaced &= spacing->numbers[i] != 0;
     if (spacing->given && (!is_spaced || spacing->is_percent))
         return GI_FAIL(
             error, GPUIMG_ERROR_USAGE,
-            "--spacing takes three lengths other than 0, such as 1,1,2.5; or one for all");
+            "`spacing` takes three lengths other than 0, such as 1,1,2.5; or one for all");
     return gi_showing_check(settings + SHOWING, error);
 }
 
@@ -153,7 +153,7 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
                    : NULL;
         if (!next)
             return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                           "--color takes colours such as gold or 3a80dc between commas, not '%s'",
+                           "`color` takes colours such as gold or 3a80dc between commas, not '%s'",
                            settings[COLOR].text);
     }
     return GPUIMG_OK;
@@ -183,9 +183,9 @@ static gpuimg_status upload(const gi_run *run, int option, const char *role, gi_
 static gpuimg_status prepare(gi_run *run)
 {
     state *s = run->state;
-    GI_TRY(upload(run, PHASE, "--phase", &s->second));
-    GI_TRY(upload(run, IMAG, "--imag", &s->second));
-    return upload(run, COLOR_BY, "--color-by", &s->shades);
+    GI_TRY(upload(run, PHASE, "`phase`", &s->second));
+    GI_TRY(upload(run, IMAG, "`imag`", &s->second));
+    return upload(run, COLOR_BY, "`color-by`", &s->shades);
 }
 
 static gpuimg_status refuse_grid(const task *t, const char *option, const gi_field *other,
@@ -194,7 +194,7 @@ static gpuimg_status refuse_grid(const task *t, const char *option, const gi_fie
     const int32_t *a = other->grid.size;
     const int32_t *b = t->field.grid.size;
     return GI_FAIL(t->run->work->error, GPUIMG_ERROR_INPUT,
-                   "--%s has %dx%dx%d points and the volume %dx%dx%d; %s", option, a[0], a[1], a[2],
+                   "`%s` has %dx%dx%d points and the volume %dx%dx%d; %s", option, a[0], a[1], a[2],
                    b[0], b[1], b[2], remedy);
 }
 
@@ -207,7 +207,7 @@ static gpuimg_status join_second(task *t)
         return GPUIMG_OK;
     if (t->field.form != GI_REAL || second->form != GI_REAL)
         return GI_FAIL(t->run->work->error, GPUIMG_ERROR_INPUT,
-                       "--%s joins two real volumes, and one of them is complex already", option);
+                       "`%s` joins two real volumes, and one of them is complex already", option);
     if (!gi_same_grid(&t->field, second))
         return refuse_grid(t, option, second, "they must match");
     gi_field_join(&t->field, is_polar ? GI_POLAR : GI_CARTESIAN, second);
@@ -226,7 +226,7 @@ static gpuimg_status place_field(task *t)
                                           : t->run->input->volume->unit;
     if (settings[OUTPUT_UNITS].given && t->unit == 0)
         return GI_FAIL(t->run->work->error, GPUIMG_ERROR_INPUT,
-                       "its unit of length is unknown; give --input-units with --output-units");
+                       "its unit of length is unknown; give `input-units` with `output-units`");
     t->scale = settings[OUTPUT_UNITS].given ? t->unit / metres[settings[OUTPUT_UNITS].choice] : 1;
     gi_lattice_scale(lattice, t->scale);
     return gi_field_check_lengths(&t->field, t->run->work->error);

@@ -87,8 +87,8 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
     const bool named = settings[RADIUS].given || settings[SHAPE].given;
     if (named + settings[SIZE].given + settings[ELEMENT].given > 1)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "give the element in one way: by --radius and --shape, by --size, or by "
-                       "--element");
+                       "give the element in one way: by `radius` and `shape`, by `size`, or by "
+                       "`element`");
     const gi_element element = element_of(settings);
     if (gi_element_is_empty(&element))
         return GI_FAIL(error, GPUIMG_ERROR_INPUT,

@@ -22,10 +22,10 @@ gpuimg_status gi_showing_check(const gi_setting *showing, gpuimg_error *error)
 {
     if (showing[GI_VIEW].given && (showing[GI_VIEW].count != 2 || showing[GI_VIEW].is_percent))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "--view takes an azimuth and an elevation in degrees, such as 30,20");
+                       "`view` takes an azimuth and an elevation in degrees, such as 30,20");
     if (!read_backdrop(showing, &(gi_backdrop){0}))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "--background takes a colour such as white or 203040, or transparent, "
+                       "`background` takes a colour such as white or 203040, or transparent, "
                        "not '%s'",
                        showing[GI_BACKGROUND].text);
     return GPUIMG_OK;
@@ -111,6 +111,6 @@ gpuimg_status gi_show(gi_run *run, const gi_setting *showing, gi_exhibit exhibit
         return draw(run, showing, exhibit);
     if (gi_turns(showing))
         return GI_FAIL(run->work->error, GPUIMG_ERROR_USAGE,
-                       "--frames turns a picture, not a mesh");
+                       "`frames` turns a picture, not a mesh");
     return gi_emit(run, 0, (gpuimg_value){.kind = GPUIMG_MESH, .mesh = exhibit.mesh});
 }

@@ -220,13 +220,13 @@ static gpuimg_status prepare(gi_run *run)
     if (ours->width != theirs->width || ours->height != theirs->height ||
         gi_colours(ours) != gi_colours(theirs))
         return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
-                       "it is %zux%zu %s and the --against image is %zux%zu %s; they must match",
+                       "it is %zux%zu %s and the `against` image is %zux%zu %s; they must match",
                        ours->width, ours->height, gi_colours(ours) == 1 ? "grey" : "colour",
                        theirs->width, theirs->height, gi_colours(theirs) == 1 ? "grey" : "colour");
 
     if (channels_of(run, ours) != channels_of(run, theirs))
         return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
-                       "it has a data band and the --against image has none; they must match");
+                       "it has a data band and the `against` image has none; they must match");
 
     gpuimg_array *plain = NULL;
     gi_totals totals;

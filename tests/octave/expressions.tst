@@ -28,7 +28,7 @@
 %! assert_refused("usage", "with takes a name, then a matrix", "calc", "a", 1, "with", 1);
 
 %!warning id=gpuimg:warning gpuimg("calc", "a > 100", uint16([99 101]));
-%!warning <--range> gpuimg("dilate", [7 9], "depth", 8);
+%!warning <range> gpuimg("dilate", [7 9], "depth", 8);
 
 %!test # a warning that is made an error leaves the job fit for the next call
 %! warning("error", "gpuimg:warning", "local");
