@@ -1,0 +1,8 @@
+lib_sources += files(
+  'bands.c',
+  'job.c',
+  'operation.c',
+  'run.c',
+  'setting.c',
+  'tiles.c',
+)
