@@ -1,4 +1,5 @@
 lib_sources += files(
+  'abi.c',
   'bands.c',
   'job.c',
   'operation.c',

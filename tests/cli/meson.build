@@ -62,6 +62,13 @@ if cc.get_id() == 'clang'
   )
 endif
 
+released_client = executable(
+  'released_client',
+  '../released/client.c',
+  link_with: libgpuimg.get_shared_lib(),
+  include_directories: '../released',
+)
+
 empty_driver = shared_module(
   'empty-driver',
   'empty_driver.c',
@@ -93,6 +100,7 @@ foreach name, part : {'commands': [the_rest, []]} + parts
       probe_program,
       request_seeds,
       request_replay,
+      released_client,
       empty_driver,
       write_mesh,
       libgpuimg.get_shared_lib(),

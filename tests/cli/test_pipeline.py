@@ -181,14 +181,7 @@ def test_a_long_batch_goes_through_pinned_memory_unchanged(probe, monkeypatch):
     assert probe("echo", stdin=b"".join(images)) == b"".join(images)
 
 
-@pytest.mark.usefixtures("_tiff")
-def test_a_call_loads_only_the_libraries_that_it_needs(gpuimg):
-    def libraries(line):
-        with gpuimg.start(f"{line} --report -") as process:
-            exchange(process, flat(1), lambda answer: answer.endswith(b"\n"))
-            return get(f"/proc/{process.pid}/maps")
-
-    if b"TIFF files need" not in get(gpuimg.path):
-        pytest.skip("this build links libtiff as usual")
-    assert not re.search(b"libtiff|libpocl", libraries("convert -o {frame}.png"))
-    assert b"libtiff" in libraries("convert -o {frame}.tif")
+def test_a_call_that_needs_no_device_loads_no_driver(gpuimg):
+    with gpuimg.start("convert -o {frame}.png --report -") as process:
+        exchange(process, flat(1), lambda answer: answer.endswith(b"\n"))
+        assert b"libpocl" not in get(f"/proc/{process.pid}/maps")

@@ -25,6 +25,7 @@ typedef struct gpuimg_layout {
     unsigned channels; /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGB and alpha */
     gpuimg_type type;
     unsigned maxval; /* white, for GPUIMG_U8 and GPUIMG_U16; 0 means all the type holds */
+    GPUIMG_TAIL_PADDING;
 } gpuimg_layout;
 
 /* What a file says of its colours, resolution and contents. Readers make it; writers take it. */
@@ -106,6 +107,7 @@ typedef struct gpuimg_convert_params {
     double low, high; /* unless equal: the values, in the source's units, for black and white */
     gpuimg_warning_handler warnings;
     bool holds_integers, has_data_band; /* as if the source's metadata said so */
+    GPUIMG_TAIL_PADDING;
 } gpuimg_convert_params;
 
 #define GPUIMG_CONVERT_PARAMS(...) \

@@ -44,6 +44,7 @@ typedef struct gpuimg_read_params {
      * `keep_wide` too, the rest become GPUIMG_F64 or GPUIMG_U64 if GPUIMG_F32 would round one.
      */
     bool keep_u32, keep_wide;
+    GPUIMG_TAIL_PADDING;
 } gpuimg_read_params;
 
 #define GPUIMG_READ_PARAMS(...) \
@@ -110,6 +111,7 @@ typedef struct gpuimg_write_params {
     bool keep_values;            /* do not rescale samples for a format that has no maxval */
     unsigned threads;            /* the most that compress a PNG; 0 means one for each core */
     unsigned compression;        /* from 1, the fastest, to 9, the smallest PNG or TIFF; 0 is 1 */
+    GPUIMG_TAIL_PADDING;
     gpuimg_warning_handler warnings; /* must stay valid until the writer is closed */
 } gpuimg_write_params;
 

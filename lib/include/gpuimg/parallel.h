@@ -32,6 +32,7 @@ typedef struct gpuimg_reduce_params {
     double power;              /* positive, or INFINITY for the largest; 0 means 2 */
     double centre;
     bool skip_alpha;
+    GPUIMG_TAIL_PADDING;
 } gpuimg_reduce_params;
 
 #define GPUIMG_REDUCE_PARAMS(...) \
@@ -58,6 +59,7 @@ typedef struct gpuimg_histogram_params {
     size_t bins;      /* at most 65536; 0 means one for each integer value, or 256 for floats */
     double low, high; /* for floats: the span of the bins, both ends included; 0..1 if both are 0 */
     bool skip_alpha;
+    GPUIMG_TAIL_PADDING;
 } gpuimg_histogram_params;
 
 #define GPUIMG_HISTOGRAM_PARAMS(...) \
@@ -75,6 +77,7 @@ typedef struct gpuimg_compact_params {
     size_t size;
     double low, high; /* the samples to keep, both ends included */
     bool skip_alpha;
+    GPUIMG_TAIL_PADDING;
 } gpuimg_compact_params;
 
 #define GPUIMG_COMPACT_PARAMS(...) \
@@ -91,6 +94,7 @@ GPUIMG_API gpuimg_status gpuimg_compact(const gpuimg_array *array,
 typedef struct gpuimg_label_params {
     size_t size;
     bool four_connected; /* pixels that meet only at a corner do not touch */
+    GPUIMG_TAIL_PADDING;
 } gpuimg_label_params;
 
 #define GPUIMG_LABEL_PARAMS(...) \

@@ -2,11 +2,21 @@
 #ifndef GPUIMG_STATUS_H
 #define GPUIMG_STATUS_H
 
+#include <stddef.h>
+
 #ifdef __cplusplus
 #define GPUIMG_API extern "C" __attribute__((visibility("default")))
 #else
 #define GPUIMG_API __attribute__((visibility("default")))
 #endif
+
+/*
+ * Occupies the padding at the end of a struct, where a caller may leave garbage. A member that is
+ * added after it begins past the old size, and so is known to be missing from an older caller's.
+ */
+/* clang-format off */
+#define GPUIMG_TAIL_PADDING size_t : 0
+/* clang-format on */
 
 /* The values are the exit statuses of gpuimg(1). */
 typedef enum gpuimg_status {

@@ -1,0 +1,146 @@
+/*
+ * Files of images, volumes and meshes. See gpuimg-formats(5). Messages name the cause; the caller
+ * adds the file's name.
+ */
+#ifndef GPUIMG_IO_H
+#define GPUIMG_IO_H
+
+#include <gpuimg/value.h>
+
+/* A row of the library's constant table of formats. */
+typedef struct gpuimg_format {
+    const char *name;              /* "png", "pgm", "tiff" */
+    const char *const *extensions; /* lower case, without the dot; ends with NULL */
+    bool available;                /* false if this build left the format out */
+    bool is_pnm;                   /* PBM, PGM, PPM, PAM, PFM, or "pnm": whichever fits */
+    bool holds_many;               /* one file takes several images */
+    bool holds_integers;
+    bool holds_floats;
+    bool holds_complex;
+    bool holds_meshes; /* and no images */
+} gpuimg_format;
+
+/* The formats of images in turn; NULL past the last. */
+GPUIMG_API const gpuimg_format *gpuimg_format_at(size_t index);
+
+/* Finds one by its name or an extension, in any letter case; NULL if there is none. */
+GPUIMG_API const gpuimg_format *gpuimg_format_find(const char *name);
+
+/* The same two for the formats of meshes. */
+GPUIMG_API const gpuimg_format *gpuimg_mesh_format_at(size_t index);
+GPUIMG_API const gpuimg_format *gpuimg_mesh_format_find(const char *name);
+
+typedef struct gpuimg_read_params {
+    size_t size;
+    uint64_t max_pixels; /* refuse a larger image or volume from its header; 0 means 2^32 */
+    bool keep_f64;       /* leave float64 samples as they are instead of making them float32 */
+    size_t dataset;      /* of a volume with several: which to read, from 1; 0 means the first */
+    size_t orbital;      /* or the one that a CUBE file lists under this number, unless it is 0 */
+} gpuimg_read_params;
+
+#define GPUIMG_READ_PARAMS(...) \
+    (&(gpuimg_read_params){.size = sizeof(gpuimg_read_params), __VA_ARGS__})
+
+/* The images of one file or stream, in order. The format comes from the content. */
+typedef struct gpuimg_reader gpuimg_reader;
+
+/* `params` may be NULL here and below. */
+GPUIMG_API gpuimg_status gpuimg_reader_open(const char *path, const gpuimg_read_params *params,
+                                            gpuimg_reader **reader, gpuimg_error *error);
+
+/* The descriptor stays the caller's, and may be a pipe. */
+GPUIMG_API gpuimg_status gpuimg_reader_open_fd(int fd, const gpuimg_read_params *params,
+                                               gpuimg_reader **reader, gpuimg_error *error);
+
+/*
+ * Reads the next image, which the caller frees; `image->data` is NULL after the last. It returns as
+ * soon as that image is whole, without waiting for what follows it in a stream.
+ */
+GPUIMG_API gpuimg_status gpuimg_reader_next(gpuimg_reader *reader, gpuimg_image *image,
+                                            gpuimg_error *error);
+
+/* The format of the image read last, or before that, of the first. */
+GPUIMG_API const gpuimg_format *gpuimg_reader_format(const gpuimg_reader *reader);
+
+GPUIMG_API void gpuimg_reader_close(gpuimg_reader *reader);
+
+/* Reads a file that holds exactly one image. */
+GPUIMG_API gpuimg_status gpuimg_read_image(const char *path, const gpuimg_read_params *params,
+                                           gpuimg_image *image, gpuimg_error *error);
+
+/* Reads one image, or else a text grid of 0 and 1, which becomes 8-bit grey with maxval 1. */
+GPUIMG_API gpuimg_status gpuimg_read_mask(const char *path, const gpuimg_read_params *params,
+                                          gpuimg_image *image, gpuimg_error *error);
+
+/* Reads a text grid of numbers as a grey GPUIMG_F64 image. */
+GPUIMG_API gpuimg_status gpuimg_read_grid(const char *path, const gpuimg_read_params *params,
+                                          gpuimg_image *image, gpuimg_error *error);
+
+/*
+ * Reads a volume: a CUBE, NRRD or 3-D NPY file, a file of several images, or a folder of images in
+ * the natural order of their names. Any file may be gzipped. The caller frees the volume.
+ */
+GPUIMG_API gpuimg_status gpuimg_read_volume(const char *path, const gpuimg_read_params *params,
+                                            gpuimg_host_volume *volume, gpuimg_error *error);
+
+/* The descriptor stays the caller's, and may be a pipe. */
+GPUIMG_API gpuimg_status gpuimg_read_volume_fd(int fd, const gpuimg_read_params *params,
+                                               gpuimg_host_volume *volume, gpuimg_error *error);
+
+/* Reads the images of several files as the slices of a volume. A message names the file at fault.
+ */
+GPUIMG_API gpuimg_status gpuimg_read_stack(const char *const *paths, size_t count,
+                                           const gpuimg_read_params *params,
+                                           gpuimg_host_volume *volume, gpuimg_error *error);
+
+typedef struct gpuimg_write_params {
+    size_t size;
+    const gpuimg_format *format; /* NULL takes it from the path's extension */
+    bool keep_values;            /* do not rescale samples for a format that has no maxval */
+    unsigned threads;            /* the most that compress a PNG; 0 means one for each core */
+    unsigned compression;        /* from 1, the fastest, to 9, the smallest PNG or TIFF; 0 is 1 */
+} gpuimg_write_params;
+
+#define GPUIMG_WRITE_PARAMS(...) \
+    (&(gpuimg_write_params){.size = sizeof(gpuimg_write_params), __VA_ARGS__})
+
+/*
+ * Writes a file whole or not at all: the path changes only in gpuimg_writer_commit. A FIFO, a
+ * device or a descriptor is written directly, each image as soon as its format allows.
+ */
+typedef struct gpuimg_writer gpuimg_writer;
+
+GPUIMG_API gpuimg_status gpuimg_writer_open(const char *path, const gpuimg_write_params *params,
+                                            gpuimg_writer **writer, gpuimg_error *error);
+
+/* The descriptor stays the caller's. `params` must name a format. */
+GPUIMG_API gpuimg_status gpuimg_writer_open_fd(int fd, const gpuimg_write_params *params,
+                                               gpuimg_writer **writer, gpuimg_error *error);
+
+/*
+ * Adds an image, converted to what the format can hold. An image that is refused for its layout or
+ * for being one too many leaves the writer usable; after any other failure it can only be closed.
+ */
+GPUIMG_API gpuimg_status gpuimg_writer_put(gpuimg_writer *writer, const gpuimg_image *image,
+                                           gpuimg_error *error);
+
+/* Adds the one mesh, which may be empty, of a file whose format holds meshes. */
+GPUIMG_API gpuimg_status gpuimg_writer_put_mesh(gpuimg_writer *writer, const gpuimg_host_mesh *mesh,
+                                                gpuimg_error *error);
+
+GPUIMG_API gpuimg_status gpuimg_writer_commit(gpuimg_writer *writer, gpuimg_error *error);
+
+/*
+ * The file that a signal handler should unlink, until the writer is committed or closed. Usually
+ * NULL: where the file system allows it, the unfinished file has no name and vanishes by itself.
+ */
+GPUIMG_API const char *gpuimg_writer_temporary_path(const gpuimg_writer *writer);
+
+/* Discards whatever was not committed. */
+GPUIMG_API void gpuimg_writer_close(gpuimg_writer *writer);
+
+/* Writes a file of one image. */
+GPUIMG_API gpuimg_status gpuimg_write_image(const char *path, const gpuimg_write_params *params,
+                                            const gpuimg_image *image, gpuimg_error *error);
+
+#endif

@@ -1,0 +1,136 @@
+/* Jobs: an operation with its options set, run on any number of inputs. */
+#ifndef GPUIMG_JOB_H
+#define GPUIMG_JOB_H
+
+#include <gpuimg/operation.h>
+
+typedef struct gpuimg_job gpuimg_job;
+
+/* Makes a job with every option at its default. Only running it needs a device. */
+GPUIMG_API gpuimg_status gpuimg_job_create(const gpuimg_operation *operation, gpuimg_job **job,
+                                           gpuimg_error *error);
+
+GPUIMG_API void gpuimg_job_destroy(gpuimg_job *job);
+
+/* Sets an option from text as a user would type it, in any locale. A flag takes NULL. */
+GPUIMG_API gpuimg_status gpuimg_job_set(gpuimg_job *job, const char *name, const char *value,
+                                        gpuimg_error *error);
+
+/* Sets a side input to a copy of `image`. */
+GPUIMG_API gpuimg_status gpuimg_job_set_image(gpuimg_job *job, const char *name,
+                                              const gpuimg_image *image, gpuimg_error *error);
+
+/* The same for an option whose images have names. */
+GPUIMG_API gpuimg_status gpuimg_job_set_named_image(gpuimg_job *job, const char *option,
+                                                    const char *name, const gpuimg_image *image,
+                                                    gpuimg_error *error);
+
+/* Sets a side input to a copy of `volume`. */
+GPUIMG_API gpuimg_status gpuimg_job_set_volume(gpuimg_job *job, const char *name,
+                                               const gpuimg_host_volume *volume,
+                                               gpuimg_error *error);
+
+/* Asks for one of the operation's further outputs. */
+GPUIMG_API gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gpuimg_error *error);
+
+/*
+ * Says which sample type the results will end up in. An operation that computes more finely than
+ * its input then rounds once, to that type at its full range. Other operations ignore this.
+ */
+GPUIMG_API void gpuimg_job_prefer_type(gpuimg_job *job, gpuimg_type type);
+
+/*
+ * Says which values, as shares of the input's full scale, the caller would show as black and white.
+ * An operation that colours its result spreads the colours over them, and marks that result.
+ */
+GPUIMG_API void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high);
+
+/* Chooses between the mesh and its picture, for an output that may be either. */
+GPUIMG_API void gpuimg_job_prefer_mesh(gpuimg_job *job, bool mesh);
+
+/* Checks the options against each other, and the side inputs. Running does this too. */
+GPUIMG_API gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error);
+
+/*
+ * After a check that found a fault in an option's text: two lines, of that text and of a caret
+ * under the fault. Otherwise NULL. Valid until the job is next set or checked.
+ */
+GPUIMG_API const char *gpuimg_job_excerpt(const gpuimg_job *job);
+
+/* Whether the job, as set, takes GPUIMG_F64 images at their full precision. */
+GPUIMG_API bool gpuimg_job_takes_f64(const gpuimg_job *job);
+
+/* Whether one run of the job, as set, gives a sequence of results rather than one. */
+GPUIMG_API bool gpuimg_job_gives_frames(const gpuimg_job *job);
+
+/* Forgets what earlier inputs taught the job, such as their noise. Call it between files. */
+GPUIMG_API void gpuimg_job_rewind(gpuimg_job *job);
+
+typedef struct gpuimg_needs {
+    size_t size;
+    bool is_local;         /* a pixel of the result depends only on the input within the halo */
+    size_t halo_x, halo_y; /* pixels on each side */
+    uint64_t memory;       /* bytes on the device, input and result included */
+} gpuimg_needs;
+
+#define GPUIMG_NEEDS_INIT ((gpuimg_needs){.size = sizeof(gpuimg_needs)})
+
+/* Says what a run on an input of this layout would need. `input` is NULL for a generator. */
+GPUIMG_API gpuimg_status gpuimg_job_needs(gpuimg_job *job, const gpuimg_layout *input,
+                                          gpuimg_needs *needs, gpuimg_error *error);
+
+/* Lent to a sink for the length of its call; retain an array to keep it. May gain members. */
+typedef struct gpuimg_result {
+    const gpuimg_output *output;
+    gpuimg_value value;
+    const gpuimg_record *figures; /* the operation's own, such as its iterations */
+    double compute_ms; /* wall time since the run began or the sink last returned, less builds */
+    bool shows_range;  /* the preferred range has been applied already */
+    const char *part;  /* its name, if the output has parts */
+    bool is_blank; /* only keeps a sequence in step: the run will end with GPUIMG_ERROR_NO_RESULT */
+    bool is_empty; /* the run will end so too, yet this is its true result, and worth keeping */
+    /*
+     * From gpuimg_job_run_image: an image that was put together on the host, in place of
+     * `value.image`. To keep it, copy the struct and zero this one.
+     */
+    gpuimg_image *tiled;
+} gpuimg_result;
+
+typedef struct gpuimg_sink {
+    size_t size;
+    /* Receives each result once it is finished. Any status but GPUIMG_OK ends the run. */
+    gpuimg_status (*put)(void *user, const gpuimg_result *result, gpuimg_error *error);
+    /* If set, hears how much of a long run is done, from 0 to 1. */
+    void (*progress)(void *user, double fraction);
+    void *user;
+} gpuimg_sink;
+
+#define GPUIMG_SINK(...) (&(gpuimg_sink){.size = sizeof(gpuimg_sink), __VA_ARGS__})
+
+/*
+ * Runs the job on one input, which is NULL for a generator. Plans and programs are made once and
+ * kept while the inputs' layout stays the same.
+ */
+GPUIMG_API gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device,
+                                        const gpuimg_value *input, const gpuimg_sink *sink,
+                                        gpuimg_error *error);
+
+/*
+ * The same for an image on the host, of any size. If the device cannot hold the work, a local
+ * operation goes through it tile by tile and gives the same bytes; any other says what it needs.
+ */
+GPUIMG_API gpuimg_status gpuimg_job_run_image(gpuimg_job *job, gpuimg_device *device,
+                                              const gpuimg_image *image, const gpuimg_sink *sink,
+                                              gpuimg_error *error);
+
+/* Runs a job from image to image. The caller releases `result`, the last image it gave. */
+GPUIMG_API gpuimg_status gpuimg_job_apply(gpuimg_job *job, gpuimg_array *image,
+                                          gpuimg_array **result, gpuimg_error *error);
+
+/* The figures of the last run, even one that failed. Valid until the next. */
+GPUIMG_API const gpuimg_record *gpuimg_job_figures(const gpuimg_job *job);
+
+/* The time of the last run that no result's compute_ms holds: all of it, if there was none. */
+GPUIMG_API double gpuimg_job_trailing_ms(const gpuimg_job *job);
+
+#endif
