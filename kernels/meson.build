@@ -46,6 +46,7 @@ programs = [
   'solve/sweep.cl',
   'solve/transfer.cl',
   'solve/vectors.cl',
+  'solve/weights.cl',
 ]
 
 included = files(
@@ -85,7 +86,6 @@ included = files(
   'render/triples.cl',
   'solve/conduction.cl',
   'solve/plane.cl',
-  'solve/weights.cl',
   'solve/window.cl',
 )
 

@@ -1,7 +1,7 @@
 /*
  * Normalised convolution: a linear filter is applied to the weighted samples and to the weights,
  * and the results are divided. A sample's weight is its alpha, or 0 if it is NaN. `alphas` may be
- * NULL for 1. A plane of weights holds k.x weight + k.y, and k is its own inverse.
+ * NULL for 1. Weights w are written as k.x w + k.y, and read likewise.
  */
 #include "device/prelude.cl"
 #include "solve/plane.cl"
@@ -29,7 +29,7 @@ KERNEL premultiply(global real *samples, global const real *alphas, global real 
     }
 }
 
-/* Replaces the original samples by the filtered ones over their weights, where that is defined. */
+/* Replaces the samples by the filtered ones over their weights, or else multiplies them by k.z. */
 KERNEL normalise(global real *samples, global const real *alphas, global const real *filtered,
                  global const real *weights, grid g, real8 k)
 {
@@ -40,6 +40,6 @@ KERNEL normalise(global real *samples, global const real *alphas, global const r
         const vector least = alpha_at(alphas, g, x, y) > 0 ? (vector)0 : (vector)FAINTEST;
         const flags is_defined = !isnan(original) & (weight > least);
         VECTOR_AT(samples, g, x, y) =
-            within(is_defined ? VECTOR_AT(filtered, g, x, y) / weight : original, g, x);
+            within(is_defined ? VECTOR_AT(filtered, g, x, y) / weight : k.s2 * original, g, x);
     }
 }

@@ -7,6 +7,7 @@
 #include "solve/channel.h"
 #include "solve/evolve.h"
 #include "solve/plate.h"
+#include "solve/weights.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,6 +61,9 @@ static const gpuimg_output outputs[] = {
 /* A tenth of the 0.2% that is promised: an error may be some times larger at its worst pixel. */
 static const double flow_error = 2e-4;
 
+/* Dividing by a small weight magnifies the error. */
+static const double weighted_flow_error = 1e-7;
+
 /* Euler steps to a frame, where the solves are too rough for the exact flow's series. */
 static const size_t rough_steps = 10;
 
@@ -108,6 +112,24 @@ static gpuimg_status check_pictures(const gi_run *run)
     return run->settings[COLORMAP].given ? gi_colormap_check(input, run->work->error) : GPUIMG_OK;
 }
 
+static gpuimg_status check_steady(const gi_run *run, const gi_plate *plate)
+{
+    if (gi_is_singular(&plate->flow) && !plate->is_balanced)
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_NO_RESULT,
+                       "the steady state is singular: the heaters and coolers do not cancel, and "
+                       "no heat can leave; "
+                       "add --boundary dirichlet or --fixed");
+    if (plate->flow.contrast > GI_FLOAT_CONTRAST && gi_solves_in_codes(run->settings + SOLVER))
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_NO_RESULT,
+                       "the conductivities differ by a factor of %.3g, which fixed point cannot "
+                       "resolve; drop --precision",
+                       plate->flow.contrast);
+    for (unsigned c = 0; plate->regions.count && plate->sources[0] && c < gi_colours(run->layout);
+         c++)
+        GI_TRY(gi_regions_check_source(run->work, &plate->regions, plate->sources[c]));
+    return GPUIMG_OK;
+}
+
 static gpuimg_status prepare(gi_run *run)
 {
     GI_TRY(gi_check_planes(run));
@@ -115,6 +137,8 @@ static gpuimg_status prepare(gi_run *run)
     gi_plate *plate = run->state;
     const gi_plate_plan plan = {
         .plane = gi_plane_layout(run),
+        .may_use_doubles = !run->settings[SOLVER + GI_PRECISION].given &&
+                           gpuimg_device_describe(run->work->device)->has_f64,
         .is_insulated = run->settings[BOUNDARY].choice == GI_NEUMANN,
         .is_steady = run->settings[STEADY].given,
         .source = picture(run, SOURCE),
@@ -124,12 +148,7 @@ static gpuimg_status prepare(gi_run *run)
         .conductivity = picture(run, CONDUCTIVITY),
     };
     GI_TRY(gi_plate_make(run->work, &plan, plate));
-    if (plan.is_steady && gi_is_singular(&plate->flow) && !plate->is_balanced)
-        return GI_FAIL(run->work->error, GPUIMG_ERROR_NO_RESULT,
-                       "the steady state is singular: the heaters and coolers do not cancel, and "
-                       "no heat can leave; "
-                       "add --boundary dirichlet or --fixed");
-    return GPUIMG_OK;
+    return plan.is_steady ? check_steady(run, plate) : GPUIMG_OK;
 }
 
 static bool takes_f64(const gi_setting *settings)
@@ -141,19 +160,92 @@ static void needs(const gi_run *run, gpuimg_needs *result)
 {
     const bool varies = picture(run, FIXED) || picture(run, CONDUCTIVITY);
     const bool is_heated = picture(run, SOURCE) || picture(run, SINK);
-    gi_need_planes(run, gi_colours(run->layout) + (varies ? 12 : 7) + (is_heated ? 2 : 0), result);
+    const unsigned colours = gi_colours(run->layout);
+    const unsigned for_alpha = gi_has_alpha(run->layout) ? 3 + (is_heated ? colours : 0) : 0;
+    gi_need_planes(run, colours + for_alpha + (varies ? 12 : 7) + (is_heated ? 2 : 0), result);
 }
 
-/* One run: the temperature of each colour channel, and what moves it on. */
+/* A plane that flows, and what heats it. */
+typedef struct field {
+    gpuimg_array *plane;
+    const gpuimg_array *source;
+} field;
+
+/*
+ * The fields of a colour channel. With alpha or NaN, the temperature is multiplied by its weight,
+ * which flows as well, and what the sources add flows apart from both.
+ */
+typedef struct channel_fields {
+    field *temperature;
+    field *weight, *added; /* NULL where there is no need */
+} channel_fields;
+
+/* One run. */
 typedef struct flow {
     gi_solving solving;
     const gi_plate *plate;
     unsigned channels;
-    gpuimg_array *temperatures[3], *sources[3];
+    gpuimg_array *sources[3];
+    gi_weighting weighting;
+    size_t field_count;
+    field fields[9];
+    channel_fields of[3];
     gi_evolution evolution;
 } flow;
 
-static gpuimg_status colour_in(flow *f, gpuimg_array **image)
+static gpuimg_status add_field(flow *f, const gpuimg_array *source, field **added)
+{
+    *added = &f->fields[f->field_count++];
+    (*added)->source = source;
+    return gi_array(f->solving.run->work, &f->solving.plane, &(*added)->plane);
+}
+
+static gpuimg_status load_channel(flow *f, unsigned channel)
+{
+    gi_work *work = f->solving.run->work;
+    channel_fields *own = &f->of[channel];
+    const gpuimg_array *source = f->sources[channel];
+    const bool is_weighted = f->weighting.alpha || f->solving.has_nan;
+    GI_TRY(add_field(f, is_weighted ? NULL : source, &own->temperature));
+    GI_TRY(gi_load_channel(&f->solving, channel, &own->temperature->plane));
+    if (!is_weighted)
+        return GPUIMG_OK;
+    own->weight = f->of[0].weight;
+    if (channel == 0 || f->solving.has_nan)
+        GI_TRY(add_field(f, NULL, &own->weight));
+    GI_TRY(gi_premultiply(work, &f->weighting, own->temperature->plane, own->weight->plane));
+    if (!source)
+        return GPUIMG_OK;
+    GI_TRY(add_field(f, source, &own->added));
+    return gi_zero(work, own->added->plane);
+}
+
+/* Gives a channel's temperatures, in its own field or else in `*spare`. */
+static gpuimg_status finish_channel(flow *f, unsigned channel, gpuimg_array **spare,
+                                    gpuimg_array **result)
+{
+    gi_work *work = f->solving.run->work;
+    const channel_fields *own = &f->of[channel];
+    *result = own->temperature->plane;
+    if (own->weight) {
+        GI_TRY(gi_load_channel(&f->solving, channel, spare));
+        GI_TRY(gi_normalise(work, &f->weighting, *result, own->weight->plane, *spare));
+        *result = *spare;
+    }
+    if (own->added)
+        GI_TRY(gi_combine(work, 1, *result, 1, own->added->plane, 0, *result));
+    if (!f->plate->flow.fixed_pixels)
+        return GPUIMG_OK;
+
+    /* Summing a series rounds the fixed pixels, and so do weights and fixed point. */
+    gpuimg_array *original = NULL;
+    GI_TRY(gi_load_channel(&f->solving, channel, &original));
+    GI_TRY(gi_plate_restore(work, f->plate, original, *result));
+    gi_discard(work, original);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status colour_in(flow *f, const gpuimg_array *temperatures, gpuimg_array **image)
 {
     const gi_solving *s = &f->solving;
     gi_run *run = s->run;
@@ -164,7 +256,7 @@ static gpuimg_status colour_in(flow *f, gpuimg_array **image)
     gpuimg_array *values = NULL;
     GI_TRY(gi_array(run->work, &(gpuimg_layout){s->plane.width, s->plane.height, 1, GPUIMG_F32},
                     &values));
-    GI_TRY(gi_pack(run->work, f->temperatures[0], 1, 0, values));
+    GI_TRY(gi_pack(run->work, temperatures, 1, 0, values));
     GI_TRY(gi_combine(run->work, 1, values, 0, NULL, -low * white, values));
 
     /* With a range, floats are preferred only so that nothing is clamped before it is applied. */
@@ -177,28 +269,19 @@ static gpuimg_status colour_in(flow *f, gpuimg_array **image)
     return GPUIMG_OK;
 }
 
-/* Summing a series rounds the fixed pixels, and so does fixed point. */
-static gpuimg_status restore_fixed(flow *f)
-{
-    gi_work *work = f->solving.run->work;
-    gpuimg_array *original = NULL;
-    for (unsigned channel = 0; f->plate->flow.fixed_pixels && channel < f->channels; channel++) {
-        GI_TRY(gi_load_channel(&f->solving, channel, &original));
-        GI_TRY(gi_plate_restore(work, f->plate, original, f->temperatures[channel]));
-    }
-    gi_discard(work, original);
-    return GPUIMG_OK;
-}
-
 static gpuimg_status emit(flow *f)
 {
     gi_run *run = f->solving.run;
     gpuimg_array *image = NULL;
-    GI_TRY(restore_fixed(f));
-    if (run->settings[COLORMAP].given)
-        GI_TRY(colour_in(f, &image));
-    for (unsigned channel = 0; !run->settings[COLORMAP].given && channel < f->channels; channel++)
-        GI_TRY(gi_store_channel(&f->solving, f->temperatures[channel], channel, &image));
+    gpuimg_array *spare = NULL;
+    for (unsigned channel = 0; channel < f->channels; channel++) {
+        gpuimg_array *result = NULL;
+        GI_TRY(finish_channel(f, channel, &spare, &result));
+        GI_TRY(run->settings[COLORMAP].given
+                   ? colour_in(f, result, &image)
+                   : gi_store_channel(&f->solving, result, channel, &image));
+    }
+    gi_discard(run->work, spare);
     GI_TRY(gi_note_solves(&f->solving, GPUIMG_OK));
     GI_TRY(gi_emit_image(run, image));
     gi_discard(run->work, image);
@@ -209,11 +292,19 @@ static gpuimg_status settle(flow *f)
 {
     gi_solving *s = &f->solving;
     gi_solver *solver = &f->evolution.solver;
-    GI_TRY(gi_solver_init(s->run->work, &f->plate->flow, &s->options, &s->tally, solver));
+    GI_TRY(gi_solver_init(s->run->work, &f->plate->steady, &s->options, &s->tally, solver));
     gpuimg_array *settled = NULL;
-    for (unsigned channel = 0; channel < f->channels; channel++) {
-        GI_TRY(gi_solve(solver, f->sources[channel], f->temperatures[channel], &settled));
-        gi_swap(&settled, &f->temperatures[channel]);
+    const gi_regions *regions = &f->plate->regions;
+    for (field *each = f->fields; each < f->fields + f->field_count; each++) {
+        GI_TRY(gi_solve(solver, each->source, each->plane, &settled));
+        if (regions->count)
+            GI_TRY(gi_regions_restore_means(s->run->work, regions, each->plane, &settled));
+        gi_swap(&settled, &each->plane);
+        /* A plane that the host has viewed is not to be written. */
+        if (regions->count) {
+            gi_discard(s->run->work, settled);
+            settled = NULL;
+        }
     }
     gi_solver_free(solver);
     return emit(f);
@@ -230,16 +321,17 @@ static gpuimg_status evolve(flow *f)
     if (settings[STEPS].given || time == 0)
         steps = time == 0 ? 0 : (size_t)settings[STEPS].number;
 
+    const double error = f->of[0].weight ? weighted_flow_error : flow_error;
     if (steps > 0)
         GI_TRY(gi_evolution_init(s->run->work, &f->plate->flow, time / (double)steps, steps,
-                                 is_exact ? flow_error : 0, &s->options, &s->tally, &f->evolution));
+                                 is_exact ? error : 0, &s->options, &s->tally, &f->evolution));
     s->tally.share /= (double)gi_max(steps * gi_evolution_solves(&f->evolution), 1);
 
     size_t step = 0;
     for (size_t frame = 1; frame <= frames; frame++) {
         for (; step < (frame * steps + frames / 2) / frames; step++)
-            for (unsigned channel = 0; channel < f->channels; channel++)
-                GI_TRY(gi_evolve(&f->evolution, f->sources[channel], &f->temperatures[channel]));
+            for (field *each = f->fields; each < f->fields + f->field_count; each++)
+                GI_TRY(gi_evolve(&f->evolution, each->source, &each->plane));
         if (frame == frames)
             gi_solver_free(&f->evolution.solver);
         GI_TRY(emit(f));
@@ -273,10 +365,15 @@ static gpuimg_status scale_sources(flow *f)
 static gpuimg_status run_heat(gi_run *run)
 {
     flow f = {.plate = run->state, .channels = gi_colours(run->layout)};
-    GI_TRY(gi_begin_solving(run, !f.plate->sources[0], &f.solving));
+    GI_TRY(gi_begin_solving_with_nan(run, !f.plate->sources[0], &f.solving));
+    f.solving.plane = f.plate->flow.layout;
+    gpuimg_array *alpha = NULL;
+    GI_TRY(gi_load_alpha_unless_opaque(&f.solving, &alpha));
+    f.weighting = (gi_weighting){alpha, 1, run->settings[BOUNDARY].choice == GI_DIRICHLET};
     GI_TRY(scale_sources(&f));
     for (unsigned channel = 0; channel < f.channels; channel++)
-        GI_TRY(gi_load_channel(&f.solving, channel, &f.temperatures[channel]));
+        GI_TRY(load_channel(&f, channel));
+    f.solving.tally.share = 1 / (double)f.field_count;
     const gpuimg_status status = run->settings[STEADY].given ? settle(&f) : evolve(&f);
     gi_solver_free(&f.evolution.solver);
     return gi_note_solves(&f.solving, status);

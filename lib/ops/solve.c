@@ -2,6 +2,7 @@
 #include "ops/solving.h"
 
 #include "base/image.h"
+#include "solve/weights.h"
 
 #include <math.h>
 
@@ -114,7 +115,7 @@ static bool takes_f64(const gi_setting *settings)
 static void needs(const gi_run *run, gpuimg_needs *result)
 {
     const bool applies = run->settings[APPLY].given;
-    gi_need_planes(run, applies ? 2 : 7, result);
+    gi_need_planes(run, (applies ? 2 : 7) + (gi_has_alpha(run->layout) ? 3 : 0), result);
     result->is_local = applies;
     result->halo_x = applies ? run->settings[STENCIL].image.layout.width / 2 : 0;
     result->halo_y = applies ? run->settings[STENCIL].image.layout.height / 2 : 0;
@@ -134,26 +135,79 @@ static gpuimg_status check_solvable(const gi_solving *s, const gpuimg_array *b)
                    sums.a / pixels * s->unit);
 }
 
-static gpuimg_status solve_channels(gi_solving *s, gi_solver *solver, gpuimg_array **result)
+/* Applies the user's stencil to `b`, or solves its system. `*x` may be exchanged for another. */
+static gpuimg_status filter(gi_solving *s, gi_solver *solver, const gpuimg_array *b,
+                            gpuimg_array **x)
 {
     gi_work *work = s->run->work;
     state *prepared = s->run->state;
+    GI_TRY(gi_ensure_plane(work, &s->plane, x));
+    if (s->run->settings[APPLY].given)
+        return GI_SWEEP(work, &prepared->system, *x, .x = b, .step = -prepared->factor);
+    if (gi_is_singular(&prepared->system))
+        GI_TRY(check_solvable(s, b));
+    GI_TRY(gi_solve(solver, b, NULL, x));
+    return gi_combine(work, 1 / prepared->factor, *x, 0, NULL, 0, *x);
+}
+
+/* Whether each result is a multiple of a weighted mean: A has no negative entry, or its inverse. */
+static bool averages(const gi_system *system, bool applies)
+{
+    GI_FOR_OFFSETS (&system->stencil, dx, dy) {
+        const double weight = GI_WEIGHT(&system->stencil, dx, dy);
+        if (applies ? weight < 0 : (dx || dy) && weight > 0)
+            return false;
+    }
+    return system->mass > 0;
+}
+
+static gpuimg_status solve_weighted(gi_solving *s, gi_solver *solver, const gpuimg_array *alpha,
+                                    gpuimg_array **result)
+{
+    gi_work *work = s->run->work;
+    const state *prepared = s->run->state;
     const bool applies = s->run->settings[APPLY].given;
-    if (!applies)
-        GI_TRY(gi_solver_init(work, &prepared->system, &s->options, &s->tally, solver));
+    const double sum = prepared->system.mass * prepared->factor;
+    const gi_weighting weighting = {alpha, applies ? sum : 1 / sum,
+                                    s->run->settings[BOUNDARY].choice == GI_DIRICHLET};
+    const unsigned colours = gi_colours(s->run->layout);
+    s->tally.share = 1.0 / (colours + 1);
     gpuimg_array *b = NULL;
     gpuimg_array *x = NULL;
+    gpuimg_array *weights = NULL;
     GI_TRY(gi_array(work, &s->plane, &x));
+    for (unsigned channel = 0; channel < colours; channel++) {
+        GI_TRY(gi_load_channel(s, channel, &b));
+        GI_TRY(gi_premultiply(work, &weighting, b, x));
+        /* Only NaN gives a channel weights of its own, and that is never solved for. */
+        if (applies || channel == 0)
+            GI_TRY(filter(s, solver, x, &weights));
+        GI_TRY(filter(s, solver, b, &x));
+        GI_TRY(gi_load_channel(s, channel, &b));
+        GI_TRY(gi_normalise(work, &weighting, x, weights, b));
+        GI_TRY(gi_store_channel(s, b, channel, result));
+    }
+    return GPUIMG_OK;
+}
+
+static gpuimg_status solve_channels(gi_solving *s, gi_solver *solver, gpuimg_array **result)
+{
+    state *prepared = s->run->state;
+    const bool applies = s->run->settings[APPLY].given;
+    if (!applies)
+        GI_TRY(gi_solver_init(s->run->work, &prepared->system, &s->options, &s->tally, solver));
+    /* A stencil may be applied in tiles, which must all be treated alike. */
+    gpuimg_array *alpha = NULL;
+    if (averages(&prepared->system, applies))
+        GI_TRY(applies ? gi_load_alpha(s, &alpha) : gi_load_alpha_unless_opaque(s, &alpha));
+    if (alpha)
+        return solve_weighted(s, solver, alpha, result);
+
+    gpuimg_array *b = NULL;
+    gpuimg_array *x = NULL;
     for (unsigned channel = 0; channel < gi_colours(s->run->layout); channel++) {
         GI_TRY(gi_load_channel(s, channel, &b));
-        if (applies) {
-            GI_TRY(GI_SWEEP(work, &prepared->system, x, .x = b, .step = -prepared->factor));
-        } else {
-            if (gi_is_singular(&prepared->system))
-                GI_TRY(check_solvable(s, b));
-            GI_TRY(gi_solve(solver, b, NULL, &x));
-            GI_TRY(gi_combine(work, 1 / prepared->factor, x, 0, NULL, 0, x));
-        }
+        GI_TRY(filter(s, solver, b, &x));
         GI_TRY(gi_store_channel(s, x, channel, result));
     }
     return GPUIMG_OK;

@@ -96,7 +96,8 @@ static gpuimg_status survey_on_host(gi_solving *s)
         for (size_t x = 0; x < view.layout.width; x++) {
             for (unsigned channel = 0; channel < gi_colours(&view.layout); channel++) {
                 const double value = gi_sample(&view, x, y, channel);
-                if (!isfinite(value))
+                s->has_nan |= isnan(value);
+                if (isinf(value) || (isnan(value) && !s->takes_nan))
                     return GI_FAIL(
                         s->run->work->error, GPUIMG_ERROR_INPUT,
                         "the pixel at x = %zu, y = %zu is %s, which a solver would spread over the "
@@ -120,9 +121,8 @@ static gpuimg_status survey(gi_solving *s)
                     GI_WANT(GI_LEAST) | GI_WANT(GI_MOST) | GI_WANT(GI_TERM_COUNT), &totals));
     s->lowest = totals.least;
     s->highest = totals.most;
-    const bool is_finite =
-        totals.count == (double)(layout->width * layout->height * gi_colours(layout)) &&
-        isfinite(totals.most - totals.least);
+    s->has_nan = totals.count < (double)(layout->width * layout->height * gi_colours(layout));
+    const bool is_finite = (s->takes_nan || !s->has_nan) && isfinite(totals.most - totals.least);
     return is_finite ? GPUIMG_OK : survey_on_host(s);
 }
 
@@ -147,10 +147,9 @@ void gi_begin_planes(gi_run *run, gi_solving *solving)
             (gpuimg_layout){input->width, input->height, input->channels, run->preferred};
 }
 
-gpuimg_status gi_begin_solving(gi_run *run, bool may_rescale, gi_solving *solving)
+static gpuimg_status choose_unit(gi_solving *solving, bool may_rescale)
 {
-    const gpuimg_layout *input = run->layout;
-    gi_begin_planes(run, solving);
+    const gpuimg_layout *input = solving->run->layout;
     if (!gi_is_float(input->type))
         return GPUIMG_OK;
 
@@ -159,6 +158,48 @@ gpuimg_status gi_begin_solving(gi_run *run, bool may_rescale, gi_solving *solvin
     if (may_rescale && largest > 1e-37 &&
         (largest < 1e-3 || largest > (solving->options.codes ? 1 : 1e3)))
         solving->unit = exp2(fmin(ceil(log2(largest)), input->type == GPUIMG_F64 ? 1023 : 127));
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_begin_solving(gi_run *run, bool may_rescale, gi_solving *solving)
+{
+    gi_begin_planes(run, solving);
+    return choose_unit(solving, may_rescale);
+}
+
+gpuimg_status gi_begin_solving_with_nan(gi_run *run, bool may_rescale, gi_solving *solving)
+{
+    gi_begin_planes(run, solving);
+    solving->takes_nan = true;
+    return choose_unit(solving, may_rescale);
+}
+
+gpuimg_status gi_load_alpha(const gi_solving *solving, gpuimg_array **alpha)
+{
+    const gi_run *run = solving->run;
+    if (!gi_has_alpha(run->layout))
+        return GPUIMG_OK;
+    GI_TRY(gi_array(run->work, &solving->plane, alpha));
+    return gi_unpack(run->work, run->input->image, gi_colours(run->layout),
+                     gpuimg_full_scale(run->layout), *alpha);
+}
+
+gpuimg_status gi_load_alpha_unless_opaque(const gi_solving *solving, gpuimg_array **alpha)
+{
+    gi_work *work = solving->run->work;
+    GI_TRY(gi_load_alpha(solving, alpha));
+    if (!*alpha)
+        return GPUIMG_OK;
+    gpuimg_array *transparency = NULL;
+    gi_sums sums;
+    GI_TRY(gi_array(work, &solving->plane, &transparency));
+    GI_TRY(gi_combine(work, -1, *alpha, 0, NULL, 1, transparency));
+    GI_TRY(gi_sums_of(work, transparency, transparency, &sums));
+    gi_discard(work, transparency);
+    if (sums.aa == 0) {
+        gi_discard(work, *alpha);
+        *alpha = NULL;
+    }
     return GPUIMG_OK;
 }
 

@@ -65,9 +65,10 @@ typedef struct gi_solving {
     gi_solver_options options;
     gi_tally tally;
     gpuimg_layout plane;
-    gpuimg_layout result;   /* of the input's type, or the one that the caller prefers */
-    double unit;            /* the sample value that is 1 in a plane */
-    double lowest, highest; /* of a float input's colour samples */
+    gpuimg_layout result;    /* of the input's type, or the one that the caller prefers */
+    double unit;             /* the sample value that is 1 in a plane */
+    double lowest, highest;  /* of a float input's colour samples */
+    bool takes_nan, has_nan; /* in those samples */
 } gi_solving;
 
 /* Integers come to lie in 0..1, and floats are taken as they are. */
@@ -78,6 +79,15 @@ void gi_begin_planes(gi_run *run, gi_solving *solving);
  * their squares would leave the range of floats, or fixed point could not hold them.
  */
 gpuimg_status gi_begin_solving(gi_run *run, bool may_rescale, gi_solving *solving);
+
+/* The same, but takes NaN for a missing sample. */
+gpuimg_status gi_begin_solving_with_nan(gi_run *run, bool may_rescale, gi_solving *solving);
+
+/* Makes a plane of the input's alpha, from 0 to 1. It stays NULL if there is none. */
+gpuimg_status gi_load_alpha(const gi_solving *solving, gpuimg_array **alpha);
+
+/* The same, but it also stays NULL if all is opaque. Waits for the device. */
+gpuimg_status gi_load_alpha_unless_opaque(const gi_solving *solving, gpuimg_array **alpha);
 
 /* Puts a channel of the input into `*plane`, which is made if it is NULL. */
 gpuimg_status gi_load_channel(const gi_solving *solving, unsigned channel, gpuimg_array **plane);

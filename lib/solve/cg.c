@@ -53,7 +53,9 @@ static gpuimg_status test(gi_solver *s, int slot, const gpuimg_array *x)
     gi_sums solution;
     GI_TRY(gi_sums_of(s->work, x, x, &solution));
     GI_TRY(gi_read_slot(s->work, &s->slots, slot, &residual));
-    const double doubt = fmax(s->multigrid.doubt, s->system.has_barriers ? 32 : 2);
+    /* The error of a good conductor within a poor one is hidden in proportion to their contrast. */
+    const double doubt =
+        fmax(s->multigrid.doubt, s->system.has_barriers ? fmax(32, s->system.contrast / 16) : 2);
     gi_note_error(s, trusts_cycles(s) ? doubt * sqrt(residual.bb) : sqrt(residual.aa) / s->least,
                   sqrt(solution.aa));
     return GPUIMG_OK;

@@ -121,6 +121,10 @@ static gpuimg_status find_least(gi_solver *s)
         GI_TRY(gi_combine(s->work, 1 / sqrt(sums.bb), s->z, 0, NULL, 0, s->r));
     }
     s->least = s->least > 0 ? fmin(s->least, s->most / 2) : s->most / 2;
+    /* The cycle may miss the slow mode of a good conductor within a poor one. */
+    const double pixels = (double)(s->system.layout.width * s->system.layout.height);
+    if (s->system.has_barriers)
+        s->least = fmin(s->least, s->system.scale / s->system.contrast / sqrt(pixels));
     return GPUIMG_OK;
 }
 

@@ -105,8 +105,9 @@ gpuimg_status gi_evolution_init(gi_work *work, const gi_system *flow, double spa
         expand(e, span, error);
         gi_log(work->device, "summing a series of %zu implicit steps", e->degree);
     }
+    const double share = 1e-4 / (double)count; /* of the usual tolerance, for one span */
     if (stricter.tolerance == 0 && !stricter.codes && !stricter.is_counted)
-        stricter.tolerance = choose_tolerance(e, error > 0 ? error / 10 : 1e-4 / (double)count);
+        stricter.tolerance = choose_tolerance(e, error > 0 ? fmax(error, share) / 10 : share);
     gi_system system;
     GI_TRY(implicit_system(e, &system));
     return gi_solver_init(work, &system, &stricter, tally, &e->solver);

@@ -8,9 +8,11 @@ lib_sources += files(
   'multigrid.c',
   'plane.c',
   'plate.c',
+  'regions.c',
   'relax.c',
   'solver.c',
   'spectrum.c',
   'stencil.c',
   'system.c',
+  'weights.c',
 )

@@ -3,6 +3,8 @@
 #include "base/image.h"
 #include "base/size.h"
 
+#include <string.h>
+
 extern const gi_source gi_cl_solve_vectors;
 
 enum {
@@ -70,6 +72,28 @@ static gpuimg_status pass_over(gi_work *work, const gpuimg_array *plane, pass *p
                           layout->type == GPUIMG_F64));
     p->groups = gi_vector_groups(work, p->program, layout, layout->type);
     return GPUIMG_OK;
+}
+
+gpuimg_status gi_begin_host_plane(gi_work *work, const gpuimg_layout *layout, gpuimg_image *plane)
+{
+    GI_TRY(gpuimg_image_alloc(layout, plane, work->error));
+    memset(plane->data, 0, gi_layout_bytes(&plane->layout));
+    return GPUIMG_OK;
+}
+
+void gi_put(const gpuimg_image *plane, size_t x, size_t y, double value)
+{
+    if (plane->layout.type == GPUIMG_F64)
+        ((double *)gi_row(plane, y))[x] = value;
+    else
+        ((float *)gi_row(plane, y))[x] = (float)value;
+}
+
+gpuimg_status gi_end_host_plane(gi_work *work, gpuimg_image *plane, gpuimg_array **array)
+{
+    const gpuimg_status status = gi_array_from(work, &plane->layout, plane->data, array);
+    gpuimg_image_free(plane);
+    return status;
 }
 
 gpuimg_status gi_combine(gi_work *work, double p, const gpuimg_array *x, double q,

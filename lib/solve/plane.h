@@ -37,6 +37,11 @@ size_t gi_vector_groups(gi_work *work, const gi_program *program, const gpuimg_l
 /* Makes `*plane` like `model`, unless it is there already. */
 gpuimg_status gi_ensure_plane(gi_work *work, const gpuimg_layout *model, gpuimg_array **plane);
 
+/* Filling a plane on the host: it begins as zeros, and ending it uploads and frees it. */
+gpuimg_status gi_begin_host_plane(gi_work *work, const gpuimg_layout *layout, gpuimg_image *plane);
+void gi_put(const gpuimg_image *plane, size_t x, size_t y, double value);
+gpuimg_status gi_end_host_plane(gi_work *work, gpuimg_image *plane, gpuimg_array **array);
+
 static inline void gi_swap(gpuimg_array **a, gpuimg_array **b)
 {
     gpuimg_array *first = *a;

@@ -25,6 +25,7 @@ typedef struct gi_system {
     size_t fixed_pixels;
     bool has_leaks;
     bool has_barriers;  /* pixels that conduct far less than a thousandth as well as the best */
+    double contrast;    /* the best conductivity over the worst that is not 0; or 0 if not known */
     gi_stencil stencil; /* of GI_STENCIL */
     gi_program
         *programs[3]; /* for planes, and for 8 and 16 bits of fixed point, once they are needed */

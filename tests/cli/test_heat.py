@@ -9,6 +9,7 @@ import pytest
 from pictures import get, noise, pnm, put, read_png, read_pnm
 from program import PATIENCE, files, json_lines
 from scipy import linalg, sparse
+from steady import steady_state
 from systems import (
     BOUNDARIES,
     IDENTITY,
@@ -239,6 +240,65 @@ def test_steady_states(gpuimg, solver):
     assert error(got, filtered(IMAGE - IMAGE[::-1], 1 / rates) + IMAGE.mean()) < 1e-4
 
 
+@pytest.mark.parametrize("options", ["", "--precision f32", "--solver cg", "--solver jacobi"])
+def test_poor_conductors_in_series(gpuimg, options):
+    image, ends = np.uint8([[255, 0, 0, 0, 0]]), np.uint8([[1, 0, 0, 0, 1]])
+    conductivity = np.uint16([[65535, 1, 65535, 4, 65535]])
+    got, _ = run(gpuimg, f"heat --steady {options}", image, fixed=ends, conductivity=conductivity)
+    assert abs(got - [255, 153, 51, 25.5, 0]).max() <= 0.5
+
+
+@pytest.mark.parametrize("contrast", [1.6e4, 1e7, 1e11])
+@pytest.mark.parametrize("pattern", ["specks", "rings", "graded"])
+def test_steady_states_at_a_high_contrast(gpuimg, contrast, pattern):
+    y, x = np.indices(SHAPE)
+    exponents = {
+        "specks": uniform(SHAPE, 7) < 0.7,
+        "rings": np.maximum(abs(x - 14), abs(y - 11)) % 4 == 2,
+        "graded": uniform(SHAPE, 7),
+    }
+    conductivity = np.float32(contrast ** -np.float64(exponents[pattern]))
+    pictures = {"fixed": np.uint8(x % 28 == 0), "conductivity": conductivity}
+    for source in 0 * IMAGE, IMAGE / np.float32(contrast):
+        got, _ = run(gpuimg, "heat --steady", IMAGE, source=source, **pictures)
+        assert error(got, steady_state(conductivity, IMAGE, pictures["fixed"], source)) < 1e-4
+
+
+@pytest.mark.parametrize(
+    ("worst", "options", "words"),
+    [
+        (1e-15, "", "a factor of 1e+15"),
+        (1e-9, "--precision f32", "did not converge"),
+        (1e-5, "--precision q16", "fixed point cannot"),
+    ],
+)
+def test_a_contrast_that_cannot_be_resolved_is_refused(gpuimg, worst, options, words):
+    np.save("in.npy", IMAGE)
+    np.save("k.npy", np.where(uniform(SHAPE, 7) < 0.7, worst, 1))
+    np.save("fixed.npy", FIXED)
+    line = f"heat in.npy --steady --conductivity k.npy --fixed fixed.npy {options}"
+    assert words in gpuimg.fails(4, line)
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+@pytest.mark.parametrize("has_fixed", [False, True])
+def test_insulated_regions_settle_at_their_own_means(gpuimg, boundary, has_fixed):
+    y, x = np.indices(SHAPE)
+    conductivity = CONDUCTIVITY * ((x % 9 != 4) & (y % 7 != 3))
+    fixed = np.uint8(has_fixed * FIXED * (x < 13))
+    heat = np.zeros(SHAPE, np.float32)
+    heat[5, 15], heat[8, 20] = 0.01, -0.01
+    line = f"heat --steady --boundary {boundary}"
+    got, _ = run(gpuimg, line, IMAGE, conductivity=conductivity, fixed=fixed, source=heat)
+    exact = driven_flow(conduction(conductivity, boundary), IMAGE, heat, 1e7, fixed)
+    assert error(got, exact) < 1e-4
+
+    np.save("in.npy", IMAGE)
+    np.save("source.npy", np.roll(heat, 4, axis=1))
+    line += " in.npy --conductivity conductivity.npy --source source.npy"
+    assert "insulated region at x = 14, y = 4" in gpuimg.fails(4, line)
+
+
 @pytest.mark.parametrize("width", range(2, 8))
 def test_cg_settles_a_few_pixels(gpuimg, width):
     image = uniform((1, width), width)
@@ -331,14 +391,75 @@ def test_floats_of_any_magnitude(gpuimg, scale):
 
 
 @pytest.mark.parametrize(("dtype", "channels"), [(np.uint8, 3), (np.uint8, 2), (np.uint16, 4)])
-def test_colours_flow_and_alpha_stays(gpuimg, dtype, channels):
+@pytest.mark.parametrize("is_opaque", [False, True])
+def test_colours_flow_weighted_by_alpha_which_stays(gpuimg, dtype, channels, is_opaque):
     image = noise((*SHAPE, channels), dtype)
+    colours = 3 if channels > 2 else 1
+    if is_opaque:
+        image[..., colours:] = np.iinfo(dtype).max
+    alpha = image[..., colours].astype(float) if channels > colours else np.ones(SHAPE)
     got = gpuimg.apply("heat --steps 1 --tol 1e-6", image)
     assert got.dtype == dtype
-    colours = 3 if channels > 2 else 1
     for channel in range(colours):
-        assert abs(got[..., channel] - euler(image[..., channel], 2, 1)).max() < 0.7
+        exact = euler(alpha * image[..., channel], 2, 1) / euler(alpha, 2, 1)
+        assert abs(got[..., channel] - exact).max() < 0.7
     assert np.array_equal(got[..., colours:], image[..., colours:])
+
+
+@pytest.mark.parametrize(
+    "options", ["", "--time 300", "--time 1e5", "--steps 3", "--steady", "--precision q16"]
+)
+def test_a_white_square_on_transparent_black_stays_white(gpuimg, options):
+    image = np.zeros((40, 50, 4), np.uint8)
+    image[10:20, 15:22] = 255
+    got = gpuimg.apply(f"heat {options}", image)
+    assert (got[10:20, 15:22] == 255).all()
+    assert np.array_equal(got[..., 3], image[..., 3])
+
+
+@pytest.mark.parametrize("time", [2, 500, 5000])
+def test_lone_faint_pixels_follow_the_exact_flow(gpuimg, time):
+    colour = uniform((211, 307))
+    alpha = np.float32(uniform(colour.shape, 2) < 3e-4) * uniform(colour.shape, 3)
+    got = gpuimg.apply(f"heat --time {time}", np.dstack([colour, alpha]))[..., 0]
+    seen = alpha > 0
+    exact = flow(alpha * colour, time)[seen] / flow(alpha, time)[seen]
+    assert abs(got[seen] - exact).max() < 0.002
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+def test_weights_go_with_sources_fixed_pixels_and_a_cold_border(gpuimg, boundary):
+    alpha, heat = uniform(SHAPE, 6), uniform(SHAPE, 4) / 40
+    operator = conduction(CONDUCTIVITY, boundary)
+    pictures = {"source": heat, "conductivity": CONDUCTIVITY, "fixed": FIXED}
+    line = f"heat --time 40 --boundary {boundary}"
+    got = run(gpuimg, line, np.dstack([IMAGE, alpha]), **pictures)[0][..., 0]
+    weighted, transparency, added = (
+        driven_flow(operator, start, source, 40, FIXED)
+        for start, source in [(alpha * IMAGE, 0 * heat), (1 - alpha, 0 * heat), (0 * heat, heat)]
+    )
+    assert abs(got - weighted / (1 - transparency) - added).max() < 0.002
+    assert np.array_equal(got[FIXED == 1], IMAGE[FIXED == 1])
+
+
+@pytest.mark.parametrize("options", ["", "--time 1e4", "--steady", "--precision f64"])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_nan_stays_and_changes_no_other_sample(gpuimg, options, dtype):
+    image = np.full(SHAPE, 1e4, dtype)
+    image[FIXED == 1] = np.nan
+    np.testing.assert_allclose(gpuimg.apply(f"heat {options}", image), image, rtol=1e-4)
+    assert np.isnan(gpuimg.apply(f"heat {options}", image * np.nan)).all()
+
+
+def test_each_channel_has_its_own_missing_samples(gpuimg):
+    image = uniform((*SHAPE, 3))
+    missing = uniform(image.shape, 2) < 0.2
+    got = gpuimg.apply("heat --time 5", np.where(missing, np.float32("nan"), image))
+    assert np.array_equal(np.isnan(got), missing)
+    for channel in range(3):
+        known = ~missing[..., channel]
+        exact = flow(known * image[..., channel], 5) / flow(known, 5)
+        assert abs(got[..., channel] - exact)[known].max() < 0.002
 
 
 def test_a_source_heats_each_colour_or_all_alike(gpuimg):
@@ -431,13 +552,14 @@ def test_a_solve_that_does_not_converge_gives_its_residual_and_no_image(gpuimg):
     assert files() == ["in.pgm", "r"]
 
 
-@pytest.mark.parametrize(("value", "word"), [(np.nan, "NaN"), (-np.inf, "infinite")])
-def test_a_pixel_that_is_no_number_is_named(gpuimg, value, word):
+@pytest.mark.parametrize("value", [np.nan, -np.inf])
+def test_a_pixel_that_is_no_number_is_named(gpuimg, value):
     image = IMAGE.copy()
     image[4, 7] = value
     np.save("bad.npy", image)
     np.save("good.npy", IMAGE)
-    assert f"x = 7, y = 4 is {word}" in gpuimg.fails(1, "heat bad.npy")
+    if np.isinf(value):
+        assert "x = 7, y = 4 is infinite" in gpuimg.fails(1, "heat bad.npy")
     assert "the source or the sink" in gpuimg.fails(1, "heat good.npy --sink bad.npy")
     assert "conductivity at x = 7, y = 4" in gpuimg.fails(1, "heat good.npy --conductivity bad.npy")
 

@@ -61,6 +61,37 @@ def test_integers_count_from_0_to_1_and_alpha_stays(gpuimg):
         assert error(got, image / 255 * [expected, expected, expected, 1]) < 1e-4
 
 
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+@pytest.mark.parametrize(
+    ("stencil", "options", "averages"),
+    [
+        (abs(SKEWED), "--apply", True),
+        (-abs(SKEWED), "--apply", True),
+        (LAPLACIAN, "--apply", False),
+        (IDENTITY / 2 - 3 * LAPLACIAN, "--tol 1e-6", True),
+        (abs(LAPLACIAN) + IDENTITY, "--tol 1e-6", False),
+    ],
+)
+def test_colours_are_weighted_by_alpha_where_they_are_averaged(
+    gpuimg, boundary, stencil, options, averages
+):
+    a = matrix(stencil, SHAPE, boundary)
+
+    def result(b):
+        return (a @ b.ravel()).reshape(SHAPE) if options == "--apply" else solution(a, b)
+
+    image = uniform((*SHAPE, 4))
+    alpha = image[..., 3].astype(float)
+    gain = stencil.sum() if options == "--apply" else 1 / stencil.sum()
+    got = gpuimg.apply(command(stencil, f"{options} --boundary {boundary}"), image)
+    for channel in range(3):
+        expected = result(image[..., channel])
+        if averages:
+            expected = result(alpha * image[..., channel]) / (1 - result(1 - alpha) / gain)
+        assert error(got[..., channel], expected) < 1e-4
+    assert np.array_equal(got[..., 3], image[..., 3])
+
+
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize("boundary", BOUNDARIES)
 def test_every_solver_on_poissons_equation(gpuimg, solver, boundary):

@@ -2,6 +2,7 @@
 #include "render/colormap.h"
 #include "solve/channel.h"
 #include "solve/multigrid.h"
+#include "solve/weights.h"
 #include "support/images.h"
 #include "support/planes.h"
 
@@ -464,6 +465,67 @@ static void colour_maps_of_every_size(void **state)
         check_colours(sizes[i][0], sizes[i][1], i % 2 ? GPUIMG_U8 : GPUIMG_F32);
 }
 
+static void check_weights(const gpuimg_layout *layout, bool has_alpha, bool is_cold)
+{
+    const size_t count = pixels_of(layout);
+    double *samples = noise(count, -1, 1);
+    const double *alpha = noise(count, -0.5, 1.5);
+    const double *filtered = noise(count, -1, 1);
+    double *spread = noise(count, 0.25, 1.5);
+    double *products = zeros(count);
+    double *weights = zeros(count);
+    double *quotients = zeros(count);
+    for (size_t i = 0; i < count; i++) {
+        samples[i] = i % 7 == 3 ? NAN : samples[i];
+        const double opacity = has_alpha ? fmin(fmax(alpha[i], 0), 1) : 1;
+        const double weight = isnan(samples[i]) ? 0 : opacity;
+        products[i] = weight > 0 ? weight * samples[i] : 0;
+        weights[i] = is_cold ? 1 - weight : weight;
+        /* With a gain of 2, these are the weights 0 and 2^-12. */
+        if (i % 5 < 2)
+            spread[i] = fabs(2.0 * is_cold - (i % 5 ? 0x1p-11 : 0));
+        const double reached = is_cold ? 1 - spread[i] / 2 : spread[i] / 2;
+        const bool is_defined = reached > (opacity > 0 ? 0 : 1e-3);
+        quotients[i] = is_defined && !isnan(samples[i]) ? filtered[i] / reached : 2 * samples[i];
+    }
+
+    const gi_weighting weighting = {plane_from(layout, has_alpha ? alpha : NULL), 2, is_cold};
+    gpuimg_array *plane = plane_from(layout, samples);
+    gpuimg_array *weight_plane = plane_from(layout, alpha);
+    assert_ok(gi_premultiply(&work, &weighting, plane, weight_plane));
+    assert_plane(plane, products, rounding_of(layout->type), "weighted samples");
+    assert_plane(weight_plane, weights, rounding_of(layout->type), "weights");
+
+    plane = plane_from(layout, samples);
+    assert_ok(gi_normalise(&work, &weighting, plane_from(layout, filtered),
+                           plane_from(layout, spread), plane));
+    const double *got = values_of(plane);
+    for (size_t i = 0; i < count; i++)
+        assert_true(isnan(quotients[i]) ? isnan(got[i])
+                                        : fabs(got[i] - quotients[i]) <=
+                                              rounding_of(layout->type) * fabs(quotients[i]));
+}
+
+static void small_weights(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < SMALL_SIZES; i++) {
+        const gpuimg_layout layout = layout_of(i, GPUIMG_F32);
+        check_weights(&layout, i != 1, i % 2);
+    }
+}
+
+static void weights_of_every_size(void **state)
+{
+    (void)state;
+    const bool has_doubles = gpuimg_device_describe(device)->has_f64;
+    for (size_t i = 0; i < 4 * COUNT(sizes); i++) {
+        const gpuimg_layout layout =
+            layout_of(i / 4, has_doubles && i % 3 == 0 ? GPUIMG_F64 : GPUIMG_F32);
+        check_weights(&layout, i & 1, i & 2);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -473,6 +535,7 @@ int main(int argc, char **argv)
         PLANE_TEST(small_transfers),
         PLANE_TEST(small_coarsening),
         PLANE_TEST(small_colour_map),
+        PLANE_TEST(small_weights),
         PLANE_TEST(sweeps_of_stencils),
         PLANE_TEST(a_sweep_of_a_large_plane),
         PLANE_TEST(sweeps_of_wide_and_tall_stencils),
@@ -483,6 +546,7 @@ int main(int argc, char **argv)
         PLANE_TEST(channels_of_every_size),
         PLANE_TEST(restriction_is_the_scaled_transpose_of_interpolation),
         PLANE_TEST(coarsening_is_galerkins_product),
+        PLANE_TEST(weights_of_every_size),
         PLANE_TEST(colour_maps_of_every_size),
     };
     return RUN_SUITE(tests, argc, argv);
