@@ -178,6 +178,11 @@ const gpuimg_layout *gpuimg_array_layout(const gpuimg_array *array)
     return &array->layout;
 }
 
+bool gi_array_is_borrowed(const gpuimg_array *array)
+{
+    return !array->buffer;
+}
+
 gpuimg_device *gi_array_device(const gpuimg_array *array)
 {
     return array->device;

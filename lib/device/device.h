@@ -17,6 +17,7 @@ struct gpuimg_device {
     cl_command_queue queue;
     gi_pool pool;
     bool lacked_memory; /* for the last thing that it refused */
+    gi_cancellation cancellation;
     gi_program *programs;
     double build_ms; /* spent on building programs so far */
 };

@@ -63,13 +63,25 @@ static cl_int run_alone(gpuimg_device *device, gi_kernel *kernel, size_t groups,
     return code;
 }
 
+void gi_set_cancellation(gpuimg_device *device, gi_cancellation cancellation)
+{
+    device->cancellation = cancellation;
+}
+
+static bool is_cancelled(const gpuimg_device *device)
+{
+    const gi_cancellation *own = &device->cancellation;
+    return (own->is_cancelled && own->is_cancelled(own->user)) ||
+           (device->params.is_cancelled && device->params.is_cancelled(device->params.log_user));
+}
+
 gpuimg_status gi_launch(gi_work *work, gi_program *program, const char *kernel, size_t groups,
                         const gi_argument *arguments, size_t count)
 {
     if (groups == 0)
         return GPUIMG_OK;
     gpuimg_device *device = work->device;
-    if (device->params.is_cancelled && device->params.is_cancelled(device->params.log_user))
+    if (is_cancelled(device))
         return GI_FAIL(work->error, GPUIMG_ERROR_INPUT, "the work was cancelled");
     gi_kernel *found = find_kernel(program, kernel);
     cl_int code = found ? CL_SUCCESS : CL_INVALID_KERNEL_NAME;

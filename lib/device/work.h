@@ -59,6 +59,9 @@ gpuimg_status gi_read(gi_work *work, const gpuimg_array *list, size_t first, siz
 
 gpuimg_device *gi_array_device(const gpuimg_array *array);
 
+/* Whether the array wraps the caller's pixels, and so must not outlive them. */
+bool gi_array_is_borrowed(const gpuimg_array *array);
+
 /* The bytes that further arrays may take. */
 uint64_t gi_free_memory(const gpuimg_device *device);
 
@@ -68,6 +71,14 @@ gpuimg_status gi_check_room(gpuimg_device *device, const char *user, uint64_t by
 
 /* Call it as new work begins, so that gpuimg_device_lacked_memory speaks of that work. */
 void gi_forget_shortage(gpuimg_device *device);
+
+typedef struct gi_cancellation {
+    bool (*is_cancelled)(void *user); /* may be NULL */
+    void *user;
+} gi_cancellation;
+
+/* Sets a test that each launch makes, besides the one in the device's parameters. */
+void gi_set_cancellation(gpuimg_device *device, gi_cancellation cancellation);
 
 /* Kernel source, as kernels/embed.sh makes it. */
 typedef struct gi_source {

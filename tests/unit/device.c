@@ -68,6 +68,7 @@ static void shared_memory_is_not_copied(void **state)
     assert_ok(gpuimg_array_borrow(device, &image, &array, &last_error));
     assert_ok(gpuimg_array_view(array, &view, &last_error));
     assert_int_equal(view.data == image.data, gpuimg_device_describe(device)->shares_memory);
+    assert_int_equal(gi_array_is_borrowed(array), view.data == image.data);
     gpuimg_array_release(array);
     gpuimg_image_free(&image);
 }
@@ -192,6 +193,33 @@ static void failures_name_the_program_and_the_kernel(void **state)
     gi_work_end(&work, GPUIMG_OK);
 }
 
+static bool read_flag(void *flag)
+{
+    return *(bool *)flag;
+}
+
+static void cancelled_work_launches_nothing(void **state)
+{
+    (void)state;
+    gi_work work = {.device = device, .error = &last_error};
+    gi_program *program = NULL;
+    gpuimg_array *list = NULL;
+    assert_ok(gi_program_get(&work, &counter, &program, "#define STEP 2"));
+    assert_ok(gi_list(&work, GPUIMG_U32, gi_program_group(program), NULL, &list));
+    assert_false(gi_array_is_borrowed(list));
+    bool is_cancelled = false;
+    gi_set_cancellation(device, (gi_cancellation){read_flag, &is_cancelled});
+    assert_ok(GI_LAUNCH(&work, program, "count", 1, GI_ARRAY(list), GI_INT(7)));
+    is_cancelled = true;
+    const gpuimg_status status = GI_LAUNCH(&work, program, "count", 1, GI_ARRAY(list), GI_INT(9));
+    gi_set_cancellation(device, (gi_cancellation){0});
+    assert_refused(status, GPUIMG_ERROR_INPUT, "cancelled");
+    uint32_t first = 0;
+    assert_ok(gi_read(&work, list, 0, 1, &first));
+    assert_int_equal(first, 7);
+    gi_work_end(&work, GPUIMG_OK);
+}
+
 static void malformed_images_are_refused(void **state)
 {
     (void)state;
@@ -228,6 +256,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_pool_does_not_grow_with_a_batch_of_many_sizes),
         cmocka_unit_test(a_program_is_built_once_for_each_preamble),
         cmocka_unit_test(failures_name_the_program_and_the_kernel),
+        cmocka_unit_test(cancelled_work_launches_nothing),
         cmocka_unit_test(malformed_images_are_refused),
     };
     return RUN_SUITE(tests, argc, argv);
