@@ -49,10 +49,10 @@ gpuimg_status gi_check_room(gpuimg_device *device, const char *user, uint64_t by
     const amount ample = amount_of(bytes + bytes / 4, true);
     if (is_capped(device))
         return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
-                       "%s needs about %s on the device, and may use %s; raise --device-memory",
+                       "%s needs about %s on the device, and may use %s; raise `device-memory`",
                        user, ample.text, amount_of(limit, false).text);
     return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
-                   "%s needs about %s, and %s has %s; choose another with --device", user,
+                   "%s needs about %s, and %s has %s; choose another with `device`", user,
                    ample.text, device->hardware->name, amount_of(limit, false).text);
 }
 

@@ -11,7 +11,7 @@ typedef struct gi_excerpt {
 
 typedef struct gi_text {
     const char *characters; /* UTF-8 */
-    const char *role;       /* "the expression" or "--domain", for messages */
+    const char *role;       /* "the expression" or "`domain`", for messages */
     gi_excerpt *excerpt;    /* may be NULL */
     gpuimg_error *error;
 } gi_text;

@@ -18,7 +18,7 @@ gpuimg_status gi_pyramid_plan(gi_work *work, gi_region region, gi_pyramid *pyram
 {
     if (gi_round_up(region.width, 64) > MOST_PIXELS / region.height)
         return GI_FAIL(work->error, GPUIMG_ERROR_INPUT,
-                       "it is too large to search for an eye; choose a part with --roi");
+                       "it is too large to search for an eye; choose a part with `roi`");
     *pyramid = (gi_pyramid){.region = region};
     gi_levels *shape = &pyramid->shape;
     gi_level level = {0, 0, (int32_t)region.width, (int32_t)region.height};

@@ -76,7 +76,7 @@ gpuimg_status gi_field_check_lengths(const gi_field *field, gpuimg_error *error)
         return GPUIMG_OK;
     return GI_FAIL(
         error, GPUIMG_ERROR_INPUT,
-        "its coordinates reach %g, which floats cannot work with; give --spacing or other units",
+        "its coordinates reach %g, which floats cannot work with; give `spacing` or other units",
         reach);
 }
 

@@ -74,9 +74,9 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
         (settings[TIME].given || settings[STEPS].given || settings[FRAMES].given))
         return GI_FAIL(
             error, GPUIMG_ERROR_USAGE,
-            "--steady has no time, so it goes with none of --time, --steps and --frames");
+            "`steady` has no time, so it goes with none of `time`, `steps` and `frames`");
     if (settings[STEPS].given && settings[STEPS].number < settings[FRAMES].number)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%.0f frames need at least as many --steps",
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%.0f frames need at least as many `steps`",
                        settings[FRAMES].number);
     return GPUIMG_OK;
 }
@@ -100,12 +100,12 @@ static gpuimg_status check_pictures(const gi_run *run)
         if (side && (side->layout.width != input->width || side->layout.height != input->height))
             return GI_FAIL(
                 run->work->error, GPUIMG_ERROR_INPUT,
-                "its size is %zux%zu, and that of the --%s image %zux%zu; they must match",
+                "its size is %zux%zu, and that of the `%s` image %zux%zu; they must match",
                 input->width, input->height, options[sides[i]].name, side->layout.width,
                 side->layout.height);
         if (side && sides[i] <= SINK && gi_colours(&side->layout) > gi_colours(input))
             return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
-                           "it is grey, and the --%s image in colour; make that grey with 'gpuimg "
+                           "it is grey, and the `%s` image in colour; make that grey with 'gpuimg "
                            "convert --grey'",
                            options[sides[i]].name);
     }
@@ -118,11 +118,11 @@ static gpuimg_status check_steady(const gi_run *run, const gi_plate *plate)
         return GI_FAIL(run->work->error, GPUIMG_ERROR_NO_RESULT,
                        "the steady state is singular: the heaters and coolers do not cancel, and "
                        "no heat can leave; "
-                       "add --boundary dirichlet or --fixed");
+                       "add `boundary` dirichlet or `fixed`");
     if (plate->flow.contrast > GI_FLOAT_CONTRAST && gi_solves_in_codes(run->settings + SOLVER))
         return GI_FAIL(run->work->error, GPUIMG_ERROR_NO_RESULT,
                        "the conductivities differ by a factor of %.3g, which fixed point cannot "
-                       "resolve; drop --precision",
+                       "resolve; drop `precision`",
                        plate->flow.contrast);
     for (unsigned c = 0; plate->regions.count && plate->sources[0] && c < gi_colours(run->layout);
          c++)

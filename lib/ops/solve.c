@@ -40,7 +40,7 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
     GI_TRY(gi_check_solver(settings + SOLVER, error));
     if (!settings[STENCIL].given)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "solve needs a stencil; name its file with --stencil");
+                       "solve needs a stencil; name its file with `stencil`");
     const gpuimg_image *grid = &settings[STENCIL].image;
     const size_t width = grid->layout.width;
     const size_t height = grid->layout.height;
@@ -60,7 +60,7 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
     if (!settings[APPLY].given && gi_sample(grid, width / 2, height / 2, 0) == 0)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT,
                        "no solver can handle this stencil, whose centre is 0; it can only be used "
-                       "with --apply");
+                       "with `apply`");
     return GPUIMG_OK;
 }
 
@@ -131,7 +131,7 @@ static gpuimg_status check_solvable(const gi_solving *s, const gpuimg_array *b)
     return GI_FAIL(s->run->work->error, GPUIMG_ERROR_NO_RESULT,
                    "the system is singular, as the stencil sums to zero, and has no solution "
                    "unless the image does "
-                   "too; subtract its mean of %.6g, or use --boundary dirichlet",
+                   "too; subtract its mean of %.6g, or use `boundary` dirichlet",
                    sums.a / pixels * s->unit);
 }
 

@@ -25,13 +25,13 @@ gpuimg_status gi_check_solver(const gi_setting *settings, gpuimg_error *error)
         (settings[GI_TOL].given || settings[GI_MAX_ITERATIONS].given))
         return GI_FAIL(
             error, GPUIMG_ERROR_USAGE,
-            "--iterations makes no test, so it goes with neither --tol nor --max-iterations");
+            "`iterations` makes no test, so it goes with neither `tol` nor `max-iterations`");
     const int method = settings[GI_SOLVER].choice;
     if (gi_solves_in_codes(settings) && method != GI_AUTO && method != GI_JACOBI &&
         method != GI_GAUSS_SEIDEL)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "%s cannot work in fixed point; use --solver jacobi or gauss-seidel with "
-                       "--precision %s",
+                       "%s cannot work in fixed point; use `solver` jacobi or gauss-seidel with "
+                       "`precision` %s",
                        gi_method_names[method], gi_precision_names[settings[GI_PRECISION].choice]);
     return GPUIMG_OK;
 }
@@ -58,7 +58,7 @@ gpuimg_status gi_check_planes(const gi_run *run)
     const gpuimg_device_info *device = gpuimg_device_describe(run->work->device);
     if (gi_solves_in_f64(run->settings + run->variant) && !device->has_f64)
         return GI_FAIL(run->work->error, GPUIMG_ERROR_DEVICE,
-                       "%s has no double precision; use --precision f32, or another --device",
+                       "%s has no double precision; use `precision` f32, or another `device`",
                        device->name);
     if (run->layout->width > LONGEST_SIDE || run->layout->height > LONGEST_SIDE)
         return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,

@@ -47,7 +47,7 @@ gpuimg_status gi_colormap_check(const gpuimg_layout *input, gpuimg_error *error)
         return GPUIMG_OK;
     return GI_FAIL(
         error, GPUIMG_ERROR_INPUT,
-        "--colormap needs a grey image without alpha; make one with 'gpuimg convert --grey'");
+        "`colormap` needs a grey image without alpha; make one with 'gpuimg convert --grey'");
 }
 
 gpuimg_status gi_colormap(gi_work *work, int map, const gpuimg_array *values, double black,

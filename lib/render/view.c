@@ -38,7 +38,7 @@ gpuimg_status gi_view_make(size_t width, size_t height, gi_span across, gi_span 
     if (!is_resolved(view->across, width) || !is_resolved(view->up, height))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "floats cannot tell apart the pixels of so small a domain; widen it, or "
-                       "lower --size");
+                       "lower `size`");
     return GPUIMG_OK;
 }
 

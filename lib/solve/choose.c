@@ -47,7 +47,7 @@ static gpuimg_status choose_for_asymmetry(gi_solver *s, const gi_spectrum *spect
         return GI_FAIL(s->work->error, GPUIMG_ERROR_INPUT,
                        "no solver can handle this stencil, which is singular and not symmetric in "
                        "each axis; try "
-                       "--boundary dirichlet");
+                       "`boundary` dirichlet");
     if (s->options.method == GI_AUTO) {
         s->options.method = gi_stencil_dominates(stencil) ? GI_GAUSS_SEIDEL : GI_JACOBI;
         if (s->options.method == GI_JACOBI) {
@@ -60,7 +60,7 @@ static gpuimg_status choose_for_asymmetry(gi_solver *s, const gi_spectrum *spect
         return GPUIMG_OK;
     return refuse(s,
                   reflects ? "is not symmetric in each axis" : "is not symmetric about its centre",
-                  "use --solver auto, jacobi or gauss-seidel");
+                  "use `solver` auto, jacobi or gauss-seidel");
 }
 
 static gpuimg_status choose_for_stencil(gi_solver *s)
@@ -95,7 +95,7 @@ static gpuimg_status choose_for_stencil(gi_solver *s)
     if (s->options.method == GI_JACOBI && s->divisor == GI_BY_DIAGONAL &&
         spectrum.safe_step * GI_WEIGHT(stencil, 0, 0) < 1)
         return refuse(s, "has too light a centre, so that the iteration diverges",
-                      "use --solver auto");
+                      "use `solver` auto");
     return GPUIMG_OK;
 }
 

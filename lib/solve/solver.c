@@ -79,7 +79,7 @@ static gpuimg_status judge(const gi_solver *s)
         return GI_FAIL(
             s->work->error, GPUIMG_ERROR_NO_RESULT,
             "%s diverged: the residual is not a finite number after %zu iterations; try another "
-            "--solver, or --precision f64",
+            "`solver`, or `precision` f64",
             name, s->iterations);
     const bool is_spent = s->iterations >= options->most_iterations;
     /* Fixed point cannot reach the usual tolerance: it is done when it gets no further. */
@@ -87,12 +87,12 @@ static gpuimg_status judge(const gi_solver *s)
         (options->codes && !s->has_tolerance && !is_spent))
         return GPUIMG_OK;
     const char *remedy =
-        s->system.layout.type == GPUIMG_F64 ? "raise --tol" : "raise --tol or the --precision";
+        s->system.layout.type == GPUIMG_F64 ? "raise `tol`" : "raise `tol` or the `precision`";
     return GI_FAIL(s->work->error, GPUIMG_ERROR_NO_RESULT,
                    "%s did not converge: the residual is %.3g after %zu iterations, above the "
                    "tolerance of %.3g; %s",
                    name, s->residual, s->iterations, options->tolerance,
-                   is_spent ? "raise --max-iterations, or try another --solver" : remedy);
+                   is_spent ? "raise `max-iterations`, or try another `solver`" : remedy);
 }
 
 gpuimg_status gi_solve(gi_solver *solver, const gpuimg_array *b, const gpuimg_array *guess,
