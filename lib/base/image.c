@@ -64,7 +64,7 @@ gpuimg_status gi_layout_check(const gpuimg_layout *layout, gpuimg_error *error)
     if (layout->width == 0 || layout->height == 0)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT, "the image is empty (%zux%zu)", layout->width,
                        layout->height);
-    if (layout->channels < 1 || layout->channels > 4)
+    if (layout->channels < 1 || layout->channels > GI_MOST_CHANNELS)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT, "the image has %u channels; 1 to 4 are supported",
                        layout->channels);
     if (gpuimg_type_size(layout->type) == 0)

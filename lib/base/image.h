@@ -7,6 +7,10 @@
 /* Rows that the library allocates, on the host or a device, start at multiples of this. */
 #define GI_ROW_ALIGNMENT ((size_t)64)
 
+enum {
+    GI_MOST_CHANNELS = 4,
+};
+
 static inline bool gi_is_float(gpuimg_type type)
 {
     return type == GPUIMG_F32 || type == GPUIMG_F64;

@@ -53,12 +53,6 @@ gpuimg_effect gi_effect_on(const gpuimg_image *image)
     return is_rescaled ? GPUIMG_EFFECT_REPLACES : metadata->effect;
 }
 
-bool gi_keeps_geometry(const gpuimg_image *image)
-{
-    const gpuimg_layout *described = &gi_metadata_of(image)->layout;
-    return described->width == image->layout.width && described->height == image->layout.height;
-}
-
 bool gpuimg_image_holds_integers(const gpuimg_image *image)
 {
     return gi_is_float(image->layout.type) && gi_metadata_of(image)->integers.bits > 0 &&
@@ -96,7 +90,7 @@ gpuimg_status gi_metadata_inherit(gpuimg_image *image, const gpuimg_metadata *so
     image->metadata = copy;
 
     *copy = *source;
-    gi_shared_retain(copy->georeferencing);
+    gi_shared_retain(copy->tiff_tags);
     gi_shared_retain(copy->stack);
     copy->profile = NULL;
     copy->profile_size = 0;
@@ -112,7 +106,7 @@ void gi_metadata_destroy(gpuimg_metadata *metadata)
 {
     if (!metadata)
         return;
-    gi_shared_release(metadata->georeferencing);
+    gi_shared_release(metadata->tiff_tags);
     gi_shared_release(metadata->stack);
     free(metadata->profile);
     free(metadata->description);

@@ -73,14 +73,13 @@ struct gpuimg_metadata {
     bool is_planar;   /* the file stores each channel apart */
     bool has_no_data; /* the file stores `no_data` for a missing sample, which is NaN in floats */
     double no_data;
-    gi_shared *georeferencing; /* see io/tiff/geo.h */
+    gi_shared *tiff_tags; /* see io/tiff/carried.h */
 
     gi_shared *stack; /* see io/stack/stack.h */
     size_t page;      /* of the stack */
     gpuimg_coordinate place[GPUIMG_AXIS_BAND + 1];
 
-    char *description;
-    size_t described_pages; /* the length of the stack that the description is about */
+    char *description; /* a caption, never one of the descriptions that `stack` is read from */
 };
 
 /* Gives the image empty metadata, unless it has some. */
@@ -91,9 +90,6 @@ const gpuimg_metadata *gi_metadata_of(const gpuimg_image *image);
 
 /* The metadata's effect, or a greater one if the image's layout shows that there was one. */
 gpuimg_effect gi_effect_on(const gpuimg_image *image);
-
-/* Whether the image has the size that its metadata is about, so that pixels are where they were. */
-bool gi_keeps_geometry(const gpuimg_image *image);
 
 /* Gives `image` a copy of all that is still true of its layout. `source` may be NULL. */
 gpuimg_status gi_metadata_inherit(gpuimg_image *image, const gpuimg_metadata *source,

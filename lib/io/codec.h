@@ -34,7 +34,7 @@ typedef struct gi_codec {
     unsigned integer_bits;     /* the widest integer sample, up to 16 */
     unsigned packed_grey_bits; /* grey may also have 1, 2 or 4 bits, up to this many */
     bool holds_maxval;
-    bool holds_any_type;
+    bool holds_any_type;   /* and bands of data too */
     uint32_t longest_side; /* 0 for no limit */
 
     bool ignores_trailer; /* what follows an image is no error, unless it is another one */
@@ -58,9 +58,10 @@ struct gpuimg_reader {
     bool owns_fd;
     gpuimg_read_params params;
     const gi_codec *codec;
-    void *state;   /* while set, the codec finds the next image itself */
-    size_t images; /* read so far */
-    bool ended;    /* set by a codec that knows it has read the last image */
+    void *state;         /* while set, the codec finds the next image itself */
+    size_t images;       /* read so far */
+    bool ended;          /* set by a codec that knows it has read the last image */
+    bool may_be_mangled; /* by a transfer as text, which leaves pixels over after the image */
 };
 
 struct gpuimg_writer {

@@ -36,6 +36,7 @@ lib_sources += files(
   'mesh/sink.c',
   'mesh/stl.c',
   'npy.c',
+  'numbers.c',
   'orient.c',
   'output.c',
   'png/chunks.c',
@@ -60,4 +61,5 @@ if libjpeg.found()
 endif
 
 subdir('tiff')
+subdir('stack')
 subdir('volume')

@@ -3,6 +3,7 @@
 #include "base/size.h"
 #include "io/bytes.h"
 #include "io/formats.h"
+#include "io/numbers.h"
 #include "io/orient.h"
 #include "io/raster.h"
 #include "io/volume/lattice.h"
@@ -188,7 +189,7 @@ gpuimg_status gi_npy_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_err
                             : gi_raster_read(&reader->source, raster, &layout, image, error));
     if (array.is_bool)
         make_boolean(image);
-    return GPUIMG_OK;
+    return gi_numbers_adopt(image, array.encoding, NULL, &reader->params, error);
 }
 
 gpuimg_status gi_npy_read_volume(gpuimg_reader *reader, gpuimg_host_volume *volume,
@@ -212,8 +213,11 @@ gpuimg_status gi_npy_read_volume(gpuimg_reader *reader, gpuimg_host_volume *volu
     return gi_lattice_check_end(&lattice, &reader->source, error);
 }
 
-gpuimg_status gi_npy_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error)
+static gpuimg_status write_array(const gpuimg_writer *writer, const gi_stored *stored,
+                                 gpuimg_error *error)
 {
+    static const char kinds[] = {[GI_UNSIGNED] = 'u', [GI_SIGNED] = 'i', [GI_FLOAT] = 'f'};
+    const gpuimg_image *image = &stored->image;
     const gpuimg_layout *layout = &image->layout;
     const bool is_complex = layout->type == GPUIMG_C64;
     const unsigned size = (unsigned)gpuimg_type_size(layout->type);
@@ -227,11 +231,8 @@ gpuimg_status gi_npy_write(gpuimg_writer *writer, const gpuimg_image *image, gpu
     const size_t room = (size_t)(header + sizeof header - text);
     const size_t length = (size_t)snprintf(
         text, room, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%zu, %zu%s), }",
-        size == 1 ? '|' : '<',
-        is_complex                  ? 'c'
-        : gi_is_float(layout->type) ? 'f'
-                                    : 'u',
-        size, layout->height, layout->width, channels);
+        size == 1 ? '|' : '<', is_complex ? 'c' : kinds[stored->encoding.kind], size,
+        layout->height, layout->width, channels);
     memset(text + length, ' ', room - length);
     text[room - 1] = '\n';
 
@@ -243,4 +244,14 @@ gpuimg_status gi_npy_write(gpuimg_writer *writer, const gpuimg_image *image, gpu
     raster.encoding.big_endian = false;
     GI_TRY(gi_write_all(writer->output.fd, header, sizeof header, error));
     return gi_raster_write(writer->output.fd, raster, &parts, error);
+}
+
+gpuimg_status gi_npy_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error)
+{
+    gi_stored stored;
+    gpuimg_status status = gi_numbers_store(image, false, &stored, error);
+    if (status == GPUIMG_OK)
+        status = write_array(writer, &stored, error);
+    gpuimg_image_free(&stored.image);
+    return status;
 }

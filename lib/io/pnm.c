@@ -297,6 +297,7 @@ gpuimg_status gi_pnm_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_err
     GI_TRY(gi_reader_admit(reader, &header.layout, error));
     if (header.is_plain)
         return read_plain(&header, image, error);
+    reader->may_be_mangled = header.saw_crlf;
     skip_header_end(&header);
     GI_TRY(gi_raster_read(header.source, header.raster, &header.layout, image, error));
     return check_maxval(image, error);

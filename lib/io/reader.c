@@ -1,5 +1,7 @@
 /* The images of a file or stream, in turn. */
 #include "base/image.h"
+#include "base/metadata.h"
+#include "io/bytes.h"
 #include "io/formats.h"
 #include "io/gzip.h"
 
@@ -16,6 +18,10 @@
 enum {
     MOST_PIXEL_BYTES = 64,
     MOST_HEADER_BYTES = 16 << 20,
+};
+
+enum {
+    LONGEST_PADDING = 64 << 10,
 };
 
 void gi_reader_expect(const gpuimg_reader *reader, uint64_t pixels)
@@ -95,6 +101,8 @@ gpuimg_status gi_reader_unzip(gpuimg_reader *reader, gpuimg_error *error)
 {
     if (gi_is_gzip(&reader->source) && !gi_source_unzip(&reader->source, MOST_HEADER_BYTES))
         return GI_NO_MEMORY(error);
+    if (reader->source.expander)
+        reader->source.expander->warnings = &reader->params.warnings;
     return GPUIMG_OK;
 }
 
@@ -132,6 +140,27 @@ gpuimg_status gpuimg_reader_open_fd(int fd, const gpuimg_read_params *params,
     return recognise(reader, error);
 }
 
+/*
+ * Whether the rest of the file is the padding of a transfer, or a program's message. Anything else
+ * may be pixels that a wrong header leaves over.
+ */
+static bool is_padding(gi_source *source)
+{
+    bool is_fill = true;
+    bool is_text = true;
+    bool has_letter = false;
+    int last = 0;
+    for (size_t i = 0; gi_source_at(source, i) != GI_END; i++) {
+        last = gi_source_at(source, i);
+        is_fill &= last == 0 || last == '\x1a' || gi_is_space(last);
+        is_text &= (last >= ' ' && last <= '~') || gi_is_space(last);
+        has_letter |= gi_to_lower(last) >= 'a' && gi_to_lower(last) <= 'z';
+        if (i == LONGEST_PADDING || (!is_fill && !is_text))
+            return false;
+    }
+    return is_fill || (has_letter && last == '\n');
+}
+
 /* Looks at what follows an image: the end, or another image, which may be of another format. */
 static gpuimg_status find_next(gpuimg_reader *reader, gpuimg_error *error)
 {
@@ -141,6 +170,12 @@ static gpuimg_status find_next(gpuimg_reader *reader, gpuimg_error *error)
     const gi_codec *next = gi_codec_recognise(source);
     const bool ignored = reader->codec->ignores_trailer && next != reader->codec;
     if (ignored || gi_source_at(source, 0) == GI_END) {
+        reader->ended = true;
+        return GPUIMG_OK;
+    }
+    if (!next && !reader->may_be_mangled && is_padding(source)) {
+        gi_warn(&reader->params.warnings, "what follows the last image is padding or text, and was "
+                                          "ignored; check the program that wrote the file");
         reader->ended = true;
         return GPUIMG_OK;
     }
@@ -159,6 +194,8 @@ static gpuimg_status read_next(gpuimg_reader *reader, gpuimg_image *image, gpuim
     if (reader->ended)
         return GPUIMG_OK;
     GI_TRY(reader->codec->read(reader, image, error));
+    if (image->metadata)
+        image->metadata->layout = image->layout;
     reader->images += image->data != NULL;
     return GPUIMG_OK;
 }

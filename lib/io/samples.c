@@ -22,6 +22,9 @@ void gi_encoding_choose_type(gi_encoding encoding, bool keep_f64, gpuimg_layout 
     if (encoding.kind == GI_UNSIGNED && encoding.bits <= 16) {
         layout->type = encoding.bits <= 8 ? GPUIMG_U8 : GPUIMG_U16;
         layout->maxval = (1U << encoding.bits) - 1;
+    } else if (encoding.kind != GI_FLOAT && encoding.bits >= 32) {
+        layout->type = encoding.bits == 32 ? GPUIMG_U32 : GPUIMG_U64;
+        layout->maxval = 0;
     } else {
         const bool is_f64 = encoding.kind == GI_FLOAT && encoding.bits == 64;
         layout->type = is_f64 && keep_f64 ? GPUIMG_F64 : GPUIMG_F32;
@@ -46,7 +49,7 @@ static bool is_swapped(gi_encoding encoding)
 static bool differs_only_in_order(gi_encoding encoding, gpuimg_type type)
 {
     const gi_encoding own = gi_encoding_of(type);
-    return encoding.kind == own.kind && encoding.bits == own.bits;
+    return (encoding.kind == GI_FLOAT) == (own.kind == GI_FLOAT) && encoding.bits == own.bits;
 }
 
 bool gi_encoding_is_plain(gi_encoding encoding, gpuimg_type type)
@@ -191,6 +194,17 @@ void gi_encode_samples(gi_encoding encoding, const void *samples, size_t count, 
         pack(samples, encoding.bits, count, bytes);
     else
         copy_in_order(encoding, samples, count, bytes);
+}
+
+void gi_swap_bytes(uint8_t *bytes, size_t size, size_t width)
+{
+    for (size_t at = 0; width > 1 && at + width <= size; at += width) {
+        for (size_t i = 0; i < width / 2; i++) {
+            const uint8_t byte = bytes[at + i];
+            bytes[at + i] = bytes[at + width - 1 - i];
+            bytes[at + width - 1 - i] = byte;
+        }
+    }
 }
 
 static void invert_samples(const gpuimg_layout *layout, void *row, size_t first)

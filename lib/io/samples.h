@@ -19,7 +19,10 @@ typedef struct gi_encoding {
 
 bool gi_encoding_is_supported(gi_encoding encoding);
 
-/* Sets the type and maxval that hold such samples with their values kept. */
+/*
+ * Sets the type and maxval that such samples are decoded to. Integers of 32 and 64 bits keep their
+ * bits, in an unsigned type, until gi_numbers_adopt is called.
+ */
 void gi_encoding_choose_type(gi_encoding encoding, bool keep_f64, gpuimg_layout *layout);
 
 /* The encoding that is a plain copy of a type. */
@@ -37,6 +40,9 @@ void gi_decode_samples(gi_encoding encoding, const uint8_t *bytes, size_t count,
 
 /* Packs 8-bit samples into fewer bits, or copies samples of the encoding's own width. */
 void gi_encode_samples(gi_encoding encoding, const void *samples, size_t count, uint8_t *bytes);
+
+/* Reverses each whole word of `width` bytes among `size` bytes. */
+void gi_swap_bytes(uint8_t *bytes, size_t size, size_t width);
 
 /* Exchanges black and white in the colour channels of an 8-bit or 16-bit image. */
 void gi_invert_colours(gpuimg_image *image);

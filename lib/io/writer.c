@@ -1,6 +1,7 @@
 /* Fits images to a format, and hands them or a mesh to its codec. */
 #include "base/convert.h"
 #include "base/image.h"
+#include "base/metadata.h"
 #include "io/codec.h"
 #include "io/deflate.h"
 #include "io/mesh/mesh.h"
@@ -76,6 +77,10 @@ static gpuimg_status fit_channels(const gi_codec *codec, const gpuimg_image *ima
                                   gpuimg_layout *stored, gpuimg_error *error)
 {
     if (gi_has_alpha(stored) && !holds_channels(codec, 4)) {
+        if (gpuimg_image_has_data_band(image))
+            return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                           "%s cannot hold the image's further band of data; write tiff or npy",
+                           codec->format.name);
         if (!is_opaque(image))
             return GI_FAIL(error, GPUIMG_ERROR_INPUT,
                            "%s cannot hold the image's alpha channel; write png, pam or tiff",
@@ -125,6 +130,23 @@ static void fit_samples(const gi_codec *codec, bool keep_values, gpuimg_layout *
     }
 }
 
+/* Integers keep their values, so a picture made of them would be black in 16 bits. */
+static bool is_picture_of_bytes(const gpuimg_image *image)
+{
+    const gpuimg_layout *layout = &image->layout;
+    const gi_integers integers = gi_metadata_of(image)->integers;
+    if (integers.bits == 0 || layout->maxval || gi_effect_on(image) == GPUIMG_EFFECT_REPLACES)
+        return false;
+    if (layout->channels == 1)
+        return integers.bits <= 8;
+    for (size_t y = 0; y < layout->height; y++)
+        for (size_t x = 0; x < layout->width; x++)
+            for (unsigned c = 0; c < layout->channels; c++)
+                if (gi_sample(image, x, y, c) > UINT8_MAX)
+                    return false;
+    return true;
+}
+
 /* Chooses the layout in which the codec will store the image. */
 static gpuimg_status fit(const gi_codec *codec, const gpuimg_image *image, bool keep_values,
                          gpuimg_layout *stored, gpuimg_error *error)
@@ -142,6 +164,10 @@ static gpuimg_status fit(const gi_codec *codec, const gpuimg_image *image, bool 
                              codec->format.name);
     GI_TRY(fit_channels(codec, image, stored, error));
     fit_samples(codec, keep_values, stored);
+    if (stored->maxval == UINT16_MAX && is_picture_of_bytes(image)) {
+        stored->type = GPUIMG_U8;
+        stored->maxval = UINT8_MAX;
+    }
     return GPUIMG_OK;
 }
 
@@ -172,6 +198,11 @@ gpuimg_status gpuimg_writer_put(gpuimg_writer *writer, const gpuimg_image *image
     const bool keep_values = writer->params.keep_values;
     gpuimg_layout stored;
     GI_TRY(fit(codec, &given, keep_values, &stored, error));
+
+    if (gpuimg_image_has_data_band(&given) && !codec->holds_any_type)
+        gi_warn(&writer->params.warnings,
+                "%s stores the last band of data as alpha; write tiff or npy to keep it as data",
+                codec->format.name);
 
     gpuimg_image converted = {0};
     if (!gi_same_storage(&stored, &given.layout) || stored.maxval != given.layout.maxval)

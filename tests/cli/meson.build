@@ -42,6 +42,7 @@ fuzz_request = declare_dependency(
   sources: files(
     '../fuzz/expressions.c',
     '../fuzz/readers.c',
+    '../fuzz/stacks.c',
     '../fuzz/targets.c',
     'fuzz_request.c',
     'operations.c',

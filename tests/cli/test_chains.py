@@ -105,7 +105,8 @@ def test_a_microscope_stack_keeps_its_pages_and_its_description(gpuimg, data):
     line = "tophat -r 5 + dilate"
     gpuimg(line, stack, "-o", "out.tif")
     description = re.search(rb"ImageJ=[^\0]*images=10[^\0]*", get(stack))[0]
-    assert description in get("out.tif")
+    # A top-hat changes the scale of the values, which voids the display range.
+    assert description[: description.index(b"min=")] + b"\0" in get("out.tif")
     pages = gpuimg("convert -f pnm", stack)
     assert pages.count(b"P5\n128 128\n65535\n") == 10
     assert gpuimg("convert out.tif -f pnm") == piped(gpuimg, line, pages)

@@ -135,7 +135,7 @@ def test_max_pixels_goes_by_the_header(gpuimg):
 
 @pytest.mark.parametrize(
     "content",
-    [b"", b"hello", flat(1)[:-1], flat(1, 2)[:-1], PICTURE[:-20]],
+    [b"", b"hello", flat(1)[:-1], flat(1, 2)[:-1], PICTURE[:-30]],
     ids=["empty", "text", "short raster", "short second raster", "short PNG"],
 )
 def test_a_bad_input_is_named_and_harms_nothing(gpuimg, content):

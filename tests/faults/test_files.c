@@ -199,21 +199,30 @@ TEST(writing_a_png_in_strips)
     gpuimg_image_free(&image);
 }
 
-TEST(writing_a_stack_with_its_description)
+/* The corpus has a file for each dialect, and for bands, labels and georeferencing. */
+TEST(writing_what_each_tiff_of_the_corpus_says)
 {
-    static const char *const descriptions[] = {
-        "ImageJ=1.54\nimages=6\nslices=6\nunit=mm\n",
-        "<OME xmlns=\"http://www.openmicroscopy.org/\"><Pixels Type=\"float\"/></OME>",
-    };
     const gpuimg_format *tiff = gpuimg_format_find("tiff");
     if (!tiff->available)
         skip();
-    for (size_t i = 0; i < GI_COUNT(descriptions); i++) {
-        uint8_t pixel = 1;
-        gpuimg_metadata metadata = {.description = (char *)descriptions[i], .described_pages = 6};
-        try_writer(tiff, 5, &(gpuimg_image){{1, 1, 1, GPUIMG_U8}, &pixel, 1, &metadata});
-        try_reader(read_lattice, "written");
+    glob_t files;
+    size_t taken = 0;
+    assert_int_equal(glob(corpus, 0, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        gpuimg_reader *reader = NULL;
+        gpuimg_image image = {0};
+        if (gpuimg_reader_open(files.gl_pathv[i], GPUIMG_READ_PARAMS(.keep_u32 = true), &reader,
+                               NULL) == GPUIMG_OK &&
+            gpuimg_reader_format(reader) == tiff &&
+            gpuimg_reader_next(reader, &image, NULL) == GPUIMG_OK) {
+            try_writer(tiff, 5, &image);
+            taken++;
+        }
+        gpuimg_image_free(&image);
+        gpuimg_reader_close(reader);
     }
+    globfree(&files);
+    assert_true(taken > 0);
 }
 
 TEST(writing_every_format_of_meshes)
@@ -232,7 +241,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(reading_volumes_of_several_files),
         cmocka_unit_test(writing_and_reading_every_format_of_images),
         cmocka_unit_test(writing_a_png_in_strips),
-        cmocka_unit_test(writing_a_stack_with_its_description),
+        cmocka_unit_test(writing_what_each_tiff_of_the_corpus_says),
         cmocka_unit_test(writing_every_format_of_meshes),
     };
     return RUN_SUITE(tests);

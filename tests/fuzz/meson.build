@@ -13,13 +13,14 @@ fuzz_targets = [
   'stencil',
 ]
 if libtiff.found()
-  fuzz_targets += 'tiff'
+  fuzz_targets += ['imagej', 'imagej_tags', 'ome', 'tiff', 'tifffile']
 endif
 
 fuzz_code = static_library(
   'fuzz_targets',
   'expressions.c',
   'readers.c',
+  'stacks.c',
   'targets.c',
   dependencies: test_dep,
 )

@@ -16,7 +16,6 @@
 #include <unistd.h>
 
 enum {
-    MAX_PIXELS = 1 << 16,
     MOST_IMAGES = 8,
 };
 
@@ -27,11 +26,16 @@ struct file {
     char path[32];
 };
 
+int store_input(input given)
+{
+    const int fd = memfd_create("input", 0);
+    require(write(fd, given.bytes, given.size) == (ssize_t)given.size, "the input can be stored");
+    return fd;
+}
+
 static struct file store(input given)
 {
-    struct file file = {.fd = memfd_create("input", 0)};
-    require(write(file.fd, given.bytes, given.size) == (ssize_t)given.size,
-            "the input can be stored");
+    struct file file = {.fd = store_input(given)};
     snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
     return file;
 }
@@ -40,7 +44,9 @@ static struct file store(input given)
 static void check_writable(const gpuimg_image *image, const char *name)
 {
     const gpuimg_format *format = gpuimg_format_find(name);
-    const gpuimg_write_params *params = GPUIMG_WRITE_PARAMS(.format = format);
+    /* Without `keep_values`, integers that do not fit a format are refused. */
+    const gpuimg_write_params *params =
+        GPUIMG_WRITE_PARAMS(.format = format, .keep_values = gpuimg_image_holds_integers(image));
     gpuimg_error error = {0};
     if (format->available)
         require(gpuimg_write_image("/dev/null", params, image, &error) == GPUIMG_OK, error.message);

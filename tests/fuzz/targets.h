@@ -16,6 +16,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    MAX_PIXELS = 1 << 16,
+};
+
 typedef struct input {
     const uint8_t *bytes;
     size_t size;
@@ -35,9 +39,15 @@ static inline void require(bool holds, const char *promise)
 
 void require_message(gpuimg_status status, const gpuimg_error *error);
 
+/* A descriptor of a file in memory that holds the input. */
+int store_input(input given);
+
 /* What the targets call. */
 bool try_images(input given);
 bool try_png(input given);
+bool try_tiff(input given);
+bool try_description(input given);
+bool try_imagej_tags(input given);
 bool try_volume(input given);
 bool try_npy(input given);
 bool try_exif(input given);

@@ -252,3 +252,21 @@ void add_metadata(gpuimg_image *image, size_t profile_size)
     image->metadata->resolution = (gi_resolution){300, 150, GI_UNIT_INCH};
     free(profile);
 }
+
+const char *save_stack(const char *path, size_t pages, const char *description, gi_unit unit)
+{
+    if (!gpuimg_format_find("tiff")->available)
+        skip();
+    gpuimg_writer *writer = NULL;
+    assert_ok(gpuimg_writer_open(path, NULL, &writer, &error));
+    for (uint8_t i = 0; i < pages; i++) {
+        /* The writer copies a caption whatever it says. */
+        gpuimg_metadata metadata = {.resolution = {4, 2, unit},
+                                    .description = i == 0 ? (char *)description : NULL};
+        assert_ok(gpuimg_writer_put(writer, &(gpuimg_image){{1, 1, 1, GPUIMG_U8}, &i, 1, &metadata},
+                                    &error));
+    }
+    assert_ok(gpuimg_writer_commit(writer, &error));
+    gpuimg_writer_close(writer);
+    return path;
+}

@@ -104,6 +104,11 @@ static gpuimg_status read_from_pipe(blob content, bool stays_open, gpuimg_image 
     gpuimg_status status = gpuimg_reader_open_fd(fd, NULL, &reader, &error);
     if (status == GPUIMG_OK)
         status = gpuimg_reader_next(reader, image, &error);
+    if (status == GPUIMG_OK && !stays_open) {
+        gpuimg_image second;
+        status = gpuimg_reader_next(reader, &second, &error);
+        assert_null(second.data);
+    }
     gpuimg_reader_close(reader);
     close(fd);
     if (stays_open)
@@ -111,9 +116,17 @@ static gpuimg_status read_from_pipe(blob content, bool stays_open, gpuimg_image 
     return status;
 }
 
-/* The most bytes that follow the last pixel: end markers, checksums and padding. */
-static size_t trailer_size(const gpuimg_format *format)
+/* The most bytes that follow the last pixel: end markers, checksums, padding and metadata. */
+static size_t trailer_size(const gpuimg_format *format, blob file)
 {
+    if (format == gpuimg_format_find("tiff")) {
+        /* The values of the tags follow the directory, whose link says that no page is lost. */
+        uint32_t directory = 0;
+        uint16_t entries = 0;
+        memcpy(&directory, (const char *)file.bytes + 4, sizeof directory);
+        memcpy(&entries, (const char *)file.bytes + directory, sizeof entries);
+        return file.size - (directory + 2 + 12 * (size_t)entries + 4);
+    }
     if (format == gpuimg_format_find("png"))
         return 26;
     if (format == gpuimg_format_find("jpeg"))
@@ -129,7 +142,7 @@ static void check_truncation(const gpuimg_format *format, blob file)
         const char *cause = size >= 8 ? "truncated" : "";
         gpuimg_image image = {0};
         const gpuimg_status status = read_from_pipe(part, false, &image);
-        if (status == GPUIMG_OK && file.size - size <= trailer_size(format)) {
+        if (status == GPUIMG_OK && file.size - size <= trailer_size(format, file)) {
             assert_images_equal(&image, &whole);
             assert_reads_as(part, &whole, "all its pixels are there");
         } else {

@@ -63,26 +63,13 @@ TEST(a_list_keeps_its_order_and_names_a_fault)
                  "no slices");
 }
 
-/* Six pages of one pixel that holds its page's index, at 4 by 2 pixels to the unit. */
 static const char *tiff(const char *description, gi_unit unit)
 {
-    if (!gpuimg_format_find("tiff")->available)
-        skip();
-    gpuimg_writer *writer = NULL;
-    assert_ok(gpuimg_writer_open("a.tif", NULL, &writer, &error));
-    for (uint8_t i = 0; i < 6; i++) {
-        gpuimg_metadata metadata = {
-            .resolution = {4, 2, unit}, .description = (char *)description, .described_pages = 6};
-        assert_ok(gpuimg_writer_put(writer, &(gpuimg_image){{1, 1, 1, GPUIMG_U8}, &i, 1, &metadata},
-                                    &error));
-    }
-    assert_ok(gpuimg_writer_commit(writer, &error));
-    gpuimg_writer_close(writer);
-    return "a.tif";
+    return save_stack("a.tif", 6, description, unit);
 }
 
-#define OME(attributes) \
-    "<OME xmlns=\"http://www.openmicroscopy.org/\"><Pixels " attributes "/></OME>"
+#define IMAGE(attributes, content) "<Image><Pixels " attributes ">" content "</Pixels></Image>"
+#define OME(attributes) "<OME>" IMAGE(attributes, "") "</OME>"
 
 TEST(a_tiff_gives_its_spacing_and_its_channels)
 {
@@ -106,6 +93,65 @@ TEST(a_tiff_gives_its_spacing_and_its_channels)
     free(file);
     assert_placed(&volume, 1e-9, SAMPLES(0, 0, 0, 100, 0, 0, 0, 200, 0, 0, 0, 3000));
     expect_volume(volume, SHAPE(1, 1, 3), GPUIMG_U8, SAMPLES(3, 4, 5));
+}
+
+static void expect_set(const char *description, size_t set, size_t slices, const double *pages)
+{
+    expect_volume(read_volume(tiff(description, GI_UNIT_NONE), GPUIMG_READ_PARAMS(.dataset = set)),
+                  SHAPE(1, 1, slices), GPUIMG_U8, pages);
+}
+
+TEST(a_description_decides_which_pages_are_the_slices)
+{
+    expect_set("<OME>" IMAGE("SizeZ='4'", "<TiffData PlaneCount='4'/>")
+                   IMAGE("SizeZ='2'", "<TiffData IFD='4' PlaneCount='2'/>") "</OME>",
+               2, 2, SAMPLES(4, 5));
+    expect_set("<OME>" IMAGE("SizeZ='3'", "<TiffData IFD='5'/><TiffData IFD='1' FirstZ='2'/>"
+                                          "<TiffData IFD='3' FirstZ='1'/>") "</OME>",
+               1, 3, SAMPLES(5, 3, 1));
+    expect_set(
+        "<OME UUID='b'>" IMAGE("SizeZ='6' SizeC='2' DimensionOrder='XYCZT'",
+                               "<TiffData><UUID>a</UUID></TiffData>"
+                               "<TiffData FirstZ='3'><UUID>\n b \n</UUID></TiffData>") "</OME>",
+        2, 3, SAMPLES(1, 3, 5));
+    expect_set("<OME><Image><Pixels SizeZ='6'/><AnnotationRef ID='m'/></Image>"
+               "<StructuredAnnotations><XMLAnnotation ID='m'><Value><Modulo>"
+               "<ModuloAlongZ Type='angle' Start='-45' Step='90' End='45'/>"
+               "</Modulo></Value></XMLAnnotation></StructuredAnnotations></OME>",
+               2, 3, SAMPLES(1, 3, 5));
+    expect_set("ImageJ=1.54\nchannels=2\nslices=3\norder=zct\n", 2, 3, SAMPLES(3, 4, 5));
+    expect_set("ImageJ=1.54\nimages=6\nchannels=2\nframes=3\n", 1, 3, SAMPLES(0, 2, 4));
+    expect_set("{\"shape\": [3, 2, 1, 1], \"axes\": \"ZCYX\"}", 2, 3, SAMPLES(1, 3, 5));
+    expect_set("{\"a\": {\"shape\": \"]\"}, \"shape\": [3, 2, 1, 1]}", 3, 2, SAMPLES(4, 5));
+    expect_set("shape=(2,3,1,1)", 2, 3, SAMPLES(3, 4, 5));
+}
+
+TEST(a_page_knows_its_place_on_each_axis)
+{
+    gpuimg_reader *reader = NULL;
+    tiff(OME("SizeC='2' SizeT='3' DimensionOrder='XYTZC'"), GI_UNIT_NONE);
+    assert_ok(gpuimg_reader_open("a.tif", NULL, &reader, &error));
+    for (size_t i = 0; i < 6; i++) {
+        const gpuimg_coordinate expected[] = {{0, 1},     {i / 3, 2}, {0, 1},
+                                              {i % 3, 3}, {0, 1},     {0, 1}};
+        gpuimg_image page;
+        assert_ok(gpuimg_reader_next(reader, &page, &error));
+        for (size_t axis = 0; axis < GI_COUNT(expected); axis++) {
+            const gpuimg_coordinate found = gpuimg_metadata_coordinate(page.metadata, axis);
+            assert_memory_equal(&found, &expected[axis], sizeof found);
+        }
+        gpuimg_image_free(&page);
+    }
+    gpuimg_reader_close(reader);
+}
+
+TEST(files_of_one_slice_have_their_channels_for_data_sets)
+{
+    const char *path = save_stack("a.tif", 2, "ImageJ=1.54\nimages=2\nchannels=2\n", GI_UNIT_NONE);
+    gpuimg_host_volume volume;
+    assert_ok(gpuimg_read_stack((const char *[]){path, path, path}, 3,
+                                GPUIMG_READ_PARAMS(.dataset = 2), &volume, &error));
+    expect_volume(volume, SHAPE(1, 1, 3), GPUIMG_U8, SAMPLES(1, 1, 1));
 }
 
 TEST(gzip_members_join_and_damage_is_noticed)
@@ -151,6 +197,9 @@ TEST(images_and_volumes_are_told_apart)
     assert_no_volume(save("wide", BLOB("\xff\xfe"
                                        "a\0")),
                      NULL, "UTF-16");
+    assert_no_volume(save_text("ATOMS\n6 0.0 0.0 0.0\n8 0.0 0.0 1.2\n7 0.0 1.1 -0.7\n"
+                               "7 0.0 -1.1 -0.7\n1 0.0 2.0 -0.2\nBEGIN_BLOCK_DATAGRID_3D\n"),
+                     NULL, "XSF");
     assert_no_volume("missing", NULL, "cannot open");
 
     const blob cube = BLOB("a\nb\n0 0.0 0 0\n1 1 0 0\n1 0 1 0\n1 0 0 1\n1\n");
@@ -168,6 +217,9 @@ int main(void)
         cmocka_unit_test(a_folder_is_read_in_natural_order),
         cmocka_unit_test(a_list_keeps_its_order_and_names_a_fault),
         cmocka_unit_test(a_tiff_gives_its_spacing_and_its_channels),
+        cmocka_unit_test(a_description_decides_which_pages_are_the_slices),
+        cmocka_unit_test(a_page_knows_its_place_on_each_axis),
+        cmocka_unit_test(files_of_one_slice_have_their_channels_for_data_sets),
         cmocka_unit_test(gzip_members_join_and_damage_is_noticed),
         cmocka_unit_test(a_gzip_stream_expands_no_further_than_its_header_needs),
         cmocka_unit_test(images_and_volumes_are_told_apart),

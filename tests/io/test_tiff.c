@@ -1,7 +1,7 @@
 /* TIFF, with files that libtiff makes from tags and bytes spelled out here. */
 #include "fixtures.h"
 
-#include "io/tiff_file.h"
+#include "io/tiff/file.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -135,14 +135,23 @@ TEST(unreadable_pages_are_refused_with_their_cause)
     size_t count = 0;
     TIFF *tiff = begin(LAYOUT(60000, 60000, 1), 8, PHOTOMETRIC_MINISBLACK);
     assert_fails(count_images(end(tiff, BLOB("x")), &count), GPUIMG_ERROR_INPUT, "too short");
-    tiff = begin(LAYOUT(1, 1, 5), 8, PHOTOMETRIC_MINISBLACK);
-    assert_fails(count_images(end(tiff, BLOB("12345")), &count), GPUIMG_ERROR_INPUT, "5 channels");
     tiff = begin(LAYOUT(9, 9, 1), 8, PHOTOMETRIC_MINISBLACK);
     TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_LZW);
     assert_fails(count_images(end(tiff, BLOB("junk")), &count), GPUIMG_ERROR_INPUT, "damaged");
+}
+
+TEST(a_stack_may_lie_behind_one_page)
+{
+    size_t count = 0;
+    TIFF *tiff = begin(LAYOUT(1, 1, 1), 8, PHOTOMETRIC_MINISBLACK);
+    TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.54\nimages=3\n");
+    assert_ok(count_images(end(tiff, BLOB("123")), &count));
+    assert_int_equal(count, 3);
+
+    /* The tags that follow a page are not taken for further ones. */
     tiff = begin(LAYOUT(1, 1, 1), 8, PHOTOMETRIC_MINISBLACK);
     TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.54\nimages=3\n");
-    assert_fails(count_images(end(tiff, BLOB("123")), &count), GPUIMG_ERROR_INPUT, "3 images");
+    expect(read_file(end(tiff, BLOB("\1"))), LAYOUT(1, 1, 1, GPUIMG_U8), SAMPLES(1));
 }
 
 static gpuimg_image stack_page(size_t index, const char *description)
@@ -150,7 +159,6 @@ static gpuimg_image stack_page(size_t index, const char *description)
     gpuimg_image page = random_image(LAYOUT(30 + index, 20, 1, GPUIMG_U16), index);
     assert_ok(gi_metadata_attach(&page, &error));
     page.metadata->description = strdup(description);
-    page.metadata->described_pages = 4;
     return page;
 }
 
@@ -194,41 +202,78 @@ static void assert_stack(size_t pages, const char *description, bool is_big)
     TIFFClose(tiff);
 }
 
-#define IMAGEJ "ImageJ=1.54\nimages=4\nchannels=2\nframes=2\nhyperstack=true\nunit=micron\n"
-#define OME(type) \
-    "<OME xmlns=\"http://www.openmicroscopy.org/\"><Pixels ID=\"0\" Type=\"" type "\"/></OME>"
-
-TEST(a_description_stays_true_of_the_pages_written)
-{
-    write_stack(4, IMAGEJ, UINT32_MAX);
-    assert_stack(4, IMAGEJ, false);
-    write_stack(3, IMAGEJ, UINT32_MAX);
-    assert_stack(3, "ImageJ=1.54\nimages=3\nslices=3\nunit=micron\n", false);
-    write_stack(4, OME("int16"), UINT32_MAX);
-    assert_stack(4, OME("uint16"), false);
-    write_stack(2, OME("uint16"), UINT32_MAX);
-    assert_stack(2, "", false);
-    write_stack(2, "a caption", UINT32_MAX);
-    assert_stack(2, "a caption", false);
-}
-
 TEST(a_file_becomes_bigtiff_when_it_outgrows_the_classic_kind)
 {
+    write_stack(4, "a caption", UINT32_MAX);
+    assert_stack(4, "a caption", false);
     for (uint64_t limit = 100; limit < 5000; limit += 1500) {
-        write_stack(4, IMAGEJ, limit);
-        assert_stack(4, IMAGEJ, true);
+        write_stack(4, "a caption", limit);
+        assert_stack(4, "a caption", true);
     }
 }
 
-TEST(a_stack_cut_anywhere_is_an_error)
+TEST(a_stack_keeps_its_description_as_it_becomes_a_bigtiff)
 {
-    write_stack(2, "a caption", UINT32_MAX);
-    size_t size = 0;
-    free(load("stack.tif", &size));
-    while (size-- > 8) {
+    static const char description[] = "ImageJ=1.54\nimages=6\nchannels=2\nframes=3\nunit=mm\n";
+    gpuimg_reader *reader = NULL;
+    gpuimg_writer *writer = NULL;
+    save_stack("a.tif", 6, description, GI_UNIT_NONE);
+    assert_ok(gpuimg_reader_open("a.tif", NULL, &reader, &error));
+    assert_ok(gpuimg_writer_open("big.tif", NULL, &writer, &error));
+    assert_ok(gi_tiff_limit_classic(writer, 15000, &error));
+    for (size_t i = 0; i < 6; i++) {
+        gpuimg_image page;
+        assert_ok(gpuimg_reader_next(reader, &page, &error));
+        assert_ok(gpuimg_writer_put(writer, &page, &error));
+        gpuimg_image_free(&page);
+    }
+    gpuimg_reader_close(reader);
+    assert_ok(gpuimg_writer_commit(writer, &error));
+    gpuimg_writer_close(writer);
+
+    TIFF *tiff = TIFFOpen("big.tif", "r");
+    const char *found = NULL;
+    assert_true(TIFFIsBigTIFF(tiff) && TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &found));
+    assert_string_equal(found, description);
+    for (uint8_t i = 0, pixel = 0; i < 6; i++) {
+        assert_true(TIFFSetDirectory(tiff, i) && TIFFReadEncodedStrip(tiff, 0, &pixel, 1) == 1);
+        assert_int_equal(pixel, i);
+    }
+    TIFFClose(tiff);
+}
+
+static void count_warning(void *count, const char *message)
+{
+    (void)message;
+    ++*(size_t *)count;
+}
+
+TEST(a_cut_is_an_error_unless_it_takes_only_a_caption)
+{
+    static const char caption[] = "a caption";
+    write_stack(2, caption, UINT32_MAX);
+    size_t whole = 0;
+    free(load("stack.tif", &whole));
+    for (size_t size = whole - 1; size >= 8; size--) {
         size_t count = 0;
         assert_int_equal(truncate("stack.tif", (off_t)size), 0);
-        assert_fails(count_images("stack.tif", &count), GPUIMG_ERROR_INPUT, "truncated");
+        if (size < whole - sizeof caption) {
+            assert_fails(count_images("stack.tif", &count), GPUIMG_ERROR_INPUT, "truncated");
+            continue;
+        }
+        gpuimg_reader *reader = NULL;
+        assert_ok(gpuimg_reader_open(
+            "stack.tif", GPUIMG_READ_PARAMS(.warnings = {count_warning, &count}), &reader, &error));
+        for (size_t i = 0; i < 2; i++) {
+            gpuimg_image page = stack_page(i, caption);
+            gpuimg_image read;
+            assert_ok(gpuimg_reader_next(reader, &read, &error));
+            assert_images_equal(&read, &page);
+            gpuimg_image_free(&read);
+            gpuimg_image_free(&page);
+        }
+        gpuimg_reader_close(reader);
+        assert_int_equal(count, 1);
     }
 }
 
@@ -294,9 +339,10 @@ int main(void)
         cmocka_unit_test(other_colour_models_become_rgb),
         cmocka_unit_test(orientation_is_applied_and_thumbnails_are_no_pages),
         cmocka_unit_test(unreadable_pages_are_refused_with_their_cause),
-        cmocka_unit_test(a_description_stays_true_of_the_pages_written),
+        cmocka_unit_test(a_stack_may_lie_behind_one_page),
         cmocka_unit_test(a_file_becomes_bigtiff_when_it_outgrows_the_classic_kind),
-        cmocka_unit_test(a_stack_cut_anywhere_is_an_error),
+        cmocka_unit_test(a_stack_keeps_its_description_as_it_becomes_a_bigtiff),
+        cmocka_unit_test(a_cut_is_an_error_unless_it_takes_only_a_caption),
         cmocka_unit_test(colour_and_resolution_pass_from_png_and_back),
         cmocka_unit_test(compression_shrinks_pages_and_keeps_their_samples),
         cmocka_unit_test(files_from_other_programs_read),

@@ -1,10 +1,22 @@
-lib_sources += files('../description.c')
+# TIFF needs both libraries: without expat, an OME file's planes could not be told apart.
+expat = dependency('expat', required: get_option('tiff'))
+libtiff = dependency(expat.found() ? 'libtiff-4' : '', required: get_option('tiff'))
 
-libtiff = dependency('libtiff-4', required: get_option('tiff'))
 lib_arguments += '-DGI_HAVE_TIFF=@0@'.format(libtiff.found().to_int())
 if libtiff.found()
   has_options = cc.has_function('TIFFOpenOptionsAlloc', dependencies: libtiff)
   lib_arguments += '-DGI_HAVE_TIFF_OPTIONS=@0@'.format(has_options.to_int())
-  lib_dependencies += libtiff
-  lib_sources += files('../tiff_file.c', '../tiff_read.c', '../tiff_tags.c', '../tiff_write.c')
+  lib_dependencies += [libtiff, expat]
+  lib_sources += files(
+    'amend.c',
+    'carried.c',
+    'describe.c',
+    'directory.c',
+    'file.c',
+    'page.c',
+    'read.c',
+    'survey.c',
+    'tags.c',
+    'write.c',
+  )
 endif

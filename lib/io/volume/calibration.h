@@ -1,21 +1,15 @@
-/* What a microscope's TIFF says of the size of its voxels and the order of its pages. */
+/* What a TIFF says of the size of its voxels. */
 #ifndef GI_IO_VOLUME_CALIBRATION_H
 #define GI_IO_VOLUME_CALIBRATION_H
 
-#include "base/metadata.h"
+#include "io/stack/stack.h"
 
 #include <gpuimg/value.h>
 
-/* The pages run through `inner` data sets, then through the slices, then through further sets. */
-typedef struct gi_paging {
-    size_t inner, slices, sets;
-} gi_paging;
-
-/* Sets the axes and the unit, if the metadata give them. */
-void gi_calibrate(const gpuimg_metadata *metadata, gpuimg_volume *volume);
-
-/* Without a description that fits the file, all pages are the slices of one set. */
-gi_paging gi_paging_of(const gpuimg_metadata *metadata);
+/* Sets the axes and the unit, if the page's series or its resolution gives them. Both pointers may
+ * be NULL. */
+void gi_calibrate(const gi_stack *stack, const gi_series *series, gi_resolution resolution,
+                  gpuimg_volume *volume);
 
 /* The metres in a unit such as "mm", "micron" or "Å"; 0 for any other word. */
 double gi_metres_in(const char *name, size_t length);

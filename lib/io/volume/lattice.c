@@ -2,6 +2,7 @@
 
 #include "base/image.h"
 #include "io/bytes.h"
+#include "io/numbers.h"
 #include "io/orient.h"
 #include "io/raster.h"
 
@@ -13,6 +14,7 @@ gpuimg_status gi_lattice_admit(const gpuimg_reader *reader, gi_lattice *lattice,
                                gpuimg_error *error)
 {
     const size_t *size = lattice->size;
+    lattice->warnings = reader->params.warnings;
     const size_t sets = lattice->is_complex ? 1 : size[GI_SET];
     GI_TRY(gi_volume_admit(reader, (size_t[]){size[GI_X], size[GI_Y], size[GI_Z], sets}, error));
     return gi_volume_choose_set(&reader->params, sets, &lattice->set, error);
@@ -88,8 +90,9 @@ static bool is_in_order(const gi_lattice *lattice)
            (lattice->is_complex ? lattice->order[0] == GI_SET : lattice->size[GI_SET] == 1);
 }
 
-gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_encoding encoding,
-                              gpuimg_host_volume *volume, gpuimg_error *error)
+static gpuimg_status read_samples(const gi_lattice *lattice, gi_source *source,
+                                  gi_encoding encoding, gpuimg_host_volume *volume,
+                                  gpuimg_error *error)
 {
     gpuimg_layout layout = {.type = GPUIMG_F32};
     if (!lattice->is_complex)
@@ -108,6 +111,14 @@ gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_e
         status = gather(lattice, &stored, volume, error);
     gpuimg_image_free(&stored);
     return status;
+}
+
+gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_encoding encoding,
+                              gpuimg_host_volume *volume, gpuimg_error *error)
+{
+    GI_TRY(read_samples(lattice, source, encoding, volume, error));
+    return gi_numbers_adopt(&volume->samples, encoding, NULL,
+                            GPUIMG_READ_PARAMS(.warnings = lattice->warnings), error);
 }
 
 gpuimg_status gi_lattice_check_end(const gi_lattice *lattice, gi_source *source,

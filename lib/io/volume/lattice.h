@@ -15,9 +15,10 @@ enum {
 
 typedef struct gi_lattice {
     size_t size[GI_AXES];
-    unsigned order[GI_AXES]; /* the axes as the file runs through them, the fastest first */
-    bool is_complex;         /* there are two sets: the real part and the imaginary */
-    size_t set;              /* otherwise, the one to take */
+    unsigned order[GI_AXES];         /* the axes as the file runs through them, the fastest first */
+    bool is_complex;                 /* there are two sets: the real part and the imaginary */
+    size_t set;                      /* otherwise, the one to take */
+    gpuimg_warning_handler warnings; /* the reader's, once it is admitted */
 } gi_lattice;
 
 /* Checks the size, and chooses the set that the reader's parameters ask for. */

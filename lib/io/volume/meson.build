@@ -4,6 +4,7 @@ lib_sources += files(
   'folder.c',
   'lattice.c',
   'scan.c',
+  'slices.c',
   'stack.c',
   'volume.c',
 )

@@ -3,7 +3,9 @@
 #include "base/image.h"
 #include "base/memory.h"
 #include "base/size.h"
+#include "io/orient.h"
 #include "io/volume/calibration.h"
+#include "io/volume/slices.h"
 #include "io/volume/volume.h"
 
 #include <stdlib.h>
@@ -19,10 +21,12 @@ struct stack {
     char *rows;           /* of all slices so far, without gaps: their number is not known ahead */
     size_t capacity;
 
+    size_t *order; /* for each slice so far, its place in the volume */
+    size_t order_capacity;
+
     bool is_one_file;
-    gi_paging paging;
-    size_t set;
-    size_t pages;
+    gi_slices choice;   /* among the pages of the current file */
+    size_t first_slice; /* of that file */
     gpuimg_error *error;
 };
 
@@ -31,18 +35,8 @@ static bool is_format(const gpuimg_reader *reader, const char *name)
     return &reader->codec->format == gpuimg_format_find(name);
 }
 
-static gpuimg_status begin(struct stack *stack, const gpuimg_reader *reader,
-                           const gpuimg_image *first)
-{
-    const gpuimg_metadata *metadata = gi_metadata_of(first);
-    if (is_format(reader, "tiff"))
-        gi_calibrate(metadata, stack->volume);
-    stack->paging = gi_paging_of(stack->is_one_file ? metadata : &(gpuimg_metadata){0});
-    return gi_volume_choose_set(&reader->params, stack->paging.sets, &stack->set, stack->error);
-}
-
 static gpuimg_status append(struct stack *stack, const gpuimg_reader *reader,
-                            const gpuimg_image *slice)
+                            const gpuimg_image *slice, size_t place)
 {
     gpuimg_layout *layout = &stack->layout;
     const gpuimg_layout *own = &slice->layout;
@@ -63,21 +57,50 @@ static gpuimg_status append(struct stack *stack, const gpuimg_reader *reader,
     if (!rows)
         return GI_NO_MEMORY(stack->error);
     stack->rows = rows;
+    size_t *order = gi_grow(stack->order, &stack->order_capacity, slices, sizeof *order);
+    if (!order)
+        return GI_NO_MEMORY(stack->error);
+    stack->order = order;
+    order[slices - 1] = place;
     for (size_t y = 0; y < own->height; y++)
         memcpy(rows + ((slices - 1) * own->height + y) * row_size, gi_row(slice, y), row_size);
     stack->volume->slices = slices;
     return GPUIMG_OK;
 }
 
+static gpuimg_status take_channel(const gpuimg_image *page, size_t channel, gpuimg_image *slice,
+                                  gpuimg_error *error)
+{
+    gpuimg_layout grey = page->layout;
+    grey.channels = 1;
+    GI_TRY(gpuimg_image_alloc(&grey, slice, error));
+    const gi_walk walk = {
+        .origin = (const uint8_t *)page->data + channel * gpuimg_type_size(grey.type),
+        .x_step = (ptrdiff_t)gi_pixel_bytes(&page->layout),
+        .y_step = (ptrdiff_t)page->stride,
+    };
+    gi_gather(walk, slice);
+    return GPUIMG_OK;
+}
+
 static gpuimg_status add_page(struct stack *stack, const gpuimg_reader *reader,
                               const gpuimg_image *page)
 {
-    if (stack->pages == 0)
-        GI_TRY(begin(stack, reader, page));
-    const gi_paging paging = stack->paging;
-    const size_t index = stack->pages++;
-    if (index % paging.inner + index / paging.inner / paging.slices * paging.inner != stack->set)
+    const gpuimg_metadata *metadata = gi_metadata_of(page);
+    if (reader->images == 1) {
+        stack->first_slice = stack->volume->slices;
+        GI_TRY(gi_slices_choose(metadata, &reader->params, stack->is_one_file, &stack->choice,
+                                stack->error));
+    }
+    size_t place = stack->volume->slices - stack->first_slice;
+    if (!gi_slices_find(&stack->choice, metadata, &place))
         return GPUIMG_OK;
+    place += stack->first_slice;
+    if (stack->volume->slices == 0 && is_format(reader, "tiff")) {
+        const gi_stack *model = gi_stack_of(metadata);
+        gi_calibrate(model, gi_stack_series_of(model, metadata->page), metadata->resolution,
+                     stack->volume);
+    }
 
     gpuimg_layout grey = page->layout;
     grey.channels = 1;
@@ -85,23 +108,29 @@ static gpuimg_status add_page(struct stack *stack, const gpuimg_reader *reader,
     if (is_format(reader, "png") && grey.type == GPUIMG_U8)
         grey.maxval = UINT8_MAX;
     if (page->layout.channels == 1 && page->layout.maxval == grey.maxval)
-        return append(stack, reader, page);
+        return append(stack, reader, page, place);
     gpuimg_image slice = {0};
-    GI_TRY(gi_image_convert_to(page, &grey, false, &slice, stack->error));
-    const gpuimg_status status = append(stack, reader, &slice);
+    if (stack->choice.band < page->layout.channels && metadata->bands.count > 0)
+        GI_TRY(take_channel(page, stack->choice.band, &slice, stack->error));
+    else
+        GI_TRY(gi_image_convert_to(page, &grey, false, &slice, stack->error));
+    const gpuimg_status status = append(stack, reader, &slice, place);
     gpuimg_image_free(&slice);
     return status;
 }
 
 static gpuimg_status add_pages(struct stack *stack, gpuimg_reader *reader)
 {
-    reader->params.keep_f64 = false;
+    reader->params.keep_f64 = reader->params.keep_u32 = false;
     GI_TRY(gi_reader_recognise(reader, stack->error));
     for (;;) {
         gpuimg_image page;
         GI_TRY(gpuimg_reader_next(reader, &page, stack->error));
         if (!page.data)
-            return GPUIMG_OK;
+            return stack->choice.pages &&
+                           stack->volume->slices - stack->first_slice != stack->choice.count
+                       ? GI_BAD_FILE(stack->error, "the description takes thumbnails for slices")
+                       : GPUIMG_OK;
         const gpuimg_status status = add_page(stack, reader, &page);
         gpuimg_image_free(&page);
         GI_TRY(status);
@@ -120,7 +149,9 @@ static gpuimg_status assemble(struct stack *stack, gpuimg_image *samples)
     const size_t row_size = gi_row_bytes(&layout);
     const size_t batch = RELEASE_SIZE / (row_size + 1) + 1;
     for (size_t y = layout.height; y-- > 0;) {
-        memcpy(gi_row(samples, y), stack->rows + y * row_size, row_size);
+        const size_t height = stack->layout.height;
+        const size_t row = stack->order[y / height] * height + y % height;
+        memcpy(gi_row(samples, row), stack->rows + y * row_size, row_size);
         char *rest = y > 0 && y % batch == 0 ? realloc(stack->rows, y * row_size) : NULL;
         if (rest)
             stack->rows = rest;
@@ -133,6 +164,8 @@ static gpuimg_status finish(struct stack *stack, gpuimg_status status, gpuimg_ho
     if (status == GPUIMG_OK)
         status = assemble(stack, &volume->samples);
     free(stack->rows);
+    free(stack->order);
+    gi_slices_free(&stack->choice);
     return status;
 }
 

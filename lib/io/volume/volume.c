@@ -2,6 +2,7 @@
 #include "io/volume/volume.h"
 
 #include "base/size.h"
+#include "io/foreign.h"
 #include "io/formats.h"
 
 #include <inttypes.h>
@@ -85,11 +86,10 @@ static gpuimg_status finish(gpuimg_status status, gpuimg_host_volume *volume, gp
 }
 
 /* CUBE has no signature, and its title may begin like an image's: "PF6", "BMIM". */
-static gpuimg_status read_any(gpuimg_reader *reader, const char *path, gpuimg_host_volume *volume,
-                              gpuimg_error *error)
+static gpuimg_status read_known(gpuimg_reader *reader, const char *path, gpuimg_host_volume *volume,
+                                gpuimg_error *error)
 {
     gi_source *source = &reader->source;
-    GI_TRY(gi_reader_unzip(reader, error));
     if (gi_is_nrrd(source))
         return gi_nrrd_read(reader, path, volume, error);
     if (gi_is_cube(source))
@@ -100,6 +100,18 @@ static gpuimg_status read_any(gpuimg_reader *reader, const char *path, gpuimg_ho
                                           : gi_stack_read(reader, volume, error);
     GI_TRY(gi_refuse_stranger(source, error));
     return gi_cube_read(reader, volume, error);
+}
+
+/* Other programs' grids may begin like a file that is read, so only a failure tells them apart. */
+static gpuimg_status read_any(gpuimg_reader *reader, const char *path, gpuimg_host_volume *volume,
+                              gpuimg_error *error)
+{
+    GI_TRY(gi_reader_unzip(reader, error));
+    gpuimg_error foreign = {0};
+    const bool looks_foreign = gi_refuse_foreign(&reader->source, &foreign) != GPUIMG_OK;
+    const gpuimg_status status = read_known(reader, path, volume, error);
+    return status != GPUIMG_OK && looks_foreign ? GI_BAD_FILE(error, "%s", foreign.message)
+                                                : status;
 }
 
 /* Closes the reader. */

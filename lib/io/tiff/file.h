@@ -13,11 +13,28 @@ typedef struct gi_tiff_file {
     uint64_t position;
     TIFF *tiff;
 
+    /* Set by gi_tiff_read_header. */
+    uint64_t size;
+    size_t offset_size; /* 4, or 8 in a BigTIFF */
+    bool is_big_endian;
+
     /* The first thing that went wrong. */
     int failure;
     bool hit_end;
+    bool is_corrupt; /* a decoder has made up pixels, with only a warning */
     char message[256];
 } gi_tiff_file;
+
+/* The bytes of a directory's count of entries, and of each entry. */
+static inline size_t gi_tiff_count_size(size_t offset_size)
+{
+    return offset_size == 8 ? 8 : 2;
+}
+
+static inline size_t gi_tiff_entry_size(size_t offset_size)
+{
+    return 4 + 2 * offset_size;
+}
 
 /* A TIFF needs seeking, so that of a stream passes through a temporary file with no name. */
 gpuimg_status gi_tiff_use_scratch(gi_tiff_file *file, gpuimg_error *error);
@@ -29,6 +46,10 @@ bool gi_tiff_open(gi_tiff_file *file, const char *mode);
 void gi_tiff_close(gi_tiff_file *file);
 
 uint64_t gi_tiff_size(const gi_tiff_file *file);
+
+/* These go past libtiff, and leave its position alone. They return false on failure. */
+bool gi_tiff_read_at(gi_tiff_file *file, uint64_t position, void *bytes, size_t size);
+bool gi_tiff_write_at(gi_tiff_file *file, uint64_t position, const void *bytes, size_t size);
 
 /* Describe why a call to libtiff failed. */
 gpuimg_status gi_tiff_read_failed(const gi_tiff_file *file, gpuimg_error *error);

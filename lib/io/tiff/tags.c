@@ -1,4 +1,4 @@
-#include "io/tiff_tags.h"
+#include "io/tiff/tags.h"
 
 #include "base/image.h"
 #include "base/size.h"

@@ -1,4 +1,4 @@
-#include "io/tiff_file.h"
+#include "io/tiff/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,6 +48,26 @@ static tmsize_t on_write(thandle_t handle, void *bytes, tmsize_t size)
     return done;
 }
 
+static bool transfer_at(gi_tiff_file *file, TIFFReadWriteProc transfer, uint64_t position,
+                        void *bytes, size_t size)
+{
+    const uint64_t previous = file->position;
+    file->position = position;
+    const bool is_done = transfer(file, bytes, (tmsize_t)size) == (tmsize_t)size;
+    file->position = previous;
+    return is_done;
+}
+
+bool gi_tiff_read_at(gi_tiff_file *file, uint64_t position, void *bytes, size_t size)
+{
+    return transfer_at(file, on_read, position, bytes, size);
+}
+
+bool gi_tiff_write_at(gi_tiff_file *file, uint64_t position, const void *bytes, size_t size)
+{
+    return transfer_at(file, on_write, position, (void *)bytes, size);
+}
+
 uint64_t gi_tiff_size(const gi_tiff_file *file)
 {
     struct stat facts;
@@ -85,8 +105,25 @@ on_error(TIFF *tiff, void *handle, const char *module, const char *format, va_li
 {
     (void)tiff, (void)module;
     gi_tiff_file *file = handle;
-    if (file && !*file->message)
+    if (!*file->message)
         vsnprintf(file->message, sizeof file->message, format, arguments);
+    return 1;
+}
+
+/* The decoders of JPEG and of fax codes fill in what is damaged, and carry on. */
+__attribute__((format(printf, 4, 0))) static int
+on_warning(TIFF *tiff, void *handle, const char *module, const char *format, va_list arguments)
+{
+    (void)tiff;
+    gi_tiff_file *file = handle;
+    char text[sizeof file->message];
+    vsnprintf(text, sizeof text, format, arguments);
+    const bool is_fax = module && strncmp(module, "Fax", strlen("Fax")) == 0;
+    if (is_fax || strstr(text, "Premature end of JPEG") ||
+        (strstr(text, "Corrupt JPEG data") && !strstr(text, "extraneous"))) {
+        file->is_corrupt = true;
+        memcpy(file->message, text, sizeof text);
+    }
     return 1;
 }
 
@@ -96,7 +133,7 @@ static TIFF *open_silently(gi_tiff_file *file, const char *mode)
     if (!options)
         return NULL;
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, file);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, on_error, NULL);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, file);
     TIFF *tiff = TIFFClientOpenExt("TIFF", mode, file, on_read, on_write, on_seek, on_close,
                                    on_size, NULL, NULL, options);
     TIFFOpenOptionsFree(options);

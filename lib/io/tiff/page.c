@@ -1,33 +1,26 @@
-/* Reads the pages of a TIFF. libtiff decompresses strips and tiles; their samples are ours to read.
- */
+/* libtiff decompresses strips and tiles; their samples are ours to read. */
+#include "io/tiff/page.h"
+
+#include "base/decimal.h"
 #include "base/image.h"
 #include "base/size.h"
 #include "io/bytes.h"
-#include "io/description.h"
-#include "io/formats.h"
-#include "io/orient.h"
-#include "io/samples.h"
-#include "io/tiff_file.h"
-#include "io/tiff_tags.h"
+#include "io/numbers.h"
+#include "io/tiff/tags.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A tile may overhang its image, but one this far beyond it comes from a damaged header. */
 enum {
     LARGEST_OVERHANG = 4096,
 };
 
-struct stack {
-    gi_tiff_file file;
-    char *description; /* of the whole stack, which every page gets in case it is saved alone */
-    size_t described_pages;
-};
-
 struct page {
     gi_tiff_file *file;
-    gpuimg_layout layout; /* of the stored samples, before any palette */
+    const gi_tiff_page *source;
+    gpuimg_layout layout; /* of the stored samples, before any palette; may have any channels */
+    gi_bands bands;
     gi_encoding encoding;
     uint16_t photometric;
     uint16_t compression;
@@ -66,12 +59,43 @@ static gpuimg_status describe_samples(TIFF *tiff, struct page *page, gpuimg_erro
     if (!gi_encoding_is_supported(page->encoding))
         return GI_BAD_FILE(error, "%u-bit samples of this kind are not supported; save 8, 16 or 32",
                            page->encoding.bits);
+    return GPUIMG_OK;
+}
 
+/* Samples beyond the colours are data unless they are marked as alpha. */
+static void describe_bands(TIFF *tiff, struct page *page)
+{
+    const unsigned samples = page->layout.channels;
+    const bool is_rgb = page->photometric == PHOTOMETRIC_RGB && samples >= 3;
+    const unsigned colours = is_rgb ? 3 : 1;
     uint16_t extras = 0;
     const uint16_t *kinds = NULL;
     TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
-    page->is_premultiplied = extras > 0 && kinds[0] == EXTRASAMPLE_ASSOCALPHA;
-    return GPUIMG_OK;
+    unsigned alpha = 0;
+    for (unsigned i = samples; i-- > colours && samples - i <= extras;)
+        if (kinds[extras - (samples - i)] != EXTRASAMPLE_UNSPECIFIED)
+            alpha = i;
+    page->is_premultiplied =
+        alpha > 0 && alpha == samples - 1 && kinds[extras - 1] == EXTRASAMPLE_ASSOCALPHA;
+
+    /* Old programs wrote alpha without the tag. */
+    if (samples == colours + 1 && !gi_tiff_find(page->source->directory, TIFFTAG_EXTRASAMPLES))
+        alpha = colours;
+    if (page->source->has_named_bands)
+        page->bands = (gi_bands){samples};
+    else if (samples > colours + (alpha > 0))
+        page->bands = (gi_bands){samples, alpha, is_rgb};
+}
+
+/* The layout of an image that holds the stored samples. */
+static gpuimg_layout held_layout(const struct page *page)
+{
+    gpuimg_layout layout = page->layout;
+    if (layout.channels > GI_MOST_CHANNELS) {
+        layout.width *= layout.channels;
+        layout.channels = 1;
+    }
+    return layout;
 }
 
 static gpuimg_status describe_blocks(TIFF *tiff, struct page *page, gpuimg_error *error)
@@ -105,7 +129,8 @@ static gpuimg_status describe_page(const gpuimg_reader *reader, struct page *pag
     };
     GI_TRY(describe_samples(tiff, page, error));
     gi_encoding_choose_type(page->encoding, reader->params.keep_f64, &page->layout);
-    GI_TRY(gi_reader_admit(reader, &page->layout, error));
+    const gpuimg_layout held = held_layout(page);
+    GI_TRY(gi_reader_admit(reader, &held, error));
     GI_TRY(describe_blocks(tiff, page, error));
 
     page->photometric = short_tag(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
@@ -117,6 +142,12 @@ static gpuimg_status describe_page(const gpuimg_reader *reader, struct page *pag
     if (page->photometric == PHOTOMETRIC_YCBCR && page->compression == COMPRESSION_JPEG &&
         !page->is_planar && TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
         page->photometric = PHOTOMETRIC_RGB;
+
+    /* In a microscope's file the index is the measurement, and these say only how to show it. */
+    const gi_stack_dialect dialect = page->source->dialect;
+    if ((page->photometric == PHOTOMETRIC_PALETTE && dialect >= GI_DIALECT_IMAGEJ) ||
+        (page->photometric == PHOTOMETRIC_MINISWHITE && dialect == GI_DIALECT_IMAGEJ))
+        page->photometric = PHOTOMETRIC_MINISBLACK;
     return GPUIMG_OK;
 }
 
@@ -181,7 +212,7 @@ static bool read_block(const struct page *page, size_t left, size_t top, uint16_
         TIFFIsTiled(tiff)
             ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane), block, size)
             : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), block, size);
-    if (decoded != size)
+    if (decoded != size || page->file->is_corrupt)
         return false;
 
     const size_t offset = (left * layout->channels + plane) * gpuimg_type_size(layout->type);
@@ -194,16 +225,19 @@ static bool read_block(const struct page *page, size_t left, size_t top, uint16_
 static gpuimg_status read_samples(const struct page *page, gpuimg_image *image, gpuimg_error *error)
 {
     const gpuimg_layout *layout = &page->layout;
-    GI_TRY(gpuimg_image_alloc(layout, image, error));
+    const gpuimg_layout held = held_layout(page);
+    GI_TRY(gpuimg_image_alloc(&held, image, error));
     /* Cleared, since some of libtiff's codecs leave part of a damaged block unwritten. */
     uint8_t *buffer = calloc(gi_row_bytes(layout) + page->block_height * block_row_size(page), 1);
     if (!buffer)
         return GI_NO_MEMORY(error);
     bool healthy = true;
+    page->file->base += page->source->shift;
     for (uint16_t plane = 0; plane < layout->channels / page->block_channels; plane++)
         for (size_t top = 0; healthy && top < layout->height; top += page->block_height)
             for (size_t left = 0; healthy && left < layout->width; left += page->block_width)
                 healthy = read_block(page, left, top, plane, buffer, image);
+    page->file->base -= page->source->shift;
     free(buffer);
     return healthy ? GPUIMG_OK : gi_tiff_read_failed(page->file, error);
 }
@@ -226,21 +260,69 @@ static void undo_premultiplying(gpuimg_image *image)
                     ((uint16_t *)row)[i] = (uint16_t)rounded;
                 else if (layout->type == GPUIMG_F32)
                     ((float *)row)[i] = (float)value;
-                else
+                else if (layout->type == GPUIMG_F64)
                     ((double *)row)[i] = value;
             }
         }
     }
 }
 
-static gpuimg_status read_direct(const struct page *page, gpuimg_image *image, gpuimg_error *error)
+/* GDAL's tag holds the value as text. */
+static gpuimg_status read_no_data(const gpuimg_reader *reader, const struct page *page,
+                                  bool *is_stated, double *no_data, gpuimg_error *error)
 {
+    const gi_tiff_entry *entry = gi_tiff_find(page->source->directory, GI_TAG_NO_DATA);
+    gi_tiff_field field;
+    GI_TRY(gi_tiff_load(page->file, entry, &field, error));
+    const char *text = field.values ? field.values : "";
+    text += strspn(text, " ");
+    const char *end = gi_scan_double(text, no_data, &(bool){false});
+    *is_stated = end && (!*end || gi_is_space(*end));
+    if (*text && !*is_stated)
+        gi_warn(&reader->params.warnings,
+                "the no-data value \"%.32s\" is not a number, so every sample counts as data; "
+                "correct it with gdal_edit",
+                text);
+    free(field.values);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status read_direct(const gpuimg_reader *reader, struct page *page,
+                                 gpuimg_image *image, gpuimg_error *error)
+{
+    describe_bands(page->file->tiff, page);
+    bool has_no_data = false;
+    double no_data = 0;
+    GI_TRY(read_no_data(reader, page, &has_no_data, &no_data, error));
     GI_TRY(read_samples(page, image, error));
+
     /* Floats and signed samples have no white to be taken from, and keep their values. */
-    if (page->photometric == PHOTOMETRIC_MINISWHITE && image->layout.maxval)
+    const unsigned maxval = image->layout.maxval;
+    if (page->photometric == PHOTOMETRIC_MINISWHITE && maxval) {
+        if (maxval == 1 && page->source->dialect != GI_DIALECT_NONE)
+            gi_warn(&reader->params.warnings,
+                    "the file shows 1 as black, so True became 0 and False 1; if it is a mask, "
+                    "save it with photometric='minisblack'");
         gi_invert_colours(image);
-    if (page->is_premultiplied && gi_has_alpha(&image->layout))
+        no_data = maxval - no_data;
+    }
+    /* Alpha marks what is missing too, and needs its maxval, so those integers stay as they are. */
+    const bool has_alpha = gi_has_alpha(&image->layout) &&
+                           (!page->bands.count || page->bands.alpha == page->bands.count - 1);
+    const bool is_masked = has_no_data && !(has_alpha && maxval);
+    GI_TRY(gi_numbers_adopt(image, page->encoding, is_masked ? &no_data : NULL, &reader->params,
+                            error));
+    if (page->is_premultiplied && has_alpha)
         undo_premultiplying(image);
+
+    GI_TRY(gi_metadata_attach(image, error));
+    gpuimg_metadata *metadata = image->metadata;
+    metadata->has_no_data = has_no_data;
+    metadata->no_data = no_data;
+    metadata->bands = page->bands;
+    metadata->is_planar = page->is_planar;
+    /* The pages of a stack must not come out in several types, as their values happen to be. */
+    metadata->integers.is_restored |= metadata->integers.bits == 64 && reader->params.keep_u32;
     return GPUIMG_OK;
 }
 
@@ -253,6 +335,12 @@ static unsigned palette_shift(const uint16_t *const palette[3], size_t entries)
     return 0;
 }
 
+static bool is_grey(const uint16_t *const palette[3], size_t entries)
+{
+    return memcmp(palette[0], palette[1], entries * sizeof **palette) == 0 &&
+           memcmp(palette[0], palette[2], entries * sizeof **palette) == 0;
+}
+
 static void look_up(const uint16_t *const palette[3], const gpuimg_image *indices,
                     gpuimg_image *image)
 {
@@ -262,7 +350,7 @@ static void look_up(const uint16_t *const palette[3], const gpuimg_image *indice
         uint8_t *sample = gi_row(image, y);
         for (size_t x = 0; x < image->layout.width; x++) {
             const size_t index = (size_t)gi_sample(indices, x, y, 0);
-            for (size_t c = 0; c < 3; c++)
+            for (size_t c = 0; c < gi_colours(&image->layout); c++)
                 *sample++ = (uint8_t)(palette[c][index] >> shift);
             if (gi_has_alpha(&image->layout))
                 *sample++ = (uint8_t)(gi_sample(indices, x, y, 1) * UINT8_MAX / maxval + 0.5);
@@ -277,8 +365,10 @@ static gpuimg_status read_paletted(const struct page *page, gpuimg_image *image,
     if (!page->layout.maxval || page->layout.channels > 2 ||
         !TIFFGetField(page->file->tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]))
         return GI_BAD_FILE(error, "the TIFF is damaged: its palette is missing or does not fit");
-    const gpuimg_layout layout = {page->layout.width, page->layout.height,
-                                  page->layout.channels + 2, GPUIMG_U8, 0};
+    gpuimg_layout layout = {page->layout.width, page->layout.height, page->layout.channels,
+                            GPUIMG_U8, 0};
+    if (!is_grey(palette, (size_t)page->layout.maxval + 1))
+        layout.channels += 2;
     gpuimg_image indices = {0};
     gpuimg_status status = read_samples(page, &indices, error);
     if (status == GPUIMG_OK)
@@ -310,24 +400,29 @@ static gpuimg_status read_as_rgb(const struct page *page, gpuimg_image *image, g
     if (!packed)
         return GI_NO_MEMORY(error);
     /* Asking for the page's own orientation leaves the turning to us: libtiff cannot transpose. */
+    page->file->base += page->source->shift;
     const bool healthy = TIFFReadRGBAImageOriented(page->file->tiff, layout.width, layout.height,
-                                                   packed, page->orientation, 1);
+                                                   packed, page->orientation, 1) &&
+                         !page->file->is_corrupt;
+    page->file->base -= page->source->shift;
     if (healthy)
         unpack_rgb(packed, image);
     free(packed);
     return healthy ? GPUIMG_OK : gi_tiff_read_failed(page->file, error);
 }
 
-static gpuimg_status read_pixels(const struct page *page, gpuimg_image *image, gpuimg_error *error)
+static gpuimg_status read_pixels(const gpuimg_reader *reader, struct page *page,
+                                 gpuimg_image *image, gpuimg_error *error)
 {
-    if (page_size(page) / best_compression(page) > gi_tiff_size(page->file))
+    const size_t size = gi_max(page_size(page), page->block_height * block_row_size(page));
+    if (size / best_compression(page) > page->file->size)
         return GI_TOO_SHORT(error, &page->layout);
     switch (page->photometric) {
     case PHOTOMETRIC_MINISWHITE:
     case PHOTOMETRIC_MINISBLACK:
     case PHOTOMETRIC_RGB:
     case PHOTOMETRIC_MASK:
-        return read_direct(page, image, error);
+        return read_direct(reader, page, image, error);
     case PHOTOMETRIC_PALETTE:
         return read_paletted(page, image, error);
     default:
@@ -335,107 +430,14 @@ static gpuimg_status read_pixels(const struct page *page, gpuimg_image *image, g
     }
 }
 
-static const char *description_of(TIFF *tiff)
+gpuimg_status gi_tiff_read_page(const gpuimg_reader *reader, const gi_tiff_page *source,
+                                gpuimg_image *image, gpuimg_error *error)
 {
-    const char *description = NULL;
-    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-    return description && *description ? description : NULL;
-}
-
-static gpuimg_status note_stack(struct stack *stack, const struct page *page, gpuimg_error *error)
-{
-    TIFF *tiff = stack->file.tiff;
-    const char *description = description_of(tiff);
-    if (!gi_is_stack_description(description))
-        return GPUIMG_OK;
-    const size_t declared = gi_imagej_images(description);
-    /* Past 4 GiB, ImageJ writes one page and puts the other images after it unannounced. */
-    if (declared > 1 && TIFFLastDirectory(tiff) && page->compression == COMPRESSION_NONE &&
-        gi_tiff_size(&stack->file) / page_size(page) >= declared)
-        return GI_BAD_FILE(
-            error,
-            "this ImageJ stack has %zu images but one TIFF page; save it as OME-TIFF "
-            "or BigTIFF",
-            declared);
-    stack->description = strdup(description);
-    stack->described_pages = declared ? declared : TIFFNumberOfDirectories(tiff);
-    return stack->description ? GPUIMG_OK : GI_NO_MEMORY(error);
-}
-
-static gpuimg_status read_metadata(const struct stack *stack, const struct page *page,
-                                   gpuimg_image *image, gpuimg_error *error)
-{
-    GI_TRY(gi_metadata_attach(image, error));
-    gpuimg_metadata *metadata = image->metadata;
-    const char *description =
-        stack->description ? stack->description : description_of(stack->file.tiff);
-    metadata->described_pages = stack->described_pages;
-    metadata->description = description ? strdup(description) : NULL;
-    if (description && !metadata->description)
-        return GI_NO_MEMORY(error);
-    return gi_tiff_read_tags(stack->file.tiff, page->encoding.bits, metadata, error);
-}
-
-static gpuimg_status open_stack(gpuimg_reader *reader, gpuimg_error *error)
-{
-    struct stack *stack = calloc(1, sizeof *stack);
-    if (!stack)
-        return GI_NO_MEMORY(error);
-    reader->state = stack;
-    gi_source *source = &reader->source;
-    if (gi_source_remaining(source) == GI_UNKNOWN_SIZE) {
-        gi_reader_expect(reader, reader->params.max_pixels);
-        GI_TRY(gi_tiff_use_scratch(&stack->file, error));
-        GI_TRY(gi_tiff_copy(source, stack->file.fd, error));
-    } else {
-        stack->file.fd = source->fd;
-        stack->file.base = (uint64_t)lseek(source->fd, 0, SEEK_CUR) - gi_source_buffered(source);
-    }
-    return gi_tiff_open(&stack->file, "rm") ? GPUIMG_OK : gi_tiff_read_failed(&stack->file, error);
-}
-
-/* Thumbnails and the levels of a pyramid are not pages. */
-static gpuimg_status turn_page(gpuimg_reader *reader, gi_tiff_file *file, gpuimg_error *error)
-{
-    do {
-        reader->ended = TIFFLastDirectory(file->tiff) != 0;
-        if (reader->ended)
-            return GPUIMG_OK;
-        file->message[0] = '\0';
-        if (!TIFFReadDirectory(file->tiff))
-            return gi_tiff_read_failed(file, error);
-    } while (long_tag(file->tiff, TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE);
-    return GPUIMG_OK;
-}
-
-gpuimg_status gi_tiff_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error)
-{
-    const bool is_first = !reader->state;
-    if (is_first)
-        GI_TRY(open_stack(reader, error));
-    struct stack *stack = reader->state;
-    if (!is_first)
-        GI_TRY(turn_page(reader, &stack->file, error));
-    /* libtiff makes do without the tags, or the link to the next page, that it could not read. */
-    if (stack->file.hit_end || stack->file.failure)
-        return gi_tiff_read_failed(&stack->file, error);
-    if (reader->ended)
-        return GPUIMG_OK;
-
-    struct page page = {.file = &stack->file};
-    stack->file.message[0] = '\0';
+    struct page page = {.file = source->file, .source = source};
+    page.file->message[0] = '\0';
+    page.file->hit_end = false;
     GI_TRY(describe_page(reader, &page, error));
-    GI_TRY(read_pixels(&page, image, error));
-    if (is_first)
-        GI_TRY(note_stack(stack, &page, error));
-    GI_TRY(read_metadata(stack, &page, image, error));
-    return gi_orient(image, page.orientation, error);
-}
-
-void gi_tiff_free_read_state(void *state)
-{
-    struct stack *stack = state;
-    gi_tiff_close(&stack->file);
-    free(stack->description);
-    free(stack);
+    GI_TRY(read_pixels(reader, &page, image, error));
+    GI_TRY(gi_metadata_attach(image, error));
+    return gi_tiff_read_tags(page.file->tiff, page.encoding.bits, image->metadata, error);
 }

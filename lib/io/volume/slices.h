@@ -1,0 +1,27 @@
+/* Which images of a file make the volume that is asked for, and in what order. */
+#ifndef GI_IO_VOLUME_SLICES_H
+#define GI_IO_VOLUME_SLICES_H
+
+#include "io/codec.h"
+#include "io/stack/stack.h"
+
+typedef struct gi_slices {
+    size_t *pages; /* for each page, its slice or SIZE_MAX; NULL if all are slices in turn */
+    size_t page_count;
+    size_t count; /* of the slices among them */
+    size_t band;
+} gi_slices;
+
+/*
+ * `first` is the metadata of the file's first image. Where a file is not alone, it may give a
+ * single slice. An earlier choice is freed.
+ */
+gpuimg_status gi_slices_choose(const gpuimg_metadata *first, const gpuimg_read_params *params,
+                               bool is_alone, gi_slices *slices, gpuimg_error *error);
+
+/* Whether an image is a slice. Sets its number, unless the images are slices in turn. */
+bool gi_slices_find(const gi_slices *slices, const gpuimg_metadata *metadata, size_t *number);
+
+void gi_slices_free(gi_slices *slices);
+
+#endif
