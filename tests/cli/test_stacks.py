@@ -79,6 +79,19 @@ def test_imagej_keeps_all_it_says(gpuimg, byteorder, options):
     assert 317 not in tags("out.tif"), "ImageJ does not undo a predictor after Deflate"
 
 
+@pytest.mark.parametrize("shape", [(3, 5, 7), (3, 701, 399), (2, 301, 299, 3)])
+def test_imagej_finds_all_pixels_in_one_piece(gpuimg, shape):
+    """ImageJ reads only the first directory, and loads no labels if the pages are compressed."""
+    tifffile.imwrite("in.tif", ramp(*shape), imagej=True)
+    gpuimg("convert in.tif -o out.tif")
+    assert tags("out.tif")[259] == 1
+    assert (
+        Path("out.tif").read_bytes()[tags("out.tif")[273][0] :].startswith(ramp(*shape).tobytes())
+    )
+    with tifffile.TiffFile("out.tif") as file:
+        assert_array_equal([page.asarray() for page in file.pages], ramp(*shape))
+
+
 @pytest.mark.parametrize(
     ("pages", "axes", "expected"),
     [

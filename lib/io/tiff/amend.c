@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MOVE_SIZE = 256 << 10,
+};
+
 /* The chain of directories as it is being written. */
 struct chain {
     gi_tiff_file *file;
@@ -31,6 +35,43 @@ static uint8_t *put(uint8_t *bytes, size_t size, uint64_t value)
     for (size_t i = 0; i < size; i++)
         bytes[GI_HOST_IS_BIG_ENDIAN ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
     return bytes + size;
+}
+
+static gpuimg_status move_back(gi_tiff_file *file, uint64_t from, uint64_t to, uint64_t size,
+                               gpuimg_error *error)
+{
+    uint8_t *buffer = malloc(MOVE_SIZE);
+    if (!buffer)
+        return GI_NO_MEMORY(error);
+    bool is_moved = true;
+    for (uint64_t done = 0; is_moved && from != to && done < size; done += MOVE_SIZE) {
+        const size_t part = gi_min(size - done, MOVE_SIZE);
+        is_moved = gi_tiff_read_at(file, from + done, buffer, part) &&
+                   gi_tiff_write_at(file, to + done, buffer, part);
+    }
+    free(buffer);
+    return is_moved ? GPUIMG_OK : gi_tiff_write_failed(file, error);
+}
+
+gpuimg_status gi_tiff_move_strips(gi_tiff_file *file, const gi_tiff_directory *directory,
+                                  uint64_t *position, gi_tiff_additions *additions,
+                                  gpuimg_error *error)
+{
+    gi_tiff_field offsets;
+    gi_tiff_field sizes;
+    GI_TRY(gi_tiff_load(file, gi_tiff_find(directory, TIFFTAG_STRIPOFFSETS), &offsets, error));
+    gi_tiff_add_owned(additions, offsets);
+    GI_TRY(gi_tiff_load(file, gi_tiff_find(directory, TIFFTAG_STRIPBYTECOUNTS), &sizes, error));
+    gi_tiff_add_owned(additions, sizes);
+    const size_t width = gi_tiff_type_size(offsets.type);
+    for (size_t i = 0; i < gi_min(offsets.count, sizes.count); i++) {
+        const uint64_t from = gi_tiff_value(&offsets, i);
+        const uint64_t to = *position ? *position : from;
+        GI_TRY(move_back(file, from, to, gi_tiff_value(&sizes, i), error));
+        put((uint8_t *)offsets.values + i * width, width, to);
+        *position = to + gi_tiff_value(&sizes, i);
+    }
+    return GPUIMG_OK;
 }
 
 static size_t field_size(const gi_tiff_field *field)
@@ -129,7 +170,7 @@ static gpuimg_status walk(struct chain *chain, gi_tiff_directory *directory,
         gi_tiff_additions additions = {0};
         status = gi_tiff_next_directory(chain->file, directory, error);
         if (status == GPUIMG_OK && amender)
-            status = amender(user, page, &additions, error);
+            status = amender(user, page, directory, &additions, error);
         if (status == GPUIMG_OK && (additions.count > 0 || !amender))
             status = rewrite(chain, directory, &additions, error);
         else

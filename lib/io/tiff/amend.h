@@ -1,6 +1,6 @@
 /*
  * Changes the directories of a finished TIFF in the host's byte order. The new ones go to the end
- * of the file, and the pixels stay where they are.
+ * of the file.
  */
 #ifndef GI_IO_TIFF_AMEND_H
 #define GI_IO_TIFF_AMEND_H
@@ -8,7 +8,7 @@
 #include "io/tiff/directory.h"
 
 enum {
-    GI_MOST_ADDED_FIELDS = 16,
+    GI_MOST_ADDED_FIELDS = 24,
     GI_BIGTIFF_HEADER_SIZE = 16,
 };
 
@@ -26,8 +26,16 @@ void gi_tiff_add(gi_tiff_additions *additions, gi_tiff_field field);
 /* Adds a field and takes its values over, unless they are NULL. */
 void gi_tiff_add_owned(gi_tiff_additions *additions, gi_tiff_field field);
 
-typedef gpuimg_status gi_tiff_amender(void *user, size_t page, gi_tiff_additions *additions,
-                                      gpuimg_error *error);
+/*
+ * Moves a page's strips back to `*position`, or leaves them if that is 0, and advances it to their
+ * end. This overwrites the old directories of earlier pages, so those must have had additions.
+ */
+gpuimg_status gi_tiff_move_strips(gi_tiff_file *file, const gi_tiff_directory *directory,
+                                  uint64_t *position, gi_tiff_additions *additions,
+                                  gpuimg_error *error);
+
+typedef gpuimg_status gi_tiff_amender(void *user, size_t page, const gi_tiff_directory *directory,
+                                      gi_tiff_additions *additions, gpuimg_error *error);
 
 /* Asks `amender` for the additions to each page in turn. */
 gpuimg_status gi_tiff_amend(gi_tiff_file *file, gi_tiff_amender *amender, void *user,

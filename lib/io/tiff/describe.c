@@ -24,10 +24,12 @@ struct gi_page_extras {
 
 struct describer {
     const gi_tiff_contents *contents;
+    gi_tiff_file *file;
     const gpuimg_warning_handler *warnings;
     gi_stack_dialect dialect;   /* none once it turns out that the pages cannot be described */
     size_t next_series;         /* the page that begins it, in tifffile's dialect */
     const uint8_t *channel_lut; /* of the one channel that was taken from an ImageJ stack */
+    uint64_t pixels_end;        /* of the pages so far, in ImageJ's dialect */
 };
 
 gi_stack_dialect gi_tiff_choose_dialect(const char *path, const gpuimg_metadata *first)
@@ -162,13 +164,18 @@ static gpuimg_status describe_stack(struct describer *describer, size_t page,
     return GPUIMG_OK;
 }
 
-static gpuimg_status amend_page(void *user, size_t number, gi_tiff_additions *additions,
-                                gpuimg_error *error)
+static gpuimg_status amend_page(void *user, size_t number, const gi_tiff_directory *directory,
+                                gi_tiff_additions *additions, gpuimg_error *error)
 {
     struct describer *describer = user;
     const gi_written_page *page = &describer->contents->pages[number];
     const struct gi_page_extras *extras = &describer->contents->extras[number];
     GI_TRY(describe_stack(describer, number, additions, error));
+    /* ImageJ takes uncompressed pages to follow each other, and libtiff puts tags between them. */
+    if (describer->dialect == GI_DIALECT_IMAGEJ &&
+        gi_tiff_number(describer->file, directory, TIFFTAG_COMPRESSION, 0) == COMPRESSION_NONE)
+        GI_TRY(gi_tiff_move_strips(describer->file, directory, &describer->pixels_end, additions,
+                                   error));
     if (extras->has_no_data)
         GI_TRY(add_no_data(extras->no_data, additions, error));
     GI_TRY(gi_carried_add(extras->carried, page, additions, error));
@@ -181,7 +188,7 @@ gpuimg_status gi_tiff_describe(const gi_tiff_contents *contents, gi_tiff_file *f
 {
     if (contents->pending_bytes == 0)
         return GPUIMG_OK;
-    struct describer describer = {contents, warnings, contents->dialect};
+    struct describer describer = {contents, file, warnings, contents->dialect};
     return gi_tiff_amend(file, amend_page, &describer, error);
 }
 

@@ -182,6 +182,14 @@ gpuimg_status gi_tiff_load(gi_tiff_file *file, const gi_tiff_entry *entry, gi_ti
     return GPUIMG_OK;
 }
 
+uint64_t gi_tiff_value(const gi_tiff_field *field, size_t index)
+{
+    return field->type == TIFF_SHORT   ? ((const uint16_t *)field->values)[index]
+           : field->type == TIFF_LONG  ? ((const uint32_t *)field->values)[index]
+           : field->type == TIFF_LONG8 ? ((const uint64_t *)field->values)[index]
+                                       : 0;
+}
+
 gi_tiff_field gi_tiff_text_field(uint16_t tag, char *text)
 {
     return (gi_tiff_field){tag, TIFF_ASCII, strlen(text) + 1, text};

@@ -74,6 +74,9 @@ uint64_t gi_tiff_number(gi_tiff_file *file, const gi_tiff_directory *directory, 
 gpuimg_status gi_tiff_load(gi_tiff_file *file, const gi_tiff_entry *entry, gi_tiff_field *field,
                            gpuimg_error *error);
 
+/* One of the values of a field of SHORT, LONG or LONG8. */
+uint64_t gi_tiff_value(const gi_tiff_field *field, size_t index);
+
 /* A field that borrows a text. */
 gi_tiff_field gi_tiff_text_field(uint16_t tag, char *text);
 

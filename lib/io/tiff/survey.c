@@ -90,13 +90,9 @@ static gpuimg_status measure_first_page(const struct surveyor *s, uint64_t start
 
     gi_tiff_field strips;
     GI_TRY(gi_tiff_load(s->file, gi_tiff_find(s->first, TIFFTAG_STRIPOFFSETS), &strips, s->error));
-    for (size_t i = 0; i < strips.count; i++) {
-        const uint64_t offset = strips.type == TIFF_LONG    ? ((uint32_t *)strips.values)[i]
-                                : strips.type == TIFF_LONG8 ? ((uint64_t *)strips.values)[i]
-                                                            : start;
-        if (offset - start >= *size)
+    for (size_t i = 0; i < strips.count; i++)
+        if (gi_tiff_value(&strips, i) - start >= *size)
             *size = 0;
-    }
     free(strips.values);
     return GPUIMG_OK;
 }

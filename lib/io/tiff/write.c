@@ -85,21 +85,16 @@ static gpuimg_status set_layout(TIFF *tiff, const struct page *page, gpuimg_erro
     return GPUIMG_OK;
 }
 
+/* There is no predictor: ImageJ undoes one only after LZW, and shows garbage after Deflate. */
 static void set_compression(const struct state *state)
 {
     TIFF *tiff = state->file.tiff;
-    /* With no predictor: ImageJ undoes one only after LZW, and shows garbage after Deflate. */
-    if (state->compression > 1 && TIFFIsCODECConfigured(COMPRESSION_ADOBE_DEFLATE)) {
-        TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
+    const bool deflates =
+        state->compression > 1 && TIFFIsCODECConfigured(COMPRESSION_ADOBE_DEFLATE);
+    TIFFSetField(tiff, TIFFTAG_COMPRESSION,
+                 deflates ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
+    if (deflates)
         TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, (int)state->compression);
-        return;
-    }
-    /*
-     * ImageJ takes the uncompressed pages of its own stacks to follow each other with no gap, and
-     * libtiff puts tags between them. With any compression it looks each page up.
-     */
-    const bool is_imagej = state->contents.dialect == GI_DIALECT_IMAGEJ;
-    TIFFSetField(tiff, TIFFTAG_COMPRESSION, is_imagej ? COMPRESSION_PACKBITS : COMPRESSION_NONE);
 }
 
 /* A row's samples, or those of one plane, which go to `spare`. */
@@ -141,7 +136,7 @@ static gpuimg_status make_room(struct state *state, const gpuimg_layout *layout,
                                gpuimg_error *error)
 {
     gi_tiff_file *file = &state->file;
-    /* PackBits may add a byte to every 128, and one to every row. */
+    /* Deflate may make data slightly larger. */
     const uint64_t row_size = gi_row_bytes(layout);
     const uint64_t most = (row_size + row_size / 64 + 1) * layout->height;
     const bool needs_big =
