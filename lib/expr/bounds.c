@@ -63,7 +63,15 @@ static bounds sum_of(bounds a, bounds b)
 
 static bounds negative_of(bounds a)
 {
-    return (bounds){-a.high, -a.low, a.has_samples};
+    return (bounds){-a.high, -a.low, a.has_samples, a.is_literal};
+}
+
+/* Checks a difference against a negative limit too, as in a - b < -10. */
+static void check_both_ends(search *s, bounds samples, bounds limit, bool is_strictly_above,
+                            bool is_strictly_below)
+{
+    check_limit(s, samples, limit, is_strictly_above);
+    check_limit(s, negative_of(samples), negative_of(limit), is_strictly_below);
 }
 
 static bounds extreme_of(search *s, bounds a, bounds b, double (*extreme)(double, double))
@@ -76,8 +84,10 @@ static bounds extreme_of(search *s, bounds a, bounds b, double (*extreme)(double
 /* A sample is never above its bound, and so "a > 1" is decided, while "a >= 1" is not. */
 static bounds comparison_of(search *s, const gi_node *node, bounds a, bounds b)
 {
-    check_limit(s, a, b, gi_is_call_of(node, GI_GREATER) || gi_is_call_of(node, GI_AT_MOST));
-    check_limit(s, b, a, gi_is_call_of(node, GI_LESS) || gi_is_call_of(node, GI_AT_LEAST));
+    const bool asks_above = gi_is_call_of(node, GI_GREATER) || gi_is_call_of(node, GI_AT_MOST);
+    const bool asks_below = gi_is_call_of(node, GI_LESS) || gi_is_call_of(node, GI_AT_LEAST);
+    check_both_ends(s, a, b, asks_above, asks_below);
+    check_both_ends(s, b, a, asks_below, asks_above);
     return (bounds){0, 1};
 }
 
@@ -109,6 +119,8 @@ static bounds bounds_of_call(search *s, const gi_node *node, const bounds operan
         return (bounds){fmax(fmax(a.low, -a.high), 0), fmax(-a.low, a.high)};
     if (gi_is_call_of(node, GI_ROOT) && a.low >= 0)
         return (bounds){sqrt(a.low), sqrt(a.high)};
+    if (gi_is_call_of(node, GI_LOG) && a.low >= 0)
+        return (bounds){log(a.low), log(a.high)};
     if (gi_is_call_of(node, GI_POWER) && a.low >= 0 && is_number(b) && b.low > 0)
         return (bounds){pow(a.low, b.low), pow(a.high, b.low)};
     if (gi_is_call_of(node, GI_MINIMUM) || gi_is_call_of(node, GI_MAXIMUM))

@@ -125,6 +125,7 @@ const gi_function gi_functions[] = {
     [GI_MAXIMUM] = {"max", 2, "maximum($1, $2)", ORDERED("number_if(is_less($1, $2), $2, $1)"),
                     .binary = maximum},
     [GI_CLAMP] = {"clamp clip", 3, "minimum(maximum($1, $2), $3)", NULL},
+    [GI_LOG] = {"log ln", 1, "log($1)", "complex_log($1)", EXPONENTIAL, clogl},
 
     {"re real", 1, "$1", "real_part($1)", .unary = real_part},
     {"im imag", 1, "0", "imaginary_part($1)", .unary = imaginary_part},
@@ -139,7 +140,6 @@ const gi_function gi_functions[] = {
     {"hypot", 2, "hypot($1, $2)", NULL},
     {"atan2 arctan2", 2, "atan2($1, $2)", ORDERED("argument(sum($2, mirrored($1)))")},
 
-    {"log ln", 1, "log($1)", "complex_log($1)", EXPONENTIAL, clogl},
     {"log2", 1, "log2($1)", SCALED_LOG("M_LOG2E_F"), EXPONENTIAL},
     {"log10", 1, "log10($1)", SCALED_LOG("M_LOG10E_F"), EXPONENTIAL},
 

@@ -79,6 +79,7 @@ typedef enum gi_operator {
     GI_MINIMUM,
     GI_MAXIMUM,
     GI_CLAMP,
+    GI_LOG,
 } gi_operator;
 
 /* Ends with a row whose names are NULL. */
