@@ -58,35 +58,10 @@ cli_code = static_library(
   include_directories: public_include,
 )
 
-# late_tiff.c needs the name under which libtiff is loaded, and knows the functions of 4.5 on.
-late_tiff = declare_dependency()
-if libtiff.found() and libtiff.version().version_compare('>=4.5') and meson.can_run_host_binaries()
-  soname = cc.run(
-    '''#include <dlfcn.h>
-    #include <stdio.h>
-    #include <string.h>
-    #include <tiffio.h>
-    int main(void) {
-        Dl_info info;
-        return !dladdr(TIFFGetVersion(), &info) || puts(basename(info.dli_fname)) < 0;
-    }''',
-    args: '-D_GNU_SOURCE',
-    dependencies: libtiff,
-    name: 'the file of libtiff',
-  )
-  if soname.compiled() and soname.stdout().startswith('libtiff')
-    late_tiff = declare_dependency(
-      sources: files('late_tiff.c'),
-      compile_args: '-DTIFF_LIBRARY="@0@"'.format(soname.stdout().strip()),
-      dependencies: [libtiff.partial_dependency(compile_args: true), dependency('dl')],
-    )
-  endif
-endif
-
 gpuimg_program = executable(
   'gpuimg',
   link_whole: cli_code,
-  dependencies: [gpuimg_dep, late_tiff],
+  dependencies: gpuimg_dep,
   install: true,
 )
 

@@ -5,13 +5,17 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#if GI_HAVE_LIBDEFLATE
+#include <libdeflate.h>
+#endif
+
 enum {
     ZLIB_QUICK_LEVEL = 4, /* the lowest that weighs one match against the next */
     ZLIB_MEMORY_LEVEL = 8,
 };
 
-size_t gi_deflate_by_zlib(int effort, int strategy, const uint8_t *bytes, size_t size, bool is_last,
-                          uint8_t *packed)
+static size_t deflate_by_zlib(int effort, int strategy, const uint8_t *bytes, size_t size,
+                              bool is_last, uint8_t *packed)
 {
     z_stream stream = {.next_in = bytes, .avail_in = (uInt)size};
     if (deflateInit2(&stream, effort, Z_DEFLATED, -MAX_WBITS, ZLIB_MEMORY_LEVEL, strategy) != Z_OK)
@@ -23,6 +27,26 @@ size_t gi_deflate_by_zlib(int effort, int strategy, const uint8_t *bytes, size_t
     const size_t packed_size = whole ? stream.total_out : 0;
     deflateEnd(&stream);
     return packed_size;
+}
+
+/* Level 1 asks for this only where repeats abound, and so gets more effort than level 3. */
+static size_t deflate_thoroughly(unsigned level, const uint8_t *bytes, size_t size, bool is_last,
+                                 uint8_t *packed)
+{
+#if GI_HAVE_LIBDEFLATE
+    /* libdeflate is faster than zlib and goes further, but it always ends the stream. */
+    if (is_last) {
+        static const int efforts[GI_HIGHEST_LEVEL + 1] = {7, 7, 7, 4, 6, 7, 8, 10, 11, 12};
+        struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(efforts[level]);
+        if (!compressor)
+            return 0;
+        size = libdeflate_deflate_compress(compressor, bytes, size, packed, gi_deflate_bound(size));
+        libdeflate_free_compressor(compressor);
+        return size;
+    }
+#endif
+    static const int efforts[GI_HIGHEST_LEVEL + 1] = {6, 6, 6, 4, 5, 6, 7, 8, 9, 9};
+    return deflate_by_zlib(efforts[level], Z_FILTERED, bytes, size, is_last, packed);
 }
 
 #if GI_HAVE_ISAL
@@ -105,14 +129,14 @@ size_t gi_deflate_piece(gi_deflater *deflater, gi_method method, const uint8_t *
                         bool is_last, uint8_t *packed)
 {
     if (method.search == GI_SEARCH_THOROUGH)
-        return gi_deflate_thoroughly(method.level, bytes, size, is_last, packed);
+        return deflate_thoroughly(method.level, bytes, size, is_last, packed);
 #if GI_HAVE_ISAL
     if (method.level == 1)
         return deflate_by_isal(deflater, method.search, bytes, size, is_last, packed);
 #endif
     (void)deflater;
     const int strategy = method.search == GI_SEARCH_RUNS ? Z_RLE : Z_FILTERED;
-    return gi_deflate_by_zlib(ZLIB_QUICK_LEVEL, strategy, bytes, size, is_last, packed);
+    return deflate_by_zlib(ZLIB_QUICK_LEVEL, strategy, bytes, size, is_last, packed);
 }
 
 gi_deflater *gi_deflater_create(void)

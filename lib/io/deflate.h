@@ -42,14 +42,6 @@ static inline size_t gi_deflate_bound(size_t size)
 size_t gi_deflate_piece(gi_deflater *deflater, gi_method method, const uint8_t *bytes, size_t size,
                         bool is_last, uint8_t *packed);
 
-/* What that chooses between. */
-size_t gi_deflate_by_zlib(int effort, int strategy, const uint8_t *bytes, size_t size, bool is_last,
-                          uint8_t *packed);
-
-/* Level 1 asks for this only where repeats abound, and so gets more effort than level 3. */
-size_t gi_deflate_thoroughly(unsigned level, const uint8_t *bytes, size_t size, bool is_last,
-                             uint8_t *packed);
-
 typedef struct gi_span {
     uint8_t *next;
     size_t size;

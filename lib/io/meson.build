@@ -15,7 +15,6 @@ lib_sources += files(
   'bmp/read.c',
   'bmp/write.c',
   'deflate.c',
-  'deflate_thorough.c',
   'encoded.c',
   'exif.c',
   'flaws.c',

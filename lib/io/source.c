@@ -125,7 +125,7 @@ gi_source gi_source_ahead(gi_source *source, size_t most)
         .ended = true,
         .buffer = source->buffer,
         .start = source->start,
-        .end = gi_min(source->end, source->start + most),
+        .end = source->start + gi_min(gi_source_buffered(source), most),
     };
 }
 

@@ -3,18 +3,14 @@
 #include "base/memory.h"
 #include "io/bytes.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 
 enum {
     BYTE_ORDER_MARK = 0xfeff,
     END_OF_FILE_MARK = 0x1a, /* left by old DOS programs */
     LONGEST_LEAD = 64,
-};
-
-enum coding {
-    UTF8,
-    UTF16_LITTLE,
-    UTF16_BIG,
 };
 
 size_t gi_text_mark_size(gi_source *source)
@@ -30,13 +26,23 @@ size_t gi_text_lead(gi_source *source)
     return lead;
 }
 
-static enum coding detect_coding(gi_source *source)
+/* Makes a source of the same text in UTF-8. Half a character at the end is ignored. */
+static gpuimg_status convert_utf16(gi_source *source, gi_source *utf8, gpuimg_error *error)
 {
-    const int first = gi_source_at(source, 0);
-    const int second = gi_source_at(source, 1);
-    if (first == 0xff && second == 0xfe)
-        return UTF16_LITTLE;
-    return first == 0xfe && second == 0xff ? UTF16_BIG : UTF8;
+    gi_source utf16 = gi_source_ahead(source, SIZE_MAX);
+    char *in = (char *)utf16.buffer + utf16.start;
+    size_t in_size = gi_source_buffered(&utf16);
+    size_t out_size = 2 * in_size;
+    char *out = calloc(out_size + 1, 1);
+    utf8->buffer = (uint8_t *)out;
+    iconv_t converter = out ? iconv_open("UTF-8", "UTF-16") : NULL;
+    if (!out || (intptr_t)converter == -1)
+        return GI_NO_MEMORY(error);
+    const bool is_valid =
+        iconv(converter, &in, &in_size, &out, &out_size) != SIZE_MAX || errno == EINVAL;
+    iconv_close(converter);
+    utf8->end = (size_t)(out - (char *)utf8->buffer);
+    return is_valid ? GPUIMG_OK : GI_BAD_FILE(error, "the UTF-16 is damaged; save it as UTF-8");
 }
 
 /* A byte that begins no valid sequence stands for itself, as in Latin-1. */
@@ -55,16 +61,6 @@ static int next_utf8(gi_source *source)
     }
     gi_source_consume(source, more);
     return code;
-}
-
-static int next_character(gi_source *source, enum coding coding)
-{
-    if (coding == UTF8)
-        return next_utf8(source);
-    uint8_t unit[2];
-    if (!gi_source_read(source, unit, sizeof unit))
-        return GI_END;
-    return (int)(coding == UTF16_BIG ? gi_load_big(unit, 2) : gi_load_little(unit, 2));
 }
 
 static char plain_twin(int code)
@@ -90,7 +86,6 @@ static char plain_twin(int code)
 
 static gpuimg_status transcribe(gi_source *source, char **text, gpuimg_error *error)
 {
-    const enum coding coding = detect_coding(source);
     size_t capacity = 0;
     size_t length = 0;
     for (int previous = 0;;) {
@@ -100,7 +95,7 @@ static gpuimg_status transcribe(gi_source *source, char **text, gpuimg_error *er
         *text = grown;
         grown[length] = '\0';
 
-        const int code = next_character(source, coding);
+        const int code = next_utf8(source);
         if (code == GI_END)
             return GPUIMG_OK;
         if (code < ' ' && !gi_is_space(code) && code != END_OF_FILE_MARK)
@@ -114,7 +109,13 @@ static gpuimg_status transcribe(gi_source *source, char **text, gpuimg_error *er
 gpuimg_status gi_text_read(gi_source *source, char **text, gpuimg_error *error)
 {
     *text = NULL;
-    const gpuimg_status status = transcribe(source, text, error);
+    const bool is_utf16 =
+        gi_source_holds(source, 0, "\xff\xfe", 2) || gi_source_holds(source, 0, "\xfe\xff", 2);
+    gi_source utf8 = {.fd = -1, .ended = true};
+    gpuimg_status status = is_utf16 ? convert_utf16(source, &utf8, error) : GPUIMG_OK;
+    if (status == GPUIMG_OK)
+        status = transcribe(is_utf16 ? &utf8 : source, text, error);
+    gi_source_release(&utf8);
     if (status != GPUIMG_OK) {
         free(*text);
         *text = NULL;

@@ -37,6 +37,8 @@ TEST(a_mask_reads_in_every_spelling)
     for (size_t i = 0; i < GI_COUNT(texts); i++)
         expect(mask_from(TEXT(texts[i])), layout, hook);
     expect(mask_from(BLOB("\xff\xfe\x30\0\x31\0\x31\0\r\0\n\0\x30\0\x31\0\x30\0")), layout, hook);
+    expect(mask_from(BLOB("\xfe\xff\0\x30\0\x31\0\x31\0#\xd8\x3d\xdd\x2c\0\n\0\x30\0\x31\0\x30\n")),
+           layout, hook);
     expect(mask_from(BLOB("1\n0\n1")), LAYOUT(1, 3, 1, GPUIMG_U8, 1), SAMPLES(1, 0, 1));
 }
 

@@ -26,8 +26,7 @@ struct encoder {
     int fd;
     const gpuimg_image *image;
     size_t bands;
-    gi_recipe recipes[GI_PNG_MOST_RECIPES];
-    size_t recipe_count;
+    gi_png_plan plan;
     atomic_size_t bands_taken;
 
     /* Bands are written in order. What follows belongs to the thread whose turn it is. */
@@ -55,7 +54,7 @@ static void worker_release(struct worker *worker)
 static bool worker_prepare(struct worker *worker, struct encoder *encoder)
 {
     *worker = (struct worker){.encoder = encoder};
-    if (gi_packer_prepare(&worker->packer, encoder->image))
+    if (gi_packer_prepare(&worker->packer, encoder->image, encoder->plan.band_size))
         worker->chunk = malloc(GI_PNG_CHUNK_HEADER + ZLIB_HEADER +
                                gi_packer_bound(&worker->packer) + ZLIB_TRAILER + GI_PNG_CRC);
     return worker->chunk != NULL;
@@ -80,8 +79,8 @@ static struct band pack_band(const struct worker *worker, size_t index)
     const size_t lead = index == 0 ? ZLIB_HEADER : 0;
     uint8_t *data = mempcpy(worker->chunk + GI_PNG_CHUNK_HEADER, zlib_header, lead);
     struct band best = {.index = index, .packed_size = SIZE_MAX};
-    for (size_t i = 0; i < encoder->recipe_count; i++) {
-        const gi_recipe recipe = encoder->recipes[i];
+    for (size_t i = 0; i < encoder->plan.count; i++) {
+        const gi_recipe recipe = encoder->plan.recipes[i];
         const size_t size = gi_packer_filter(packer, recipe.filter, top, rows, 0);
         const size_t packed =
             gi_packer_deflate(packer, recipe.method, size, index + 1 == encoder->bands);
@@ -179,18 +178,23 @@ gpuimg_status gi_png_write_pixels(int fd, const gpuimg_image *image,
     struct encoder encoder = {
         .fd = fd,
         .image = image,
+        .plan.band_size = GI_PNG_BAND_SIZE,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .turn_passed = PTHREAD_COND_INITIALIZER,
         .adler = 1,
         .error = error,
     };
     struct worker first;
-    if (worker_prepare(&first, &encoder)) {
+    bool is_ready = worker_prepare(&first, &encoder);
+    if (is_ready)
+        encoder.plan = gi_png_choose_plan(&first.packer, params->compression);
+    if (encoder.plan.band_size != GI_PNG_BAND_SIZE) {
+        worker_release(&first);
+        is_ready = worker_prepare(&first, &encoder);
+    }
+    if (is_ready) {
         encoder.bands = gi_divide_up(image->layout.height, first.packer.band_rows);
-        encoder.recipe_count =
-            gi_choose_recipes(&first.packer, params->compression, encoder.recipes);
-        /* At the fastest level, a thread must have a few bands to repay its start and its buffers.
-         */
+        /* At the fastest level, a thread needs a few bands to repay its start and its buffers. */
         const size_t most = encoder.bands / (params->compression > 1 ? 1 : 4);
         work_together(&first, gi_min(params->threads ? params->threads : count_cores(), most));
     } else {

@@ -21,12 +21,12 @@ size_t gi_packer_bound(const gi_packer *packer)
     return gi_deflate_bound(band_size(packer));
 }
 
-bool gi_packer_prepare(gi_packer *packer, const gpuimg_image *image)
+bool gi_packer_prepare(gi_packer *packer, const gpuimg_image *image, size_t band)
 {
     const gpuimg_layout *layout = &image->layout;
     const size_t row_size =
         gi_encoded_size(gi_png_encoding(layout), layout->width * layout->channels);
-    const size_t full_bands = gi_max(row_size * layout->height / GI_PNG_BAND_SIZE, 1);
+    const size_t full_bands = gi_max(row_size * layout->height / band, 1);
     *packer = (gi_packer){image, row_size, gi_divide_up(layout->height, full_bands)};
     packer->deflater = gi_deflater_create();
     packer->lines = calloc(2, line_stride(packer));

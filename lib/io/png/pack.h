@@ -8,6 +8,7 @@
 
 enum {
     GI_PNG_BAND_SIZE = 256 << 10,
+    GI_PNG_LARGE_BAND_SIZE = 64 << 20, /* lets libdeflate take most pictures in one call */
     GI_PNG_MOST_RECIPES = 3,
 };
 
@@ -26,8 +27,9 @@ typedef struct gi_packer {
     uint8_t *packed;
 } gi_packer;
 
-/* Returns false if memory runs out. It needs releasing even then. */
-bool gi_packer_prepare(gi_packer *packer, const gpuimg_image *image);
+/* `band` is about the bytes in one. Returns false if memory runs out. It needs releasing even then.
+ */
+bool gi_packer_prepare(gi_packer *packer, const gpuimg_image *image, size_t band);
 void gi_packer_release(gi_packer *packer);
 
 /* The most that a band takes in `packed`. */
@@ -40,8 +42,12 @@ size_t gi_packer_filter(const gi_packer *packer, gi_filter filter, size_t top, s
 /* Deflates the start of `filtered` into `packed`, as gi_deflate_piece does. */
 size_t gi_packer_deflate(const gi_packer *packer, gi_method method, size_t size, bool is_last);
 
-/* Lists the recipes that each band should try at a level of compression. Returns how many. */
-size_t gi_choose_recipes(const gi_packer *packer, unsigned level,
-                         gi_recipe chosen[GI_PNG_MOST_RECIPES]);
+/* The recipes that each band tries, and the size of a band. */
+typedef struct gi_png_plan {
+    gi_recipe recipes[GI_PNG_MOST_RECIPES];
+    size_t count, band_size;
+} gi_png_plan;
+
+gi_png_plan gi_png_choose_plan(const gi_packer *packer, unsigned level);
 
 #endif

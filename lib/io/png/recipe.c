@@ -115,8 +115,7 @@ static gi_filter best_filter(const gi_packer *packer, gi_method method, size_t r
 }
 
 /* A higher level keeps the recipes of the first two: on noisy pictures, long searches lose. */
-size_t gi_choose_recipes(const gi_packer *packer, unsigned level,
-                         gi_recipe chosen[GI_PNG_MOST_RECIPES])
+gi_png_plan gi_png_choose_plan(const gi_packer *packer, unsigned level)
 {
     const struct sample sample = plan_sample(packer);
     const size_t most_rounds = gi_min(sample.spacing / sample.slice_rows, MOST_ROUNDS);
@@ -124,16 +123,23 @@ size_t gi_choose_recipes(const gi_packer *packer, unsigned level,
     /* A sample of a nearly flat picture says little, but costs little too, so more are taken. */
     while (trial.rounds < most_rounds && trial.costs[trial.best] < ENOUGH_EVIDENCE)
         try_recipes(packer, &trial);
-    chosen[0] = recipes[trial.best];
+    gi_png_plan plan = {{recipes[trial.best]}, gi_min(gi_max(level, 1), 3), GI_PNG_BAND_SIZE};
     if (repays_thorough_search(packer, &trial))
-        chosen[0].method = thorough;
+        plan.recipes[0].method = thorough;
     if (level < 2)
-        return 1;
+        return plan;
     const gi_method runs = {GI_SEARCH_RUNS, level};
-    chosen[1] = (gi_recipe){best_filter(packer, runs, trial.rounds), runs};
+    plan.recipes[1] = (gi_recipe){best_filter(packer, runs, trial.rounds), runs};
     if (level < 3)
-        return 2;
-    chosen[2] =
+        return plan;
+    const gi_recipe last = plan.recipes[2] =
         (gi_recipe){best_filter(packer, thorough, trial.rounds), {GI_SEARCH_THOROUGH, level}};
-    return 3;
+
+    /* Where the long search clearly wins, libdeflate makes it over the whole picture. */
+    const size_t cost = cost_of(packer, last, trial.rounds);
+    const size_t other = gi_min(cost_of(packer, plan.recipes[0], trial.rounds),
+                                cost_of(packer, plan.recipes[1], trial.rounds));
+    return GI_HAVE_LIBDEFLATE && cost + cost / 32 < other
+               ? (gi_png_plan){{last}, 1, GI_PNG_LARGE_BAND_SIZE}
+               : plan;
 }
