@@ -232,18 +232,18 @@ static gpuimg_status judge_losses(const struct pass *pass, const gpuimg_warning_
         return GPUIMG_OK;
     if (conversion->policy == GI_LOSS_REFUSED)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT,
-                       "the values do not fit in 0 to %.0f; rescale them with --range LOW:HIGH, or "
+                       "the values do not fit in 0 to %.0f; rescale them with `range` LOW:HIGH, or "
                        "keep them as they are in tiff or npy",
                        largest);
     if (gi_is_float(conversion->result.type))
         gi_warn_of_rounding(warnings);
     else if (conversion->policy == GI_LOSS_WARN)
-        gi_warn(warnings, "values outside 0 to %.0f were clipped; rescale them with --range",
+        gi_warn(warnings, "values outside 0 to %.0f were clipped; rescale them with `range`",
                 largest);
     else if (pass->lost > pass->nonzero / 2)
         gi_warn(warnings,
                 "most values lie outside 0 to %.0f and were clipped; choose black and white with "
-                "--range LOW:HIGH, or keep floats in tiff or npy",
+                "`range` LOW:HIGH, or keep floats in tiff or npy",
                 changes_values(conversion->colour) ? 1 : largest);
     return GPUIMG_OK;
 }
@@ -373,36 +373,37 @@ gpuimg_status gi_image_convert_to(const gpuimg_image *source, const gpuimg_layou
 gpuimg_status gi_conversion_plan(const gpuimg_layout *source, const gpuimg_convert_params *params,
                                  gi_conversion *conversion, gpuimg_error *error)
 {
-    gpuimg_convert_params wish;
-    gi_params_copy(&wish, sizeof wish, params);
-    if (!isfinite(wish.high - wish.low))
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "the range %g:%g is not finite", wish.low,
-                       wish.high);
-    const bool has_range = wish.low != wish.high;
-    if (has_range && wish.type == GPUIMG_U32)
+    gpuimg_convert_params settings;
+    gi_params_copy(&settings, sizeof settings, params);
+    if (!isfinite(settings.high - settings.low))
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "the range %g:%g is not finite", settings.low,
+                       settings.high);
+    const bool has_range = settings.low != settings.high;
+    if (has_range && settings.type == GPUIMG_U32)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "32-bit integers are never rescaled; drop --range, or choose another depth");
+                       "32-bit integers are never rescaled; drop `range`, or choose another depth");
 
     gpuimg_layout layout = *source;
-    if (wish.type) {
-        layout.type = wish.type;
+    if (settings.type) {
+        layout.type = settings.type;
         layout.maxval = 0;
     } else if (has_range && (source->type == GPUIMG_U32 || source->type == GPUIMG_U64)) {
         layout.type = GPUIMG_F32;
     }
-    if (wish.grey)
+    if (settings.grey)
         layout.channels = 1 + gi_has_alpha(&layout);
 
-    *conversion = plan(source, &layout, wish.keep_values && !has_range, wish.holds_integers);
+    *conversion =
+        plan(source, &layout, settings.keep_values && !has_range, settings.holds_integers);
     if (has_range) {
         conversion->colour = (gi_scale){
-            .black = wish.low,
-            .from = wish.high - wish.low,
+            .black = settings.low,
+            .from = settings.high - settings.low,
             .to = gpuimg_full_scale(&layout),
         };
         conversion->policy = GI_LOSS_EXPECTED;
     }
-    if (wish.has_data_band)
+    if (settings.has_data_band)
         conversion->alpha = conversion->colour;
     return check_types(conversion, error);
 }
@@ -410,19 +411,19 @@ gpuimg_status gi_conversion_plan(const gpuimg_layout *source, const gpuimg_conve
 gpuimg_status gpuimg_image_convert(const gpuimg_image *source, const gpuimg_convert_params *params,
                                    gpuimg_image *result, gpuimg_error *error)
 {
-    gpuimg_convert_params wish;
-    gi_params_copy(&wish, sizeof wish, params);
-    wish.size = sizeof wish;
-    wish.holds_integers |= gpuimg_image_holds_integers(source);
-    wish.has_data_band |= gpuimg_image_has_data_band(source);
+    gpuimg_convert_params settings;
+    gi_params_copy(&settings, sizeof settings, params);
+    settings.size = sizeof settings;
+    settings.holds_integers |= gpuimg_image_holds_integers(source);
+    settings.has_data_band |= gpuimg_image_has_data_band(source);
 
     gi_conversion conversion;
     *result = (gpuimg_image){0};
     GI_TRY(gi_image_check(source, error));
-    GI_TRY(gi_conversion_plan(&source->layout, &wish, &conversion, error));
-    GI_TRY(convert(source, &conversion, &wish.warnings, result, error));
+    GI_TRY(gi_conversion_plan(&source->layout, &settings, &conversion, error));
+    GI_TRY(convert(source, &conversion, &settings.warnings, result, error));
     /* The range has given the values a black and a white, even if it is 0 to 1. */
-    if (wish.low != wish.high)
+    if (settings.low != settings.high)
         gpuimg_metadata_update(result->metadata, GPUIMG_EFFECT_REPLACES);
     return GPUIMG_OK;
 }

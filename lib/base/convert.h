@@ -1,4 +1,4 @@
-/* What a conversion does, and conversions that gpuimg_convert_params cannot ask for. */
+/* Conversions of sample type, maxval and channels, beyond those of gpuimg_convert_params. */
 #ifndef GI_BASE_CONVERT_H
 #define GI_BASE_CONVERT_H
 

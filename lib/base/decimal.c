@@ -12,8 +12,8 @@
 
 enum {
     QUICK_DIGITS = 19, /* fit in 64 bits */
-    MOST_DIGITS = 400,
-    SPELLING_SIZE = MOST_DIGITS + 16,
+    MAX_DIGITS = 400,
+    SPELLING_SIZE = MAX_DIGITS + 16,
     LARGEST_POWER = 69, /* beyond which, either way, QUICK_DIGITS leave the range of floats */
     HUGE_EXPONENT = 100000,
     ROUND_TRIP_DIGITS = 9,
@@ -83,7 +83,7 @@ static inline const char *scan_decimal(const char *text, struct decimal *decimal
     const bool has_point = *point == '.';
     const char *end = has_point ? scan_digits(point + 1, &decimal->digits) : point;
     decimal->count = end - text - has_point;
-    if (decimal->count == 0 || decimal->count > MOST_DIGITS)
+    if (decimal->count == 0 || decimal->count > MAX_DIGITS)
         return NULL;
     decimal->exponent = (int)(point + has_point - end);
     end = scan_exponent(end, has_point, &decimal->exponent);

@@ -41,9 +41,9 @@ const char *gi_type_name(gpuimg_type type)
 gpuimg_layout gi_layout_normal(const gpuimg_layout *layout)
 {
     gpuimg_layout normal = *layout;
-    const unsigned most = facts(layout->type)->maxval;
-    if (normal.maxval == 0 || most == 0)
-        normal.maxval = most;
+    const unsigned maximum = facts(layout->type)->maxval;
+    if (normal.maxval == 0 || maximum == 0)
+        normal.maxval = maximum;
     return normal;
 }
 
@@ -64,7 +64,7 @@ gpuimg_status gi_layout_check(const gpuimg_layout *layout, gpuimg_error *error)
     if (layout->width == 0 || layout->height == 0)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT, "the image is empty (%zux%zu)", layout->width,
                        layout->height);
-    if (layout->channels < 1 || layout->channels > GI_MOST_CHANNELS)
+    if (layout->channels < 1 || layout->channels > GI_MAX_CHANNELS)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT, "the image has %u channels; 1 to 4 are supported",
                        layout->channels);
     if (gpuimg_type_size(layout->type) == 0)

@@ -8,7 +8,7 @@
 #define GI_ROW_ALIGNMENT ((size_t)64)
 
 enum {
-    GI_MOST_CHANNELS = 4,
+    GI_MAX_CHANNELS = 4,
 };
 
 static inline bool gi_is_float(gpuimg_type type)

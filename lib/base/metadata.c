@@ -154,12 +154,12 @@ static double resolution_factor(gi_resolution resolution, gi_unit unit)
     return whole ? 1 : 10000 / fmax(resolution.x, resolution.y);
 }
 
-bool gi_resolution_round(gi_resolution resolution, gi_unit unit, uint32_t most, uint32_t xy[2])
+bool gi_resolution_round(gi_resolution resolution, gi_unit unit, uint32_t maximum, uint32_t xy[2])
 {
     const double factor = resolution_factor(resolution, unit);
     const double x = round(resolution.x * factor);
     const double y = round(resolution.y * factor);
-    if (!(x >= 1 && x <= most && y >= 1 && y <= most))
+    if (!(x >= 1 && x <= maximum && y >= 1 && y <= maximum))
         return false;
     xy[0] = (uint32_t)x;
     xy[1] = (uint32_t)y;

@@ -1,4 +1,4 @@
-/* What files say about an image beyond its pixels, in terms that belong to no one format. */
+/* The metadata of an image: resolution, colour, number types and its place in a stack. */
 #ifndef GI_BASE_METADATA_H
 #define GI_BASE_METADATA_H
 
@@ -73,7 +73,7 @@ struct gpuimg_metadata {
     bool is_planar;   /* the file stores each channel apart */
     bool has_no_data; /* the file stores `no_data` for a missing sample, which is NaN in floats */
     double no_data;
-    gi_shared *tiff_tags; /* see io/tiff/carried.h */
+    gi_shared *tiff_tags; /* see io/tiff/extra_tags.h */
 
     gi_shared *stack; /* see io/stack/stack.h */
     size_t page;      /* of the stack */
@@ -104,9 +104,9 @@ gpuimg_status gi_metadata_append_profile(gpuimg_metadata *metadata, const void *
 bool gi_profile_fits(const gpuimg_metadata *metadata, unsigned colours);
 
 /*
- * The resolution as whole numbers up to `most`, in `unit` unless it has none. Returns false if it
- * is not stated or cannot be put so.
+ * The resolution as whole numbers up to `maximum`, in `unit` unless it has none. Returns false if
+ * it is not stated or cannot be put so.
  */
-bool gi_resolution_round(gi_resolution resolution, gi_unit unit, uint32_t most, uint32_t xy[2]);
+bool gi_resolution_round(gi_resolution resolution, gi_unit unit, uint32_t maximum, uint32_t xy[2]);
 
 #endif

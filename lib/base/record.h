@@ -1,4 +1,4 @@
-/* Building records. */
+/* Builds records, the named values that an operation reports. */
 #ifndef GI_BASE_RECORD_H
 #define GI_BASE_RECORD_H
 

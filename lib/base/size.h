@@ -1,4 +1,4 @@
-/* Arithmetic on sizes. */
+/* Arithmetic on sizes: overflow checks, rounding, minimum and maximum. */
 #ifndef GI_BASE_SIZE_H
 #define GI_BASE_SIZE_H
 

@@ -1,4 +1,4 @@
-/* Points and directions in space. */
+/* Arithmetic on 3-D vectors. */
 #ifndef GI_BASE_VECTOR_H
 #define GI_BASE_VECTOR_H
 

@@ -1,4 +1,4 @@
-/* Integers as files store them. */
+/* Loads and stores integers in either byte order, and classifies ASCII characters. */
 #ifndef GI_IO_BYTES_H
 #define GI_IO_BYTES_H
 

@@ -1,4 +1,4 @@
-/* What a format implements, and what the reader and the writer offer it. */
+/* The interface of a file format (a codec), and the reader and writer that call it. */
 #ifndef GI_IO_CODEC_H
 #define GI_IO_CODEC_H
 
@@ -85,7 +85,7 @@ const gpuimg_format *gi_format_among(const gi_codec *table, size_t count, const 
 const gi_codec *gi_codec_recognise(gi_source *source);
 
 /* Refuses an empty file, and those of some formats that are known but not read. */
-gpuimg_status gi_refuse_stranger(gi_source *source, gpuimg_error *error);
+gpuimg_status gi_refuse_unsupported(gi_source *source, gpuimg_error *error);
 
 /* Explains why gi_codec_recognise found none. The source is of no use afterwards. */
 gpuimg_status gi_codec_unrecognised(gi_source *source, gpuimg_error *error);
@@ -105,8 +105,8 @@ gpuimg_status gi_reader_open_any_fd(int fd, const gpuimg_read_params *params,
 /* If a gzip stream comes next, the reader goes on with what that holds. */
 gpuimg_status gi_reader_unzip(gpuimg_reader *reader, gpuimg_error *error);
 
-/* Lets that stream expand by what so many pixels can need. Admitting them does this too. */
-void gi_reader_expect(const gpuimg_reader *reader, uint64_t pixels);
+/* Lets a gzip stream expand by what so many pixels can need, as checking the limits does too. */
+void gi_reader_allow_pixels(const gpuimg_reader *reader, uint64_t pixels);
 
 /* Finds the first image's codec. */
 gpuimg_status gi_reader_recognise(gpuimg_reader *reader, gpuimg_error *error);
@@ -118,12 +118,12 @@ gpuimg_status gi_name_file(const char *name, gpuimg_status status, gpuimg_error 
 gpuimg_status gi_reader_only_image(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
 
 /* Passes a decoder's status on, unless the true cause is that the system failed to read. */
-gpuimg_status gi_reader_verdict(const gpuimg_reader *reader, gpuimg_status status,
-                                gpuimg_error *error);
+gpuimg_status gi_reader_status(const gpuimg_reader *reader, gpuimg_status status,
+                               gpuimg_error *error);
 
 /* Refuses what a header declares if it is malformed or has too many pixels. */
-gpuimg_status gi_reader_admit(const gpuimg_reader *reader, const gpuimg_layout *layout,
-                              gpuimg_error *error);
+gpuimg_status gi_reader_check_limits(const gpuimg_reader *reader, const gpuimg_layout *layout,
+                                     gpuimg_error *error);
 
 #define GI_BAD_FILE(error, ...) GI_FAIL(error, GPUIMG_ERROR_INPUT, __VA_ARGS__)
 

@@ -37,7 +37,7 @@ static inline size_t gi_deflate_bound(size_t size)
 
 /*
  * Compresses bytes into bare blocks that refer to nothing before them and end on a whole byte, so
- * that pieces can be joined. `packed` has room for the bound. Returns their size, or 0 on failure.
+ * that pieces can be joined. `packed` has space for the bound. Returns their size, or 0 on failure.
  */
 size_t gi_deflate_piece(gi_deflater *deflater, gi_method method, const uint8_t *bytes, size_t size,
                         bool is_last, uint8_t *packed);

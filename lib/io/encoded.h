@@ -1,4 +1,4 @@
-/* A whole file in memory. */
+/* A growing byte buffer, which collects an encoded file in memory. */
 #ifndef GI_IO_ENCODED_H
 #define GI_IO_ENCODED_H
 

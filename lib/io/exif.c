@@ -76,11 +76,11 @@ gi_exif gi_exif_parse(const uint8_t *bytes, size_t size)
     return exif;
 }
 
-gpuimg_status gi_exif_apply(const gi_exif *exif, gpuimg_image *image, gi_flaws *flaws,
-                            gpuimg_error *error)
+gpuimg_status gi_exif_apply(const gi_exif *exif, gpuimg_image *image,
+                            gi_deferred_warnings *deferred, gpuimg_error *error)
 {
     if (exif->is_damaged)
-        gi_note_flaw(flaws, "the EXIF data are damaged; check that the picture is upright");
+        gi_defer_warning(deferred, "the EXIF data are damaged; check that the picture is upright");
     if (image->metadata->resolution.x == 0 && exif->resolution.x > 0)
         image->metadata->resolution = exif->resolution;
     return gi_orient(image, exif->orientation, error);

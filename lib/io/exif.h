@@ -3,7 +3,7 @@
 #define GI_IO_EXIF_H
 
 #include "base/metadata.h"
-#include "io/flaws.h"
+#include "io/deferred.h"
 
 /* Zero where a tag is missing or damaged: bad EXIF is common, and no reason to refuse a picture. */
 typedef struct gi_exif {
@@ -16,7 +16,7 @@ typedef struct gi_exif {
 gi_exif gi_exif_parse(const uint8_t *bytes, size_t size);
 
 /* Turns an image that has metadata upright, and gives it the resolution if it has none. */
-gpuimg_status gi_exif_apply(const gi_exif *exif, gpuimg_image *image, gi_flaws *flaws,
-                            gpuimg_error *error);
+gpuimg_status gi_exif_apply(const gi_exif *exif, gpuimg_image *image,
+                            gi_deferred_warnings *deferred, gpuimg_error *error);
 
 #endif

@@ -4,9 +4,9 @@
 #include "base/image.h"
 #include "base/size.h"
 #include "io/bytes.h"
-#include "io/foreign.h"
 #include "io/gzip.h"
 #include "io/text.h"
+#include "io/unsupported.h"
 #include "io/volume/volume.h"
 
 #include <string.h>
@@ -147,11 +147,11 @@ static const struct signature {
 };
 
 /* Files that are often given in place of one that can be read. */
-static const struct stranger {
+static const struct unsupported_format {
     size_t offset;
     const char *bytes;
     const char *explanation;
-} strangers[] = {
+} unsupported_formats[] = {
     {0, "GIF8", "GIF is not supported; convert it to PNG first"},
     {8, "WEBP", "WebP is not supported; convert it to PNG first"},
     {4, "ftyp", "HEIF and AVIF are not supported; convert it to PNG first"},
@@ -218,12 +218,13 @@ const gi_codec *gi_codec_recognise(gi_source *source)
     return NULL;
 }
 
-gpuimg_status gi_refuse_stranger(gi_source *source, gpuimg_error *error)
+gpuimg_status gi_refuse_unsupported(gi_source *source, gpuimg_error *error)
 {
     if (gi_source_at(source, 0) == GI_END)
         return GI_BAD_FILE(error, "the input is empty");
     GI_TRY(gi_refuse_foreign(source, error));
-    for (const struct stranger *s = strangers; s < strangers + GI_COUNT(strangers); s++)
+    for (const struct unsupported_format *s = unsupported_formats;
+         s < unsupported_formats + GI_COUNT(unsupported_formats); s++)
         if (gi_source_holds(source, s->offset, s->bytes, strlen(s->bytes)))
             return GI_BAD_FILE(error, "%s", s->explanation);
     return GPUIMG_OK;
@@ -238,7 +239,7 @@ gpuimg_status gi_codec_unrecognised(gi_source *source, gpuimg_error *error)
     if (gi_is_nrrd(source) || gi_is_cube(source))
         return GI_BAD_FILE(error, "the file is a volume, not an image; use gpuimg isosurface");
     if (!is_gzip || gi_source_at(source, 0) != GI_END)
-        GI_TRY(gi_refuse_stranger(source, error));
+        GI_TRY(gi_refuse_unsupported(source, error));
     if (is_gzip) {
         source->failure = 0;
         return GI_BAD_FILE(error, "the file is compressed; pipe it through zcat");

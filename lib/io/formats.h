@@ -1,4 +1,4 @@
-/* The functions behind the table of formats. gi_codec says what each must do. */
+/* The read and write functions of the image formats. codec.h says what each must do. */
 #ifndef GI_IO_FORMATS_H
 #define GI_IO_FORMATS_H
 

@@ -281,7 +281,7 @@ static gpuimg_status make_image(const gpuimg_reader *reader, const struct grid *
         .type = grid->is_mask ? GPUIMG_U8 : GPUIMG_F64,
         .maxval = grid->is_mask,
     };
-    GI_TRY(gi_reader_admit(reader, &layout, grid->error));
+    GI_TRY(gi_reader_check_limits(reader, &layout, grid->error));
     GI_TRY(gpuimg_image_alloc(&layout, image, grid->error));
     for (size_t i = 0; i < grid->count; i++) {
         void *row = gi_row(image, i / grid->width);
@@ -299,7 +299,7 @@ static gpuimg_status read_text(gpuimg_reader *reader, bool is_mask, gpuimg_image
     struct grid grid = {.is_mask = is_mask, .error = error};
     char *text = NULL;
     gpuimg_status status = gi_text_read(&reader->source, &text, error);
-    status = gi_reader_verdict(reader, status, error);
+    status = gi_reader_status(reader, status, error);
     if (status == GPUIMG_OK)
         status = parse_text(&grid, text);
     if (status == GPUIMG_OK)

@@ -14,11 +14,10 @@ lib_sources += files(
   'bmp/header.c',
   'bmp/read.c',
   'bmp/write.c',
+  'deferred.c',
   'deflate.c',
   'encoded.c',
   'exif.c',
-  'flaws.c',
-  'foreign.c',
   'formats.c',
   'grid.c',
   'gzip.c',
@@ -53,6 +52,7 @@ lib_sources += files(
   'source.c',
   'stb.c',
   'text.c',
+  'unsupported.c',
   'writer.c',
 )
 if libjpeg.found()

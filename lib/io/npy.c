@@ -19,7 +19,7 @@ enum {
     LENGTH_OFFSET = VERSION_OFFSET + 2,
     LONGEST_HEADER = 1 << 16,
     WRITTEN_HEADER = 128, /* NumPy aligns the samples to 64 bytes */
-    MOST_AXES = 3,
+    MAX_AXES = 3,
 };
 
 struct array {
@@ -28,7 +28,7 @@ struct array {
     bool is_complex; /* the encoding is that of each part */
     bool is_fortran;
     size_t axes;
-    size_t shape[MOST_AXES];
+    size_t shape[MAX_AXES];
 };
 
 static const char *skip_space(const char *text)
@@ -76,7 +76,7 @@ static bool parse_shape(const char *value, struct array *array)
     for (value = skip_space(value + 1); gi_is_digit(*value); array->axes++) {
         char *end = NULL;
         const unsigned long long length = strtoull(value, &end, 10);
-        if (array->axes < MOST_AXES)
+        if (array->axes < MAX_AXES)
             array->shape[array->axes] = length < SIZE_MAX ? (size_t)length : SIZE_MAX;
         /* Python 2 wrote an L after long integers. */
         value = end + strspn(end, "L, ");
@@ -96,7 +96,7 @@ static gpuimg_status parse_dictionary(const char *text, struct array *array, gpu
 
 static gpuimg_status check_image(struct array *array, gpuimg_error *error)
 {
-    if (array->axes < 2 || array->axes > MOST_AXES)
+    if (array->axes < 2 || array->axes > MAX_AXES)
         return GI_BAD_FILE(error, "the array is %zu-dimensional; reshape it to (H, W) or (H, W, C)",
                            array->axes);
     if (array->axes == 2)
@@ -182,14 +182,14 @@ gpuimg_status gi_npy_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_err
         .channels = (unsigned)array.shape[2],
     };
     gi_encoding_choose_type(array.encoding, reader->params.keep_f64, &layout);
-    GI_TRY(gi_reader_admit(reader, &layout, error));
+    GI_TRY(gi_reader_check_limits(reader, &layout, error));
 
     const gi_raster raster = {.encoding = array.encoding};
     GI_TRY(array.is_fortran ? read_columns(&reader->source, raster, &layout, image, error)
                             : gi_raster_read(&reader->source, raster, &layout, image, error));
     if (array.is_bool)
         make_boolean(image);
-    return gi_numbers_adopt(image, array.encoding, NULL, &reader->params, error);
+    return gi_numbers_load(image, array.encoding, NULL, &reader->params, error);
 }
 
 gpuimg_status gi_npy_read_volume(gpuimg_reader *reader, gpuimg_host_volume *volume,
@@ -206,7 +206,7 @@ gpuimg_status gi_npy_read_volume(gpuimg_reader *reader, gpuimg_host_volume *volu
         .order = {GI_SET, array.is_fortran ? GI_Z : GI_X, GI_Y, array.is_fortran ? GI_X : GI_Z},
         .is_complex = array.is_complex,
     };
-    GI_TRY(gi_lattice_admit(reader, &lattice, error));
+    GI_TRY(gi_lattice_check_limits(reader, &lattice, error));
     GI_TRY(gi_lattice_read(&lattice, &reader->source, array.encoding, volume, error));
     if (array.is_bool)
         make_boolean(&volume->samples);
@@ -228,13 +228,13 @@ static gpuimg_status write_array(const gpuimg_writer *writer, const gi_stored *s
     char header[WRITTEN_HEADER] = MAGIC "\1";
     gi_store_little((uint8_t *)header + LENGTH_OFFSET, 2, WRITTEN_HEADER - LENGTH_OFFSET - 2);
     char *text = header + LENGTH_OFFSET + 2;
-    const size_t room = (size_t)(header + sizeof header - text);
+    const size_t capacity = (size_t)(header + sizeof header - text);
     const size_t length = (size_t)snprintf(
-        text, room, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%zu, %zu%s), }",
+        text, capacity, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%zu, %zu%s), }",
         size == 1 ? '|' : '<', is_complex ? 'c' : kinds[stored->encoding.kind], size,
         layout->height, layout->width, channels);
-    memset(text + length, ' ', room - length);
-    text[room - 1] = '\n';
+    memset(text + length, ' ', capacity - length);
+    text[capacity - 1] = '\n';
 
     gpuimg_image parts = *image;
     if (is_complex)

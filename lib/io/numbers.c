@@ -149,8 +149,8 @@ static gpuimg_status change_type(gpuimg_image *image, bool is_signed, double mar
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_numbers_adopt(gpuimg_image *image, gi_encoding encoding, const double *no_data,
-                               const gpuimg_read_params *params, gpuimg_error *error)
+gpuimg_status gi_numbers_load(gpuimg_image *image, gi_encoding encoding, const double *no_data,
+                              const gpuimg_read_params *params, gpuimg_error *error)
 {
     const bool is_signed = encoding.kind == GI_SIGNED;
     double marker = no_data ? *no_data : NAN;

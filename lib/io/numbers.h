@@ -1,4 +1,4 @@
-/* Signed and wide integers, and missing samples, on their way between a file and an image. */
+/* Converts signed integers, wide integers and no-data values between files and images. */
 #ifndef GI_IO_NUMBERS_H
 #define GI_IO_NUMBERS_H
 
@@ -10,8 +10,8 @@
  * Gives an image that was decoded from `encoding` the type that the parameters ask for, and notes
  * the file's own in its metadata. Unless `no_data` is NULL, samples of that value become NaN.
  */
-gpuimg_status gi_numbers_adopt(gpuimg_image *image, gi_encoding encoding, const double *no_data,
-                               const gpuimg_read_params *params, gpuimg_error *error);
+gpuimg_status gi_numbers_load(gpuimg_image *image, gi_encoding encoding, const double *no_data,
+                              const gpuimg_read_params *params, gpuimg_error *error);
 
 /* Samples as a file is to store them. Signed integers lie in an unsigned type of their width. */
 typedef struct gi_stored {

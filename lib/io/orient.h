@@ -1,4 +1,4 @@
-/* Images that a file stores in another order than row by row from the top left. */
+/* Transposes and flips images that a file does not store row by row from the top left. */
 #ifndef GI_IO_ORIENT_H
 #define GI_IO_ORIENT_H
 

@@ -15,8 +15,8 @@
 #include <unistd.h>
 
 enum {
-    MOST_LINKS = 40,
-    MOST_NAMES = 100,
+    MAX_LINKS = 40,
+    MAX_NAMES = 100,
     LARGEST_WRITE = 1 << 30,
 };
 
@@ -81,8 +81,8 @@ static gpuimg_status find_target(gi_output *output, const char *path, gpuimg_err
             return GPUIMG_OK;
         }
         char name[PATH_MAX] = {0};
-        if (hop == MOST_LINKS || readlink(output->target, name, sizeof name - 1) < 0)
-            return gi_write_failed(hop == MOST_LINKS ? ELOOP : errno, error);
+        if (hop == MAX_LINKS || readlink(output->target, name, sizeof name - 1) < 0)
+            return gi_write_failed(hop == MAX_LINKS ? ELOOP : errno, error);
         char *next = beside(output->target, name);
         free(output->target);
         output->target = next;
@@ -107,7 +107,7 @@ static bool link_file(const gi_output *output, const char *path)
 static gpuimg_status name_temporary(gi_output *output, mode_t mode, gpuimg_error *error)
 {
     int failure = EEXIST;
-    for (int attempt = 0; attempt < MOST_NAMES && failure == EEXIST; attempt++) {
+    for (int attempt = 0; attempt < MAX_NAMES && failure == EEXIST; attempt++) {
         struct timespec now;
         clock_gettime(CLOCK_MONOTONIC, &now);
         char name[64];

@@ -1,4 +1,4 @@
-/* Where a writer's bytes go: a file that appears whole or not at all, or else a stream. */
+/* An output file that is replaced atomically, or a stream that is written directly. */
 #ifndef GI_IO_OUTPUT_H
 #define GI_IO_OUTPUT_H
 

@@ -71,8 +71,8 @@ static gpuimg_status read_word(struct header *header, char word[WORD_SIZE], gpui
     return gi_source_at(header->source, 0) == GI_END ? GI_TRUNCATED(error, "header") : GPUIMG_OK;
 }
 
-static gpuimg_status read_field(struct header *header, const char *name, size_t most, size_t *value,
-                                gpuimg_error *error)
+static gpuimg_status read_field(struct header *header, const char *name, size_t maximum,
+                                size_t *value, gpuimg_error *error)
 {
     char word[WORD_SIZE];
     GI_TRY(read_word(header, word, error));
@@ -84,9 +84,9 @@ static gpuimg_status read_field(struct header *header, const char *name, size_t 
     if (*digit || *value == 0)
         return GI_BAD_FILE(error, "the header's %s is \"%s\"; it must be a positive whole number",
                            name, word);
-    if (*value > most)
+    if (*value > maximum)
         return GI_BAD_FILE(error, "the header's %s is %s; at most %zu is supported", name, word,
-                           most);
+                           maximum);
     return GPUIMG_OK;
 }
 
@@ -294,7 +294,7 @@ gpuimg_status gi_pnm_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_err
 {
     struct header header = {.source = &reader->source};
     GI_TRY(read_header(&header, error));
-    GI_TRY(gi_reader_admit(reader, &header.layout, error));
+    GI_TRY(gi_reader_check_limits(reader, &header.layout, error));
     if (header.is_plain)
         return read_plain(&header, image, error);
     reader->may_be_mangled = header.saw_crlf;

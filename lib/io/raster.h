@@ -1,4 +1,4 @@
-/* Uncompressed rows, one after the other: the body of a PNM, PFM or NPY file. */
+/* Reads and writes uncompressed rows of samples, as in a PNM, PFM or NPY file. */
 #ifndef GI_IO_RASTER_H
 #define GI_IO_RASTER_H
 

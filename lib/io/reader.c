@@ -16,46 +16,46 @@
 
 /* What a compressed file may expand to, for each pixel that it declares and besides. */
 enum {
-    MOST_PIXEL_BYTES = 64,
-    MOST_HEADER_BYTES = 16 << 20,
+    MAX_PIXEL_BYTES = 64,
+    MAX_HEADER_BYTES = 16 << 20,
 };
 
 enum {
     LONGEST_PADDING = 64 << 10,
 };
 
-void gi_reader_expect(const gpuimg_reader *reader, uint64_t pixels)
+void gi_reader_allow_pixels(const gpuimg_reader *reader, uint64_t pixels)
 {
-    gi_expander *expander = reader->source.expander;
-    const uint64_t bytes = pixels < UINT64_MAX / MOST_PIXEL_BYTES / 2
-                               ? pixels * MOST_PIXEL_BYTES + MOST_HEADER_BYTES
+    gi_decompressor *decompressor = reader->source.decompressor;
+    const uint64_t bytes = pixels < UINT64_MAX / MAX_PIXEL_BYTES / 2
+                               ? pixels * MAX_PIXEL_BYTES + MAX_HEADER_BYTES
                                : UINT64_MAX;
-    if (expander && expander->allowance < bytes)
-        expander->allowance = bytes;
+    if (decompressor && decompressor->bytes_left < bytes)
+        decompressor->bytes_left = bytes;
 }
 
-gpuimg_status gi_reader_admit(const gpuimg_reader *reader, const gpuimg_layout *layout,
-                              gpuimg_error *error)
+gpuimg_status gi_reader_check_limits(const gpuimg_reader *reader, const gpuimg_layout *layout,
+                                     gpuimg_error *error)
 {
-    const uint64_t most = reader->params.max_pixels;
-    if (layout->height > 0 && layout->width > most / layout->height)
+    const uint64_t maximum = reader->params.max_pixels;
+    if (layout->height > 0 && layout->width > maximum / layout->height)
         return GI_BAD_FILE(error,
                            "an image of %zux%zu is over the limit of %" PRIu64
-                           " pixels; raise it with --max-pixels",
-                           layout->width, layout->height, most);
-    gi_reader_expect(reader, (uint64_t)layout->width * layout->height);
+                           " pixels; raise it with `max-pixels`",
+                           layout->width, layout->height, maximum);
+    gi_reader_allow_pixels(reader, (uint64_t)layout->width * layout->height);
     return gi_layout_check(layout, error);
 }
 
-gpuimg_status gi_reader_verdict(const gpuimg_reader *reader, gpuimg_status status,
-                                gpuimg_error *error)
+gpuimg_status gi_reader_status(const gpuimg_reader *reader, gpuimg_status status,
+                               gpuimg_error *error)
 {
     if (reader->source.failure == 0)
         return status;
-    if (reader->source.expander && reader->source.failure == EBADMSG)
+    if (reader->source.decompressor && reader->source.failure == EBADMSG)
         return GI_BAD_FILE(error, "the gzip stream is damaged or cut short; copy the file again");
-    if (reader->source.expander && reader->source.failure == EFBIG)
-        return GI_BAD_FILE(error, "the gzip stream expands to more than its header or --max-pixels "
+    if (reader->source.decompressor && reader->source.failure == EFBIG)
+        return GI_BAD_FILE(error, "the gzip stream expands to more than its header or `max-pixels` "
                                   "can account for; if it is sound, pipe it through zcat");
     return GI_BAD_FILE(error, "cannot read: %s", strerror(reader->source.failure));
 }
@@ -99,10 +99,10 @@ gpuimg_status gi_reader_open_any(const char *path, const gpuimg_read_params *par
 
 gpuimg_status gi_reader_unzip(gpuimg_reader *reader, gpuimg_error *error)
 {
-    if (gi_is_gzip(&reader->source) && !gi_source_unzip(&reader->source, MOST_HEADER_BYTES))
+    if (gi_is_gzip(&reader->source) && !gi_source_unzip(&reader->source, MAX_HEADER_BYTES))
         return GI_NO_MEMORY(error);
-    if (reader->source.expander)
-        reader->source.expander->warnings = &reader->params.warnings;
+    if (reader->source.decompressor)
+        reader->source.decompressor->warnings = &reader->params.warnings;
     return GPUIMG_OK;
 }
 
@@ -112,7 +112,7 @@ gpuimg_status gi_reader_recognise(gpuimg_reader *reader, gpuimg_error *error)
     const gpuimg_status status = reader->codec
                                      ? gi_codec_check(reader->codec, GPUIMG_ERROR_INPUT, error)
                                      : gi_codec_unrecognised(&reader->source, error);
-    return gi_reader_verdict(reader, status, error);
+    return gi_reader_status(reader, status, error);
 }
 
 /* Closes the reader if that fails. */
@@ -203,7 +203,7 @@ static gpuimg_status read_next(gpuimg_reader *reader, gpuimg_image *image, gpuim
 gpuimg_status gpuimg_reader_next(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error)
 {
     *image = (gpuimg_image){0};
-    const gpuimg_status status = gi_reader_verdict(reader, read_next(reader, image, error), error);
+    const gpuimg_status status = gi_reader_status(reader, read_next(reader, image, error), error);
     if (status != GPUIMG_OK) {
         /* Nothing marks where the next image would begin, and a failure is reported once. */
         reader->ended = true;

@@ -1,4 +1,4 @@
-/* Samples as files store them, and as images hold them. */
+/* Decodes and encodes samples of any width, signedness and byte order. */
 #ifndef GI_IO_SAMPLES_H
 #define GI_IO_SAMPLES_H
 
@@ -21,7 +21,7 @@ bool gi_encoding_is_supported(gi_encoding encoding);
 
 /*
  * Sets the type and maxval that such samples are decoded to. Integers of 32 and 64 bits keep their
- * bits, in an unsigned type, until gi_numbers_adopt is called.
+ * bits, in an unsigned type, until gi_numbers_load is called.
  */
 void gi_encoding_choose_type(gi_encoding encoding, bool keep_f64, gpuimg_layout *layout);
 

@@ -17,25 +17,25 @@ enum {
 
 void gi_source_release(gi_source *source)
 {
-    if (source->expander)
-        source->expander->destroy(source->expander);
-    source->expander = NULL;
+    if (source->decompressor)
+        source->decompressor->destroy(source->decompressor);
+    source->decompressor = NULL;
     free(source->buffer);
     source->buffer = NULL;
     source->capacity = source->start = source->end = 0;
 }
 
 /* Waits for at least one byte. Returns how many came; 0 at the end. */
-static size_t read_some(gi_source *source, uint8_t *bytes, size_t most)
+static size_t read_some(gi_source *source, uint8_t *bytes, size_t maximum)
 {
-    if (source->expander && !source->ended) {
+    if (source->decompressor && !source->ended) {
         const size_t count =
-            source->expander->read(source->expander, bytes, most, &source->failure);
+            source->decompressor->read(source->decompressor, bytes, maximum, &source->failure);
         source->ended = count == 0;
         return count;
     }
     while (!source->ended) {
-        const ssize_t count = read(source->fd, bytes, gi_min(most, LARGEST_READ));
+        const ssize_t count = read(source->fd, bytes, gi_min(maximum, LARGEST_READ));
         if (count > 0)
             return (size_t)count;
         if (count < 0 && errno == EAGAIN) {
@@ -48,7 +48,7 @@ static size_t read_some(gi_source *source, uint8_t *bytes, size_t most)
     return 0;
 }
 
-static bool make_room(gi_source *source)
+static bool reserve(gi_source *source)
 {
     if (source->start > 0) {
         memmove(source->buffer, source->buffer + source->start, gi_source_buffered(source));
@@ -70,7 +70,7 @@ static bool make_room(gi_source *source)
 const uint8_t *gi_source_peek(gi_source *source, size_t count)
 {
     while (gi_source_buffered(source) < gi_max(count, 1)) {
-        if (source->ended || !make_room(source))
+        if (source->ended || !reserve(source))
             return NULL;
         source->end +=
             read_some(source, source->buffer + source->end, source->capacity - source->end - 1);
@@ -117,15 +117,15 @@ bool gi_source_holds(gi_source *source, size_t offset, const char *bytes, size_t
     return true;
 }
 
-gi_source gi_source_ahead(gi_source *source, size_t most)
+gi_source gi_source_ahead(gi_source *source, size_t maximum)
 {
-    gi_source_peek(source, most);
+    gi_source_peek(source, maximum);
     return (gi_source){
         .fd = -1,
         .ended = true,
         .buffer = source->buffer,
         .start = source->start,
-        .end = source->start + gi_min(gi_source_buffered(source), most),
+        .end = source->start + gi_min(gi_source_buffered(source), maximum),
     };
 }
 
@@ -133,7 +133,7 @@ uint64_t gi_source_remaining(const gi_source *source)
 {
     struct stat file;
     const off_t position = lseek(source->fd, 0, SEEK_CUR);
-    if (source->expander || position < 0 || fstat(source->fd, &file) != 0 ||
+    if (source->decompressor || position < 0 || fstat(source->fd, &file) != 0 ||
         !S_ISREG(file.st_mode) || file.st_size < position)
         return GI_UNKNOWN_SIZE;
     return (uint64_t)(file.st_size - position) + gi_source_buffered(source);

@@ -12,12 +12,13 @@
 #define GI_UNKNOWN_SIZE UINT64_MAX
 
 /* Stands between a source and its descriptor. `read` gives 0 at the end, or with an errno. */
-typedef struct gi_expander {
-    size_t (*read)(struct gi_expander *expander, uint8_t *bytes, size_t most, int *failure);
-    void (*destroy)(struct gi_expander *expander);
-    uint64_t allowance; /* the bytes it may yet give before it fails with EFBIG */
+typedef struct gi_decompressor {
+    size_t (*read)(struct gi_decompressor *decompressor, uint8_t *bytes, size_t maximum,
+                   int *failure);
+    void (*destroy)(struct gi_decompressor *decompressor);
+    uint64_t bytes_left; /* the bytes it may yet give before it fails with EFBIG */
     const gpuimg_warning_handler *warnings; /* may be NULL */
-} gi_expander;
+} gi_decompressor;
 
 /*
  * A failed read looks like the end of the input, so that decoders have one case to handle. It
@@ -25,7 +26,7 @@ typedef struct gi_expander {
  */
 typedef struct gi_source {
     int fd;
-    gi_expander *expander; /* owned; may be NULL */
+    gi_decompressor *decompressor; /* owned; may be NULL */
     int failure;
     bool ended;
     uint8_t *buffer;
@@ -33,7 +34,7 @@ typedef struct gi_source {
     size_t start, end; /* the bytes of the buffer that are not yet consumed; a zero follows */
 } gi_source;
 
-/* Frees the buffer and the expander. The descriptor stays open. */
+/* Frees the buffer and the decompressor. The descriptor stays open. */
 void gi_source_release(gi_source *source);
 
 /*
@@ -77,8 +78,8 @@ bool gi_source_skip(gi_source *source, uint64_t count);
 /* Whether these bytes stand at `offset` from here. It waits for none after the first mismatch. */
 bool gi_source_holds(gi_source *source, size_t offset, const char *bytes, size_t size);
 
-/* A source of the next `most` bytes, which borrows them until `source` is used again. */
-gi_source gi_source_ahead(gi_source *source, size_t most);
+/* A source of the next `maximum` bytes, which borrows them until `source` is used again. */
+gi_source gi_source_ahead(gi_source *source, size_t maximum);
 
 /* What is left of a regular file; GI_UNKNOWN_SIZE for anything else. */
 uint64_t gi_source_remaining(const gi_source *source);

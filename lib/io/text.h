@@ -1,4 +1,4 @@
-/* Text as editors and spreadsheets save it. */
+/* Reads text files in UTF-8 or UTF-16, with any line ends. */
 #ifndef GI_IO_TEXT_H
 #define GI_IO_TEXT_H
 

@@ -13,26 +13,26 @@ static gpuimg_status create(const gpuimg_write_params *params, const char *path,
                             gpuimg_writer **writer, gpuimg_error *error)
 {
     *writer = NULL;
-    gpuimg_write_params wish;
-    gi_params_copy(&wish, sizeof wish, params);
-    if (wish.compression > GI_HIGHEST_LEVEL)
+    gpuimg_write_params settings;
+    gi_params_copy(&settings, sizeof settings, params);
+    if (settings.compression > GI_HIGHEST_LEVEL)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "there is no compression of %u; give 1 to %d",
-                       wish.compression, GI_HIGHEST_LEVEL);
+                       settings.compression, GI_HIGHEST_LEVEL);
     const char *dot = path ? strrchr(path, '.') : NULL;
     /* By name, since the caller's struct may be a copy of ours. */
-    const char *name = wish.format ? wish.format->name : dot ? dot + 1 : NULL;
+    const char *name = settings.format ? settings.format->name : dot ? dot + 1 : NULL;
     const gpuimg_format *format = gpuimg_format_find(name);
     if (!format)
         format = gpuimg_mesh_format_find(name);
     if (!format)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "the output format is unknown; use an extension such as .png, or --format");
+                       "the output format is unknown; use an extension such as .png, or `format`");
     GI_TRY(gi_codec_check(gi_codec_of(format), GPUIMG_ERROR_USAGE, error));
 
     *writer = malloc(sizeof **writer);
     if (!*writer)
         return GI_NO_MEMORY(error);
-    **writer = (gpuimg_writer){.params = wish, .codec = gi_codec_of(format)};
+    **writer = (gpuimg_writer){.params = settings, .codec = gi_codec_of(format)};
     return GPUIMG_OK;
 }
 
@@ -91,7 +91,7 @@ static gpuimg_status fit_channels(const gi_codec *codec, const gpuimg_image *ima
         return GPUIMG_OK;
     if (gi_colours(stored) == 3)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT,
-                       "%s cannot hold a colour image; write ppm or png, or convert it with --grey",
+                       "%s cannot hold a colour image; write ppm or png, or convert it with `grey`",
                        codec->format.name);
     stored->channels += 2;
     return GPUIMG_OK;
@@ -107,13 +107,13 @@ static bool is_packed_grey(const gi_codec *codec, const gpuimg_layout *layout)
 
 static unsigned fit_maxval(const gi_codec *codec, const gpuimg_layout *layout, bool keep_values)
 {
-    const unsigned most = (1U << codec->integer_bits) - 1;
+    const unsigned maximum = (1U << codec->integer_bits) - 1;
     if (layout->maxval == 0)
-        return most;
+        return maximum;
     /* Most programs scale packed grey up as they read it, which would not keep its values. */
     if (codec->holds_maxval || (is_packed_grey(codec, layout) && !keep_values))
         return layout->maxval;
-    return layout->type == GPUIMG_U8 && most > UINT8_MAX ? UINT8_MAX : most;
+    return layout->type == GPUIMG_U8 && maximum > UINT8_MAX ? UINT8_MAX : maximum;
 }
 
 static void fit_samples(const gi_codec *codec, bool keep_values, gpuimg_layout *stored)

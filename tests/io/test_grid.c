@@ -106,7 +106,7 @@ TEST(a_mask_holds_only_0_and_1)
                      GPUIMG_ERROR_INPUT, cases[i][1]);
     assert_fails(gpuimg_read_mask(save("grid", BLOB("111")), GPUIMG_READ_PARAMS(.max_pixels = 2),
                                   &image, &error),
-                 GPUIMG_ERROR_INPUT, "--max-pixels");
+                 GPUIMG_ERROR_INPUT, "`max-pixels`");
 }
 
 int main(void)

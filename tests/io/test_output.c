@@ -166,8 +166,8 @@ TEST(misuse_is_explained)
 {
     gpuimg_writer *writer = NULL;
     assert_fails(gpuimg_writer_open("a.gif", NULL, &writer, &error), GPUIMG_ERROR_USAGE,
-                 "--format");
-    assert_fails(gpuimg_writer_open_fd(1, NULL, &writer, &error), GPUIMG_ERROR_USAGE, "--format");
+                 "`format`");
+    assert_fails(gpuimg_writer_open_fd(1, NULL, &writer, &error), GPUIMG_ERROR_USAGE, "`format`");
     assert_fails(gpuimg_writer_open("missing/a.png", NULL, &writer, &error), GPUIMG_ERROR_INPUT,
                  "create its folder");
     assert_null(writer);

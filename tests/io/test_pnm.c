@@ -151,7 +151,7 @@ TEST(bad_files_are_refused_with_their_cause)
         {"P7\nDEPTH 5\n", "at most 4"},
         {"P7\nTUPLTYPE CMYK\n", "CMYK"},
         {"P7\nCOLOUR 1\n", "unknown field"},
-        {"P5 70000 70000 255 ", "--max-pixels"},
+        {"P5 70000 70000 255 ", "`max-pixels`"},
         {"P6 60000 60000 65535 ", "truncated"},
         {"P3 60000 60000 65535 ", "truncated"},
     };
@@ -181,7 +181,7 @@ TEST(a_named_kind_converts_samples_but_loses_no_channel)
     expect(read_file("a.pfm"), LAYOUT(1, 1, 1, GPUIMG_F32), SAMPLES(0.25));
 
     assert_fails(write_samples("b.pgm", LAYOUT(1, 1, 3, GPUIMG_U8), SAMPLES(1, 2, 3)),
-                 GPUIMG_ERROR_INPUT, "--grey");
+                 GPUIMG_ERROR_INPUT, "`grey`");
     assert_fails(write_samples("b.ppm", LAYOUT(1, 1, 4, GPUIMG_U8), SAMPLES(1, 2, 3, 254)),
                  GPUIMG_ERROR_INPUT, "alpha");
 }

@@ -6,7 +6,7 @@
 #include "base/size.h"
 #include "io/bmp/header.h"
 #include "io/bytes.h"
-#include "io/flaws.h"
+#include "io/deferred.h"
 #include "io/formats.h"
 
 #include <string.h>
@@ -23,7 +23,7 @@ struct decoder {
     gi_bmp_header header;
     size_t size; /* of the file, as far as it has been used */
     gpuimg_image *image;
-    gi_flaws flaws;
+    gi_deferred_warnings deferred;
     gpuimg_error *error;
 };
 
@@ -210,8 +210,9 @@ static gpuimg_status read_metadata(struct decoder *decoder)
     const size_t end = header->profile_offset + header->profile_size;
     const uint8_t *file = gi_source_peek(decoder->source, end);
     if (!file) {
-        gi_note_flaw(&decoder->flaws, "the ICC profile lies beyond the end of the file, so it is "
-                                      "dropped; check the colours");
+        gi_defer_warning(&decoder->deferred,
+                         "the ICC profile lies beyond the end of the file, so it is "
+                         "dropped; check the colours");
         return GPUIMG_OK;
     }
     decoder->size = gi_max(decoder->size, end);
@@ -229,18 +230,19 @@ static void skip_to_end(struct decoder *decoder)
         is_whole = !gi_source_holds(source, 0, "BM", 2) &&
                    gi_source_skip(source, declared - decoder->size);
     if (!is_whole)
-        gi_note_flaw(&decoder->flaws, "the BMP is shorter than its header says, but all its pixels "
-                                      "are there; write it again to repair it");
+        gi_defer_warning(&decoder->deferred,
+                         "the BMP is shorter than its header says, but all its pixels "
+                         "are there; write it again to repair it");
 }
 
 gpuimg_status gi_bmp_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error)
 {
     struct decoder decoder = {.source = &reader->source, .image = image, .error = error};
     GI_TRY(gi_bmp_read_header(decoder.source, &decoder.header, error));
-    GI_TRY(gi_reader_admit(reader, &decoder.header.layout, error));
+    GI_TRY(gi_reader_check_limits(reader, &decoder.header.layout, error));
     GI_TRY(decoder.header.is_run_length_coded ? read_runs(&decoder) : read_rows(&decoder));
     GI_TRY(read_metadata(&decoder));
     skip_to_end(&decoder);
-    gi_warn_of_flaws(&decoder.flaws, &reader->params.warnings);
+    gi_emit_deferred(&decoder.deferred, &reader->params.warnings);
     return GPUIMG_OK;
 }

@@ -17,7 +17,7 @@ enum {
     FRAME_HEADER = 6,
     BLOCK_SIDE = 8,
     LAST_COEFFICIENT = 63,
-    MOST_SCANS = 500, /* each costs a pass over the image, however few bytes it has */
+    MAX_SCANS = 500, /* each costs a pass over the image, however few bytes it has */
 };
 
 #define INVALID(error, part) GI_BAD_FILE(error, "the JPEG is damaged: its " part " is invalid")
@@ -77,8 +77,8 @@ gpuimg_status gi_jpeg_add_scan(gi_jpeg_frame *frame, gi_jpeg_segment header, siz
     const size_t count = header.size > 0 ? header.data[0] : 0;
     if (count == 0 || header.size != 4 + 2 * count)
         return INVALID(error, "scan header");
-    if (++frame->scans > MOST_SCANS)
-        return GI_BAD_FILE(error, "a JPEG of over %d scans is not supported", MOST_SCANS);
+    if (++frame->scans > MAX_SCANS)
+        return GI_BAD_FILE(error, "a JPEG of over %d scans is not supported", MAX_SCANS);
 
     static const uint8_t everything[] = {0, LAST_COEFFICIENT, 0};
     /* A scan lists components in the frame's order, which tells apart those that share an id. */

@@ -7,7 +7,7 @@
 
 enum {
     /* In Huffman coding a block costs at least one bit, and may stand for 128 pixels. */
-    MOST_PIXELS_PER_BYTE = 1024,
+    MAX_PIXELS_PER_BYTE = 1024,
 };
 
 #if GI_HAVE_LIBJPEG
@@ -45,17 +45,17 @@ static gpuimg_status read_file(gpuimg_reader *reader, gi_jpeg *jpeg, gpuimg_imag
     gi_source *source = &reader->source;
     GI_TRY(gi_jpeg_parse(source, jpeg, error));
     const gpuimg_layout *layout = &jpeg->frame.layout;
-    GI_TRY(gi_reader_admit(reader, layout, error));
-    if (layout->width * layout->height / MOST_PIXELS_PER_BYTE > jpeg->size &&
+    GI_TRY(gi_reader_check_limits(reader, layout, error));
+    if (layout->width * layout->height / MAX_PIXELS_PER_BYTE > jpeg->size &&
         !jpeg->frame.is_arithmetic)
         return GI_TOO_SHORT(error, layout);
 
     GI_TRY(decode(jpeg, image, error));
     GI_TRY(gi_jpeg_apply_metadata(&jpeg->metadata, gi_source_peek(source, jpeg->size), image,
-                                  &jpeg->flaws, error));
+                                  &jpeg->deferred, error));
     gi_source_consume(source, jpeg->size);
     reader->ended = jpeg->metadata.has_attachments;
-    gi_warn_of_flaws(&jpeg->flaws, &reader->params.warnings);
+    gi_emit_deferred(&jpeg->deferred, &reader->params.warnings);
     return GPUIMG_OK;
 }
 

@@ -47,13 +47,15 @@ static void judge_surplus(j_decompress_ptr decoder, struct context *context)
     const JOCTET *last = decoder->src->next_input_byte - 1; /* of the bytes passed over */
     const int marker = decoder->err->msg_parm.i[1];
     if (*last == 0 && last[-1] != GI_JPEG_MARKER_PREFIX)
-        gi_note_flaw(&context->input->flaws, "the JPEG's coded data are padded with zeros, which "
-                                             "are ignored; write it again to repair it");
+        gi_defer_warning(&context->input->deferred,
+                         "the JPEG's coded data are padded with zeros, which "
+                         "are ignored; write it again to repair it");
     else if (marker >= GI_JPEG_FIRST_RESTART && marker < GI_JPEG_START_OF_IMAGE)
         on_error((j_common_ptr)decoder);
     else
-        gi_note_flaw(&context->input->flaws, "coded data are left over after the JPEG's pixels; "
-                                             "check the picture, since damage can cause that");
+        gi_defer_warning(&context->input->deferred,
+                         "coded data are left over after the JPEG's pixels; "
+                         "check the picture, since damage can cause that");
 }
 
 /* libjpeg goes on after most damage to the pixels, with a warning. Here that is an error. */
@@ -68,8 +70,9 @@ static void on_message(j_common_ptr coder, int level)
     } else if (code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL) {
         char message[JMSG_LENGTH_MAX];
         coder->err->format_message(coder, message);
-        gi_note_flaw(&context->input->flaws,
-                     "a header of the JPEG is invalid (%s); write it again to repair it", message);
+        gi_defer_warning(&context->input->deferred,
+                         "a header of the JPEG is invalid (%s); write it again to repair it",
+                         message);
     } else {
         on_error(coder);
     }

@@ -65,12 +65,14 @@ void gi_jpeg_note_metadata(gi_jpeg_metadata *found, const uint8_t *file, gi_jpeg
 }
 
 static gpuimg_status join_profile(const gi_jpeg_metadata *found, const uint8_t *file,
-                                  gpuimg_metadata *metadata, gi_flaws *flaws, gpuimg_error *error)
+                                  gpuimg_metadata *metadata, gi_deferred_warnings *deferred,
+                                  gpuimg_error *error)
 {
     for (size_t i = 0; i < found->piece_count; i++) {
         if (found->pieces[i].size == 0) {
-            gi_note_flaw(flaws, "part of the ICC profile is missing, so the profile is dropped; "
-                                "check the colours");
+            gi_defer_warning(deferred,
+                             "part of the ICC profile is missing, so the profile is dropped; "
+                             "check the colours");
             return GPUIMG_OK;
         }
     }
@@ -81,12 +83,13 @@ static gpuimg_status join_profile(const gi_jpeg_metadata *found, const uint8_t *
 }
 
 gpuimg_status gi_jpeg_apply_metadata(const gi_jpeg_metadata *found, const uint8_t *file,
-                                     gpuimg_image *image, gi_flaws *flaws, gpuimg_error *error)
+                                     gpuimg_image *image, gi_deferred_warnings *deferred,
+                                     gpuimg_error *error)
 {
     GI_TRY(gi_metadata_attach(image, error));
     image->metadata->resolution = found->resolution;
-    GI_TRY(join_profile(found, file, image->metadata, flaws, error));
-    return gi_exif_apply(&found->exif, image, flaws, error);
+    GI_TRY(join_profile(found, file, image->metadata, deferred, error));
+    return gi_exif_apply(&found->exif, image, deferred, error);
 }
 
 static void set_density(uint8_t *jfif, gi_resolution resolution)

@@ -23,7 +23,8 @@ void gi_jpeg_note_metadata(gi_jpeg_metadata *found, const uint8_t *file, gi_jpeg
 
 /* Gives the decoded image its metadata, and turns it upright. */
 gpuimg_status gi_jpeg_apply_metadata(const gi_jpeg_metadata *found, const uint8_t *file,
-                                     gpuimg_image *image, gi_flaws *flaws, gpuimg_error *error);
+                                     gpuimg_image *image, gi_deferred_warnings *deferred,
+                                     gpuimg_error *error);
 
 /* Writes an encoder's file, which begins with a JFIF segment and has so many components. */
 gpuimg_status gi_jpeg_write_with_metadata(int fd, const gi_encoded *file,

@@ -8,7 +8,7 @@
 
 enum {
     HUFFMAN_LENGTHS = 16,
-    MOST_HUFFMAN_CODES = 256,
+    MAX_HUFFMAN_CODES = 256,
 };
 
 static bool is_restart(int marker)
@@ -66,7 +66,7 @@ static gpuimg_status check_huffman_tables(gi_jpeg_segment tables, gpuimg_error *
         for (size_t length = 1; length <= HUFFMAN_LENGTHS && at + length < tables.size; length++)
             codes += tables.data[at + length];
         at += 1 + HUFFMAN_LENGTHS + codes;
-        if (codes > MOST_HUFFMAN_CODES || at > tables.size)
+        if (codes > MAX_HUFFMAN_CODES || at > tables.size)
             return GI_BAD_FILE(error, "the JPEG is damaged: a Huffman table is invalid");
     }
     return GPUIMG_OK;
@@ -132,11 +132,13 @@ static gpuimg_status check_end(gi_jpeg *jpeg, gpuimg_error *error)
     if (!(jpeg->has_end_marker ? gi_jpeg_has_all_components(frame) : may_be_whole))
         return gi_jpeg_lacks_pixels(jpeg, error);
     if (!gi_jpeg_has_all_scans(frame))
-        gi_note_flaw(&jpeg->flaws, "the progressive JPEG ends without its finest scans, so it may "
-                                   "lack detail; copy the file again if you can");
+        gi_defer_warning(&jpeg->deferred,
+                         "the progressive JPEG ends without its finest scans, so it may "
+                         "lack detail; copy the file again if you can");
     if (!jpeg->has_end_marker)
-        gi_note_flaw(&jpeg->flaws, "the JPEG has no end marker, but all its pixels are there; "
-                                   "write it again to repair it");
+        gi_defer_warning(&jpeg->deferred,
+                         "the JPEG has no end marker, but all its pixels are there; "
+                         "write it again to repair it");
     return jpeg->stripped.failed ? GI_NO_MEMORY(error) : GPUIMG_OK;
 }
 
@@ -156,8 +158,9 @@ gpuimg_status gi_jpeg_parse(gi_source *source, gi_jpeg *jpeg, gpuimg_error *erro
         if (units > 0)
             gi_encoded_append(&jpeg->stripped, gi_source_peek(source, start) + start, gap.size);
         else if (gap.size > 0)
-            gi_note_flaw(&jpeg->flaws, "stray bytes lie between the JPEG's segments, and are "
-                                       "ignored; write it again to repair it");
+            gi_defer_warning(&jpeg->deferred,
+                             "stray bytes lie between the JPEG's segments, and are "
+                             "ignored; write it again to repair it");
         if (gap.marker == GI_JPEG_START_OF_IMAGE && !gi_jpeg_has_all_scans(&jpeg->frame))
             return GI_BAD_FILE(error, "the JPEG is damaged: another image begins inside it");
         if (gap.marker == GI_END || gap.marker == GI_JPEG_START_OF_IMAGE || jpeg->has_end_marker)

@@ -15,7 +15,7 @@ typedef struct gi_jpeg {
     size_t restart_interval;
     gi_jpeg_frame frame;
     gi_jpeg_metadata metadata;
-    gi_flaws flaws;
+    gi_deferred_warnings deferred;
 } gi_jpeg;
 
 /* Peeks at the whole file, and consumes none of it. */

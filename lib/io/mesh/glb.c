@@ -119,7 +119,7 @@ static void write_colours(gi_sink *sink, const gpuimg_host_mesh *mesh)
         light[i] = (float)(level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4));
     }
     for (size_t i = 0; i < 3 * mesh->vertex_count; i++)
-        sink->next = gi_put_words(gi_sink_room(sink), &light[mesh->colours[i]], 1);
+        sink->next = gi_put_words(gi_sink_reserve(sink), &light[mesh->colours[i]], 1);
 }
 
 static char *put_word(char *bytes, uint64_t word)
@@ -141,7 +141,7 @@ void gi_glb_write(gi_sink *sink, const gpuimg_host_mesh *mesh)
     header = put_word(header, FILE_HEADER + 2 * CHUNK_HEADER + json_size + binary_size(mesh));
     mempcpy(put_word(header, json_size), "JSON", 4);
 
-    sink->next = mempcpy(put_word(gi_sink_room(sink), binary_size(mesh)), "BIN", 4);
+    sink->next = mempcpy(put_word(gi_sink_reserve(sink), binary_size(mesh)), "BIN", 4);
     if (mesh->triangle_count == 0) {
         sink->next = put_word(sink->next, 0);
         return;

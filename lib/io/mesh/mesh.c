@@ -37,10 +37,10 @@ static bool are_finite(const float *numbers, size_t count)
 
 static size_t largest(const uint32_t *indices, size_t count)
 {
-    uint32_t most = 0;
+    uint32_t maximum = 0;
     for (size_t i = 0; i < count; i++)
-        most = indices[i] > most ? indices[i] : most;
-    return most;
+        maximum = indices[i] > maximum ? indices[i] : maximum;
+    return maximum;
 }
 
 gpuimg_status gi_mesh_check(const gi_codec *codec, const gpuimg_host_mesh *mesh,

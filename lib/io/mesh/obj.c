@@ -15,9 +15,9 @@ static char *print_vector(char *text, const float *vector)
 static char *print_colour(char *text, const uint8_t *colour)
 {
     for (size_t i = 0; i < 3; i++) {
-        const unsigned share = (colour[i] * 10000U + UINT8_MAX - 1) / UINT8_MAX;
-        char *point = stpcpy(text, share < 10000 ? " 0" : " 1");
-        text = gi_print_whole(point, 10000 + share % 10000);
+        const unsigned fraction = (colour[i] * 10000U + UINT8_MAX - 1) / UINT8_MAX;
+        char *point = stpcpy(text, fraction < 10000 ? " 0" : " 1");
+        text = gi_print_whole(point, 10000 + fraction % 10000);
         *point = '.';
     }
     return text;
@@ -41,13 +41,13 @@ void gi_obj_write(gi_sink *sink, const gpuimg_host_mesh *mesh)
     gi_sink_print(sink, "# %zu vertices, %zu triangles\n", mesh->vertex_count,
                   mesh->triangle_count);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
-        char *text = print_vector(stpcpy(gi_sink_room(sink), "v"), mesh->positions + 3 * i);
+        char *text = print_vector(stpcpy(gi_sink_reserve(sink), "v"), mesh->positions + 3 * i);
         end_line(sink, mesh->colours ? print_colour(text, mesh->colours + 3 * i) : text);
     }
     for (size_t i = 0; mesh->normals && i < mesh->vertex_count; i++)
-        end_line(sink, print_vector(stpcpy(gi_sink_room(sink), "vn"), mesh->normals + 3 * i));
+        end_line(sink, print_vector(stpcpy(gi_sink_reserve(sink), "vn"), mesh->normals + 3 * i));
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        char *text = stpcpy(gi_sink_room(sink), "f");
+        char *text = stpcpy(gi_sink_reserve(sink), "f");
         for (size_t corner = 0; corner < 3; corner++)
             text = print_corner(text, mesh->triangles[3 * i + corner], mesh->normals != NULL);
         end_line(sink, text);

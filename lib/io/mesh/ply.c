@@ -19,7 +19,7 @@ void gi_ply_write(gi_sink *sink, const gpuimg_host_mesh *mesh)
 {
     write_header(sink, mesh);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
-        char *next = gi_put_words(gi_sink_room(sink), mesh->positions + 3 * i, 3);
+        char *next = gi_put_words(gi_sink_reserve(sink), mesh->positions + 3 * i, 3);
         if (mesh->normals)
             next = gi_put_words(next, mesh->normals + 3 * i, 3);
         if (mesh->colours)
@@ -27,7 +27,7 @@ void gi_ply_write(gi_sink *sink, const gpuimg_host_mesh *mesh)
         sink->next = next;
     }
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        char *record = gi_sink_room(sink);
+        char *record = gi_sink_reserve(sink);
         *record = 3;
         sink->next = gi_put_words(record + 1, mesh->triangles + 3 * i, 3);
     }

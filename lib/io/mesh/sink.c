@@ -31,7 +31,7 @@ gpuimg_status gi_sink_close(gi_sink *sink)
 
 void gi_sink_print(gi_sink *sink, const char *format, ...)
 {
-    char *text = gi_sink_room(sink);
+    char *text = gi_sink_reserve(sink);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, GI_LONGEST_RECORD, format, arguments);
@@ -41,8 +41,8 @@ void gi_sink_print(gi_sink *sink, const char *format, ...)
 
 void gi_sink_words(gi_sink *sink, const void *words, size_t count)
 {
-    const size_t most = GI_LONGEST_RECORD / 4;
-    for (size_t i = 0; i < count; i += most)
-        sink->next =
-            gi_put_words(gi_sink_room(sink), (const char *)words + 4 * i, gi_min(most, count - i));
+    const size_t maximum = GI_LONGEST_RECORD / 4;
+    for (size_t i = 0; i < count; i += maximum)
+        sink->next = gi_put_words(gi_sink_reserve(sink), (const char *)words + 4 * i,
+                                  gi_min(maximum, count - i));
 }

@@ -26,7 +26,7 @@ void gi_sink_flush(gi_sink *sink);
 gpuimg_status gi_sink_close(gi_sink *sink);
 
 /* Returns `next`, with room behind it for GI_LONGEST_RECORD bytes. */
-static inline char *gi_sink_room(gi_sink *sink)
+static inline char *gi_sink_reserve(gi_sink *sink)
 {
     if (sink->next - sink->buffer > GI_SINK_SIZE - GI_LONGEST_RECORD)
         gi_sink_flush(sink);

@@ -29,7 +29,7 @@ void gi_stl_write(gi_sink *sink, const gpuimg_host_mesh *mesh)
 {
     /* Readers take it for the text form if it begins with "solid", or has too few NULs. */
     static const char title[80] = "binary STL from gpuimg";
-    sink->next = mempcpy(gi_sink_room(sink), title, sizeof title);
+    sink->next = mempcpy(gi_sink_reserve(sink), title, sizeof title);
     gi_sink_words(sink, &(uint32_t){(uint32_t)mesh->triangle_count}, 1);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const float *corners[3];
@@ -38,7 +38,7 @@ void gi_stl_write(gi_sink *sink, const gpuimg_host_mesh *mesh)
         float normal[3];
         find_normal(corners, normal);
 
-        char *next = gi_put_words(gi_sink_room(sink), normal, 3);
+        char *next = gi_put_words(gi_sink_reserve(sink), normal, 3);
         for (size_t corner = 0; corner < 3; corner++)
             next = gi_put_words(next, corners[corner], 3);
         const uint16_t no_attributes = 0;

@@ -63,10 +63,10 @@ static void note_damage(gi_png_chunks *chunks, const struct chunk *chunk)
     if (is_among(chunk, "eXIf"))
         chunks->exif.is_damaged = true;
     else
-        gi_note_flaw(&chunks->flaws,
-                     "the PNG's %s chunk is damaged or out of place, and is ignored; write the "
-                     "file again to repair it",
-                     chunk->name);
+        gi_defer_warning(&chunks->deferred,
+                         "the PNG's %s chunk is damaged or out of place, and is ignored; write the "
+                         "file again to repair it",
+                         chunk->name);
 }
 
 static bool keep_bytes(gi_png_chunks *chunks, const struct chunk *chunk, uint8_t *kept, size_t size)
@@ -180,8 +180,9 @@ gpuimg_status gi_png_lacks_rows(const gi_png_chunks *chunks, gpuimg_error *error
 void gi_png_lacks_checksum(gi_png_chunks *chunks)
 {
     if (!chunks->is_cut) /* which has its own warning */
-        gi_note_flaw(&chunks->flaws, "the PNG has all its pixels, but not their checksum; write it "
-                                     "again to repair it");
+        gi_defer_warning(&chunks->deferred,
+                         "the PNG has all its pixels, but not their checksum; write it "
+                         "again to repair it");
 }
 
 /* Returns whether the chunks lead to an IEND. */
@@ -208,8 +209,9 @@ gpuimg_status gi_png_read_trailer(gi_png_chunks *chunks, gpuimg_error *error)
         GI_TRY(gi_png_read_data(chunks, surplus, &(size_t){sizeof surplus}, error));
     if (take_last_chunks(chunks))
         return GPUIMG_OK;
-    gi_note_flaw(&chunks->flaws, "the end of the PNG is missing or damaged, but all its pixels "
-                                 "are there; write it again to repair it");
+    gi_defer_warning(&chunks->deferred,
+                     "the end of the PNG is missing or damaged, but all its pixels "
+                     "are there; write it again to repair it");
     /* A stream goes on with its next image. */
     while (!gi_source_holds(chunks->source, 0, SIGNATURE, strlen(SIGNATURE)) &&
            gi_source_get(chunks->source) != GI_END)

@@ -1,6 +1,6 @@
 /*
  * Reads a PNG's chunks for both decoders. Damage to the pixels, the palette or the transparency is
- * an error, and damage to any other chunk is a flaw.
+ * an error, and damage to any other chunk gets a warning.
  */
 #ifndef GI_IO_PNG_CHUNKS_H
 #define GI_IO_PNG_CHUNKS_H
@@ -18,7 +18,7 @@ typedef struct gi_png_chunks {
     gi_source *source;
     gpuimg_metadata metadata; /* from the chunks that older versions of libpng do not know */
     gi_exif exif;
-    gi_flaws flaws;
+    gi_deferred_warnings deferred;
 
     bool in_pixels; /* within an IDAT chunk */
     size_t left;    /* of its data */

@@ -96,15 +96,16 @@ static gpuimg_status finish_stream(struct decoder *decoder, gpuimg_error *error)
     const size_t size = decoder->band_rows * decoder->row_size;
     size_t dropped = 0;
     for (gi_span surplus = {0}; surplus.size == 0 && !decoder->stream_ended;) {
-        if (dropped > GI_PNG_MOST_SURPLUS)
+        if (dropped > GI_PNG_MAX_SURPLUS)
             return GI_BAD_FILE(error, "the PNG is damaged: too much image data");
         surplus = (gi_span){decoder->band, size};
         GI_TRY(inflate_into(decoder, &surplus, error));
         dropped += size - surplus.size;
     }
     if (dropped > 0 || decoder->input.size > 0)
-        gi_note_flaw(&decoder->chunks->flaws, "the PNG has data beyond its last row, which are "
-                                              "ignored; write it again to repair it");
+        gi_defer_warning(&decoder->chunks->deferred,
+                         "the PNG has data beyond its last row, which are "
+                         "ignored; write it again to repair it");
     if (!decoder->stream_ended)
         gi_png_lacks_checksum(decoder->chunks);
     return GPUIMG_OK;

@@ -17,7 +17,7 @@
 #include <zlib.h>
 
 enum {
-    MOST_THREADS = 16,
+    MAX_THREADS = 16,
     ZLIB_HEADER = 2,
     ZLIB_TRAILER = 4,
 };
@@ -122,11 +122,11 @@ static bool write_in_turn(struct encoder *encoder, struct band band, uint8_t *ch
         pthread_cond_wait(&encoder->turn_passed, &encoder->lock);
     if (encoder->status == GPUIMG_OK)
         encoder->status = write_band(encoder, band, chunk);
-    const bool healthy = encoder->status == GPUIMG_OK;
+    const bool ok = encoder->status == GPUIMG_OK;
     encoder->turn++;
     pthread_cond_broadcast(&encoder->turn_passed);
     pthread_mutex_unlock(&encoder->lock);
-    return healthy;
+    return ok;
 }
 
 static void *work(void *argument)
@@ -152,12 +152,12 @@ static size_t count_cores(void)
     return online > 0 ? (size_t)online : 1;
 }
 
-/* The caller is the first worker. A helper that cannot start leaves its share to the others. */
+/* The caller is the first worker. A helper that cannot start leaves its bands to the others. */
 static void work_together(struct worker *first, size_t threads)
 {
-    struct worker helpers[MOST_THREADS - 1];
+    struct worker helpers[MAX_THREADS - 1];
     size_t started = 0;
-    for (; started + 1 < gi_min(threads, MOST_THREADS); started++) {
+    for (; started + 1 < gi_min(threads, MAX_THREADS); started++) {
         struct worker *helper = &helpers[started];
         if (!worker_prepare(helper, first->encoder) ||
             pthread_create(&helper->thread, NULL, work, helper) != 0) {
@@ -195,8 +195,8 @@ gpuimg_status gi_png_write_pixels(int fd, const gpuimg_image *image,
     if (is_ready) {
         encoder.bands = gi_divide_up(image->layout.height, first.packer.band_rows);
         /* At the fastest level, a thread needs a few bands to repay its start and its buffers. */
-        const size_t most = encoder.bands / (params->compression > 1 ? 1 : 4);
-        work_together(&first, gi_min(params->threads ? params->threads : count_cores(), most));
+        const size_t maximum = encoder.bands / (params->compression > 1 ? 1 : 4);
+        work_together(&first, gi_min(params->threads ? params->threads : count_cores(), maximum));
     } else {
         encoder.status = GI_NO_MEMORY(error);
     }

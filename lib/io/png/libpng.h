@@ -1,4 +1,4 @@
-/* What reading and writing through libpng share. libpng leaves a failing call by longjmp. */
+/* Set-up of libpng for both reading and writing. libpng leaves a failing call by longjmp. */
 #ifndef GI_IO_PNG_LIBPNG_H
 #define GI_IO_PNG_LIBPNG_H
 

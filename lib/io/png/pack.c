@@ -63,17 +63,17 @@ static void filter_line(const gi_packer *packer, gi_filter filter, size_t y, uin
 }
 
 /* The one whose differences are smallest, as PNG's specification suggests. */
-static gi_filter closest_filter(const gi_packer *packer, size_t y, uint8_t *spare)
+static gi_filter closest_filter(const gi_packer *packer, size_t y, uint8_t *scratch)
 {
     gi_filter best = GI_FILTER_NONE;
-    size_t least = SIZE_MAX;
+    size_t minimum = SIZE_MAX;
     for (gi_filter filter = GI_FILTER_NONE; filter <= GI_FILTER_PAETH; filter++) {
-        filter_line(packer, filter, y, spare);
+        filter_line(packer, filter, y, scratch);
         size_t sum = 0;
         for (size_t i = 1; i <= packer->row_size; i++)
-            sum += spare[i] < 128 ? spare[i] : (uint8_t)-spare[i];
-        best = sum < least ? filter : best;
-        least = gi_min(sum, least);
+            sum += scratch[i] < 128 ? scratch[i] : (uint8_t)-scratch[i];
+        best = sum < minimum ? filter : best;
+        minimum = gi_min(sum, minimum);
     }
     return best;
 }

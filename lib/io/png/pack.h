@@ -9,7 +9,7 @@
 enum {
     GI_PNG_BAND_SIZE = 256 << 10,
     GI_PNG_LARGE_BAND_SIZE = 64 << 20, /* lets libdeflate take most pictures in one call */
-    GI_PNG_MOST_RECIPES = 3,
+    GI_PNG_MAX_RECIPES = 3,
 };
 
 typedef struct gi_recipe {
@@ -44,7 +44,7 @@ size_t gi_packer_deflate(const gi_packer *packer, gi_method method, size_t size,
 
 /* The recipes that each band tries, and the size of a band. */
 typedef struct gi_png_plan {
-    gi_recipe recipes[GI_PNG_MOST_RECIPES];
+    gi_recipe recipes[GI_PNG_MAX_RECIPES];
     size_t count, band_size;
 } gi_png_plan;
 

@@ -1,4 +1,4 @@
-/* A PNG's pixel stream, where nearly all the time goes. libpng does everything before it. */
+/* Decodes and encodes a PNG's IDAT stream, where nearly all the time goes. libpng does the rest. */
 #ifndef GI_IO_PNG_PIXELS_H
 #define GI_IO_PNG_PIXELS_H
 
@@ -6,7 +6,7 @@
 #include "io/samples.h"
 
 enum {
-    GI_PNG_MOST_SURPLUS = 16 << 20, /* bytes after the last row; more are taken for damage */
+    GI_PNG_MAX_SURPLUS = 16 << 20,  /* bytes after the last row; more are taken for damage */
     GI_PNG_BEST_COMPRESSION = 1032, /* deflate cannot shrink anything by more */
     GI_PNG_LONGEST_ROW = 1 << 26,   /* in bytes; keeps every piece within what deflate.h takes */
 };

@@ -26,7 +26,7 @@ struct file {
     uint8_t piece[PNG_IDAT_READ_SIZE];
     size_t piece_offset;
     bool has_reached_pixels;
-    uint64_t pixel_allowance; /* the bytes that it may yet get */
+    uint64_t pixel_bytes_left; /* the bytes that it may yet get */
     bool lacks_only_checksum;
 };
 
@@ -47,9 +47,10 @@ static void on_warning(png_structp png, png_const_charp message)
         on_error(png, message);
     if (!*file->header_fault && strstr(message, "IHDR"))
         snprintf(file->header_fault, sizeof file->header_fault, "%s", message);
-    gi_note_flaw(&file->chunks.flaws,
-                 "part of the PNG is invalid, and is ignored (%.140s); write it again to repair it",
-                 message);
+    gi_defer_warning(
+        &file->chunks.deferred,
+        "part of the PNG is invalid, and is ignored (%.140s); write it again to repair it",
+        message);
 }
 
 static bool has_read_all_rows(const struct file *file)
@@ -74,7 +75,7 @@ static gpuimg_status begin_piece(struct file *file, uint8_t header[GI_PNG_CHUNK_
         return gi_png_lacks_rows(&file->chunks, file->lacks_only_checksum ? NULL : file->error);
     }
     /* libpng would inflate any amount of surplus, only to drop it. */
-    if (__builtin_sub_overflow(file->pixel_allowance, size, &file->pixel_allowance))
+    if (__builtin_sub_overflow(file->pixel_bytes_left, size, &file->pixel_bytes_left))
         return GI_BAD_FILE(file->error, "the PNG is damaged: too much image data");
     file->piece_offset = 0;
     make_piece_header(header, size);
@@ -190,9 +191,9 @@ static bool suits_fast_decoder(const struct file *file, const gpuimg_layout *lay
 static gpuimg_status read_pixels_by_libpng(struct file *file, gpuimg_image *image)
 {
     /* Generous even to a writer that stores each row in a block of its own. */
-    file->pixel_allowance =
+    file->pixel_bytes_left =
         2 * (png_get_rowbytes(file->png, file->info) + 16) * image->layout.height +
-        GI_PNG_MOST_SURPLUS / GI_PNG_BEST_COMPRESSION;
+        GI_PNG_MAX_SURPLUS / GI_PNG_BEST_COMPRESSION;
     png_set_crc_action(file->png, PNG_CRC_QUIET_USE, PNG_CRC_NO_CHANGE);
     if (needs_expanding(file))
         png_set_expand(file->png);
@@ -217,10 +218,10 @@ static gpuimg_status read_file(struct file *file, const gpuimg_reader *reader, g
     png_read_info(file->png, file->info);
 
     const gpuimg_layout layout = layout_of(file);
-    GI_TRY(gi_reader_admit(reader, &layout, file->error));
-    const size_t least =
+    GI_TRY(gi_reader_check_limits(reader, &layout, file->error));
+    const size_t minimum =
         png_get_rowbytes(file->png, file->info) * layout.height / GI_PNG_BEST_COMPRESSION;
-    if (!gi_source_peek(file->chunks.source, least))
+    if (!gi_source_peek(file->chunks.source, minimum))
         return GI_TOO_SHORT(file->error, &layout);
 
     GI_TRY(gpuimg_image_alloc(&layout, image, file->error));
@@ -253,7 +254,7 @@ gpuimg_status gi_png_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_err
     png_destroy_read_struct(&file.png, &file.info, NULL);
     GI_TRY(status);
     GI_TRY(gi_png_read_trailer(&file.chunks, error));
-    GI_TRY(gi_exif_apply(&file.chunks.exif, image, &file.chunks.flaws, error));
-    gi_warn_of_flaws(&file.chunks.flaws, &reader->params.warnings);
+    GI_TRY(gi_exif_apply(&file.chunks.exif, image, &file.chunks.deferred, error));
+    gi_emit_deferred(&file.chunks.deferred, &reader->params.warnings);
     return GPUIMG_OK;
 }

@@ -7,13 +7,13 @@
 #include "base/size.h"
 
 enum {
-    SAMPLE_SHARE = 48, /* the sample is this part of the image, within the next two sizes */
+    SAMPLE_DIVISOR = 48, /* of the size of the image; the next two bound the result */
     SMALLEST_SAMPLE = 32 << 10,
     LARGEST_SAMPLE = GI_PNG_BAND_SIZE / 2,
     SAMPLE_SLICES = 8,
     SLICE_ROWS = 8,
     ENOUGH_EVIDENCE = 1536, /* compressed bytes */
-    MOST_ROUNDS = 8,
+    MAX_ROUNDS = 8,
 };
 
 static const gi_recipe recipes[] = {
@@ -36,8 +36,8 @@ struct sample {
 static struct sample plan_sample(const gi_packer *packer)
 {
     const size_t height = packer->image->layout.height;
-    const size_t share = height * packer->row_size / SAMPLE_SHARE;
-    const size_t wanted = gi_min(gi_max(share, SMALLEST_SAMPLE), LARGEST_SAMPLE);
+    const size_t fraction = height * packer->row_size / SAMPLE_DIVISOR;
+    const size_t wanted = gi_min(gi_max(fraction, SMALLEST_SAMPLE), LARGEST_SAMPLE);
     const size_t rows = gi_min(gi_divide_up(wanted, packer->row_size), packer->band_rows);
     /* Thin slices would hide what rows have in common. */
     const size_t slices = gi_min(gi_divide_up(rows, SLICE_ROWS), SAMPLE_SLICES);
@@ -47,7 +47,7 @@ static struct sample plan_sample(const gi_packer *packer)
 /* Returns the bytes put in the packer's buffer. Each round takes other rows. */
 static size_t filter_sample(const gi_packer *packer, gi_filter filter, size_t round)
 {
-    static const size_t eighths[MOST_ROUNDS] = {4, 2, 6, 1, 5, 3, 7, 0};
+    static const size_t eighths[MAX_ROUNDS] = {4, 2, 6, 1, 5, 3, 7, 0};
     const struct sample sample = plan_sample(packer);
     const size_t shift = (sample.spacing - sample.slice_rows) * eighths[round] / 8;
     size_t size = 0;
@@ -105,11 +105,11 @@ static bool repays_thorough_search(const gi_packer *packer, const struct trial *
 static gi_filter best_filter(const gi_packer *packer, gi_method method, size_t rounds)
 {
     gi_filter best = GI_FILTER_NONE;
-    size_t least = SIZE_MAX;
+    size_t minimum = SIZE_MAX;
     for (gi_filter filter = GI_FILTER_NONE; filter <= GI_FILTER_BY_ROW; filter++) {
         const size_t cost = cost_of(packer, (gi_recipe){filter, method}, rounds);
-        best = cost < least ? filter : best;
-        least = gi_min(cost, least);
+        best = cost < minimum ? filter : best;
+        minimum = gi_min(cost, minimum);
     }
     return best;
 }
@@ -118,10 +118,10 @@ static gi_filter best_filter(const gi_packer *packer, gi_method method, size_t r
 gi_png_plan gi_png_choose_plan(const gi_packer *packer, unsigned level)
 {
     const struct sample sample = plan_sample(packer);
-    const size_t most_rounds = gi_min(sample.spacing / sample.slice_rows, MOST_ROUNDS);
+    const size_t max_rounds = gi_min(sample.spacing / sample.slice_rows, MAX_ROUNDS);
     struct trial trial = {0};
     /* A sample of a nearly flat picture says little, but costs little too, so more are taken. */
-    while (trial.rounds < most_rounds && trial.costs[trial.best] < ENOUGH_EVIDENCE)
+    while (trial.rounds < max_rounds && trial.costs[trial.best] < ENOUGH_EVIDENCE)
         try_recipes(packer, &trial);
     gi_png_plan plan = {{recipes[trial.best]}, gi_min(gi_max(level, 1), 3), GI_PNG_BAND_SIZE};
     if (repays_thorough_search(packer, &trial))

@@ -40,7 +40,7 @@ gpuimg_status gi_shaped_read(const char *description, gi_stack *stack, size_t *p
 gpuimg_status gi_shaped_write(const gi_selection *selection, char **description,
                               gpuimg_error *error);
 
-/* The rest serves those functions. */
+/* Helpers for the readers and writers above. */
 
 /* A whole or a positive number that is all of `text`, but for white space; `text` may be NULL. */
 size_t gi_count_in(const char *text, size_t otherwise);

@@ -103,8 +103,7 @@ static void read_spacing(const gi_xml_node *pixels, gi_series *series)
     }
 }
 
-/* The length of a ModuloAlong element's axis: its labels, or the steps from its start to its end.
- */
+/* The length of a ModuloAlong element's axis: its labels, or the steps from start to end. */
 static size_t modulo_length(const gi_xml_node *along)
 {
     size_t labels = 0;

@@ -209,7 +209,7 @@ static void list_pages(const struct image *image)
     }
 }
 
-/* What the Image elements amount to. */
+/* The changes to the Image elements that affect the rest of the document. */
 struct outcome {
     bool is_impossible;
     bool merges_axes;   /* some that OME has no name for */

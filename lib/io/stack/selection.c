@@ -17,7 +17,7 @@ static bool is_of_series(const gi_selection *selection, const gi_written_page *p
     return gi_stack_series_of(page->stack, page->source) == selection->series;
 }
 
-static void indices_of(const gi_selection *selection, size_t i, size_t indices[GI_MOST_STACK_AXES])
+static void indices_of(const gi_selection *selection, size_t i, size_t indices[GI_MAX_STACK_AXES])
 {
     const size_t plane = selection->stack->pages[selection->pages[i].source].plane;
     gi_series_indices(selection->series, plane, indices);
@@ -25,7 +25,7 @@ static void indices_of(const gi_selection *selection, size_t i, size_t indices[G
 
 static void include_in_box(gi_selection *selection, size_t i)
 {
-    size_t indices[GI_MOST_STACK_AXES];
+    size_t indices[GI_MAX_STACK_AXES];
     indices_of(selection, i, indices);
     for (size_t axis = 0; axis < selection->series->rank; axis++) {
         const size_t end = selection->first[axis] + selection->length[axis];
@@ -36,7 +36,7 @@ static void include_in_box(gi_selection *selection, size_t i)
 
 size_t gi_selection_plane(const gi_selection *selection, size_t i)
 {
-    size_t indices[GI_MOST_STACK_AXES];
+    size_t indices[GI_MAX_STACK_AXES];
     indices_of(selection, i, indices);
     size_t plane = 0;
     for (size_t axis = 0; axis < selection->series->rank; axis++)

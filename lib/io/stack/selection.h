@@ -1,4 +1,4 @@
-/* What the pages of an output amount to, in terms of the stacks that they were read from. */
+/* Finds which planes of their source's series the pages of an output hold. */
 #ifndef GI_IO_STACK_SELECTION_H
 #define GI_IO_STACK_SELECTION_H
 
@@ -27,7 +27,7 @@ typedef struct gi_selection {
     gpuimg_effect effect;    /* the greatest */
 
     /* The least box within the series that holds the pages from it. */
-    size_t first[GI_MOST_STACK_AXES], length[GI_MOST_STACK_AXES];
+    size_t first[GI_MAX_STACK_AXES], length[GI_MAX_STACK_AXES];
 
     bool is_uniform;  /* all pages have one size and type */
     bool is_distinct; /* each page holds another plane of the series */

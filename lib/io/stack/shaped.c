@@ -78,7 +78,7 @@ static bool read_shape(const char *description, gi_series *series)
     if (*text != '[' && *text != '(')
         return false;
     for (text += 1 + strspn(text + 1, SPACE); gi_is_digit(*text); series->rank++) {
-        if (series->rank == GI_MOST_STACK_AXES)
+        if (series->rank == GI_MAX_STACK_AXES)
             return false;
         char *end = NULL;
         series->axes[series->rank] = (gi_stack_axis){'Q', (size_t)strtoull(text, &end, 10)};
@@ -188,7 +188,7 @@ gpuimg_status gi_shaped_write(const gi_selection *selection, char **description,
     FILE *stream = open_memstream(description, &size);
     if (!stream)
         return GI_NO_MEMORY(error);
-    gi_stack_axis axes[GI_MOST_STACK_AXES + 4];
+    gi_stack_axis axes[GI_MAX_STACK_AXES + 4];
     char names[GI_COUNT(axes) + 1] = "";
     const size_t rank = list_axes(selection, axes);
     fputs("{\"shape\": [", stream);

@@ -85,7 +85,7 @@ size_t gi_series_planes(const gi_series *series)
     return planes;
 }
 
-void gi_series_indices(const gi_series *series, size_t plane, size_t indices[GI_MOST_STACK_AXES])
+void gi_series_indices(const gi_series *series, size_t plane, size_t indices[GI_MAX_STACK_AXES])
 {
     for (size_t i = series->rank; i-- > 0; plane /= series->axes[i].length)
         indices[i] = plane % series->axes[i].length;
@@ -124,7 +124,7 @@ void gi_stack_place(const gi_stack *stack, size_t page, gpuimg_coordinate *place
         return;
     place[GPUIMG_AXIS_SERIES] = (gpuimg_coordinate){stack->pages[page].series, stack->series_count};
 
-    size_t indices[GI_MOST_STACK_AXES];
+    size_t indices[GI_MAX_STACK_AXES];
     gi_series_indices(series, stack->pages[page].plane, indices);
     const size_t depth = depth_axis(series);
     for (size_t i = 0; i < series->rank; i++) {

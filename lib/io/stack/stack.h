@@ -1,11 +1,11 @@
-/* How a file arranges its pages, whichever dialect of description says so. */
+/* The model of a stack: its series, axes and spacing, and the plane that each page holds. */
 #ifndef GI_IO_STACK_STACK_H
 #define GI_IO_STACK_STACK_H
 
 #include "base/metadata.h"
 
 enum {
-    GI_MOST_STACK_AXES = 16,
+    GI_MAX_STACK_AXES = 16,
 };
 
 #define GI_NO_SERIES UINT32_MAX
@@ -30,7 +30,7 @@ typedef struct gi_property {
 
 /* An array of planes of one size. A plane is what one page holds. */
 typedef struct gi_series {
-    gi_stack_axis axes[GI_MOST_STACK_AXES]; /* the slowest first */
+    gi_stack_axis axes[GI_MAX_STACK_AXES]; /* the slowest first */
     size_t rank;
     size_t plane_rank;         /* further axes, where the description lists those of a plane too */
     bool samples_are_channels; /* the description counts a pixel's samples as channels */
@@ -100,7 +100,7 @@ size_t gi_stack_assign(gi_stack *stack, size_t *page, size_t count);
 size_t gi_series_planes(const gi_series *series);
 
 /* Turns the number of a plane into an index for each axis. */
-void gi_series_indices(const gi_series *series, size_t plane, size_t indices[GI_MOST_STACK_AXES]);
+void gi_series_indices(const gi_series *series, size_t plane, size_t indices[GI_MAX_STACK_AXES]);
 
 /* The position of the axis of that name; the series' rank if it has none. */
 size_t gi_series_find_axis(const gi_series *series, char name);

@@ -108,7 +108,7 @@ static gpuimg_status append(struct chain *chain, const gi_tiff_field *fields, si
     const uint64_t offset = gi_round_up(gi_tiff_size(chain->file), 2);
     if (width == 4 && offset + size > UINT32_MAX)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT,
-                       "the TIFF's metadata take it beyond 4 GiB; write fewer pages with --pages");
+                       "the TIFF's metadata take it beyond 4 GiB; write fewer pages with `pages`");
     uint8_t *bytes = calloc(size, 1);
     if (!bytes)
         return GI_NO_MEMORY(error);
@@ -141,7 +141,7 @@ static size_t insert(gi_tiff_field *fields, size_t count, gi_tiff_field field)
 static gpuimg_status rewrite(struct chain *chain, const gi_tiff_directory *directory,
                              const gi_tiff_additions *additions, gpuimg_error *error)
 {
-    gi_tiff_field *loaded = calloc(2 * directory->count + GI_MOST_ADDED_FIELDS, sizeof *loaded);
+    gi_tiff_field *loaded = calloc(2 * directory->count + GI_MAX_ADDED_FIELDS, sizeof *loaded);
     if (!loaded)
         return GI_NO_MEMORY(error);
     gi_tiff_field *merged = loaded + directory->count;

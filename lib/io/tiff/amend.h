@@ -8,15 +8,15 @@
 #include "io/tiff/directory.h"
 
 enum {
-    GI_MOST_ADDED_FIELDS = 24,
+    GI_MAX_ADDED_FIELDS = 24,
     GI_BIGTIFF_HEADER_SIZE = 16,
 };
 
 /* Fields for a page. Each replaces any of its tag, but a description follows the page's own. */
 typedef struct gi_tiff_additions {
-    gi_tiff_field fields[GI_MOST_ADDED_FIELDS];
+    gi_tiff_field fields[GI_MAX_ADDED_FIELDS];
     size_t count;
-    void *owned[GI_MOST_ADDED_FIELDS]; /* to be freed once the fields are written */
+    void *owned[GI_MAX_ADDED_FIELDS]; /* to be freed once the fields are written */
     size_t owned_count;
 } gi_tiff_additions;
 

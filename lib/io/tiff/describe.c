@@ -5,7 +5,7 @@
 #include "io/bytes.h"
 #include "io/stack/attachments.h"
 #include "io/stack/dialects.h"
-#include "io/tiff/carried.h"
+#include "io/tiff/extra_tags.h"
 
 #include <locale.h>
 #include <math.h>
@@ -17,7 +17,7 @@ enum {
 };
 
 struct gi_page_extras {
-    gi_shared *stack, *carried;
+    gi_shared *stack, *extra_tags;
     bool has_no_data;
     double no_data;
 };
@@ -64,12 +64,12 @@ gpuimg_status gi_tiff_note_page(gi_tiff_contents *contents, gi_written_page page
     pages[page.number] = page;
     extras[page.number] = (struct gi_page_extras){
         .stack = gi_shared_retain(metadata->stack),
-        .carried = gi_shared_retain(metadata->tiff_tags),
+        .extra_tags = gi_shared_retain(metadata->tiff_tags),
         .has_no_data = no_data != NULL,
         .no_data = no_data ? *no_data : 0,
     };
     if (contents->dialect || metadata->tiff_tags || no_data)
-        contents->pending_bytes += DIRECTORY_SIZE + gi_carried_size(metadata->tiff_tags);
+        contents->pending_bytes += DIRECTORY_SIZE + gi_extra_tags_size(metadata->tiff_tags);
     return GPUIMG_OK;
 }
 
@@ -178,9 +178,9 @@ static gpuimg_status amend_page(void *user, size_t number, const gi_tiff_directo
                                    error));
     if (extras->has_no_data)
         GI_TRY(add_no_data(extras->no_data, additions, error));
-    GI_TRY(gi_carried_add(extras->carried, page, additions, error));
-    return gi_carried_add_lut(extras->carried, describer->channel_lut, page, describer->dialect,
-                              additions, error);
+    GI_TRY(gi_extra_tags_add(extras->extra_tags, page, additions, error));
+    return gi_extra_tags_add_lut(extras->extra_tags, describer->channel_lut, page,
+                                 describer->dialect, additions, error);
 }
 
 gpuimg_status gi_tiff_describe(const gi_tiff_contents *contents, gi_tiff_file *file,
@@ -196,7 +196,7 @@ void gi_tiff_contents_free(gi_tiff_contents *contents)
 {
     for (size_t i = 0; i < contents->count; i++) {
         gi_shared_release(contents->extras[i].stack);
-        gi_shared_release(contents->extras[i].carried);
+        gi_shared_release(contents->extras[i].extra_tags);
     }
     free(contents->pages);
     free(contents->extras);

@@ -1,4 +1,4 @@
-/* Notes the pages of an output, and describes them once it is known which there are. */
+/* Records the pages of an output, and writes their descriptions once the last is there. */
 #ifndef GI_IO_TIFF_DESCRIBE_H
 #define GI_IO_TIFF_DESCRIBE_H
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_ENTRIES = 4096, /* as in libtiff */
+    MAX_ENTRIES = 4096, /* as in libtiff */
 };
 
 size_t gi_tiff_type_size(uint16_t type)
@@ -69,7 +69,7 @@ gpuimg_status gi_tiff_read_header(gi_tiff_file *file, gi_tiff_directory *header,
 static bool count_entries(gi_tiff_file *file, uint64_t offset, uint64_t *count)
 {
     const size_t count_size = gi_tiff_count_size(file->offset_size);
-    return offset > 0 && read_number(file, offset, count_size, count) && *count <= MOST_ENTRIES &&
+    return offset > 0 && read_number(file, offset, count_size, count) && *count <= MAX_ENTRIES &&
            is_within(file, offset + count_size, *count * gi_tiff_entry_size(file->offset_size));
 }
 
@@ -107,7 +107,7 @@ gpuimg_status gi_tiff_next_directory(gi_tiff_file *file, gi_tiff_directory *dire
     gi_tiff_directory_free(directory);
     uint64_t count = 0;
     if (!count_entries(file, offset, &count))
-        return offset == 0 || count > MOST_ENTRIES
+        return offset == 0 || count > MAX_ENTRIES
                    ? GI_BAD_FILE(error, "the TIFF is damaged: a link leads to no page")
                    : points_past_end(file, error);
 

@@ -1,4 +1,4 @@
-/* libtiff on a descriptor, silent, with its errors turned into ours. */
+/* Opens libtiff on a descriptor, and turns its messages into statuses. */
 #ifndef GI_IO_TIFF_FILE_H
 #define GI_IO_TIFF_FILE_H
 

@@ -9,9 +9,9 @@ if libtiff.found()
   lib_dependencies += [libtiff, expat]
   lib_sources += files(
     'amend.c',
-    'carried.c',
     'describe.c',
     'directory.c',
+    'extra_tags.c',
     'file.c',
     'page.c',
     'read.c',

@@ -91,7 +91,7 @@ static void describe_bands(TIFF *tiff, struct page *page)
 static gpuimg_layout held_layout(const struct page *page)
 {
     gpuimg_layout layout = page->layout;
-    if (layout.channels > GI_MOST_CHANNELS) {
+    if (layout.channels > GI_MAX_CHANNELS) {
         layout.width *= layout.channels;
         layout.channels = 1;
     }
@@ -130,7 +130,7 @@ static gpuimg_status describe_page(const gpuimg_reader *reader, struct page *pag
     GI_TRY(describe_samples(tiff, page, error));
     gi_encoding_choose_type(page->encoding, reader->params.keep_f64, &page->layout);
     const gpuimg_layout held = held_layout(page);
-    GI_TRY(gi_reader_admit(reader, &held, error));
+    GI_TRY(gi_reader_check_limits(reader, &held, error));
     GI_TRY(describe_blocks(tiff, page, error));
 
     page->photometric = short_tag(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
@@ -180,24 +180,24 @@ static size_t page_size(const struct page *page)
            page->layout.height;
 }
 
-/* `spare` has room for a row of the image. */
+/* `scratch` has space for a row of the image. */
 static void place_row(const struct page *page, const uint8_t *stored, size_t pixels, uint8_t *to,
-                      uint8_t *spare)
+                      uint8_t *scratch)
 {
     const gpuimg_type type = page->layout.type;
     if (!page->is_planar) {
         gi_decode_samples(page->encoding, stored, pixels * page->block_channels, type, to);
         return;
     }
-    gi_decode_samples(page->encoding, stored, pixels, type, spare);
+    gi_decode_samples(page->encoding, stored, pixels, type, scratch);
     const size_t size = gpuimg_type_size(type);
     const size_t step = gi_pixel_bytes(&page->layout);
     for (size_t x = 0; x < pixels; x++)
         for (size_t i = 0; i < size; i++)
-            to[x * step + i] = spare[x * size + i];
+            to[x * step + i] = scratch[x * size + i];
 }
 
-/* `buffer` has room for a row of the image and then a block. */
+/* `buffer` has space for a row of the image and then a block. */
 static bool read_block(const struct page *page, size_t left, size_t top, uint16_t plane,
                        uint8_t *buffer, gpuimg_image *image)
 {
@@ -231,15 +231,15 @@ static gpuimg_status read_samples(const struct page *page, gpuimg_image *image, 
     uint8_t *buffer = calloc(gi_row_bytes(layout) + page->block_height * block_row_size(page), 1);
     if (!buffer)
         return GI_NO_MEMORY(error);
-    bool healthy = true;
+    bool ok = true;
     page->file->base += page->source->shift;
     for (uint16_t plane = 0; plane < layout->channels / page->block_channels; plane++)
-        for (size_t top = 0; healthy && top < layout->height; top += page->block_height)
-            for (size_t left = 0; healthy && left < layout->width; left += page->block_width)
-                healthy = read_block(page, left, top, plane, buffer, image);
+        for (size_t top = 0; ok && top < layout->height; top += page->block_height)
+            for (size_t left = 0; ok && left < layout->width; left += page->block_width)
+                ok = read_block(page, left, top, plane, buffer, image);
     page->file->base -= page->source->shift;
     free(buffer);
-    return healthy ? GPUIMG_OK : gi_tiff_read_failed(page->file, error);
+    return ok ? GPUIMG_OK : gi_tiff_read_failed(page->file, error);
 }
 
 static void undo_premultiplying(gpuimg_image *image)
@@ -310,8 +310,8 @@ static gpuimg_status read_direct(const gpuimg_reader *reader, struct page *page,
     const bool has_alpha = gi_has_alpha(&image->layout) &&
                            (!page->bands.count || page->bands.alpha == page->bands.count - 1);
     const bool is_masked = has_no_data && !(has_alpha && maxval);
-    GI_TRY(gi_numbers_adopt(image, page->encoding, is_masked ? &no_data : NULL, &reader->params,
-                            error));
+    GI_TRY(gi_numbers_load(image, page->encoding, is_masked ? &no_data : NULL, &reader->params,
+                           error));
     if (page->is_premultiplied && has_alpha)
         undo_premultiplying(image);
 
@@ -401,14 +401,14 @@ static gpuimg_status read_as_rgb(const struct page *page, gpuimg_image *image, g
         return GI_NO_MEMORY(error);
     /* Asking for the page's own orientation leaves the turning to us: libtiff cannot transpose. */
     page->file->base += page->source->shift;
-    const bool healthy = TIFFReadRGBAImageOriented(page->file->tiff, layout.width, layout.height,
-                                                   packed, page->orientation, 1) &&
-                         !page->file->is_corrupt;
+    const bool ok = TIFFReadRGBAImageOriented(page->file->tiff, layout.width, layout.height, packed,
+                                              page->orientation, 1) &&
+                    !page->file->is_corrupt;
     page->file->base -= page->source->shift;
-    if (healthy)
+    if (ok)
         unpack_rgb(packed, image);
     free(packed);
-    return healthy ? GPUIMG_OK : gi_tiff_read_failed(page->file, error);
+    return ok ? GPUIMG_OK : gi_tiff_read_failed(page->file, error);
 }
 
 static gpuimg_status read_pixels(const gpuimg_reader *reader, struct page *page,

@@ -1,4 +1,4 @@
-/* The pixels of the page that libtiff is at. */
+/* Decodes the pixels of libtiff's current page. */
 #ifndef GI_IO_TIFF_PAGE_H
 #define GI_IO_TIFF_PAGE_H
 

@@ -3,7 +3,7 @@
 #include "base/size.h"
 #include "io/formats.h"
 #include "io/orient.h"
-#include "io/tiff/carried.h"
+#include "io/tiff/extra_tags.h"
 #include "io/tiff/page.h"
 #include "io/tiff/survey.h"
 
@@ -66,7 +66,7 @@ static gpuimg_status open_file(gpuimg_reader *reader, gpuimg_error *error)
     gi_tiff_file *file = &state->file;
     gi_source *source = &reader->source;
     if (gi_source_remaining(source) == GI_UNKNOWN_SIZE) {
-        gi_reader_expect(reader, reader->params.max_pixels);
+        gi_reader_allow_pixels(reader, reader->params.max_pixels);
         GI_TRY(gi_tiff_use_scratch(file, error));
         GI_TRY(gi_tiff_copy(source, file->fd, error));
     } else {
@@ -141,7 +141,7 @@ static gpuimg_status read_page(const gpuimg_reader *reader, struct state *state,
     gi_stack_place(stack, state->page, metadata->place);
     GI_TRY(gi_tiff_description(page.file, page.directory, GI_DIALECT_NONE, &metadata->description,
                                error));
-    return gi_carried_read(page.file, page.directory, page.dialect, &metadata->tiff_tags, error);
+    return gi_extra_tags_read(page.file, page.directory, page.dialect, &metadata->tiff_tags, error);
 }
 
 static gpuimg_status take_band(struct state *state, gpuimg_image *image, gpuimg_error *error)
@@ -180,7 +180,7 @@ gpuimg_status gi_tiff_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_er
         if (reader->ended)
             return GPUIMG_OK;
         GI_TRY(read_page(reader, state, image, error));
-        if (image->metadata->bands.count > GI_MOST_CHANNELS) {
+        if (image->metadata->bands.count > GI_MAX_CHANNELS) {
             state->bands = *image;
             *image = (gpuimg_image){0};
         }

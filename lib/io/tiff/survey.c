@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_DESCRIPTIONS = 4, /* of one page that are looked at */
-    MOST_IMPLIED_PAGES = 1 << 24,
+    MAX_DESCRIPTIONS = 4, /* of one page that are looked at */
+    MAX_IMPLIED_PAGES = 1 << 24,
     SHORTEST_PLANE_PART = 16, /* fewer bytes after a plane are padding */
 };
 
@@ -25,7 +25,7 @@ gpuimg_status gi_tiff_description(gi_tiff_file *file, const gi_tiff_directory *d
                                   gi_stack_dialect dialect, char **text, gpuimg_error *error)
 {
     *text = NULL;
-    for (size_t i = 0, seen = 0; i < directory->count && seen < MOST_DESCRIPTIONS && !*text; i++) {
+    for (size_t i = 0, seen = 0; i < directory->count && seen < MAX_DESCRIPTIONS && !*text; i++) {
         const gi_tiff_entry *entry = &directory->entries[i];
         if (entry->tag != TIFFTAG_IMAGEDESCRIPTION || gi_tiff_type_size(entry->type) != 1)
             continue;
@@ -98,7 +98,7 @@ static gpuimg_status measure_first_page(const struct surveyor *s, uint64_t start
 }
 
 /* The bytes from `start` to the end of the file, or to the first tags that lie after it. */
-static uint64_t room_for_planes(const struct surveyor *s, uint64_t start)
+static uint64_t bytes_for_planes(const struct surveyor *s, uint64_t start)
 {
     uint64_t end = s->file->size;
     if (s->first->offset > start)
@@ -123,18 +123,19 @@ static gpuimg_status imply_pages(const struct surveyor *s, size_t declared, uint
     const uint64_t start = gi_tiff_number(s->file, s->first, TIFFTAG_STRIPOFFSETS, 0);
     size_t size = 0;
     GI_TRY(measure_first_page(s, start, &size));
-    const uint64_t room = room_for_planes(s, start);
-    if (size == 0 || room / size < declared) {
-        const bool ends_in_planes = size > 0 && start + room == s->file->size && room > size &&
-                                    room - size >= gi_min(size, SHORTEST_PLANE_PART);
+    const uint64_t capacity = bytes_for_planes(s, start);
+    if (size == 0 || capacity / size < declared) {
+        const bool ends_in_planes = size > 0 && start + capacity == s->file->size &&
+                                    capacity > size &&
+                                    capacity - size >= gi_min(size, SHORTEST_PLANE_PART);
         return ends_in_planes
                    ? GI_BAD_FILE(s->error, "the file is truncated: it ends in image %zu of %zu",
-                                 (size_t)(room / size + 1), declared)
+                                 (size_t)(capacity / size + 1), declared)
                    : GPUIMG_OK;
     }
-    if (declared > MOST_IMPLIED_PAGES)
+    if (declared > MAX_IMPLIED_PAGES)
         return GI_BAD_FILE(s->error, "the stack has %zu images; at most %d are supported", declared,
-                           MOST_IMPLIED_PAGES);
+                           MAX_IMPLIED_PAGES);
     if (s->is_cut)
         gi_warn(s->warnings, "the TIFF is cut short, but all its pixels are there; copy it again");
     for (stack->page_count = 1; stack->page_count < declared;)

@@ -1,4 +1,4 @@
-/* Metadata to and from the tags of a TIFF page. */
+/* Reads and writes the colour and resolution tags of a TIFF page. */
 #ifndef GI_IO_TIFF_TAGS_H
 #define GI_IO_TIFF_TAGS_H
 

@@ -97,19 +97,19 @@ static void set_compression(const struct state *state)
         TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, (int)state->compression);
 }
 
-/* A row's samples, or those of one plane, which go to `spare`. */
-static const void *samples_of(const struct page *page, size_t y, size_t plane, uint8_t *spare)
+/* A row's samples, or those of one plane, which go to `scratch`. */
+static const void *samples_of(const struct page *page, size_t y, size_t plane, uint8_t *scratch)
 {
     const uint8_t *row = gi_row(&page->stored.image, y);
     if (!page->facts.is_planar)
         return row;
     const size_t size = gpuimg_type_size(page->stored.image.layout.type);
     for (size_t x = 0; x < page->facts.width; x++)
-        memcpy(spare + x * size, row + (x * page->facts.samples + plane) * size, size);
-    return spare;
+        memcpy(scratch + x * size, row + (x * page->facts.samples + plane) * size, size);
+    return scratch;
 }
 
-/* `buffer` has room for a row and then a strip. */
+/* `buffer` has space for a row and then a strip. */
 static bool write_strips(TIFF *tiff, const struct page *page, uint8_t *buffer)
 {
     const gi_written_page *facts = &page->facts;
@@ -132,15 +132,14 @@ static bool write_strips(TIFF *tiff, const struct page *page, uint8_t *buffer)
 }
 
 /* A stream's length is not known ahead, and fewer programs read BigTIFF, so it is a last resort. */
-static gpuimg_status make_room(struct state *state, const gpuimg_layout *layout,
-                               gpuimg_error *error)
+static gpuimg_status reserve(struct state *state, const gpuimg_layout *layout, gpuimg_error *error)
 {
     gi_tiff_file *file = &state->file;
     /* Deflate may make data slightly larger. */
     const uint64_t row_size = gi_row_bytes(layout);
-    const uint64_t most = (row_size + row_size / 64 + 1) * layout->height;
+    const uint64_t maximum = (row_size + row_size / 64 + 1) * layout->height;
     const bool needs_big =
-        gi_tiff_size(file) + state->contents.pending_bytes + most > state->classic_limit;
+        gi_tiff_size(file) + state->contents.pending_bytes + maximum > state->classic_limit;
     bool is_open = true;
     if (!file->tiff) {
         is_open = gi_tiff_open(file, needs_big ? "w8" : "w") &&
@@ -163,7 +162,7 @@ static gpuimg_status write_stored(struct state *state, const struct page *page, 
                                                        state->contents.dialect < GI_DIALECT_IMAGEJ);
     GI_TRY(gi_tiff_note_page(&state->contents, page->facts, metadata,
                              stored->has_no_data ? &stored->no_data : NULL, error));
-    GI_TRY(make_room(state, &stored->image.layout, error));
+    GI_TRY(reserve(state, &stored->image.layout, error));
     TIFF *tiff = state->file.tiff;
     GI_TRY(set_layout(tiff, page, error));
     if (has_caption)

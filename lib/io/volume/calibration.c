@@ -7,8 +7,7 @@
 
 double gi_metres_in(const char *name, size_t length)
 {
-    /* Micro and ångström each have two code points, a Latin-1 byte, and ImageJ's and XML's escapes.
-     */
+    /* Micro and ångström each have two code points, a Latin-1 byte, and escapes. */
     static const struct {
         double metres;
         const char *names;

@@ -1,4 +1,4 @@
-/* What a TIFF says of the size of its voxels. */
+/* Units of length, and the voxel size of a TIFF stack. */
 #ifndef GI_IO_VOLUME_CALIBRATION_H
 #define GI_IO_VOLUME_CALIBRATION_H
 
@@ -6,8 +6,7 @@
 
 #include <gpuimg/value.h>
 
-/* Sets the axes and the unit, if the page's series or its resolution gives them. Both pointers may
- * be NULL. */
+/* Sets the axes and the unit, if the series or the resolution gives them. Either may be absent. */
 void gi_calibrate(const gi_stack *stack, const gi_series *series, gi_resolution resolution,
                   gpuimg_volume *volume);
 

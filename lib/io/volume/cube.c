@@ -20,9 +20,9 @@
 #define LARGEST_COUNT 1e15
 
 enum {
-    MOST_FIELDS = 5,
+    MAX_FIELDS = 5,
     LAST_ELEMENT = 999,
-    MOST_ORBITALS = 1 << 20,
+    MAX_ORBITALS = 1 << 20,
     ORBITALS_SHOWN = 12,
     PROBE_SIZE = 8192,
 };
@@ -35,7 +35,7 @@ struct cube {
     gpuimg_error *error;
 
     char line[GI_LINE_SIZE];
-    double fields[MOST_FIELDS];
+    double fields[MAX_FIELDS];
     size_t field_count;
 };
 
@@ -57,7 +57,7 @@ static const char *split_line(struct cube *cube)
         const char *end = gi_scan_double(word, &number, &is_whole);
         if (!end || (*end && !strchr(" \t+-", *end)))
             return word;
-        if (cube->field_count < MOST_FIELDS)
+        if (cube->field_count < MAX_FIELDS)
             cube->fields[cube->field_count] = number;
         cube->field_count++;
         word = end;
@@ -71,16 +71,16 @@ static bool is_count(double number)
 }
 
 /* Every line of the header is a whole number and then three or more others. */
-static gpuimg_status parse_line(struct cube *cube, size_t most, const char *meaning)
+static gpuimg_status parse_line(struct cube *cube, size_t maximum, const char *meaning)
 {
     const size_t line = cube->scanner.lines;
     const char *stray = split_line(cube);
     if (stray)
         return gi_not_a_number(line, stray, cube->error);
-    if (cube->field_count < 4 || cube->field_count > most)
+    if (cube->field_count < 4 || cube->field_count > maximum)
         return GI_BAD_FILE(cube->error,
                            "line %zu: expected %s numbers but found %zu; a CUBE file has %s there",
-                           line, most == 4 ? "4" : "4 or 5", cube->field_count, meaning);
+                           line, maximum == 4 ? "4" : "4 or 5", cube->field_count, meaning);
     if (!is_count(cube->fields[0]))
         return GI_BAD_FILE(cube->error,
                            "line %zu does not begin with a whole number; a CUBE file has %s there",
@@ -89,12 +89,12 @@ static gpuimg_status parse_line(struct cube *cube, size_t most, const char *mean
     return GPUIMG_OK;
 }
 
-static gpuimg_status read_line(struct cube *cube, size_t most, const char *meaning)
+static gpuimg_status read_line(struct cube *cube, size_t maximum, const char *meaning)
 {
     if (!next_line(cube))
         return GI_BAD_FILE(cube->error, "the file is truncated: it ends at line %zu, before %s",
                            cube->scanner.lines, meaning);
-    return parse_line(cube, most, meaning);
+    return parse_line(cube, maximum, meaning);
 }
 
 /* The two comments may be empty, so blank lines count as comments only where they must. */
@@ -179,7 +179,7 @@ static gpuimg_status read_list(struct cube *cube, struct list *list)
 {
     gi_scanner *scanner = &cube->scanner;
     GI_TRY(gi_scan_values(scanner, 1, cube->error));
-    if (scanner->whole == 0 || scanner->values[0] < 1 || scanner->values[0] > MOST_ORBITALS)
+    if (scanner->whole == 0 || scanner->values[0] < 1 || scanner->values[0] > MAX_ORBITALS)
         return GPUIMG_OK;
     const size_t orbitals = (size_t)scanner->values[0];
     const size_t sets = cube->lattice.size[GI_SET];
@@ -206,7 +206,7 @@ static gpuimg_status read_values(const gpuimg_reader *reader, struct cube *cube,
     listed.size[GI_SET] = list.orbitals;
     const size_t plain = gi_lattice_count(&cube->lattice);
     const size_t length = 1 + list.orbitals;
-    const bool may_be_listed = gi_volume_admit(reader, listed.size, NULL) == GPUIMG_OK;
+    const bool may_be_listed = gi_volume_check_limits(reader, listed.size, NULL) == GPUIMG_OK;
     const size_t with_list = may_be_listed ? length + gi_lattice_count(&listed) : 0;
     GI_TRY(gi_scan_values(scanner, gi_max(plain, with_list) + 1, cube->error));
 
@@ -214,7 +214,7 @@ static gpuimg_status read_values(const gpuimg_reader *reader, struct cube *cube,
     if (!looks_listed && !(may_be_listed && scanner->count == with_list))
         return scanner->count == plain ? GPUIMG_OK
                                        : gi_scan_miscount(scanner, 0, plain, cube->error);
-    GI_TRY(gi_volume_admit(reader, listed.size, cube->error));
+    GI_TRY(gi_volume_check_limits(reader, listed.size, cube->error));
     if (scanner->count != with_list)
         return gi_scan_miscount(scanner, length, with_list - length, cube->error);
     cube->lattice = listed;
@@ -239,7 +239,7 @@ static gpuimg_status choose_orbital(const gpuimg_read_params *params, const floa
             end = stpcpy(end, ", ...");
     }
     return GI_BAD_FILE(error,
-                       "there is no %s %zu: the file has %zu, with the number%s %s; give --orbital "
+                       "there is no %s %zu: the file has %zu, with the number%s %s; give `orbital` "
                        "one of those",
                        params->orbital ? "orbital" : "data set",
                        params->orbital ? params->orbital : params->dataset, count,
@@ -251,14 +251,14 @@ static gpuimg_status read_cube(const gpuimg_reader *reader, struct cube *cube,
 {
     gi_lattice *lattice = &cube->lattice;
     GI_TRY(read_grid(cube, &volume->volume));
-    GI_TRY(gi_volume_admit(reader, lattice->size, cube->error));
+    GI_TRY(gi_volume_check_limits(reader, lattice->size, cube->error));
     GI_TRY(read_atoms(cube, &volume->volume));
     size_t orbitals = 0;
     GI_TRY(read_values(reader, cube, &orbitals));
 
     const float *values = cube->scanner.values;
     if (orbitals == 0)
-        GI_TRY(gi_lattice_admit(reader, lattice, cube->error));
+        GI_TRY(gi_lattice_check_limits(reader, lattice, cube->error));
     else
         GI_TRY(choose_orbital(&reader->params, values + 1, orbitals, &lattice->set, cube->error));
     return gi_lattice_arrange(lattice, values + (orbitals ? 1 + orbitals : 0), volume, cube->error);

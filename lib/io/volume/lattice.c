@@ -10,13 +10,14 @@ enum {
     LONGEST_TRAILER = 64, /* of white space, as an editor may leave */
 };
 
-gpuimg_status gi_lattice_admit(const gpuimg_reader *reader, gi_lattice *lattice,
-                               gpuimg_error *error)
+gpuimg_status gi_lattice_check_limits(const gpuimg_reader *reader, gi_lattice *lattice,
+                                      gpuimg_error *error)
 {
     const size_t *size = lattice->size;
     lattice->warnings = reader->params.warnings;
     const size_t sets = lattice->is_complex ? 1 : size[GI_SET];
-    GI_TRY(gi_volume_admit(reader, (size_t[]){size[GI_X], size[GI_Y], size[GI_Z], sets}, error));
+    GI_TRY(gi_volume_check_limits(reader, (size_t[]){size[GI_X], size[GI_Y], size[GI_Z], sets},
+                                  error));
     return gi_volume_choose_set(&reader->params, sets, &lattice->set, error);
 }
 
@@ -26,14 +27,14 @@ size_t gi_lattice_count(const gi_lattice *lattice)
     return size[GI_X] * size[GI_Y] * size[GI_Z] * size[GI_SET];
 }
 
-/* Until they are adopted, complex samples are two channels of floats. */
+/* Until `complete` has run, complex samples are two channels of floats. */
 static gpuimg_layout slices_layout(const gi_lattice *lattice, gpuimg_type type)
 {
     const size_t *size = lattice->size;
     return (gpuimg_layout){size[GI_X], size[GI_Y] * size[GI_Z], 1 + lattice->is_complex, type, 0};
 }
 
-static void adopt(const gi_lattice *lattice, gpuimg_host_volume *volume)
+static void complete(const gi_lattice *lattice, gpuimg_host_volume *volume)
 {
     volume->volume.slices = lattice->size[GI_Z];
     if (lattice->is_complex) {
@@ -72,7 +73,7 @@ static gpuimg_status gather(const gi_lattice *lattice, const gpuimg_image *store
         plane.data = gi_row(samples, i * rows[across]);
         gi_gather(walk, &plane);
     }
-    adopt(lattice, volume);
+    complete(lattice, volume);
     return GPUIMG_OK;
 }
 
@@ -101,7 +102,7 @@ static gpuimg_status read_samples(const gi_lattice *lattice, gi_source *source,
     if (is_in_order(lattice)) {
         layout = slices_layout(lattice, layout.type);
         GI_TRY(gi_raster_read(source, raster, &layout, &volume->samples, error));
-        adopt(lattice, volume);
+        complete(lattice, volume);
         return GPUIMG_OK;
     }
     layout = stored_layout(lattice, layout.type);
@@ -117,8 +118,8 @@ gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_e
                               gpuimg_host_volume *volume, gpuimg_error *error)
 {
     GI_TRY(read_samples(lattice, source, encoding, volume, error));
-    return gi_numbers_adopt(&volume->samples, encoding, NULL,
-                            GPUIMG_READ_PARAMS(.warnings = lattice->warnings), error);
+    return gi_numbers_load(&volume->samples, encoding, NULL,
+                           GPUIMG_READ_PARAMS(.warnings = lattice->warnings), error);
 }
 
 gpuimg_status gi_lattice_check_end(const gi_lattice *lattice, gi_source *source,

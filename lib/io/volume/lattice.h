@@ -1,4 +1,4 @@
-/* The samples of a volume in whichever order a file keeps them. */
+/* Reads the samples of a volume in any order of axes, and puts them in the order x, y, z. */
 #ifndef GI_IO_VOLUME_LATTICE_H
 #define GI_IO_VOLUME_LATTICE_H
 
@@ -18,12 +18,12 @@ typedef struct gi_lattice {
     unsigned order[GI_AXES];         /* the axes as the file runs through them, the fastest first */
     bool is_complex;                 /* there are two sets: the real part and the imaginary */
     size_t set;                      /* otherwise, the one to take */
-    gpuimg_warning_handler warnings; /* the reader's, once it is admitted */
+    gpuimg_warning_handler warnings; /* set by gi_lattice_check_limits */
 } gi_lattice;
 
 /* Checks the size, and chooses the set that the reader's parameters ask for. */
-gpuimg_status gi_lattice_admit(const gpuimg_reader *reader, gi_lattice *lattice,
-                               gpuimg_error *error);
+gpuimg_status gi_lattice_check_limits(const gpuimg_reader *reader, gi_lattice *lattice,
+                                      gpuimg_error *error);
 
 /* The samples of all sets. */
 size_t gi_lattice_count(const gi_lattice *lattice);

@@ -10,7 +10,7 @@
 enum {
     LONGEST_RUN = 16 << 20, /* of numbers with nothing between them */
     LONGEST_QUOTE = 40,
-    MOST_SURPLUS = 1 << 22, /* counted for a message */
+    MAX_SURPLUS = 1 << 22, /* counted for a message */
     SURPLUS_BATCH = 1 << 12,
 };
 
@@ -70,11 +70,11 @@ static const char *whole_words(gi_source *source, const char **end)
     }
 }
 
-/* Stops at `most` values, for which there is room, or at a word that is no number. */
-static const char *scan_words(gi_scanner *shared, const char *c, const char *end, size_t most)
+/* Stops at `maximum` values, for which there is room, or at a word that is no number. */
+static const char *scan_words(gi_scanner *shared, const char *c, const char *end, size_t maximum)
 {
     gi_scanner scanner = *shared; /* in registers */
-    while (c < end && scanner.count < most) {
+    while (c < end && scanner.count < maximum) {
         if (*c == ' ' || (*c == ',' && scanner.commas_separate)) {
             c++;
         } else if (gi_is_space(*c)) {
@@ -96,18 +96,19 @@ static const char *scan_words(gi_scanner *shared, const char *c, const char *end
     return c;
 }
 
-gpuimg_status gi_scan_values(gi_scanner *scanner, size_t most, gpuimg_error *error)
+gpuimg_status gi_scan_values(gi_scanner *scanner, size_t maximum, gpuimg_error *error)
 {
     const char *end = NULL;
-    for (const char *text; scanner->count < most && (text = whole_words(scanner->source, &end));) {
+    for (const char *text;
+         scanner->count < maximum && (text = whole_words(scanner->source, &end));) {
         /* Memory follows what the file holds, and not what its header promises. */
-        const size_t room = gi_min(most, scanner->count + (size_t)(end - text) / 2 + 1);
-        float *values = gi_grow(scanner->values, &scanner->capacity, room, sizeof *values);
+        const size_t capacity = gi_min(maximum, scanner->count + (size_t)(end - text) / 2 + 1);
+        float *values = gi_grow(scanner->values, &scanner->capacity, capacity, sizeof *values);
         if (!values)
             return GI_NO_MEMORY(error);
         scanner->values = values;
-        const char *stop = scan_words(scanner, text, end, room);
-        if (stop < end && scanner->count < room)
+        const char *stop = scan_words(scanner, text, end, capacity);
+        if (stop < end && scanner->count < capacity)
             return gi_not_a_number(scanner->lines + 1, stop, error);
         gi_source_consume(scanner->source, (size_t)(stop - text));
     }
@@ -123,7 +124,7 @@ gpuimg_status gi_scan_miscount(gi_scanner *scanner, size_t skipped, size_t expec
                            "the file ends at line %zu: expected %zu values but found %zu; it is "
                            "cut short, or its header is wrong",
                            gi_max(scanner->last_line, scanner->lines), expected, found);
-    const size_t enough = found + MOST_SURPLUS;
+    const size_t enough = found + MAX_SURPLUS;
     do {
         scanner->count = 0;
         GI_TRY(gi_scan_values(scanner, SURPLUS_BATCH, error));

@@ -1,4 +1,4 @@
-/* The lines of a header and the numbers after it, read as they arrive. */
+/* Scans the lines and numbers of a text format as they arrive. */
 #ifndef GI_IO_VOLUME_SCAN_H
 #define GI_IO_VOLUME_SCAN_H
 
@@ -23,8 +23,8 @@ typedef struct gi_scanner {
  */
 bool gi_scan_line(gi_scanner *scanner, char line[GI_LINE_SIZE]);
 
-/* Reads values until there are `most` in all, or the file ends. */
-gpuimg_status gi_scan_values(gi_scanner *scanner, size_t most, gpuimg_error *error);
+/* Reads values until there are `maximum` in all, or the file ends. */
+gpuimg_status gi_scan_values(gi_scanner *scanner, size_t maximum, gpuimg_error *error);
 
 /* Explains that there are not the `expected` values, after the first `skipped`. */
 gpuimg_status gi_scan_miscount(gi_scanner *scanner, size_t skipped, size_t expected,

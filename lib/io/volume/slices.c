@@ -112,7 +112,7 @@ static void take_set(const struct plane *planes, size_t count, size_t set,
                           "they are slices, save it with the axes ZYX");
 }
 
-/* `planes` has room for every page. */
+/* `planes` has space for every page. */
 static gpuimg_status choose_planes(const gpuimg_metadata *first, const gpuimg_read_params *params,
                                    bool is_alone, struct plane *planes, gi_slices *slices,
                                    gpuimg_error *error)

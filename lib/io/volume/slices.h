@@ -1,4 +1,4 @@
-/* Which images of a file make the volume that is asked for, and in what order. */
+/* Chooses which images of a file are the slices of a data set, and their order. */
 #ifndef GI_IO_VOLUME_SLICES_H
 #define GI_IO_VOLUME_SLICES_H
 

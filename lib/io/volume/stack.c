@@ -50,7 +50,8 @@ static gpuimg_status append(struct stack *stack, const gpuimg_reader *reader,
                            slices, own->width, own->height, gi_type_name(own->type), layout->width,
                            layout->height, gi_type_name(layout->type));
     layout->maxval = (unsigned)gi_max(layout->maxval, own->maxval);
-    GI_TRY(gi_volume_admit(reader, (size_t[]){own->width, own->height, slices, 1}, stack->error));
+    GI_TRY(gi_volume_check_limits(reader, (size_t[]){own->width, own->height, slices, 1},
+                                  stack->error));
 
     const size_t row_size = gi_row_bytes(layout);
     char *rows = gi_grow(stack->rows, &stack->capacity, slices * own->height, row_size);

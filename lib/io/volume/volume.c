@@ -2,8 +2,8 @@
 #include "io/volume/volume.h"
 
 #include "base/size.h"
-#include "io/foreign.h"
 #include "io/formats.h"
+#include "io/unsupported.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,8 +12,8 @@
 /* Of the cell that three axes of length 1 span. */
 #define SMALLEST_CELL 1e-9
 
-gpuimg_status gi_volume_admit(const gpuimg_reader *reader, const size_t size[4],
-                              gpuimg_error *error)
+gpuimg_status gi_volume_check_limits(const gpuimg_reader *reader, const size_t size[4],
+                                     gpuimg_error *error)
 {
     size_t count = 1;
     bool fits = true;
@@ -24,12 +24,12 @@ gpuimg_status gi_volume_admit(const gpuimg_reader *reader, const size_t size[4],
         fits = fits && gi_checked_mul(count, size[i], &count);
     }
     if (fits && count <= reader->params.max_pixels && count <= SIZE_MAX / 1024) {
-        gi_reader_expect(reader, count);
+        gi_reader_allow_pixels(reader, count);
         return GPUIMG_OK;
     }
     return GI_BAD_FILE(error,
                        "a volume of %zux%zux%zu%s is over the limit of %" PRIu64
-                       " points; raise it with --max-pixels",
+                       " points; raise it with `max-pixels`",
                        size[0], size[1], size[2], size[3] > 1 ? " with all its data sets" : "",
                        reader->params.max_pixels);
 }
@@ -39,13 +39,13 @@ gpuimg_status gi_volume_choose_set(const gpuimg_read_params *params, size_t sets
 {
     if (params->orbital)
         return GI_BAD_FILE(error,
-                           "the file lists no orbitals, and has %zu data set%s; drop --orbital%s",
-                           sets, sets == 1 ? "" : "s", sets == 1 ? "" : " and use --dataset");
+                           "the file lists no orbitals, and has %zu data set%s; drop `orbital`%s",
+                           sets, sets == 1 ? "" : "s", sets == 1 ? "" : " and use `dataset`");
     if (params->dataset > sets && sets == 1)
-        return GI_BAD_FILE(error, "there is no data set %zu: the file has only one; drop --dataset",
+        return GI_BAD_FILE(error, "there is no data set %zu: the file has only one; drop `dataset`",
                            params->dataset);
     if (params->dataset > sets)
-        return GI_BAD_FILE(error, "there is no data set %zu; give --dataset from 1 to %zu",
+        return GI_BAD_FILE(error, "there is no data set %zu; give `dataset` from 1 to %zu",
                            params->dataset, sets);
     *set = params->dataset ? params->dataset - 1 : 0;
     return GPUIMG_OK;
@@ -98,7 +98,7 @@ static gpuimg_status read_known(gpuimg_reader *reader, const char *path, gpuimg_
     if (codec)
         return codec->read == gi_npy_read ? gi_npy_read_volume(reader, volume, error)
                                           : gi_stack_read(reader, volume, error);
-    GI_TRY(gi_refuse_stranger(source, error));
+    GI_TRY(gi_refuse_unsupported(source, error));
     return gi_cube_read(reader, volume, error);
 }
 
@@ -121,7 +121,7 @@ static gpuimg_status read_file(gpuimg_reader *reader, const char *path, gpuimg_h
     begin(volume);
     reader->params.keep_f64 = false;
     gpuimg_status status = read_any(reader, path, volume, error);
-    status = gi_reader_verdict(reader, status, error);
+    status = gi_reader_status(reader, status, error);
     gpuimg_reader_close(reader);
     return finish(status, volume, error);
 }

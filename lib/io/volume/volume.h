@@ -1,4 +1,4 @@
-/* The formats of volumes, and what their readers share. */
+/* The readers of the volume formats, and the checks that they have in common. */
 #ifndef GI_IO_VOLUME_VOLUME_H
 #define GI_IO_VOLUME_VOLUME_H
 
@@ -29,8 +29,8 @@ bool gi_is_cube(gi_source *source);
 bool gi_is_nrrd(gi_source *source);
 
 /* Refuses a volume of x, y and z points and of data sets if it is empty or too large. */
-gpuimg_status gi_volume_admit(const gpuimg_reader *reader, const size_t size[4],
-                              gpuimg_error *error);
+gpuimg_status gi_volume_check_limits(const gpuimg_reader *reader, const size_t size[4],
+                                     gpuimg_error *error);
 
 /* Finds the data set that the parameters ask for, from 0, in a file that lists no orbitals. */
 gpuimg_status gi_volume_choose_set(const gpuimg_read_params *params, size_t sets, size_t *set,

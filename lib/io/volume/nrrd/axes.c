@@ -25,7 +25,7 @@ static gpuimg_status read_lists(const gi_nrrd *nrrd, gi_nrrd_axes *axes)
 {
     double dimension = 0;
     GI_TRY(gi_nrrd_numbers(nrrd, GI_NRRD_DIMENSION, 1, &dimension));
-    if (!(dimension >= 3 && dimension <= GI_NRRD_MOST_AXES) || dimension != floor(dimension))
+    if (!(dimension >= 3 && dimension <= GI_NRRD_MAX_AXES) || dimension != floor(dimension))
         return gi_nrrd_refuse(nrrd, GI_NRRD_DIMENSION,
                               "3 for a volume, or up to 16 with data sets");
     const size_t count = axes->count = (size_t)dimension;

@@ -1,4 +1,4 @@
-/* What a NRRD header says of each axis, and where that puts the volume. */
+/* Parses the per-axis fields of a NRRD header, and derives the volume's geometry. */
 #ifndef GI_IO_VOLUME_NRRD_AXES_H
 #define GI_IO_VOLUME_NRRD_AXES_H
 
@@ -9,10 +9,10 @@
 typedef struct gi_nrrd_axes {
     size_t count;
     size_t space_dimension; /* 3, or 4 with time */
-    double sizes[GI_NRRD_MOST_AXES], spacings[GI_NRRD_MOST_AXES];
-    double mins[GI_NRRD_MOST_AXES], maxs[GI_NRRD_MOST_AXES];
-    double directions[GI_NRRD_MOST_AXES][4];
-    gi_nrrd_word kinds[GI_NRRD_MOST_AXES], centers[GI_NRRD_MOST_AXES], units[GI_NRRD_MOST_AXES];
+    double sizes[GI_NRRD_MAX_AXES], spacings[GI_NRRD_MAX_AXES];
+    double mins[GI_NRRD_MAX_AXES], maxs[GI_NRRD_MAX_AXES];
+    double directions[GI_NRRD_MAX_AXES][4];
+    gi_nrrd_word kinds[GI_NRRD_MAX_AXES], centers[GI_NRRD_MAX_AXES], units[GI_NRRD_MAX_AXES];
     size_t spatial[3]; /* the axes that are x, y and z */
 } gi_nrrd_axes;
 

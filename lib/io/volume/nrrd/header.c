@@ -153,7 +153,7 @@ gpuimg_status gi_nrrd_split(const gi_nrrd *nrrd, gi_nrrd_field field, size_t cou
 gpuimg_status gi_nrrd_numbers(const gi_nrrd *nrrd, gi_nrrd_field field, size_t count,
                               double *numbers)
 {
-    gi_nrrd_word words[GI_NRRD_MOST_AXES];
+    gi_nrrd_word words[GI_NRRD_MAX_AXES];
     GI_TRY(gi_nrrd_split(nrrd, field, count, words));
     for (size_t i = 0; nrrd->lines[field] && i < count; i++) {
         bool is_whole = false;
@@ -182,7 +182,7 @@ static bool parse_vector(const char *text, size_t dimension, double vector[4])
 gpuimg_status gi_nrrd_vectors(const gi_nrrd *nrrd, gi_nrrd_field field, size_t count,
                               size_t dimension, double (*vectors)[4])
 {
-    gi_nrrd_word words[GI_NRRD_MOST_AXES];
+    gi_nrrd_word words[GI_NRRD_MAX_AXES];
     GI_TRY(gi_nrrd_split(nrrd, field, count, words));
     for (size_t i = 0; i < count; i++)
         if (!parse_vector(words[i], dimension, vectors[i]))

@@ -27,7 +27,7 @@ typedef enum gi_nrrd_field {
     GI_NRRD_FIELDS,
 } gi_nrrd_field;
 
-#define GI_NRRD_MOST_AXES 16
+#define GI_NRRD_MAX_AXES 16
 
 /* Holds a vector of four doubles, written out in full. */
 typedef char gi_nrrd_word[256];

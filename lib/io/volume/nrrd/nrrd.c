@@ -51,11 +51,12 @@ static gpuimg_status read_type(const gi_nrrd *nrrd, gi_encoding *encoding)
     return gi_nrrd_refuse(nrrd, GI_NRRD_TYPE, "a type such as uint8, short, float or double");
 }
 
-static gpuimg_status read_skip(const gi_nrrd *nrrd, gi_nrrd_field field, double least, double *skip)
+static gpuimg_status read_skip(const gi_nrrd *nrrd, gi_nrrd_field field, double minimum,
+                               double *skip)
 {
     GI_TRY(gi_nrrd_numbers(nrrd, field, 1, skip));
-    if (*skip < least || *skip > LARGEST_SKIP || *skip != floor(*skip))
-        return gi_nrrd_refuse(nrrd, field, least < 0 ? "a count, or -1" : "a count");
+    if (*skip < minimum || *skip > LARGEST_SKIP || *skip != floor(*skip))
+        return gi_nrrd_refuse(nrrd, field, minimum < 0 ? "a count, or -1" : "a count");
     return GPUIMG_OK;
 }
 
@@ -91,7 +92,7 @@ static gpuimg_status skip_to_samples(gpuimg_reader *reader, gi_scanner *scanner,
         return GI_BAD_FILE(error, "the header says gzip, but the data are not; correct it");
     if (storage->is_gzip)
         GI_TRY(gi_reader_unzip(reader, error));
-    gi_reader_expect(reader, size);
+    gi_reader_allow_pixels(reader, size);
 
     const uint64_t remaining = gi_source_remaining(source);
     if (storage->byte_skip < 0 && remaining == GI_UNKNOWN_SIZE)
@@ -144,7 +145,7 @@ static gpuimg_status read_samples(gpuimg_reader *reader, size_t lines, const gi_
     }
     GI_TRY(gi_lattice_read(lattice, &reader->source, storage->encoding, volume, error));
     /* A byte skip may point into a file of another format, which goes on after the samples. */
-    if (storage->byte_skip > 0 && !reader->source.expander)
+    if (storage->byte_skip > 0 && !reader->source.decompressor)
         return GPUIMG_OK;
     return gi_lattice_check_end(lattice, &reader->source, error);
 }
@@ -182,7 +183,7 @@ static gpuimg_status read_nrrd(gpuimg_reader *reader, const char *path, gi_nrrd 
     GI_TRY(gi_nrrd_read_axes(nrrd, &axes, &lattice));
     GI_TRY(gi_nrrd_place(nrrd, &axes, &volume->volume));
     GI_TRY(read_storage(nrrd, &storage));
-    GI_TRY(gi_lattice_admit(reader, &lattice, error));
+    GI_TRY(gi_lattice_check_limits(reader, &lattice, error));
     if (!nrrd->lines[GI_NRRD_DATA_FILE])
         return read_samples(reader, scanner.lines, &lattice, &storage, volume, error);
 
@@ -192,7 +193,7 @@ static gpuimg_status read_nrrd(gpuimg_reader *reader, const char *path, gi_nrrd 
     gpuimg_status status = gi_reader_open_any(found, &reader->params, &data, error);
     if (status == GPUIMG_OK) {
         status = read_samples(data, 0, &lattice, &storage, volume, error);
-        status = gi_reader_verdict(data, status, error);
+        status = gi_reader_status(data, status, error);
     }
     gpuimg_reader_close(data);
     return gi_name_file(nrrd->values[GI_NRRD_DATA_FILE], status, error);

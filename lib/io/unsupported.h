@@ -1,6 +1,6 @@
-/* Videos and chemists' grids, which are not read but are recognised for the sake of the message. */
-#ifndef GI_IO_FOREIGN_H
-#define GI_IO_FOREIGN_H
+/* Recognises formats that are not read, so that the error can name them and a remedy. */
+#ifndef GI_IO_UNSUPPORTED_H
+#define GI_IO_UNSUPPORTED_H
 
 #include "io/codec.h"
 

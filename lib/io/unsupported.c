@@ -1,4 +1,4 @@
-#include "io/foreign.h"
+#include "io/unsupported.h"
 
 #include "base/size.h"
 #include "io/volume/scan.h"

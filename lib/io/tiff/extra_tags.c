@@ -1,4 +1,4 @@
-#include "io/tiff/carried.h"
+#include "io/tiff/extra_tags.h"
 
 #include "base/size.h"
 #include "io/stack/attachments.h"
@@ -11,7 +11,7 @@ static const uint16_t geo_tags[] = {GI_TAG_PIXEL_SCALE, GI_TAG_TIE_POINTS,  GI_T
                                     GI_TAG_GEO_KEYS,    GI_TAG_GEO_DOUBLES, GI_TAG_GEO_TEXTS,
                                     GI_TAG_RPC};
 
-struct carried {
+struct extra_tags {
     gi_shared shared;
     uint64_t width, height, samples; /* of the source */
     gi_tiff_field geo[GI_COUNT(geo_tags)];
@@ -21,16 +21,17 @@ struct carried {
 
 static void destroy(gi_shared *shared)
 {
-    struct carried *carried = (struct carried *)shared;
+    struct extra_tags *extra_tags = (struct extra_tags *)shared;
     for (size_t i = 0; i < GI_COUNT(geo_tags); i++)
-        free(carried->geo[i].values);
-    free(carried->items.values);
-    free(carried->lut.values);
-    free(carried);
+        free(extra_tags->geo[i].values);
+    free(extra_tags->items.values);
+    free(extra_tags->lut.values);
+    free(extra_tags);
 }
 
-gpuimg_status gi_carried_read(gi_tiff_file *file, const gi_tiff_directory *directory,
-                              gi_stack_dialect dialect, gi_shared **carried, gpuimg_error *error)
+gpuimg_status gi_extra_tags_read(gi_tiff_file *file, const gi_tiff_directory *directory,
+                                 gi_stack_dialect dialect, gi_shared **extra_tags,
+                                 gpuimg_error *error)
 {
     const gi_tiff_entry *items = gi_tiff_find(directory, GI_TAG_GDAL_METADATA);
     const gi_tiff_entry *lut =
@@ -46,26 +47,26 @@ gpuimg_status gi_carried_read(gi_tiff_file *file, const gi_tiff_directory *direc
     if (!items && !lut && !is_inverted && !is_placed)
         return GPUIMG_OK;
 
-    struct carried *made = malloc(sizeof *made);
+    struct extra_tags *made = malloc(sizeof *made);
     if (!made)
         return GI_NO_MEMORY(error);
-    *made = (struct carried){
+    *made = (struct extra_tags){
         .shared = {1, destroy},
         .width = gi_tiff_number(file, directory, TIFFTAG_IMAGEWIDTH, 0),
         .height = gi_tiff_number(file, directory, TIFFTAG_IMAGELENGTH, 0),
         .samples = gi_tiff_number(file, directory, TIFFTAG_SAMPLESPERPIXEL, 1),
         .is_inverted = is_inverted,
     };
-    *carried = &made->shared;
+    *extra_tags = &made->shared;
     for (size_t i = 0; is_placed && i < GI_COUNT(geo_tags); i++)
         GI_TRY(gi_tiff_load(file, gi_tiff_find(directory, geo_tags[i]), &made->geo[i], error));
     GI_TRY(gi_tiff_load(file, items, &made->items, error));
     return gi_tiff_load(file, lut && lut->type == TIFF_SHORT ? lut : NULL, &made->lut, error);
 }
 
-size_t gi_carried_size(const gi_shared *carried)
+size_t gi_extra_tags_size(const gi_shared *extra_tags)
 {
-    const struct carried *own = (const struct carried *)carried;
+    const struct extra_tags *own = (const struct extra_tags *)extra_tags;
     if (!own)
         return 0;
     /* An escape in XML has up to five bytes. */
@@ -80,11 +81,11 @@ static bool has_role(const gi_xml_node *item, const char *role)
     return gi_xml_get(item, "role") && strcmp(gi_xml_get(item, "role"), role) == 0;
 }
 
-static bool item_holds(const gi_xml_node *item, const struct carried *carried,
+static bool item_holds(const gi_xml_node *item, const struct extra_tags *extra_tags,
                        const gi_written_page *page)
 {
     const char *name = gi_xml_get(item, "name");
-    if (gi_xml_get(item, "sample") && page->samples != carried->samples)
+    if (gi_xml_get(item, "sample") && page->samples != extra_tags->samples)
         return false;
     if (name && strncmp(name, "STATISTICS_", strlen("STATISTICS_")) == 0)
         return page->effect == GPUIMG_EFFECT_COPIES;
@@ -97,15 +98,15 @@ static bool item_holds(const gi_xml_node *item, const struct carried *carried,
     return !domain || strcmp(domain, "IMAGE_STRUCTURE") != 0;
 }
 
-static gpuimg_status add_items(const struct carried *carried, const gi_written_page *page,
+static gpuimg_status add_items(const struct extra_tags *extra_tags, const gi_written_page *page,
                                gi_tiff_additions *additions, gpuimg_error *error)
 {
     gi_xml xml;
-    gpuimg_status status = gi_xml_parse(carried->items.values, &xml, error);
+    gpuimg_status status = gi_xml_parse(extra_tags->items.values, &xml, error);
     char *text = NULL;
     if (status == GPUIMG_OK) {
         GI_XML_EACH (item, xml.root, "Item")
-            if (!item_holds(item, carried, page))
+            if (!item_holds(item, extra_tags, page))
                 gi_xml_remove(item);
         if (gi_xml_child(xml.root, "Item"))
             status = gi_xml_write(&xml, "", &text, error);
@@ -116,10 +117,10 @@ static gpuimg_status add_items(const struct carried *carried, const gi_written_p
     return status;
 }
 
-gpuimg_status gi_carried_add(const gi_shared *carried, const gi_written_page *page,
-                             gi_tiff_additions *additions, gpuimg_error *error)
+gpuimg_status gi_extra_tags_add(const gi_shared *extra_tags, const gi_written_page *page,
+                                gi_tiff_additions *additions, gpuimg_error *error)
 {
-    const struct carried *own = (const struct carried *)carried;
+    const struct extra_tags *own = (const struct extra_tags *)extra_tags;
     if (!own)
         return GPUIMG_OK;
     for (size_t i = 0; i < GI_COUNT(geo_tags); i++)
@@ -133,13 +134,13 @@ static void add_photometric(gi_tiff_additions *additions, const uint16_t *kind)
     gi_tiff_add(additions, (gi_tiff_field){TIFFTAG_PHOTOMETRIC, TIFF_SHORT, 1, (void *)kind});
 }
 
-gpuimg_status gi_carried_add_lut(const gi_shared *carried, const uint8_t *channel_lut,
-                                 const gi_written_page *page, gi_stack_dialect dialect,
-                                 gi_tiff_additions *additions, gpuimg_error *error)
+gpuimg_status gi_extra_tags_add_lut(const gi_shared *extra_tags, const uint8_t *channel_lut,
+                                    const gi_written_page *page, gi_stack_dialect dialect,
+                                    gi_tiff_additions *additions, gpuimg_error *error)
 {
     static const uint16_t palette = PHOTOMETRIC_PALETTE;
     static const uint16_t inverted = PHOTOMETRIC_MINISWHITE;
-    const struct carried *own = (const struct carried *)carried;
+    const struct extra_tags *own = (const struct extra_tags *)extra_tags;
     /* In a file of any other dialect, the colours would be read in place of the samples. */
     if (page->samples != 1 || dialect < GI_DIALECT_IMAGEJ || (!own && !channel_lut))
         return GPUIMG_OK;
