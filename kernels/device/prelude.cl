@@ -11,8 +11,8 @@
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline))
 
-/* For a function that is worth a call. */
-#define CALLED static __attribute__((noinline))
+/* For a function that is seldom run, or too large to compile at each use. */
+#define NOINLINE static __attribute__((noinline))
 
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)
@@ -43,7 +43,7 @@ typedef struct {
 } span;
 
 /* This group's part of `count` items: consecutive ones, from a multiple of `grain`. */
-INLINE span share_of(long count, long grain)
+INLINE span group_range(long count, long grain)
 {
     const long grains = (count + grain - 1) / grain;
     const long each = (grains + get_num_groups(0) - 1) / get_num_groups(0) * grain;

@@ -112,7 +112,7 @@ INLINE number conjugate(number a)
     return number_of(pair_of(a.m.x, -a.m.y), a.e);
 }
 
-/* Exchanges the two parts. That turns a circular function into its hyperbolic twin. */
+/* Exchanges the two parts. That turns a circular function into its hyperbolic counterpart. */
 INLINE number mirrored(number a)
 {
     return number_of(pair_of(a.m.y, a.m.x), a.e);
@@ -216,7 +216,7 @@ INLINE number argument(number a)
     return widened(pair_of(M_PI_F * phase_over_pi(a), 0));
 }
 
-/* Forms the norm less 1 directly, which keeps it accurate beside the unit circle. */
+/* Forms the norm minus 1 directly, which keeps it accurate beside the unit circle. */
 INLINE real log2_modulus(number a)
 {
     const real k = exponent_of(pair_norm(a.m) * M_SQRT2_F);

@@ -4,7 +4,7 @@
  */
 
 /* The phase of exp(-z^2) must be resolved by a float. */
-#define WIDEST_ERF 50.0f
+#define MAX_ERF 50.0f
 
 #define WEIDEMAN_LENGTH 3.76060309f
 constant float weideman_terms[] = {
@@ -15,7 +15,7 @@ constant float weideman_terms[] = {
 };
 
 /* erfc of whichever of `a` and its negative lies on the right. */
-CALLED number erfc_on_the_right(number a)
+NOINLINE number erfc_on_the_right(number a)
 {
     const pair z = narrowed_to(number_if(a.m.x < 0, negative(a), a), 60);
     const pair r = pair_quotient(pair_of(1, 0), pair_of(WEIDEMAN_LENGTH + z.x, z.y));
@@ -26,7 +26,7 @@ CALLED number erfc_on_the_right(number a)
     const pair scaled = pair_product(pair_step(series, r, M_2_SQRTPI_F / 2), r);
 
     const pair exponent = pair_of((z.y - z.x) * (z.y + z.x), -2 * z.x * z.y);
-    return number_if(pair_norm(z) <= WIDEST_ERF * WIDEST_ERF,
+    return number_if(pair_norm(z) <= MAX_ERF * MAX_ERF,
                      product(exp_of(exponent), rescaled(scaled, 0)),
                      unresolved(exponent.x * M_LOG2E_F - log2_modulus(a) - 1));
 }

@@ -2,11 +2,11 @@
  */
 
 /* Beyond this, rounding an argument to a float has moved its exponential by nearly a hundredth. */
-#define WIDEST_EXPONENT 1e5f
+#define MAX_EXPONENT 1e5f
 
 INLINE mask is_resolved(pair z)
 {
-    return (fabs(z.x) <= WIDEST_EXPONENT) & (fabs(z.y) <= WIDEST_EXPONENT);
+    return (fabs(z.x) <= MAX_EXPONENT) & (fabs(z.y) <= MAX_EXPONENT);
 }
 
 INLINE number exp_of(pair z)
@@ -44,9 +44,9 @@ ARITHMETIC number complex_power(number a, number b)
     const number result =
         rescaled(pair_scaled(circular_pi(half_turns), exp_near_zero((doublings - k) * M_LN2_F)), k);
 
-    const real reach = pair_norm(p) * pair_norm(pair_of(M_LN2_F * size, M_PI_F * angle));
+    const real size_squared = pair_norm(p) * pair_norm(pair_of(M_LN2_F * size, M_PI_F * angle));
     return number_if(is_zero(b), ONE,
-                     number_if(reach <= 2e3f * 2e3f, result, unresolved(doublings)));
+                     number_if(size_squared <= 2e3f * 2e3f, result, unresolved(doublings)));
 }
 
 /* (cosh x, sinh x), over 2^e. */

@@ -1,7 +1,7 @@
 /* The gamma function: Stirling's series four steps to the right, and reflection on the left. */
 
 /* The logarithm grows as z log z, and its rounding error with it. */
-#define WIDEST_GAMMA 300.0f
+#define MAX_GAMMA 300.0f
 
 /* For a real part of at least 1/2. */
 INLINE number gamma_on_the_right(pair z)
@@ -21,12 +21,12 @@ INLINE number gamma_on_the_right(pair z)
     return quotient(shifted, rescaled(pair_product(outer, pair_of(outer.x + 2, outer.y)), 0));
 }
 
-CALLED number complex_gamma(number a)
+NOINLINE number complex_gamma(number a)
 {
     const pair z = narrowed(a);
     const mask is_left = z.x < 0.5f;
     const number right = gamma_on_the_right(pair_if(is_left, pair_of(1 - z.x, -z.y), z));
     const number left = quotient(widened(pair_of(M_PI_F, 0)), product(sin_pi(z), right));
     const number result = number_if(a.e < -30, reciprocal(a), number_if(is_left, left, right));
-    return number_if(pair_norm(z) <= WIDEST_GAMMA * WIDEST_GAMMA, result, UNDEFINED);
+    return number_if(pair_norm(z) <= MAX_GAMMA * MAX_GAMMA, result, UNDEFINED);
 }

@@ -7,20 +7,20 @@
  * exponent of its own, since one is huge where the other is tiny.
  */
 
-/* Points of one circle of latitude, and the direction in which slopes are taken. */
+/* Points of one circle of latitude, and the direction in which derivatives are taken. */
 typedef struct {
     float theta, cosine, sine;
     float gap; /* 1 - |cos theta|, to full precision */
     real phi;
     pair turn; /* e^(i phi) */
-    float theta_slope, phi_slope;
-} bearing;
+    float theta_derivative, phi_derivative;
+} direction;
 
 /*
  * p and its derivative, each times 2^-z. The normalised recurrence over the degree carries the step
  * from one polynomial to the next, divided by the gap, and so loses nothing near the poles.
  */
-INLINE float3 legendre_factor(int l, int m, const bearing *at)
+INLINE float3 legendre_factor(int l, int m, const direction *at)
 {
     float square = (2 * m + 1) / (4 * M_PI_F);
     for (int k = 1; k <= m; k++)
@@ -37,14 +37,17 @@ INLINE float3 legendre_factor(int l, int m, const bearing *at)
         step *= growth;
         exponent += is_large ? 40 : 0;
     }
-    const float slope = (l - m) * (value - step) / (2 - at->gap);
+    const float derivative = (l - m) * (value - step) / (2 - at->gap);
     if (at->cosine >= 0)
-        return (float3)(value, slope, exponent);
-    return (l - m) % 2 ? (float3)(-value, slope, exponent) : (float3)(value, -slope, exponent);
+        return (float3)(value, derivative, exponent);
+    return (l - m) % 2 ? (float3)(-value, derivative, exponent)
+                       : (float3)(value, -derivative, exponent);
 }
 
-/* The harmonic or its slope, complex or real. The host has checked the degree and the order. */
-CALLED number harmonic(number degree, number order, const bearing *at, bool is_slope, bool is_real)
+/* The harmonic or its derivative, complex or real. The host has checked the degree and the order.
+ */
+NOINLINE number harmonic(number degree, number order, const direction *at, bool is_derivative,
+                         bool is_real)
 {
     const int signed_m = whole(narrowed(order).x);
     const int m = abs(signed_m);
@@ -52,9 +55,10 @@ CALLED number harmonic(number degree, number order, const bearing *at, bool is_s
 
     /* What multiplies w^(m - 1), or 1 if m is 0. */
     const pair w = m ? pair_scaled(at->turn, at->sine) : pair_of(1, 0);
-    pair factor = pair_scaled(w, is_slope ? -at->sine * at->theta_slope * p.y : p.x);
-    if (is_slope) {
-        const pair change = pair_of(at->cosine * at->theta_slope, at->sine * at->phi_slope);
+    pair factor = pair_scaled(w, is_derivative ? -at->sine * at->theta_derivative * p.y : p.x);
+    if (is_derivative) {
+        const pair change =
+            pair_of(at->cosine * at->theta_derivative, at->sine * at->phi_derivative);
         factor = pair_sum(factor, pair_scaled(pair_product(at->turn, change), m * p.x));
     }
     if (m % 2 && (is_real || signed_m < 0))

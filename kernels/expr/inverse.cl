@@ -13,7 +13,7 @@ typedef struct {
     real height; /* the imaginary part of asin z */
 } arc;
 
-CALLED arc arc_of(number a)
+NOINLINE arc arc_of(number a)
 {
     const pair z = narrowed_to(a, FAR);
     const pair upper = pair_root(pair_of(1 - z.x, fabs(z.y)));
@@ -60,7 +60,7 @@ INLINE number complex_acosh(number a)
 }
 
 /* The real part is half the logarithm of |1 + z| / |1 - z|, for z moved to the right half plane. */
-CALLED number complex_atanh(number a)
+NOINLINE number complex_atanh(number a)
 {
     const pair z = narrowed_to(a, FAR);
     const real x = fabs(z.x);

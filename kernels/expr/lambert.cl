@@ -4,25 +4,25 @@
  */
 
 /* Of the logarithm of z, and of the number of the branch. */
-#define WIDEST_LAMBERT_LOG 1e4f
+#define MAX_LAMBERT_LOG 1e4f
 #define LAST_BRANCH 1000
 
 /* The series in p = sqrt(2 (e z + 1)) around the point -1/e, where two branches meet. */
-INLINE pair lambert_at_the_fork(pair p)
+INLINE pair lambert_branch_series(pair p)
 {
     pair w = pair_step(pair_of(-43.0f / 540, 0), p, 11.0f / 72);
     return pair_step(pair_step(pair_step(w, p, -1.0f / 3), p, 1), p, -1);
 }
 
 /* The same for the principal branch, as a quotient that is a fair guess out to |z| = 3. */
-INLINE pair lambert_near_the_fork(pair p)
+INLINE pair lambert_branch_guess(pair p)
 {
     const pair rise = pair_quotient(p, pair_step(p, pair_of(0.3f, 0), 1));
     return pair_of(rise.x - 1, rise.y);
 }
 
 /* L - log L + log L / L, where L is the logarithm of z on the same branch. */
-INLINE pair lambert_far_out(pair l)
+INLINE pair lambert_asymptotic(pair l)
 {
     const pair log_l = log_of(widened(l));
     return pair_sum(pair_difference(l, log_l), pair_quotient(log_l, l));
@@ -38,7 +38,7 @@ INLINE pair halley_step(number z, pair w)
     return pair_quotient(miss, pair_difference(slope, bend));
 }
 
-CALLED number complex_lambert(number a, real branch)
+NOINLINE number complex_lambert(number a, real branch)
 {
     const pair z = narrowed_to(a, 20);
     const mask is_principal = branch == 0;
@@ -47,10 +47,10 @@ CALLED number complex_lambert(number a, real branch)
     const pair log_z = log_of(a);
     const pair gap = pair_of((z.x + 0x1.78b564p-2f) - 0x1.3a621ap-27f, z.y);
     const pair p = pair_root(pair_scaled(gap, 2 * M_E_F));
-    const pair fork = lambert_at_the_fork(pair_if(is_second, pair_scaled(p, -1), p));
-    pair w = lambert_far_out(pair_of(log_z.x, log_z.y + 2 * M_PI_F * branch));
-    w = pair_if(is_principal & (pair_norm(gap) < 9), lambert_near_the_fork(p), w);
-    w = pair_if(is_second & (pair_norm(gap) < 0.05f), fork, w);
+    const pair series = lambert_branch_series(pair_if(is_second, pair_scaled(p, -1), p));
+    pair w = lambert_asymptotic(pair_of(log_z.x, log_z.y + 2 * M_PI_F * branch));
+    w = pair_if(is_principal & (pair_norm(gap) < 9), lambert_branch_guess(p), w);
+    w = pair_if(is_second & (pair_norm(gap) < 0.05f), series, w);
 
     /* Two steps reach a float's precision, and the third shows that they did. */
     pair step;
@@ -59,10 +59,11 @@ CALLED number complex_lambert(number a, real branch)
         w = pair_difference(w, step);
     }
     const mask is_found = pair_norm(step) <= 1e-7f * pair_norm(w) + 1e-12f;
-    const mask is_at_fork = (is_principal | is_second) & (pair_norm(p) < 0.01f);
+    const mask is_at_branch_point = (is_principal | is_second) & (pair_norm(p) < 0.01f);
     const mask is_valid = (branch == rint(branch)) & (fabs(branch) <= LAST_BRANCH);
-    const mask is_in_range = (is_found | is_at_fork) & (fabs(log_z.x) <= WIDEST_LAMBERT_LOG);
-    number result = number_if(is_in_range, widened(pair_if(is_at_fork, fork, w)), UNDEFINED);
+    const mask is_in_range = (is_found | is_at_branch_point) & (fabs(log_z.x) <= MAX_LAMBERT_LOG);
+    number result =
+        number_if(is_in_range, widened(pair_if(is_at_branch_point, series, w)), UNDEFINED);
     result = number_if(isinf(a.e), complex_log(a), result);
     return number_if(is_principal, unless_tiny(a, result), number_if(is_valid, result, UNDEFINED));
 }

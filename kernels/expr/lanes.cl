@@ -20,7 +20,7 @@ typedef ints mask; /* a comparison, or the bits of a real */
 
 /* The host sets IS_LONG for an expression that would take too long to compile without calls. */
 #if IS_LONG
-#define ARITHMETIC CALLED
+#define ARITHMETIC NOINLINE
 #else
 #define ARITHMETIC INLINE
 #endif

@@ -11,10 +11,10 @@
 
 /* As gi_form in lib/expr/launch.h. */
 typedef struct {
-    long stride;       /* in bytes */
-    long samples;      /* in a row */
-    float white;       /* 1 for floats */
-    float unit, trace; /* 1 / white, and what rounding that lost */
+    long stride;            /* in bytes */
+    long samples;           /* in a row */
+    float white;            /* 1 for floats */
+    float unit, unit_error; /* 1 / white, and what rounding that lost */
     float unused;
 } form;
 
@@ -88,9 +88,9 @@ DEFINE_LOAD(load_words, VECTOR(ushort))
 DEFINE_LOAD(load_floats, real)
 
 /* The float nearest to level / white. */
-INLINE real share_of_white(real level, form f)
+INLINE real fraction_of_white(real level, form f)
 {
-    return fused(level, f.unit, level * f.trace);
+    return fused(level, f.unit, level * f.unit_error);
 }
 
 INLINE pixels load_pixels(global const void *row, long vector, int type, int channels, form f)
@@ -99,8 +99,8 @@ INLINE pixels load_pixels(global const void *row, long vector, int type, int cha
                : type == U16 ? load_words(row, vector, channels, f)
                              : load_floats(row, vector, channels, f);
     if (type != F32)
-        p = pixels_of(share_of_white(p.r, f), share_of_white(p.g, f), share_of_white(p.b, f),
-                      share_of_white(p.alpha, f));
+        p = pixels_of(fraction_of_white(p.r, f), fraction_of_white(p.g, f),
+                      fraction_of_white(p.b, f), fraction_of_white(p.alpha, f));
     return pixels_of(p.r, p.g, p.b, channels % 2 ? 1 : p.alpha);
 }
 

@@ -1,7 +1,7 @@
 /* Riemann's zeta function: the Euler-Maclaurin formula, and the functional equation on the left. */
 
 /* Each term's phase is the imaginary part times a logarithm, which a float must resolve. */
-#define TALLEST_ZETA 200.0f
+#define MAX_ZETA_HEIGHT 200.0f
 
 /* B(2k) (2 pi)^2k / (2k)!, from the Bernoulli numbers. */
 constant float zeta_corrections[] = {3.28986813f, -2.16464647f, 2.03468612f, -2.00815471f,
@@ -20,7 +20,7 @@ INLINE pair dirichlet_term(real n, pair s)
 /* For a real part from -1/4 to 64. */
 INLINE number zeta_on_the_right(pair s)
 {
-    const real n = floor(6 + lesser(fabs(s.y), TALLEST_ZETA) / 3);
+    const real n = floor(6 + lesser(fabs(s.y), MAX_ZETA_HEIGHT) / 3);
     pair total = pair_of(1, 0);
     for (float k = 2; any(k < n); k += 1)
         total = pair_if(k < n, pair_sum(total, dirichlet_term(k, s)), total);
@@ -39,7 +39,7 @@ INLINE number zeta_on_the_right(pair s)
     return sum(widened(pair_sum(total, pair_product(last, tail))), pole);
 }
 
-CALLED number complex_zeta(number a)
+NOINLINE number complex_zeta(number a)
 {
     const pair s = narrowed(a);
     const mask is_left = s.x < -0.25f;
@@ -52,5 +52,5 @@ CALLED number complex_zeta(number a)
             product(product(power, sin_pi(pair_scaled(s, 0.5f))), complex_gamma(widened(mirror)));
         result = number_if(is_left, product(factor, result), result);
     }
-    return number_if(fabs(s.y) <= TALLEST_ZETA, result, UNDEFINED);
+    return number_if(fabs(s.y) <= MAX_ZETA_HEIGHT, result, UNDEFINED);
 }

@@ -11,9 +11,9 @@
 typedef struct {
     float white, scale; /* (white - grey) * scale is 1 for the darkest pixel */
     float thresholds[THRESHOLDS];
-} ladder;
+} threshold_ladder;
 
-KERNEL threshold(global const float *values, level from, ladder l, global uchar *inverted,
+KERNEL threshold(global const float *values, level from, threshold_ladder l, global uchar *inverted,
                  global uchar *depths, int stride)
 {
     EACH_PLACE (x, y, from.width, from.height, WIDTH) {

@@ -1,4 +1,4 @@
-/* Work on small images. */
+/* Loops and conversions for the kernels that work on small images. */
 
 /* The pixels that a work-item takes at once, unless the program has chosen. */
 #if !defined(WIDTH) && STRIPS
@@ -9,12 +9,12 @@
 #include "parallel/lanes.cl"
 
 /*
- * Runs the statement that follows for this work-item's share of `rows` rows, `step` apart in each.
+ * Runs the statement that follows for this work-item's part of `rows` rows, `step` apart in each.
  * The step is 1 or WIDTH, and so for tiles always 1.
  */
 #if STRIPS
-#define EACH_PLACE(x, y, columns, rows, step)                                          \
-    for (int y = share_of(rows, 1).begin, end_ = share_of(rows, 1).end; y < end_; y++) \
+#define EACH_PLACE(x, y, columns, rows, step)                                                \
+    for (int y = group_range(rows, 1).begin, end_ = group_range(rows, 1).end; y < end_; y++) \
         for (int x = 0; x < (columns); x += (step))
 #else
 #define EACH_PLACE(x, y, columns, rows, step)                                                 \

@@ -3,14 +3,14 @@
  * in a list of floats. Coordinates are those of the first level.
  */
 
-#define MOST_LEVELS 12
+#define MAX_LEVELS 12
 
 typedef struct {
     int start, stride, width, height;
 } level;
 
 typedef struct {
-    level levels[MOST_LEVELS];
+    level levels[MAX_LEVELS];
     int count;
 } pyramid;
 

@@ -5,7 +5,7 @@ typedef struct {
 } oval;
 
 /* The distance from the centre to the outline, in the direction of a unit vector. */
-INLINE float oval_reach(oval o, float2 u)
+INLINE float oval_radius(oval o, float2 u)
 {
     return o.r * (1 + o.wide * (u.x * u.x - u.y * u.y) + o.skew * 2 * u.x * u.y);
 }

@@ -27,10 +27,11 @@ INLINE bool is_usable(scene s, global const uchar *clear, float2 at)
         return false;
     const float2 place =
         (at - (float2)(limbus.x, limbus.y)) * (PATCH_RADIUS / limbus.r) + PATCH_SIDE / 2;
-    const float2 share = place - floor(place);
+    const float2 fraction = place - floor(place);
     global const uchar *c = clear + (int)place.y * PATCH_STRIDE + (int)place.x;
-    return mix(mix((float)c[0], (float)c[1], share.x),
-               mix((float)c[PATCH_STRIDE], (float)c[PATCH_STRIDE + 1], share.x), share.y) > 0.5f;
+    return mix(mix((float)c[0], (float)c[1], fraction.x),
+               mix((float)c[PATCH_STRIDE], (float)c[PATCH_STRIDE + 1], fraction.x),
+               fraction.y) > 0.5f;
 }
 
 KERNEL draw_mask(global const SAMPLE *image, scene s, global const uchar *clear, global uchar *mask)
@@ -89,12 +90,12 @@ INLINE float interpolate(global const SAMPLE *channel, scene s, float2 at)
         return 0;
     at = clamp(at, (float2)0, (float2)(s.width - 1, s.height - 1));
     const int2 first = convert_int2(at);
-    const float2 share = at - convert_float2(first);
+    const float2 fraction = at - convert_float2(first);
     global const SAMPLE *c = channel + first.y * s.stride + (long)first.x * CHANNELS;
     const long right = first.x < s.width - 1 ? CHANNELS : 0;
     const long down = first.y < s.height - 1 ? s.stride : 0;
-    return mix(mix((float)c[0], (float)c[right], share.x),
-               mix((float)c[down], (float)c[down + right], share.x), share.y);
+    return mix(mix((float)c[0], (float)c[right], fraction.x),
+               mix((float)c[down], (float)c[down + right], fraction.x), fraction.y);
 }
 
 /* A pixel that spans more than two of the image is the mean of several points, up to 8 each way. */

@@ -14,17 +14,17 @@
 #define MARGIN 4
 
 /* Places on each side that measure a slope, and that are searched for the steepest. */
-#define REACH 3
+#define SEARCH_RADIUS 3
 
 typedef struct {
     int strips, rays;
-    int places;         /* in a row of slopes or evidence */
-    int stride;         /* of every array here, in its own samples */
-    int nearest;        /* the first place that may hold evidence */
-    int curves, spans;  /* as in iris/vote.cl */
-    float spacing;      /* of samples, relative to their distance */
-    float faint, least; /* a slope counts for little below faint * grey + least */
-    float black, scale; /* (value - black) * scale is a grey, from 0 to 1 */
+    int places;           /* in a row of slopes or evidence */
+    int stride;           /* of every array here, in its own samples */
+    int nearest;          /* the first place that may hold evidence */
+    int curves, spans;    /* as in iris/vote.cl */
+    float spacing;        /* of samples, relative to their distance */
+    float faint, minimum; /* a slope counts for little below faint * grey + minimum */
+    float black, scale;   /* (value - black) * scale is a grey, from 0 to 1 */
 } strip_shape;
 
 typedef struct {
@@ -40,7 +40,7 @@ KERNEL unroll(global const float *values, global const pyramid *p, strip_shape s
     EACH_PLACE (place, row, s.places + 2 * MARGIN, s.strips * s.rays, WIDTH) {
         const oval o = g.around[row / s.rays];
         const float2 ray = rays[row % s.rays];
-        const floats distance = oval_reach(o, ray) * LOAD(float, distances + place);
+        const floats distance = oval_radius(o, ray) * LOAD(float, distances + place);
         const floats x = o.x + distance * ray.x;
         const floats y = o.y + distance * ray.y;
         const floats grey =
@@ -70,15 +70,15 @@ KERNEL weigh_edges(global const float *strips, global const uchar *kurtosis, str
         floats outer = 0;
         floats across = LOAD(float, after) - LOAD(float, before);
         UNROLL
-        for (int i = 1; i <= REACH; i++) {
+        for (int i = 1; i <= SEARCH_RADIUS; i++) {
             inner += LOAD(float, before - i) + 2 * LOAD(float, own - i) + LOAD(float, after - i);
             outer += LOAD(float, before + i) + 2 * LOAD(float, own + i) + LOAD(float, after + i);
             across += LOAD(float, after - i) - LOAD(float, before - i);
             across += LOAD(float, after + i) - LOAD(float, before + i);
         }
-        const floats slope = (outer - inner) * (0.25f / REACH);
-        const floats turn = across * (3.0f / (2 * REACH + 1));
-        const floats faint = fabs(outer + inner) * (s.faint * 0.125f / REACH) + s.least;
+        const floats slope = (outer - inner) * (0.25f / SEARCH_RADIUS);
+        const floats turn = across * (3.0f / (2 * SEARCH_RADIUS + 1));
+        const floats faint = fabs(outer + inner) * (s.faint * 0.125f / SEARCH_RADIUS) + s.minimum;
         floats weight = slope / sqrt(slope * slope + turn * turn + faint * faint);
         if (kurtosis)
             weight =
@@ -106,11 +106,13 @@ typedef struct {
 INLINE int steepest(global const float *slopes, strip_shape s, int expected)
 {
     int best = expected;
-    float most = -INFINITY;
-    for (int d = max(-REACH, 1 - expected); d <= min(REACH, s.places - 2 - expected); d++) {
-        const float merit = slopes[expected + d] * (1 - d * d * (0.5f / (REACH * REACH)));
-        best = merit > most ? expected + d : best;
-        most = merit > most ? merit : most;
+    float maximum = -INFINITY;
+    for (int d = max(-SEARCH_RADIUS, 1 - expected);
+         d <= min(SEARCH_RADIUS, s.places - 2 - expected); d++) {
+        const float score =
+            slopes[expected + d] * (1 - d * d * (0.5f / (SEARCH_RADIUS * SEARCH_RADIUS)));
+        best = score > maximum ? expected + d : best;
+        maximum = score > maximum ? score : maximum;
     }
     return best;
 }
@@ -142,7 +144,7 @@ KERNEL trace(global const float *strips, global const float *slopes, global cons
              strip_shape s, guesses g, global const uint *shifts, global const float *scores,
              global edge *edges)
 {
-    local float2 room[GROUP];
+    local float2 scratch[GROUP];
     const int strip = get_group_id(0);
     global const float *own = scores + strip * s.curves * s.spans;
     float2 best = (float2)(-INFINITY, 0);
@@ -150,7 +152,7 @@ KERNEL trace(global const float *strips, global const float *slopes, global cons
         for (int i = g.first_span[strip]; i <= g.last_span[strip]; i++)
             if (own[curve * s.spans + i] > best.x)
                 best = (float2)(own[curve * s.spans + i], curve * s.spans + i);
-    const int winner = group_best(best, room).y;
+    const int winner = group_best(best, scratch).y;
 
     for (int ray = get_local_id(0); ray < s.rays; ray += GROUP) {
         const int row = strip * s.rays + ray;

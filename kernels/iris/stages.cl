@@ -58,8 +58,8 @@ KERNEL show_strip(global const uchar *strips, stage s, global uchar *picture)
 {
     EACH_PLACE (x, y, s.columns, s.rows, 1) {
         const float2 offset = (float2)(x - s.guess.x, y - s.guess.y);
-        const float reach = oval_reach(s.guess, normalize(offset));
-        const float place = log(length(offset) / (reach * s.first)) / s.step + 0.5f;
+        const float radius = oval_radius(s.guess, normalize(offset));
+        const float place = log(length(offset) / (radius * s.first)) / s.step + 0.5f;
         const int ray = (atan2pi(offset.x, -offset.y) / 2 + 1) * s.height;
         float3 colour = (float3)(0.05f, 0.05f, 0.2f);
         if (place >= 0 && place < s.width) {

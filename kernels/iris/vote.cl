@@ -1,6 +1,6 @@
 /*
- * Adding up evidence along curves. Evidence has a row for each step along a curve, and a curve is a
- * shift for each row. It is tried at `spans` consecutive places: a multiple of 8.
+ * Hough voting: adding up evidence along curves. Evidence has a row for each step along a curve,
+ * and a curve is a shift for each row. It is tried at `spans` consecutive places: a multiple of 8.
  */
 #include "device/prelude.cl"
 #include "iris/grid.cl"
@@ -8,9 +8,9 @@
 typedef struct {
     int sheets, rows, stride; /* the evidence: several sheets, one below the other */
     int curves, spans;
-    float balance; /* the share of a score that is the weaker half's alone */
-    float trust;   /* evidence that is NaN counts as this share of the mean */
-} ballot;
+    float balance;         /* the fraction of a score that is the weaker half's alone */
+    float unseen_evidence; /* evidence that is NaN counts as this fraction of the mean */
+} vote_params;
 
 typedef struct {
     floats sum, unseen;
@@ -23,7 +23,7 @@ INLINE void count(tally *t, float weight, floats evidence)
 }
 
 /* The weights of each half of the rows add up to 1. Scores are listed by sheet, curve and place. */
-KERNEL vote(global const float *evidence, ballot b, global const uint *shifts,
+KERNEL vote(global const float *evidence, vote_params b, global const uint *shifts,
             global const float *weights, global const float *priors, global float *scores)
 {
     EACH_PLACE (place, line, b.spans, b.sheets * b.curves, WIDTH) {
@@ -37,9 +37,9 @@ KERNEL vote(global const float *evidence, ballot b, global const uint *shifts,
             count(&second, weights[k], LOAD(float, sheet + k * b.stride + shift[k]));
         }
         const floats unseen = first.unseen + second.unseen;
-        const floats mean = (first.sum + second.sum) / (2 - unseen * b.trust);
-        const floats weaker = smaller(first.sum + first.unseen * b.trust * mean,
-                                      second.sum + second.unseen * b.trust * mean);
+        const floats mean = (first.sum + second.sum) / (2 - unseen * b.unseen_evidence);
+        const floats weaker = smaller(first.sum + first.unseen * b.unseen_evidence * mean,
+                                      second.sum + second.unseen * b.unseen_evidence * mean);
         const floats score = b.balance * weaker + (1 - b.balance) * mean;
         STORE(float, scores + line * b.spans + place, score * priors[curve]);
     }

@@ -32,8 +32,8 @@ INLINE bool has_vertex(field f, surface s, face_point p, long number)
 
 KERNEL count_caps(FIELD_ARGUMENTS, surface s, global uint *vertices, global uint *triangles)
 {
-    const span share = share_of(face_point_count(g), GROUP);
-    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+    const span block = group_range(face_point_count(g), GROUP);
+    for (long i = block.begin + get_local_id(0); i < block.end; i += GROUP) {
         const face_point p = face_point_numbered(g, i);
         uint count = 0;
         for (int triangle = 0; triangle < 2; triangle++) {
@@ -65,8 +65,8 @@ KERNEL write_caps(FIELD_ARGUMENTS, surface s, MESH_ARGUMENTS, uint first_cap_ver
                   global const uint *vertices_before, global const uint *triangles_before,
                   int is_left_handed)
 {
-    const span share = share_of(face_point_count(g), GROUP);
-    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+    const span block = group_range(face_point_count(g), GROUP);
+    for (long i = block.begin + get_local_id(0); i < block.end; i += GROUP) {
         const face_point p = face_point_numbered(g, i);
         if (has_vertex(FIELD, s, p, i))
             put_vertex(MESH, first_cap_vertex + vertices_before[i], position_of(&s, p.point),

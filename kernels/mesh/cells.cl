@@ -1,5 +1,5 @@
 /*
- * What the surface and its caps share: where vertices lie, and how they are numbered.
+ * The positions and the numbering of vertices, for both the surface and its caps.
  *
  * A cell's corners are numbered dx + 2 dy + 4 dz. Its corner 0 owns the seven edges to the others,
  * which take those corners' numbers, and is active if the surface crosses any of them. Vertices
@@ -11,7 +11,7 @@ typedef struct {
     float4 origin, axes[3];
     float4 duals[3];   /* the gradients of the three indices, to a common factor */
     float sign, level; /* a point is inside if sign * value >= level */
-    float margin;      /* the least share of an edge between a vertex and either end */
+    float margin;      /* the minimum fraction of an edge between a vertex and either end */
     uint colour;       /* red in the low byte */
 } surface;
 
@@ -99,8 +99,8 @@ INLINE float height_of(surface s, float value)
  */
 INLINE float crossing(surface s, float from, float to)
 {
-    const float share = (0.25f * s.level - from) / (to - from);
-    return share == share ? clamp(share, s.margin, 1 - s.margin) : 0.5f;
+    const float fraction = (0.25f * s.level - from) / (to - from);
+    return fraction == fraction ? clamp(fraction, s.margin, 1 - s.margin) : 0.5f;
 }
 
 INLINE float3 combined(const float4 vectors[3], float3 weights)

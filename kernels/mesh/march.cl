@@ -143,7 +143,7 @@ INLINE float slope_at(field f, surface s, int3 point, int3 step, int place, int 
 }
 
 /* The gradient by index, then the height. */
-INLINE float4 terrain_at(field f, surface s, int3 p)
+INLINE float4 gradient_and_height_at(field f, surface s, int3 p)
 {
     return (float4)(slope_at(f, s, p, (int3)(1, 0, 0), p.x, f.g.size.x),
                     slope_at(f, s, p, (int3)(0, 1, 0), p.y, f.g.size.y),
@@ -154,20 +154,20 @@ INLINE float4 terrain_at(field f, surface s, int3 p)
 /* Where the gradient vanishes, or a neighbour is NaN, the edge stands in for it. */
 INLINE void write_vertices(field f, surface s, int3 point, uint edges, mesh m, long vertex)
 {
-    const float4 here = terrain_at(f, s, point);
+    const float4 here = gradient_and_height_at(f, s, point);
     const float outwards = is_inside(s, value_at(f, point)) ? 1 : -1;
     for (; edges; edges &= edges - 1) {
         const int3 offset = offset_of(popcount(~edges & (edges - 1)));
         const float3 step = convert_float3(offset);
-        const float4 there = terrain_at(f, s, point + offset);
-        const float share = crossing(s, here.w, there.w);
-        const float3 downhill = (share - 1) * here.xyz - share * there.xyz;
+        const float4 there = gradient_and_height_at(f, s, point + offset);
+        const float fraction = crossing(s, here.w, there.w);
+        const float3 downhill = (fraction - 1) * here.xyz - fraction * there.xyz;
 
         /* From the nearer end, whose own position rounds alike for all its edges. */
-        const bool is_late = share > 0.5f;
+        const bool is_late = fraction > 0.5f;
         const float3 position = position_of(&s, is_late ? point + offset : point) +
-                                (is_late ? share - 1 : share) * combined(s.axes, step);
-        const float3 normal = unit(combined(s.duals, tamed(downhill, outwards * step)));
+                                (is_late ? fraction - 1 : fraction) * combined(s.axes, step);
+        const float3 normal = unit(combined(s.duals, max_normalised(downhill, outwards * step)));
         put_vertex(m, vertex++, position, normal, s.colour);
     }
 }
@@ -192,8 +192,8 @@ INLINE void write_triangles(directory d, grid g, int3 point, global const cell_c
 
 KERNEL write(FIELD_ARGUMENTS, surface s, MESH_ARGUMENTS, global const cell_case *cases, long count)
 {
-    const span share = share_of(count, GROUP);
-    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+    const span block = group_range(count, GROUP);
+    for (long i = block.begin + get_local_id(0); i < block.end; i += GROUP) {
         const active_point p = point_numbered(DIRECTORY, i);
         const uint row = p.word / words_in_row(g);
         const uint slice = row / g.size.y;

@@ -9,11 +9,11 @@ DEFINE_GROUP_REDUCE(group_sum, float, PLUS)
 KERNEL measure(global const float *positions, global const uint *triangles, long count, float4 apex,
                global float2 *sums)
 {
-    local float room[GROUP];
+    local float scratch[GROUP];
     compensated area = {0};
     compensated volume = {0};
-    const span share = share_of(count, GROUP);
-    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+    const span block = group_range(count, GROUP);
+    for (long i = block.begin + get_local_id(0); i < block.end; i += GROUP) {
         const uint3 corners = triple_at(uint3, triangles, i);
         const float3 a = triple_at(float3, positions, corners.x);
         const float3 across = outer(apex.w * (triple_at(float3, positions, corners.y) - a),
@@ -21,7 +21,8 @@ KERNEL measure(global const float *positions, global const uint *triangles, long
         add_to(&area, sqrt(inner(across, across)));
         add_to(&volume, inner(across, apex.w * (a - apex.xyz)));
     }
-    const float2 sum = (float2)(group_sum(area.total, room) / 2, group_sum(volume.total, room) / 6);
+    const float2 sum =
+        (float2)(group_sum(area.total, scratch) / 2, group_sum(volume.total, scratch) / 6);
     if (get_local_id(0) == 0)
         sums[get_group_id(0)] = sum;
 }

@@ -1,6 +1,7 @@
 /*
  * The volume that a surface without caps would gain from them. Seen from the grid's origin, that is
- * the cones over the inside parts of the three far faces. Each group writes its share, in cells.
+ * the cones over the inside parts of the three far faces. Each group writes its partial sum, in
+ * cells.
  */
 #include "device/prelude.cl"
 #include "parallel/group.cl"
@@ -14,7 +15,7 @@
 
 DEFINE_GROUP_REDUCE(group_sum, float, PLUS)
 
-INLINE float inside_share(field f, surface s, face_point p, int triangle)
+INLINE float inside_fraction(field f, surface s, face_point p, int triangle)
 {
     const uint inside = inside_corners(f, s, p, triangle);
     if (inside == 0 || inside == 7)
@@ -30,15 +31,15 @@ INLINE float inside_share(field f, surface s, face_point p, int triangle)
 
 KERNEL measure_openings(FIELD_ARGUMENTS, surface s, global float *volumes)
 {
-    local float room[GROUP];
+    local float scratch[GROUP];
     compensated sum = {0};
-    const span share = share_of(face_point_count(g), GROUP);
-    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+    const span block = group_range(face_point_count(g), GROUP);
+    for (long i = block.begin + get_local_id(0); i < block.end; i += GROUP) {
         const face_point p = face_point_numbered(g, i);
         for (int triangle = 0; p.is_far && triangle < 2; triangle++)
-            add_to(&sum, inside_share(FIELD, s, p, triangle) * led_by(p.point, p.axis).x);
+            add_to(&sum, inside_fraction(FIELD, s, p, triangle) * led_by(p.point, p.axis).x);
     }
-    const float total = group_sum(sum.total, room);
+    const float total = group_sum(sum.total, scratch);
     if (get_local_id(0) == 0)
         volumes[get_group_id(0)] = total / 6;
 }

@@ -4,7 +4,7 @@
 #include "mesh/field.cl"
 #include "render/triples.cl"
 
-/* As in lib/mesh/tint.c. */
+/* As in lib/mesh/colouring.c. */
 typedef struct {
     float4 origin, duals[3];
 } placement;
@@ -17,8 +17,8 @@ KERNEL probe(FIELD_ARGUMENTS, placement p, global const float *positions, long c
              global float *values)
 {
     const float3 last = convert_float3(g.size.xyz - 1);
-    const span share = share_of(count, GROUP);
-    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+    const span block = group_range(count, GROUP);
+    for (long i = block.begin + get_local_id(0); i < block.end; i += GROUP) {
         const float3 offset = triple_at(float3, positions, i) - p.origin.xyz;
         const float3 index = (float3)(inner(offset, p.duals[0].xyz), inner(offset, p.duals[1].xyz),
                                       inner(offset, p.duals[2].xyz));
@@ -28,8 +28,8 @@ KERNEL probe(FIELD_ARGUMENTS, placement p, global const float *positions, long c
         float2 sum = 0;
         for (int k = 0; k < 8; k++) {
             const int3 step = (int3)(k, k >> 1, k >> 2) & 1;
-            const float3 shares = step == 1 ? beyond : 1 - beyond;
-            const float weight = shares.x * shares.y * shares.z;
+            const float3 weights = step == 1 ? beyond : 1 - beyond;
+            const float weight = weights.x * weights.y * weights.z;
             if (weight > 0)
                 sum += weight * complex_at(FIELD, low + step);
         }

@@ -13,7 +13,9 @@ typedef struct {
 /* The point of the unit circle with the phase of `z`; that of `otherwise` if `z` is zero. */
 INLINE float2 phase_of(float2 z, float2 otherwise)
 {
-    return unit(tamed((float3)(z, 0), tamed((float3)(otherwise, 0), (float3)(1, 0, 0)))).xy;
+    return unit(max_normalised((float3)(z, 0),
+                               max_normalised((float3)(otherwise, 0), (float3)(1, 0, 0))))
+        .xy;
 }
 
 INLINE float along(float2 z, float2 phase)
@@ -70,7 +72,7 @@ KERNEL deform(global const float2 *values, global const float2 *by_theta,
             is_pole && radius == 0 ? 0 : gradient_at(t, at, phase, polar, turn, steps);
 
         const uint vertex = vertex_at(row, c.column, steps);
-        const float3 normal = unit(tamed(radius * outwards - gradient, outwards));
+        const float3 normal = unit(max_normalised(radius * outwards - gradient, outwards));
         put_triple(positions, vertex, radius * outwards);
         put_triple(normals, vertex, normal);
         phases[vertex] = phase;

@@ -12,7 +12,7 @@
 #include "device/prelude.cl"
 #include "moments/window.cl"
 
-#define LEAST_UNIT 1e-37f
+#define MIN_UNIT 1e-37f
 
 /* Each is a list in the group's own part of the scratch memory. `offset` leads to the mean. */
 typedef struct {
@@ -24,17 +24,17 @@ INLINE void measure_columns(global const SAMPLE *image, frame f, int x, int y, c
 #define SAMPLES_AT(row) CONVERT(float, load_within(image + (row)*f.stride, x, 0, f.width, 0))
     const int top = max(y - f.radius, 0);
     const int bottom = min(y + f.radius + 1, f.height);
-    const float share = 1.0f / (bottom - top);
+    const float inverse_count = 1.0f / (bottom - top);
     const floats middle = SAMPLES_AT(y);
     floats sum = 0;
-    floats unit = LEAST_UNIT;
+    floats unit = MIN_UNIT;
     for (int row = top; row < bottom; row++) {
         const floats d = SAMPLES_AT(row) - middle;
         sum += d;
         unit = larger(fabs(d), unit);
     }
 
-    const floats offset = sum * share;
+    const floats offset = sum * inverse_count;
     const floats scale = 1 / unit;
     floats m2 = 0;
     floats m3 = 0;
@@ -49,9 +49,9 @@ INLINE void measure_columns(global const SAMPLE *image, frame f, int x, int y, c
     STORE(float, c.middle + x, middle);
     STORE(float, c.offset + x, offset);
     STORE(float, c.unit + x, unit);
-    STORE(float, c.m2 + x, m2 * share);
-    STORE(float, c.m3 + x, m3 * share);
-    STORE(float, c.m4 + x, m4 * share);
+    STORE(float, c.m2 + x, m2 * inverse_count);
+    STORE(float, c.m3 + x, m3 * inverse_count);
+    STORE(float, c.m4 + x, m4 * inverse_count);
 }
 
 INLINE moments merge_columns(columns c, frame f, int x)
@@ -60,10 +60,11 @@ INLINE moments merge_columns(columns c, frame f, int x)
 #define MEAN_AT(at) (LOAD(float, c.middle + (at)) - middle + LOAD(float, c.offset + (at)))
     const int begin = max(x - f.radius, 1 - WIDTH);
     const int end = min(x + f.radius + 1, f.width);
-    const floats share = 1 / CONVERT(float, within_reach(x + OWN_LANES, f.radius, f.width));
+    const floats inverse_count =
+        1 / CONVERT(float, count_within_radius(x + OWN_LANES, f.radius, f.width));
     const floats middle = LOAD(float, c.middle + x);
     floats sum = 0;
-    floats unit = LEAST_UNIT;
+    floats unit = MIN_UNIT;
     for (int at = begin; at < end; at++) {
         const floats d = IS_INSIDE(at) ? MEAN_AT(at) : 0;
         sum += d;
@@ -71,7 +72,7 @@ INLINE moments merge_columns(columns c, frame f, int x)
     }
 
     /* A column outside the image is all zeros, and so adds nothing once its distance is zero. */
-    const floats offset = sum * share;
+    const floats offset = sum * inverse_count;
     const floats scale = 1 / unit;
     floats m2 = 0;
     floats m3 = 0;
@@ -87,7 +88,8 @@ INLINE moments merge_columns(columns c, frame f, int x)
         m3 += a3 + d * (3 * a2 + d * d);
         m4 += a4 + d * (4 * a3 + d * (6 * a2 + d * d));
     }
-    return (moments){middle + offset, unit, m2 * share, m3 * share, m4 * share};
+    return (moments){middle + offset, unit, m2 * inverse_count, m3 * inverse_count,
+                     m4 * inverse_count};
 }
 
 /* Makes f.band_rows rows from `top` on. Each group has six lists of `length` in `scratch`. */
@@ -96,8 +98,8 @@ KERNEL merge(global const SAMPLE *image, frame f, int top, global float *scratch
 {
     const int colours = CHANNELS < 3 ? 1 : 3;
     const int rows = min(f.band_rows, f.height - top);
-    const span share = share_of((long)f.tiles * rows * colours, 1);
-    for (long i = share.begin; i < share.end; i++) {
+    const span inverse_count = group_range((long)f.tiles * rows * colours, 1);
+    for (long i = inverse_count.begin; i < inverse_count.end; i++) {
         const int channel = i % colours;
         const int y = top + i / colours % rows;
         const int left = i / colours / rows * TILE;

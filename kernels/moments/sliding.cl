@@ -1,11 +1,11 @@
 /*
- * Moments of 8-bit windows, from exact sums of v, v^2, v^3 and v^4, where v is a sample less 128.
+ * Moments of 8-bit windows, from exact sums of v, v^2, v^3 and v^4, where v is a sample minus 128.
  *
- * From one pixel to the next along a row, a window's sums change by the column that enters less the
- * one that leaves. A work-item keeps those changes for its pixels, and moves them down a band of
- * rows by one row in and one row out. A scan along the row then gives the sums themselves, so the
- * cost does not depend on the radius. A team of work-items scans one tile of the row, starting from
- * the sums just left of it: the tile's margin.
+ * From one pixel to the next along a row, a window's sums change by the column that enters minus
+ * the one that leaves. A work-item keeps those changes for its pixels, and moves them down a band
+ * of rows by one row in and one row out. A scan along the row then gives the sums themselves, so
+ * the cost does not depend on the radius. A team of work-items scans one tile of the row, starting
+ * from the sums just left of it: the tile's margin.
  *
  * The sums are moved, still exactly, to the integer nearest the mean, and only then become floats.
  * In 32 bits the last two may wrap around. A further sum of its terms' high bits tells how often.
@@ -64,8 +64,8 @@ DEFINE_SCAN_LANES(WORD)
 /* For each channel, tile and row: the sums over that row of the window just left of the tile. */
 KERNEL sum_margins(global const uchar *image, frame f, global WORD *margins, long count)
 {
-    const span share = share_of(count, GROUP);
-    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+    const span inverse_count = group_range(count, GROUP);
+    for (long i = inverse_count.begin + get_local_id(0); i < inverse_count.end; i += GROUP) {
         const int column = i / f.height;
         const int centre = column % f.tiles * TILE - 1;
         const int begin = max(centre - f.radius, 0);
@@ -106,20 +106,20 @@ INLINE void add_row(words changes[CHUNKS][SUMS], WORD sign, place p, frame f, in
 }
 
 /* Adds to each work-item's sums the last ones of those before it in the team: 6 by 6 at a time. */
-INLINE void scan_team(words *sums, local WORD room[2][SUMS][GROUP])
+INLINE void scan_team(words *sums, local WORD scratch[2][SUMS][GROUP])
 {
     const int item = get_local_id(0);
     UNROLL
     for (int round = 0; round < 2; round++) {
         const int back = round == 0 ? 1 : 6;
         EACH_SUM (k)
-            room[round][k][item] = LANE(WORD, sums[k], WIDTH - 1);
+            scratch[round][k][item] = LANE(WORD, sums[k], WIDTH - 1);
         barrier(CLK_LOCAL_MEM_FENCE);
         EACH_SUM (k) {
             WORD before = 0;
             UNROLL
             for (int i = 1; i < 6; i++)
-                before += item % TEAM >= i * back ? room[round][k][item - i * back] : 0;
+                before += item % TEAM >= i * back ? scratch[round][k][item - i * back] : 0;
             sums[k] += before;
         }
     }
@@ -145,20 +145,20 @@ INLINE floats unwrapped(words v, floats estimate, bool wraps)
 INLINE moments moments_of(const words *s, words n)
 {
     const floats count = to_floats(n);
-    const floats share = 1 / count;
+    const floats inverse_count = 1 / count;
     const floats s1 = to_floats(s[0]);
     const floats s2 = to_floats(s[1]);
     const floats s3 = unwrapped(s[2], to_floats(s[SUMS - 2]) * 0x1p7f, WRAPS == 2);
     const floats s4 = to_floats(s[SUMS - 1]) * 0x1p14f;
-    const floats shift = -nearest(s1 * share);
+    const floats shift = -nearest(s1 * inverse_count);
     const words u = CONVERT(WORD, CONVERT(int, shift));
 
-    const floats a1 = share * to_floats(s[0] + u * n);
-    const floats a2 = share * to_floats(s[1] + u * (2 * s[0] + u * n));
-    const floats a3 = share * unwrapped(MOVED_CUBES(u, n, s[0], s[1], s[2]),
-                                        MOVED_CUBES(shift, count, s1, s2, s3), WRAPS == 2);
-    const floats a4 = share * unwrapped(MOVED_FOURTHS(u, n, s[0], s[1], s[2], s[3]),
-                                        MOVED_FOURTHS(shift, count, s1, s2, s3, s4), WRAPS);
+    const floats a1 = inverse_count * to_floats(s[0] + u * n);
+    const floats a2 = inverse_count * to_floats(s[1] + u * (2 * s[0] + u * n));
+    const floats a3 = inverse_count * unwrapped(MOVED_CUBES(u, n, s[0], s[1], s[2]),
+                                                MOVED_CUBES(shift, count, s1, s2, s3), WRAPS == 2);
+    const floats a4 = inverse_count * unwrapped(MOVED_FOURTHS(u, n, s[0], s[1], s[2], s[3]),
+                                                MOVED_FOURTHS(shift, count, s1, s2, s3, s4), WRAPS);
 
     /* What is left to move is at most a half, and cancels nothing. */
     return (moments){
@@ -173,7 +173,7 @@ INLINE moments moments_of(const words *s, words n)
 /* A group takes GROUP / TEAM tiles of one band of one channel. */
 KERNEL slide(global const uchar *image, frame f, global const WORD *margins, global RESULT *result)
 {
-    local WORD room[2][SUMS][GROUP];
+    local WORD scratch[2][SUMS][GROUP];
     const int groups_across = (f.tiles + GROUP / TEAM - 1) / (GROUP / TEAM);
     const int colours = CHANNELS < 3 ? 1 : 3;
     const int group = get_group_id(0);
@@ -193,15 +193,16 @@ KERNEL slide(global const uchar *image, frame f, global const WORD *margins, glo
         add_row(changes, 1, p, f, y);
     for (int y = top; y < min(top + f.band_rows, f.height); y++) {
         add_row(changes, 1, p, f, y + f.radius);
-        const words rows = CONVERT(WORD, within_reach(y, f.radius, f.height));
+        const words rows = CONVERT(WORD, count_within_radius(y, f.radius, f.height));
         words sums[SUMS] = {0};
         for (int chunk = 0; chunk < p.chunks; chunk++) {
             const int x = p.x + chunk * WIDTH;
             EACH_SUM (k)
                 sums[k] = LANE(WORD, sums[k], WIDTH - 1) + scan_lanes(changes[chunk][k]);
             if (TEAM > 1)
-                scan_team(sums, room);
-            const words n = rows * CONVERT(WORD, within_reach(x + OWN_LANES, f.radius, f.width));
+                scan_team(sums, scratch);
+            const words n =
+                rows * CONVERT(WORD, count_within_radius(x + OWN_LANES, f.radius, f.width));
             if (x < f.width)
                 put_statistic(image, result, f, x, y, channel, moments_of(sums, n));
         }

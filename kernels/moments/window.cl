@@ -1,5 +1,5 @@
 /*
- * What both ways to a window's moments share: reading one channel, and writing its statistic.
+ * Reading one channel and writing its statistic, for sliding.cl and centred.cl.
  * The host defines SAMPLE, CHANNELS, RESULT, and WIDTH: the pixels that a work-item takes at once.
  */
 #include "parallel/lanes.cl"
@@ -44,7 +44,7 @@ INLINE VECTOR(SAMPLE)
 }
 
 /* How many of `size` places lie within the radius of place i. */
-INLINE ints within_reach(ints i, int radius, int size)
+INLINE ints count_within_radius(ints i, int radius, int size)
 {
     return min(i + radius, (ints)(size - 1)) - max(i - radius, (ints)0) + 1;
 }

@@ -1,6 +1,6 @@
 /*
- * What the GPU's kernels share. A work-item owns a column of the output, one 32-bit word wide and
- * ROWS high, and keeps it in registers. The host defines ROWS.
+ * Column minima and maxima, for the GPU's kernels. A work-item owns a column of the output, one
+ * 32-bit word wide and ROWS high, and keeps it in registers. The host defines ROWS.
  */
 
 #define WORD_SAMPLES (4 / SAMPLE_BYTES)

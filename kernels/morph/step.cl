@@ -1,5 +1,5 @@
 /*
- * What both shapes of the morphology kernel share. lib/morph/plan.h explains the steps.
+ * Definitions for both shapes of the morphology kernel. lib/morph/plan.h explains the steps.
  * The host defines SAMPLE, SAMPLE_BYTES, IS_FLOAT, and ERODE: 1 for minima and 0 for maxima.
  */
 

@@ -22,14 +22,14 @@ typedef PASTE(SAMPLE, 16) vector;
 #define STORE(value, at) vstore16(value, 0, at)
 #endif
 
-#define MOST_ROWS 8
+#define MAX_ROWS 8
 
 /* Rows waiting to be merged into `out`, over `length` samples rounded up to whole vectors. */
 typedef struct {
     global SAMPLE *out;
     int length;
     int count;
-    global const SAMPLE *rows[MOST_ROWS];
+    global const SAMPLE *rows[MAX_ROWS];
     global const SAMPLE *ahead; /* a row to fetch into the cache meanwhile, for a later merge */
 } merge;
 
@@ -88,7 +88,7 @@ INLINE void begin(merge *m, global SAMPLE *out, int length)
 
 INLINE void add(merge *m, global const SAMPLE *row)
 {
-    if (m->count == MOST_ROWS)
+    if (m->count == MAX_ROWS)
         sweep(m);
     m->rows[m->count++] = row;
 }
@@ -157,7 +157,7 @@ static void update_columns(const band *b, global const box_step *step, int y, in
         add_source(&m, b, top, y + step[-1].top - 1);
         add_source(&m, b, y + step[-1].bottom + 1, bottom);
         sweep(&m);
-    } else if (height < MOST_ROWS) {
+    } else if (height < MAX_ROWS) {
         set_columns(b, row, 0, top, bottom);
     } else if (i % height == 0) {
         start_suffixes(b, row, min(height, rows - i), top, bottom);
@@ -235,8 +235,8 @@ KERNEL filter(global const SAMPLE *source, global SAMPLE *result, global const b
     for (int i = 0; i < b.pitch * SAMPLE_BYTES / 4; i++)
         ((global uint *)b.neutral)[i] = f.neutral;
 
-    const span share = share_of(blocks, 1);
+    const span range = group_range(blocks, 1);
     for (int x = 0; x < f.length; x += f.tile)
-        for (int block = share.begin; block < share.end; block++)
+        for (int block = range.begin; block < range.end; block++)
             filter_block(&b, source, result, steps, x, first_row + block * f.block_rows);
 }

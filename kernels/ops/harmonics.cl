@@ -12,7 +12,8 @@
 #define WHOLE 0
 #define IMAGINARY_PART 2
 
-CALLED number evaluate(const bearing *at, constant float4 *numbers, number *slope){EXPRESSION}
+NOINLINE number evaluate(const direction *at, constant float4 *numbers,
+                         number *derivative){EXPRESSION}
 
 INLINE void store_part(global uchar *row, int vector, form f, number w, int part)
 {
@@ -28,7 +29,7 @@ KERNEL tabulate(long first, constant float4 *numbers, global uchar *values, glob
     const int row = first + get_group_id(0);
     const float from_pole = (float)min(row, steps - row) / steps;
     const pair angles = circular_pi(OWN_LANES == 0 ? (real)from_pole : (real)(0.5f * from_pole));
-    bearing at;
+    direction at;
     at.theta = M_PI_F * row / steps;
     at.cosine = 2 * row > steps ? -angles.x.s0 : angles.x.s0;
     at.sine = angles.y.s0;
@@ -39,11 +40,11 @@ KERNEL tabulate(long first, constant float4 *numbers, global uchar *values, glob
         at.phi = M_PI_F * half_turns;
         at.turn = circular_pi(half_turns);
         for (int angle = 0; angle < 2; angle++) {
-            at.theta_slope = 1 - angle;
-            at.phi_slope = angle;
-            number slope;
-            const number value = evaluate(&at, numbers, &slope);
-            store_part((angle ? by_phi : by_theta) + row * f.stride, vector, f, slope, part);
+            at.theta_derivative = 1 - angle;
+            at.phi_derivative = angle;
+            number derivative;
+            const number value = evaluate(&at, numbers, &derivative);
+            store_part((angle ? by_phi : by_theta) + row * f.stride, vector, f, derivative, part);
             if (angle == 0)
                 store_part(values + row * f.stride, vector, f, value, part);
         }

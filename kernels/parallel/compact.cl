@@ -24,11 +24,11 @@ INLINE uint kept_lanes(global const samples *image, walk w, extent e, float low,
 KERNEL count_kept(global const samples *image, extent e, float low, float high,
                   global ulong *counts)
 {
-    local ulong room[GROUP];
+    local ulong scratch[GROUP];
     ulong count = 0;
     for (walk w = start_walk(e); w.index < w.end; step_on(&w, e))
         count += popcount(kept_lanes(image, w, e, low, high));
-    count = group_sum(count, room);
+    count = group_sum(count, scratch);
     if (get_local_id(0) == 0)
         counts[get_group_id(0)] = count;
 }
@@ -36,14 +36,14 @@ KERNEL count_kept(global const samples *image, extent e, float low, float high,
 KERNEL write_kept(global const samples *image, extent e, float low, float high,
                   global const ulong *starts, global ulong *indices)
 {
-    local ulong room[GROUP];
+    local ulong scratch[GROUP];
     ulong running = starts[get_group_id(0)];
-    const span share = share_of(e.vectors, GROUP);
+    const span block = group_range(e.vectors, GROUP);
     walk w = start_walk(e);
     /* The work-items scan together, so all go round as often as the first. */
-    for (long first = share.begin; first < share.end; first += GROUP) {
+    for (long first = block.begin; first < block.end; first += GROUP) {
         uint kept = w.index < w.end ? kept_lanes(image, w, e, low, high) : 0;
-        ulong at = group_scan(popcount(kept), &running, room);
+        ulong at = group_scan(popcount(kept), &running, scratch);
         const long start = kept ? w.index / e.row_vectors * e.row_samples + w.column * 16 : 0;
         for (; kept; kept &= kept - 1)
             indices[at++] = start + popcount(~kept & (kept - 1));

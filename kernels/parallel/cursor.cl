@@ -1,4 +1,4 @@
-/* A work-item's place in its group's share of a table, which it walks without dividing. */
+/* A cursor with which a work-item walks its group's range of a table, without dividing. */
 typedef struct {
     long item, end;
     long row;
@@ -7,9 +7,9 @@ typedef struct {
 
 INLINE cursor first_place(long rows, int columns)
 {
-    const span share = share_of(rows * columns, GROUP);
-    const long item = share.begin + get_local_id(0);
-    return (cursor){item, share.end, item / columns, item % columns, columns};
+    const span block = group_range(rows * columns, GROUP);
+    const long item = block.begin + get_local_id(0);
+    return (cursor){item, block.end, item / columns, item % columns, columns};
 }
 
 INLINE cursor next_place(cursor c)

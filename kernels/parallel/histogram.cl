@@ -1,5 +1,5 @@
 /*
- * Histograms. Each group counts its share into 32-bit bins of its own, and a second launch adds
+ * Histograms. Each group counts its range into 32-bit bins of its own, and a second launch adds
  * those up in 64 bits. The host defines SAMPLE, IS_FLOAT, and LOCAL_BINS: the bins to keep in local
  * memory, or 0 if there are too many.
  */
@@ -25,7 +25,7 @@ INLINE int16 bins_of(samples v, binning b)
 #endif
 }
 
-KERNEL count_shares(global const samples *image, extent e, binning b, global uint *parts)
+KERNEL count_partials(global const samples *image, extent e, binning b, global uint *parts)
 {
     global uint *part = parts + get_group_id(0) * b.bins;
 #if LOCAL_BINS
@@ -62,8 +62,8 @@ KERNEL count_shares(global const samples *image, extent e, binning b, global uin
 
 KERNEL add_parts(global const uint *parts, int part_count, int bins, global ulong *counts)
 {
-    const span share = share_of(bins, GROUP);
-    for (long bin = share.begin + get_local_id(0); bin < share.end; bin += GROUP) {
+    const span block = group_range(bins, GROUP);
+    for (long bin = block.begin + get_local_id(0); bin < block.end; bin += GROUP) {
         ulong count = 0;
 #if !CLANG_VECTORS
 #pragma unroll 16

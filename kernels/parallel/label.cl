@@ -3,8 +3,9 @@
  *
  * The mask's edges are marked in an image one pixel wider, and compaction lists them. Each pair in
  * that list is a run, as indices y * pitch + x of its first pixel and of the one after its last.
- * Runs that touch are joined in a forest, where each links to an earlier one. An object's first run
- * is thus its root, and a scan of the roots numbers the objects, alike on every device.
+ * Runs that touch are joined in a union-find forest, where each links to an earlier one. An
+ * object's first run is thus its root, and a scan of the roots numbers the objects, alike on every
+ * device.
  */
 #include "device/prelude.cl"
 
@@ -18,9 +19,9 @@ typedef struct {
     ulong x, y, xx, xy, yy;
 } object;
 
-#define EACH_OWN(i, count)                                        \
-    for (long i = share_of(count, GROUP).begin + get_local_id(0), \
-              end_ = share_of(count, GROUP).end;                  \
+#define EACH_OWN(i, count)                                           \
+    for (long i = group_range(count, GROUP).begin + get_local_id(0), \
+              end_ = group_range(count, GROUP).end;                  \
          i < end_; i += GROUP)
 
 INLINE char8 foreground(global const uchar *row, long x, long width)
@@ -36,7 +37,7 @@ INLINE char8 foreground(global const uchar *row, long x, long width)
 KERNEL mark_edges(global const uchar *mask, long stride, long width, long height,
                   global char *edges, long edges_stride)
 {
-    const span rows = share_of(height, 1);
+    const span rows = group_range(height, 1);
     for (long y = rows.begin; y < rows.end; y++) {
         global const uchar *row = mask + y * stride;
         for (long x = get_local_id(0) * WIDTH; x <= width; x += GROUP * WIDTH)
@@ -46,7 +47,7 @@ KERNEL mark_edges(global const uchar *mask, long stride, long width, long height
 }
 
 /* The first of the runs from `low` up to `high` that holds `index` or lies beyond it. */
-INLINE long run_reaching(global const long2 *runs, long low, long high, long index)
+INLINE long first_run_from(global const long2 *runs, long low, long high, long index)
 {
     while (low < high) {
         const long middle = (low + high) / 2;
@@ -93,7 +94,7 @@ KERNEL join_runs(global const long2 *runs, long count, long pitch, int slack, gl
         const long2 above = runs[i] - pitch + (long2)(-slack, slack);
         /* A strip's runs follow each other, and so do those above them. */
         if (!STRIPS || first < 0)
-            first = run_reaching(runs, max(i - pitch, 0L), i, above.x);
+            first = first_run_from(runs, max(i - pitch, 0L), i, above.x);
         while (runs[first].y <= above.x)
             first++;
         for (long j = first; j < i && runs[j].x < above.y; j++)
@@ -197,13 +198,13 @@ KERNEL grow_objects(global const long2 *runs, long count, long pitch, global con
 KERNEL paint(global const long2 *runs, long count, long pitch, global const uint *roots,
              global const uint *numbers, global uint *labels, long stride, long height)
 {
-    const span rows = share_of(height, 1);
+    const span rows = group_range(height, 1);
     long run = 0;
     for (long y = rows.begin; y < rows.end; y++) {
         for (long x = get_local_id(0) * WIDTH; x < pitch - 1; x += GROUP * WIDTH) {
             const long index = y * pitch + x;
             if (run < count && runs[run].y <= index)
-                run = run_reaching(runs, run, min(run + index - runs[run].y + 1, count), index);
+                run = first_run_from(runs, run, min(run + index - runs[run].y + 1, count), index);
             ints numbered = 0;
             for (long i = run; i < count && runs[i].x < index + WIDTH; i++) {
                 const int2 lanes = convert_int2(clamp(runs[i] - index, (long2)0, (long2)WIDTH));

@@ -17,8 +17,8 @@ enum {
     POWERS,
     PRODUCTS,
     SUM_COUNT,
-    LEAST = SUM_COUNT,
-    MOST,
+    MIN_TERM = SUM_COUNT,
+    MAX_TERM,
     COUNT,
 };
 
@@ -111,24 +111,24 @@ typedef PASTE(TERM, 16) terms;
 typedef struct {
     float scale, centre;
     float power, unit; /* POWERS adds up (|term| / unit)^power */
-} recipe;
+} term_params;
 
 typedef struct {
     running sums[SUM_COUNT];
-    RUNNING(TERM) least, most;
+    RUNNING(TERM) minimum, maximum;
     RUNNING(int) count;
 } tally;
 
-INLINE void count_in(tally *t, terms a, terms b, int16 counts, recipe r)
+INLINE void count_in(tally *t, terms a, terms b, int16 counts, term_params r)
 {
     terms term = HAS_OTHER ? (a == b ? 0 : a - b) : a;
 #if !EXACT
     term = term * r.scale - r.centre;
 #endif
-    if (WANTS(LEAST))
-        t->least = LESSER(t->least, NARROW(counts ? term : NO_TERM, LESSER));
-    if (WANTS(MOST))
-        t->most = GREATER(t->most, NARROW(counts ? term : -NO_TERM, GREATER));
+    if (WANTS(MIN_TERM))
+        t->minimum = LESSER(t->minimum, NARROW(counts ? term : NO_TERM, LESSER));
+    if (WANTS(MAX_TERM))
+        t->maximum = GREATER(t->maximum, NARROW(counts ? term : -NO_TERM, GREATER));
     counts &= term == term;
     if (WANTS(COUNT))
         t->count -= NARROW(counts, PLUS);
@@ -149,23 +149,23 @@ INLINE void count_in(tally *t, terms a, terms b, int16 counts, recipe r)
 }
 
 DEFINE_GROUP_REDUCE(group_total, total, add_totals)
-DEFINE_GROUP_REDUCE(group_least, TERM, LESSER)
-DEFINE_GROUP_REDUCE(group_most, TERM, GREATER)
+DEFINE_GROUP_REDUCE(group_min, TERM, LESSER)
+DEFINE_GROUP_REDUCE(group_max, TERM, GREATER)
 DEFINE_GROUP_REDUCE(group_count, int, PLUS)
 
 /* As in lib/parallel/reduce.c. */
 typedef struct {
     total sums[SUM_COUNT];
-    float least, most;
+    float minimum, maximum;
     long count;
 } part;
 
 /* `other` is a flat list laid out like `image`, whatever its type. */
-KERNEL reduce(global const samples *image, global const others *other, extent e, recipe r,
+KERNEL reduce(global const samples *image, global const others *other, extent e, term_params r,
               global part *parts)
 {
-    local total room[GROUP];
-    tally t = {.least = NO_TERM, .most = -NO_TERM};
+    local total scratch[GROUP];
+    tally t = {.minimum = NO_TERM, .maximum = -NO_TERM};
     walk w = start_walk(e);
     /* Small samples need several loads in flight, which only a loop without masks allows. */
     if (EXACT && is_solid(e)) {
@@ -185,13 +185,13 @@ KERNEL reduce(global const samples *image, global const others *other, extent e,
     UNROLL
     for (int i = 0; i < SUM_COUNT; i++)
         if (WANTS(i))
-            all.sums[i] = group_total(finish(t.sums[i]), room);
-    if (WANTS(LEAST))
-        all.least = group_least(FINISH(t.least, LESSER), (local TERM *)room);
-    if (WANTS(MOST))
-        all.most = group_most(FINISH(t.most, GREATER), (local TERM *)room);
+            all.sums[i] = group_total(finish(t.sums[i]), scratch);
+    if (WANTS(MIN_TERM))
+        all.minimum = group_min(FINISH(t.minimum, LESSER), (local TERM *)scratch);
+    if (WANTS(MAX_TERM))
+        all.maximum = group_max(FINISH(t.maximum, GREATER), (local TERM *)scratch);
     if (WANTS(COUNT))
-        all.count = group_count(FINISH(t.count, PLUS), (local int *)room);
+        all.count = group_count(FINISH(t.count, PLUS), (local int *)scratch);
     if (get_local_id(0) == 0)
         parts[get_group_id(0)] = all;
 }

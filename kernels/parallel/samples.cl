@@ -1,7 +1,7 @@
 /*
  * Walking through the samples of an image, sixteen at a time. The host defines SAMPLE.
  *
- * The image is taken as a flat list of vectors, padding and all. A group has a consecutive share of
+ * The image is taken as a flat list of vectors, padding and all. A group has a consecutive range of
  * them, in which its work-items interleave: coalesced loads on a GPU, and one stream on a CPU.
  */
 
@@ -22,9 +22,9 @@ typedef struct {
 
 INLINE walk start_walk(extent e)
 {
-    const span share = share_of(e.vectors, GROUP);
-    const long index = share.begin + get_local_id(0);
-    return (walk){index, share.end, index % e.row_vectors, GROUP % e.row_vectors};
+    const span block = group_range(e.vectors, GROUP);
+    const long index = block.begin + get_local_id(0);
+    return (walk){index, block.end, index % e.row_vectors, GROUP % e.row_vectors};
 }
 
 INLINE void step_on(walk *w, extent e)

@@ -1,6 +1,6 @@
 /*
  * Exclusive prefix sums, in two launches so that no group waits for another: each group adds up its
- * share, then scans it, starting from the sum of the earlier shares. The host defines VALUE.
+ * block, then scans it, starting from the sum of the earlier blocks. The host defines VALUE.
  */
 #include "device/prelude.cl"
 #include "parallel/group.cl"
@@ -40,41 +40,41 @@ INLINE values load(global const vector *list, long i, long length)
 
 INLINE span own_vectors(long length)
 {
-    return share_of((length + WIDTH - 1) / WIDTH, GROUP);
+    return group_range((length + WIDTH - 1) / WIDTH, GROUP);
 }
 
-KERNEL sum_shares(global const vector *list, long length, global ulong *totals)
+KERNEL sum_blocks(global const vector *list, long length, global ulong *totals)
 {
-    local ulong room[GROUP];
-    const span share = own_vectors(length);
+    local ulong scratch[GROUP];
+    const span block = own_vectors(length);
     ulong sum = 0;
-    for (long i = share.begin + get_local_id(0); i < share.end; i += GROUP) {
+    for (long i = block.begin + get_local_id(0); i < block.end; i += GROUP) {
         const values v = load(list, i, length);
         UNROLL
         for (int lane = 0; lane < WIDTH; lane++)
             sum += v.at[lane];
     }
-    sum = group_sum(sum, room);
+    sum = group_sum(sum, scratch);
     if (get_local_id(0) == 0)
         totals[get_group_id(0)] = sum;
 }
 
-KERNEL scan_shares(global const vector *list, long length, global const ulong *totals,
+KERNEL scan_blocks(global const vector *list, long length, global const ulong *totals,
                    global vector *sums)
 {
-    local ulong room[GROUP];
+    local ulong scratch[GROUP];
     ulong earlier = 0;
     for (int group = get_local_id(0); group < get_group_id(0); group += GROUP)
         earlier += totals[group];
-    VALUE running = group_sum(earlier, room);
+    VALUE running = group_sum(earlier, scratch);
 
-    const span share = own_vectors(length);
-    for (long first = share.begin; first < share.end; first += GROUP) {
+    const span block = own_vectors(length);
+    for (long first = block.begin; first < block.end; first += GROUP) {
         const long i = first + get_local_id(0);
         const vector own = load(list, i, length).all;
         const values inclusive = {scan_lanes(own)};
-        const VALUE before = group_scan(inclusive.at[WIDTH - 1], &running, (local VALUE *)room);
-        if (i < share.end)
+        const VALUE before = group_scan(inclusive.at[WIDTH - 1], &running, (local VALUE *)scratch);
+        if (i < block.end)
             sums[i] = before + inclusive.all - own;
     }
 }

@@ -1,4 +1,4 @@
-/* Colours from numbers. The host defines SAMPLE and IS_INTEGER. */
+/* Applies a colour map. The host defines SAMPLE and IS_INTEGER. */
 #include "device/prelude.cl"
 #include "parallel/cursor.cl"
 

@@ -14,10 +14,10 @@ INLINE colour dimmed(colour c, real factor)
     return colour_of(c.r * factor, c.g * factor, c.b * factor);
 }
 
-INLINE colour blended(colour c, colour other, real share)
+INLINE colour blended(colour c, colour other, real fraction)
 {
-    return colour_of(c.r + (other.r - c.r) * share, c.g + (other.g - c.g) * share,
-                     c.b + (other.b - c.b) * share);
+    return colour_of(c.r + (other.r - c.r) * fraction, c.g + (other.g - c.g) * fraction,
+                     c.b + (other.b - c.b) * fraction);
 }
 
 /* sRGB's curve, to 1e-5: its power is nearly a polynomial in the fourth root. */

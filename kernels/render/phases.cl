@@ -11,8 +11,8 @@
 /* A modulus just below 1 is where every scheme is at its brightest. */
 KERNEL colour_phases(global const float *values, form in, global uchar *colours, form out)
 {
-    const span share = share_of((in.samples / 2 + WIDTH - 1) / WIDTH, GROUP);
-    for (long vector = share.begin + get_local_id(0); vector < share.end; vector += GROUP) {
+    const span block = group_range((in.samples / 2 + WIDTH - 1) / WIDTH, GROUP);
+    for (long vector = block.begin + get_local_id(0); vector < block.end; vector += GROUP) {
         const pixels parts = load_pixels(values, vector, F32, 2, in);
         const pair m = widened(pair_of(parts.r, parts.alpha)).m;
         const number w = widened(pair_scaled(m, 0.9999f * rsqrt(pair_norm(m))));

@@ -1,10 +1,10 @@
 /*
- * A group draws one tile, with its depth buffer in local memory and eight samples in each pixel.
- * It finds the nearest triangle at each sample, and shades that. Where light gets through, it peels
- * that layer off and looks again.
+ * The rasteriser. A group draws one tile, with its depth buffer in local memory and eight samples
+ * in each pixel. It finds the nearest triangle at each sample, and shades that. Translucent layers
+ * are drawn by depth peeling.
  */
 #include "device/prelude.cl"
-#include "render/stage.cl"
+#include "render/buffers.cl"
 #include "render/triples.cl"
 
 /* Two triangles must round the edge that they share alike, or samples would slip between them. */
@@ -44,7 +44,7 @@ INLINE float8 heights_in(corners t, int column, int row)
 
 #define PASSES 1
 
-INLINE void contend(buffers b, int pixel, float8 height, uint number, int pass)
+INLINE void depth_test(buffers b, int pixel, float8 height, uint number, int pass)
 {
     const float8 known = b.heights[pixel];
     const int8 wins = (height < b.ceilings[pixel]) &
@@ -55,11 +55,11 @@ INLINE void contend(buffers b, int pixel, float8 height, uint number, int pass)
 
 #else
 
-/* A height and a number do not fit one atomic, so a second pass finds who had the winning height.
+/* A height and a number do not fit one atomic, so a second pass finds the winning triangle.
  */
 #define PASSES 2
 
-INLINE void contend(buffers b, int pixel, float8 height, uint number, int pass)
+INLINE void depth_test(buffers b, int pixel, float8 height, uint number, int pass)
 {
     UNROLL
     for (int k = 0; k < 8; k++) {
@@ -80,7 +80,8 @@ INLINE void rasterise(buffers b, corners t, uint number, int2 origin, int pass)
     const int4 box = pixels_around(t, (int4)(origin, origin + (TILE - 1)));
     for (int y = box.y; y <= box.w; y++)
         for (int x = box.x; x <= box.z; x++)
-            contend(b, (y - origin.y) * TILE + (x - origin.x), heights_in(t, x, y), number, pass);
+            depth_test(b, (y - origin.y) * TILE + (x - origin.x), heights_in(t, x, y), number,
+                       pass);
 }
 
 INLINE float positive(float x)
@@ -120,13 +121,13 @@ INLINE float4 lit(float3 srgb, float3 normal, float opacity)
 }
 
 /* The back of a surface is lit like a front, but darker. */
-INLINE float4 shade(global const float4 *places, global const uint4 *looks, uint4 triangle, float x,
-                    float y)
+INLINE float4 shade(global const float4 *places, global const uint4 *attributes, uint4 triangle,
+                    float x, float y)
 {
     const corners t = corners_of(places, triangle);
-    const uint4 a = looks[triangle.x];
-    const uint4 b = looks[triangle.y];
-    const uint4 c = looks[triangle.z];
+    const uint4 a = attributes[triangle.x];
+    const uint4 b = attributes[triangle.y];
+    const uint4 c = attributes[triangle.z];
     const float3 areas = (float3)(EDGE(t.b, t.c, x, y), EDGE(t.c, t.a, x, y), EDGE(t.a, t.b, x, y));
     const float area = areas.x + areas.y + areas.z;
     const float3 w = areas / area;
@@ -147,7 +148,7 @@ typedef struct {
 
 /* Adds the layer in the buffers to a pixel. Returns whether another could show behind it. */
 INLINE bool add_layer(pixel *p, buffers b, int index, int2 at, global const float4 *places,
-                      global const uint4 *looks, global const uint4 *triangles)
+                      global const uint4 *attributes, global const uint4 *triangles)
 {
     const float8 heights = b.heights[index];
     const uint8 numbers = b.numbers[index];
@@ -161,7 +162,8 @@ INLINE bool add_layer(pixel *p, buffers b, int index, int2 at, global const floa
             continue;
         if (AT(uint, numbers, k) != shaded) {
             shaded = AT(uint, numbers, k);
-            light = shade(places, looks, triangles[shaded], AT(float, xs, k), AT(float, ys, k));
+            light =
+                shade(places, attributes, triangles[shaded], AT(float, xs, k), AT(float, ys, k));
         }
         p->light += AT(float, p->clear, k) * light;
         AT(float, p->clear, k) *= 1 - light.w;
@@ -173,12 +175,13 @@ INLINE bool add_layer(pixel *p, buffers b, int index, int2 at, global const floa
     return any(ceilings > 0);
 }
 
-/* `relief` gets the nearest heights. It has a margin, so its top left pixel is at `relief_start`.
+/* `height_map` gets the nearest heights. It has a margin, so its top left pixel is at
+ * `height_map_start`.
  */
-KERNEL draw(global const float4 *places, global const uint4 *looks, global const uint4 *triangles,
-            global const uint *firsts, global const uint *bins, canvas c, int first_tile,
-            global float4 *light, long light_stride, global float *relief, long relief_start,
-            long relief_stride)
+KERNEL draw(global const float4 *places, global const uint4 *attributes,
+            global const uint4 *triangles, global const uint *firsts, global const uint *bins,
+            canvas c, int first_tile, global float4 *light, long light_stride,
+            global float *height_map, long height_map_start, long relief_stride)
 {
     local float8 heights[PIXELS];
     local uint8 numbers[PIXELS];
@@ -215,7 +218,7 @@ KERNEL draw(global const float4 *places, global const uint4 *looks, global const
         for (int i = 0; i < OWN_PIXELS; i++) {
             const int index = i * GROUP + item;
             const int2 at = origin + (int2)(index % TILE, index / TILE);
-            goes_on |= add_layer(&own[i], b, index, at, places, looks, triangles);
+            goes_on |= add_layer(&own[i], b, index, at, places, attributes, triangles);
         }
         if (goes_on)
             atomic_max(&deepest, layer + 1);
@@ -227,7 +230,7 @@ KERNEL draw(global const float4 *places, global const uint4 *looks, global const
         const int2 at = origin + (int2)(index % TILE, index / TILE);
         if (at.x < c.width && at.y < c.height) {
             light[at.y * light_stride + at.x] = own[i].light / 8;
-            relief[relief_start + at.y * relief_stride + at.x] = own[i].nearest;
+            height_map[height_map_start + at.y * relief_stride + at.x] = own[i].nearest;
         }
     }
 }

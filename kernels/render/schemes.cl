@@ -82,11 +82,11 @@ typedef struct {
 } picture;
 
 /* The texel at or before a position that is counted in whole pictures, and the one after it. */
-INLINE int2 neighbours(float position, int count, float *share)
+INLINE int2 neighbours(float position, int count, float *fraction)
 {
     const float place = (position - floor(position)) * count - 0.5f;
     const int before = clamp(convert_int_sat(floor(place)), -1, count - 1);
-    *share = place - before;
+    *fraction = place - before;
     return (int2)(before < 0 ? count - 1 : before, before + 1 < count ? before + 1 : 0);
 }
 

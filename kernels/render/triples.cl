@@ -24,7 +24,7 @@ INLINE float3 unit(float3 a)
 }
 
 /* `a` with its largest part made 1 in size, or `otherwise` if it is zero or not finite. */
-INLINE float3 tamed(float3 a, float3 otherwise)
+INLINE float3 max_normalised(float3 a, float3 otherwise)
 {
     const float3 size = fabs(a);
     const float larger = size.x > size.y ? size.x : size.y;

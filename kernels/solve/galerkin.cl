@@ -5,8 +5,9 @@
  * points.
  *
  * P is stored by cells. Cell (x, y) holds the fine pixels (2x, 2y) to (2x + 1, 2y + 1), and nine
- * planes give their shares of the coarse nodes at its corners. Shares are in fixed point, so that
- * they add up to exactly 1 where nothing leaks: constants then pass through every level unharmed.
+ * planes give their weights for the coarse nodes at its corners. Weights are in fixed point, so
+ * that they add up to exactly 1 where nothing leaks: constants then pass through every level
+ * unharmed.
  *
  * The host defines KIND, that of the fine operator.
  */
@@ -19,7 +20,7 @@
 #define WHOLE 32768
 
 typedef struct {
-    grid fine, coarse, shares;
+    grid fine, coarse, weights;
     int has_leaks;
 } grids;
 
@@ -97,10 +98,10 @@ INLINE real2 between(row_of_a a, bool in_a_row)
     return apportion(pulls, a.leak).xy;
 }
 
-#define SHARE(plane, x, y) \
-    (*AT(shares + (long)(plane)*g.shares.stride * g.shares.height, g.shares, x, y))
+#define WEIGHT(plane, x, y) \
+    (*AT(weights + (long)(plane)*g.weights.stride * g.weights.height, g.weights, x, y))
 
-KERNEL find_shares(global const real *coefficients, global ushort *shares, grids g, real8 given)
+KERNEL find_weights(global const real *coefficients, global ushort *weights, grids g, real8 given)
 {
     FOR_EACH (x, y, g.coarse.width, g.coarse.height) {
         const real2 top = between(row_at(coefficients, g, given, 2 * x + 1, 2 * y), true);
@@ -126,12 +127,13 @@ KERNEL find_shares(global const real *coefficients, global ushort *shares, grids
                              middle.x,  middle.y, middle.z, middle.w};
         UNROLL
         for (int i = 0; i < 9; i++)
-            SHARE(i, x, y) = all[i] * WHOLE;
+            WEIGHT(i, x, y) = all[i] * WHOLE;
     }
 }
 
-/* The share of node (x, y) in the fine pixel (2x + dx, 2y + dy). */
-INLINE real share_in(global const ushort *shares, grids g, int x, int y, const int dx, const int dy)
+/* The weight of node (x, y) in the fine pixel (2x + dx, 2y + dy). */
+INLINE real weight_in(global const ushort *weights, grids g, int x, int y, const int dx,
+                      const int dy)
 {
     if (dx < -1 || dx > 1 || dy < -1 || dy > 1 || !is_inside(g.coarse, x, y) ||
         !is_inside(g.fine, 2 * x + dx, 2 * y + dy))
@@ -142,14 +144,14 @@ INLINE real share_in(global const ushort *shares, grids g, int x, int y, const i
                       : dx     ? 1 + before_x
                       : dy     ? 3 + before_y
                                : 0;
-    return SHARE(plane, x - before_x, y - before_y) * ((real)1 / WHOLE);
+    return WEIGHT(plane, x - before_x, y - before_y) * ((real)1 / WHOLE);
 }
 
 /*
- * A node's links are its shares times A applied to the four later neighbours' shares. Its leak is
- * the same for the sum of all nodes' shares, which keeps it accurate however small it is.
+ * A node's links are its weights times A applied to the four later neighbours' weights. Its leak is
+ * the same for the sum of all nodes' weights, which keeps it accurate however small it is.
  */
-KERNEL coarsen(global const real *coefficients, global const ushort *shares, global real *links,
+KERNEL coarsen(global const real *coefficients, global const ushort *weights, global real *links,
                grids g, real8 given)
 {
     FOR_EACH (x, y, g.coarse.stride, g.coarse.height) {
@@ -163,15 +165,15 @@ KERNEL coarsen(global const real *coefficients, global const ushort *shares, glo
             real sum = 0;
             UNROLL
             for (int n = 0; n < 9; n++) {
-                of[n] = share_in(shares, g, x + n % 3 - 1, y + n / 3 - 1, dx - 2 * (n % 3 - 1),
-                                 dy - 2 * (n / 3 - 1));
+                of[n] = weight_in(weights, g, x + n % 3 - 1, y + n / 3 - 1, dx - 2 * (n % 3 - 1),
+                                  dy - 2 * (n / 3 - 1));
                 sum += of[n];
             }
             later[i / 5][i % 5] = (real4)(of[5], of[7], of[8], of[6]);
             all[i / 5][i % 5] = sum;
         }
 
-        real4 weights = 0;
+        real4 couplings = 0;
         real leak = 0;
         for (int p = 0; p < 9; p++) {
             const int column = p % 3 + 1, row = p / 3 + 1;
@@ -185,18 +187,18 @@ KERNEL coarsen(global const real *coefficients, global const ushort *shares, glo
                     weight * (later[row][column] - later[row + q / 3 - 1][column + q % 3 - 1]);
                 on_all += weight * (all[row][column] - all[row + q / 3 - 1][column + q % 3 - 1]);
             }
-            const real own = share_in(shares, g, x, y, column - 2, row - 2);
-            weights -= own * on_later;
+            const real own = weight_in(weights, g, x, y, column - 2, row - 2);
+            couplings -= own * on_later;
             leak += own * on_all;
         }
-        const real results[5] = {weights.x, weights.y, weights.z, weights.w, leak};
+        const real results[5] = {couplings.x, couplings.y, couplings.z, couplings.w, leak};
         UNROLL
         for (int i = 0; i < 5; i++)
             *AT(links + (long)i * g.coarse.stride * g.coarse.height, g.coarse, x, y) = results[i];
     }
 }
 
-KERNEL restrict_plane(global const real *fine, global real *coarse, global const ushort *shares,
+KERNEL restrict_plane(global const real *fine, global real *coarse, global const ushort *weights,
                       grids g)
 {
     FOR_EACH (x, y, g.coarse.stride, g.coarse.height) {
@@ -206,14 +208,14 @@ KERNEL restrict_plane(global const real *fine, global real *coarse, global const
             const int dx = i % 3 - 1, dy = i / 3 - 1;
             if (is_inside(g.fine, 2 * x + dx, 2 * y + dy))
                 sum +=
-                    share_in(shares, g, x, y, dx, dy) * *AT(fine, g.fine, 2 * x + dx, 2 * y + dy);
+                    weight_in(weights, g, x, y, dx, dy) * *AT(fine, g.fine, 2 * x + dx, 2 * y + dy);
         }
         *AT(coarse, g.coarse, x, y) = sum;
     }
 }
 
 /* Adds to the fine plane. */
-KERNEL prolong_plane(global const real *coarse, global real *fine, global const ushort *shares,
+KERNEL prolong_plane(global const real *coarse, global real *fine, global const ushort *weights,
                      grids g)
 {
     FOR_EACH (x, y, g.coarse.width, g.coarse.height) {
@@ -228,8 +230,8 @@ KERNEL prolong_plane(global const real *coarse, global real *fine, global const 
             real sum = 0;
             UNROLL
             for (int n = 0; n < 4; n++)
-                sum += corners[n] * share_in(shares, g, x + n % 2, y + n / 2, p % 2 - 2 * (n % 2),
-                                             p / 2 - 2 * (n / 2));
+                sum += corners[n] * weight_in(weights, g, x + n % 2, y + n / 2, p % 2 - 2 * (n % 2),
+                                              p / 2 - 2 * (n / 2));
             if (is_inside(g.fine, 2 * x + p % 2, 2 * y + p / 2))
                 *AT(fine, g.fine, 2 * x + p % 2, 2 * y + p / 2) += sum;
         }

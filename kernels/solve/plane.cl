@@ -45,13 +45,13 @@ INLINE vector within(vector v, grid g, int x)
 }
 
 /*
- * Runs the statement that follows for this work-item's share of `columns` by `rows` items. A strip
+ * Runs the statement that follows for this work-item's part of `columns` by `rows` items. A strip
  * takes whole rows. A GPU's group takes a tile, so that the rows it shares stay in its cache.
  * gi_plane_groups is the host's side of this.
  */
 #if STRIPS
-#define FOR_EACH(column, row, columns, rows)                                                 \
-    for (int row = share_of(rows, 1).begin, end_ = share_of(rows, 1).end; row < end_; row++) \
+#define FOR_EACH(column, row, columns, rows)                                                       \
+    for (int row = group_range(rows, 1).begin, end_ = group_range(rows, 1).end; row < end_; row++) \
         for (int column = 0; column < (columns); column++)
 #else
 #define TILE_COLUMNS (GROUP < 32 ? GROUP : 32)

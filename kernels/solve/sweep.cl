@@ -7,10 +7,10 @@
  * Chebyshev's iteration. Any of x, y and b may be NULL for zero, and `out` may be y or b.
  *
  * A x is formed from the differences between neighbours, and the sums of A's rows. In a stiff
- * system the centre less its neighbours would drown in rounding.
+ * system the centre minus its neighbours would be lost to cancellation.
  *
- * The host defines KIND and ROWS, and for a stencil REACH_X, REACH_Y and PATTERN: 1 for each weight
- * in use.
+ * The host defines KIND and ROWS, and for a stencil RADIUS_X, RADIUS_Y and PATTERN: 1 for each
+ * weight in use.
  */
 #include "device/prelude.cl"
 #include "solve/plane.cl"
@@ -47,10 +47,10 @@ typedef struct {
     vector product, divisor;
 } row_of_a;
 
-DEFINE_ROW_READER(read_x, STORED, DECODE, REACH_X)
+DEFINE_ROW_READER(read_x, STORED, DECODE, RADIUS_X)
 
 #if KIND == STENCIL
-#define COLUMNS (2 * REACH_X + 1)
+#define COLUMNS (2 * RADIUS_X + 1)
 
 static constant char pattern[] = {PATTERN};
 
@@ -58,10 +58,10 @@ static constant char pattern[] = {PATTERN};
 static real diagonal_at(global const real *weights, grid g, real2 ghost, int x, int y)
 {
     real sum = 0;
-    for (int dy = -REACH_Y; dy <= REACH_Y; dy++)
-        for (int dx = -REACH_X; dx <= REACH_X; dx++)
+    for (int dy = -RADIUS_Y; dy <= RADIUS_Y; dy++)
+        for (int dx = -RADIUS_X; dx <= RADIUS_X; dx++)
             if (mirror(x + dx, g.width) == x && mirror(y + dy, g.height) == y)
-                sum += weights[(dy + REACH_Y) * COLUMNS + dx + REACH_X] *
+                sum += weights[(dy + RADIUS_Y) * COLUMNS + dx + RADIUS_X] *
                        ghost_factor(x + dx, g.width, ghost.x) *
                        ghost_factor(y + dy, g.height, ghost.y);
     return sum;
@@ -72,19 +72,19 @@ INLINE row_of_a apply(global const real *restrict weights, global const STORED *
 {
     vector sum = 0;
     if (plane) {
-#if REACH_Y <= 3
+#if RADIUS_Y <= 3
         UNROLL
 #endif
-        for (int row = 0; row <= 2 * REACH_Y; row++) {
+        for (int row = 0; row <= 2 * RADIUS_Y; row++) {
             vector shifted[COLUMNS];
-            read_x(plane, l.vectors, f.ghost, x, y + row - REACH_Y, inner, shifted);
+            read_x(plane, l.vectors, f.ghost, x, y + row - RADIUS_Y, inner, shifted);
             UNROLL
             for (int column = 0; column < COLUMNS; column++)
                 if (pattern[row * COLUMNS + column])
                     sum += weights[row * COLUMNS + column] * (shifted[column] - own);
         }
     }
-    row_of_a result = {f.mass * own + sum, weights[REACH_Y * COLUMNS + REACH_X]};
+    row_of_a result = {f.mass * own + sum, weights[RADIUS_Y * COLUMNS + RADIUS_X]};
     if (!inner && l.divisor == DIVIDE_BY_DIAGONAL) {
         real diagonals[WIDTH];
         for (int i = 0; i < WIDTH; i++)
@@ -185,7 +185,7 @@ INLINE row_of_a apply(global const real *restrict coefficients, global const STO
  */
 INLINE vector has_colour(layout l, int x, int y)
 {
-    const int side = max(REACH_X, REACH_Y) + 1;
+    const int side = max(RADIUS_X, RADIUS_Y) + 1;
     const ints across = OWN_LANES + x;
     const ints colour = l.colours == 2 ? (across + y) & 1 : across % side + y % side * side;
     return -to_vector(colour == l.colour);
@@ -236,7 +236,7 @@ INLINE void sweep_anywhere(global const real *coefficients, global const STORED 
                            global const STORED *ys, global const STORED *b, global STORED *out,
                            layout l, factors f, int x, int y)
 {
-    if (is_inner(l.vectors, x, y, REACH_X, REACH_Y))
+    if (is_inner(l.vectors, x, y, RADIUS_X, RADIUS_Y))
         sweep_at(coefficients, xs, ys, b, out, l, f, x, y, true, 1);
     else if (x < l.vectors.width)
         sweep_at(coefficients, xs, ys, b, out, l, f, x, y, false, 1);
@@ -256,8 +256,8 @@ KERNEL sweep(global const real *restrict coefficients, global const STORED *rest
      */
     const bool is_plain = xs && l.divisor == DIVIDE_BY_ONE && !l.colours;
     FOR_EACH (column, y, g.stride / WIDTH, g.height) {
-        if (is_plain && is_inner(g, column * WIDTH, y, REACH_X, REACH_Y))
-            for (; (column + 2) * WIDTH + REACH_X <= g.width; column++)
+        if (is_plain && is_inner(g, column * WIDTH, y, RADIUS_X, RADIUS_Y))
+            for (; (column + 2) * WIDTH + RADIUS_X <= g.width; column++)
                 sweep_at(coefficients, xs, ys, b, out, l, f, column * WIDTH, y, true, 1);
         sweep_anywhere(coefficients, xs, ys, b, out, l, f, column * WIDTH, y);
     }
@@ -266,8 +266,8 @@ KERNEL sweep(global const real *restrict coefficients, global const STORED *rest
               rows == 1 ? g.height : (g.height + ROWS - 1) / ROWS) {
         const int x = column * WIDTH;
         const int top = block * rows;
-        const bool is_plain = xs && rows == ROWS && is_inner(g, x, top, REACH_X, REACH_Y) &&
-                              top + ROWS + REACH_Y <= g.height;
+        const bool is_plain = xs && rows == ROWS && is_inner(g, x, top, RADIUS_X, RADIUS_Y) &&
+                              top + ROWS + RADIUS_Y <= g.height;
         if (is_plain)
             sweep_at(coefficients, xs, ys, b, out, l, f, x, top, true, ROWS);
         for (int y = top; !is_plain && y < min(top + rows, g.height); y++)

@@ -8,8 +8,8 @@
 
 DEFINE_GROUP_REDUCE(group_sums, real4, PLUS)
 
-/* out = k.x x + k.y y + k.z. Either plane may be NULL for zero, or `out`. */
-KERNEL combine(global const real *xs, global const real *ys, global real *out, grid g, real8 k)
+/* axpby: out = k.x x + k.y y + k.z. Either plane may be NULL for zero, or `out`. */
+KERNEL axpby(global const real *xs, global const real *ys, global real *out, grid g, real8 k)
 {
     FOR_EACH (column, y, g.stride / WIDTH, g.height) {
         const int x = column * WIDTH;
@@ -33,14 +33,14 @@ INLINE real add_lanes(vector v)
  */
 KERNEL sum_parts(global const vector *a, global const vector *b, long count, global real4 *parts)
 {
-    local real4 room[GROUP];
+    local real4 scratch[GROUP];
     const long run = 16 * GROUP;
-    const span share = share_of(count, GROUP);
+    const span block = group_range(count, GROUP);
     real4 sums = 0;
     real4 excess = 0;
-    for (long first = share.begin + get_local_id(0); first < share.end; first += run) {
+    for (long first = block.begin + get_local_id(0); first < block.end; first += run) {
         vector ab = 0, aa = 0, bb = 0, plain = 0;
-        _Pragma("unroll 4") for (long i = first; i < min(first + run, share.end); i += GROUP)
+        _Pragma("unroll 4") for (long i = first; i < min(first + run, block.end); i += GROUP)
         {
             ab += a[i] * b[i];
             aa += a[i] * a[i];
@@ -53,7 +53,7 @@ KERNEL sum_parts(global const vector *a, global const vector *b, long count, glo
         excess = (rounded - sums) - terms;
         sums = rounded;
     }
-    sums = group_sums(sums, room);
+    sums = group_sums(sums, scratch);
     if (get_local_id(0) == 0)
         parts[get_group_id(0)] = sums;
 }
@@ -61,26 +61,26 @@ KERNEL sum_parts(global const vector *a, global const vector *b, long count, glo
 /* One group. */
 KERNEL add_parts(global const real4 *parts, int count, global real4 *slots, int slot)
 {
-    local real4 room[GROUP];
+    local real4 scratch[GROUP];
     real4 sums = 0;
     for (int i = get_local_id(0); i < count; i += GROUP)
         sums += parts[i];
-    sums = group_sums(sums, room);
+    sums = group_sums(sums, scratch);
     if (get_local_id(0) == 0)
         slots[slot] = sums;
 }
 
 /* The quotient of two dot products; 0 once the residual has vanished. */
-INLINE real quotient(global const real4 *slots, int above, int below)
+INLINE real quotient(global const real4 *slots, int numerator, int denominator)
 {
-    return slots[below].x > 0 ? slots[above].x / slots[below].x : 0;
+    return slots[denominator].x > 0 ? slots[numerator].x / slots[denominator].x : 0;
 }
 
-/* x += alpha p and r -= alpha q. */
-KERNEL advance(global real *xs, global real *r, global const real *p, global const real *q, grid g,
-               global const real4 *slots, int above, int below)
+/* The CG update: x += alpha p and r -= alpha q. */
+KERNEL cg_update(global real *xs, global real *r, global const real *p, global const real *q,
+                 grid g, global const real4 *slots, int numerator, int denominator)
 {
-    const real alpha = quotient(slots, above, below);
+    const real alpha = quotient(slots, numerator, denominator);
     FOR_EACH (column, y, g.stride / WIDTH, g.height) {
         const int x = column * WIDTH;
         const vector solution = VECTOR_AT(xs, g, x, y) + alpha * VECTOR_AT(p, g, x, y);
@@ -90,11 +90,11 @@ KERNEL advance(global real *xs, global real *r, global const real *p, global con
     }
 }
 
-/* p = z + beta p. */
-KERNEL turn(global real *p, global const real *z, grid g, global const real4 *slots, int above,
-            int below)
+/* The next CG direction: p = z + beta p. */
+KERNEL cg_direction(global real *p, global const real *z, grid g, global const real4 *slots,
+                    int numerator, int denominator)
 {
-    const real beta = quotient(slots, above, below);
+    const real beta = quotient(slots, numerator, denominator);
     FOR_EACH (column, y, g.stride / WIDTH, g.height) {
         const int x = column * WIDTH;
         VECTOR_AT(p, g, x, y) = VECTOR_AT(z, g, x, y) + beta * VECTOR_AT(p, g, x, y);

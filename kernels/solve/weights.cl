@@ -37,8 +37,8 @@ KERNEL normalise(global real *samples, global const real *alphas, global const r
         const int x = column * WIDTH;
         const vector original = VECTOR_AT(samples, g, x, y);
         const vector weight = k.s0 * VECTOR_AT(weights, g, x, y) + k.s1;
-        const vector least = alpha_at(alphas, g, x, y) > 0 ? (vector)0 : (vector)FAINTEST;
-        const flags is_defined = !isnan(original) & (weight > least);
+        const vector min_weight = alpha_at(alphas, g, x, y) > 0 ? (vector)0 : (vector)FAINTEST;
+        const flags is_defined = !isnan(original) & (weight > min_weight);
         VECTOR_AT(samples, g, x, y) =
             within(is_defined ? VECTOR_AT(filtered, g, x, y) / weight : k.s2 * original, g, x);
     }

@@ -24,10 +24,11 @@ INLINE real ghost_factor(int i, int size, real ghost)
     return i >= -size && i < 2 * size ? ghost : fabs(ghost); /* reflected twice, on a tiny grid */
 }
 
-/* Whether everything within reach of the vector at (x, y) lies in the image. */
-INLINE bool is_inner(grid g, int x, int y, int reach_x, int reach_y)
+/* Whether everything within the radius of the vector at (x, y) lies in the image. */
+INLINE bool is_inner(grid g, int x, int y, int radius_x, int radius_y)
 {
-    return x >= reach_x && x + WIDTH + reach_x <= g.width && y >= reach_y && y + reach_y < g.height;
+    return x >= radius_x && x + WIDTH + radius_x <= g.width && y >= radius_y &&
+           y + radius_y < g.height;
 }
 
 INLINE vector lanes_from(const real *line)
@@ -48,16 +49,16 @@ INLINE vector lanes_from(const real *line)
 
 /* On a CPU the border's code is called: a copy at each use would take seconds to compile. */
 #if STRIPS
-#define AT_BORDER CALLED
+#define AT_BORDER NOINLINE
 #else
 #define AT_BORDER INLINE
 #endif
 
 /*
- * Defines name(plane, g, ghost, x, y, inner, shifted), which sets shifted[reach + d] to the vector
- * at (x + d, y) for every d within reach. `inner` promises that these lie in the image.
+ * Defines name(plane, g, ghost, x, y, inner, shifted), which sets shifted[radius + d] to the vector
+ * at (x + d, y) for every d within the radius. `inner` promises that these lie in the image.
  */
-#define DEFINE_ROW_READER(name, type, decode, reach)                                              \
+#define DEFINE_ROW_READER(name, type, decode, radius)                                             \
     INLINE real name##_ghost(global const type *row, grid g, real ghost, int x)                   \
     {                                                                                             \
         return decode(row[mirror(x, g.width)]) * ghost_factor(x, g.width, ghost);                 \
@@ -77,17 +78,17 @@ INLINE vector lanes_from(const real *line)
                 lanes[i] = name##_ghost(row, g, ghost.x, x + i);                                  \
             middle = lanes_from(lanes);                                                           \
         }                                                                                         \
-        real line[WIDTH + 2 * (reach)];                                                           \
+        real line[WIDTH + 2 * (radius)];                                                          \
         ROLLED_ON_CPU                                                                             \
-        for (int i = -(reach); i < WIDTH + (reach); i++) {                                        \
+        for (int i = -(radius); i < WIDTH + (radius); i++) {                                      \
             if (i >= 0 && i < WIDTH)                                                              \
-                line[(reach) + i] = ((const real *)&middle)[i];                                   \
+                line[(radius) + i] = ((const real *)&middle)[i];                                  \
             else                                                                                  \
-                line[(reach) + i] =                                                               \
+                line[(radius) + i] =                                                              \
                     inner ? decode(row[x + i]) : name##_ghost(row, g, ghost.x, x + i);            \
         }                                                                                         \
         UNROLL                                                                                    \
-        for (int d = 0; d <= 2 * (reach); d++)                                                    \
+        for (int d = 0; d <= 2 * (radius); d++)                                                   \
             shifted[d] = lanes_from(line + d) * (inner ? 1 : ghost_factor(y, g.height, ghost.y)); \
     }                                                                                             \
                                                                                                   \
@@ -99,8 +100,8 @@ INLINE vector lanes_from(const real *line)
             return;                                                                               \
         }                                                                                         \
         UNROLL                                                                                    \
-        for (int d = -(reach); d <= (reach); d++)                                                 \
-            shifted[(reach) + d] = decode(to_vector(VECTOR_FROM(type, AT(plane, g, x + d, y))));  \
+        for (int d = -(radius); d <= (radius); d++)                                               \
+            shifted[(radius) + d] = decode(to_vector(VECTOR_FROM(type, AT(plane, g, x + d, y)))); \
     }
 
 #define AS_IS(v) (v)

@@ -2,7 +2,7 @@
 
 #include "base/image.h"
 #include "base/memory.h"
-#include "device/room.h"
+#include "device/capacity.h"
 
 #include <stdlib.h>
 
@@ -19,7 +19,7 @@ static gpuimg_status create_empty(gpuimg_device *device, const gpuimg_layout *la
 }
 
 /* Ends the making of an array: after a failure there is none. */
-static gpuimg_status settle(gpuimg_array **array, gpuimg_status status)
+static gpuimg_status finish_creation(gpuimg_array **array, gpuimg_status status)
 {
     if (status != GPUIMG_OK) {
         gpuimg_array_release(*array);
@@ -36,7 +36,7 @@ gpuimg_status gi_array_create(gpuimg_device *device, const gpuimg_layout *layout
         gi_pool_take(device, gi_layout_bytes(layout), &(*array)->buffer, error);
     if (status == GPUIMG_OK)
         (*array)->memory = (*array)->buffer->memory;
-    return settle(array, status);
+    return finish_creation(array, status);
 }
 
 /* Rows that lie back to back on both sides travel as one block, which drivers move faster. */
@@ -86,9 +86,10 @@ gpuimg_status gpuimg_array_upload(gpuimg_device *device, const gpuimg_image *ima
     *array = NULL;
     GI_TRY(gi_image_check(image, error));
     GI_TRY(gi_array_create(device, &image->layout, array, error));
-    GI_TRY(settle(array, gi_cl_check(write_pixels(*array, image), "take an image", error)));
+    GI_TRY(
+        finish_creation(array, gi_cl_check(write_pixels(*array, image), "take an image", error)));
     /* A blocking write may return while the driver still holds the pixels in transit. */
-    return settle(array, gpuimg_device_finish(device, error));
+    return finish_creation(array, gpuimg_device_finish(device, error));
 }
 
 /* Kernels read the padding after a row, so there must be none, or it must be ours. */
@@ -116,7 +117,8 @@ gpuimg_status gpuimg_array_borrow(gpuimg_device *device, const gpuimg_image *ima
                                       gi_layout_bytes(&image->layout), image->data, &code);
     if (code == CL_SUCCESS)
         return GPUIMG_OK;
-    return settle(array, gi_refuse_buffer(device, gi_layout_bytes(&image->layout), code, error));
+    return finish_creation(array,
+                           gi_refuse_buffer(device, gi_layout_bytes(&image->layout), code, error));
 }
 
 gpuimg_status gi_download(gi_work *work, const gpuimg_array *array, size_t left, size_t top,
@@ -170,7 +172,7 @@ gpuimg_status gpuimg_array_copy(const gpuimg_array *array, gpuimg_array **copy, 
     GI_TRY(gi_array_create(array->device, &array->layout, copy, error));
     const cl_int code = clEnqueueCopyBuffer(array->device->queue, array->memory, (*copy)->memory, 0,
                                             0, gi_layout_bytes(&array->layout), 0, NULL, NULL);
-    return settle(copy, gi_cl_check(code, "copy an image", error));
+    return finish_creation(copy, gi_cl_check(code, "copy an image", error));
 }
 
 const gpuimg_layout *gpuimg_array_layout(const gpuimg_array *array)

@@ -1,4 +1,4 @@
-/* An array, for this folder alone. Its rows are always gi_layout_stride bytes apart. */
+/* The private structure of a device array. Its rows are always gi_layout_stride bytes apart. */
 #ifndef GI_DEVICE_ARRAY_H
 #define GI_DEVICE_ARRAY_H
 

@@ -1,4 +1,4 @@
-/* What "auto", "gpu", "cpu", an index and a name mean. */
+/* Choosing a device by "auto", "gpu", "cpu", an index or a name. */
 #include "device/discover.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* An open device, for this folder alone. */
+/* The private structure of an open device. */
 #ifndef GI_DEVICE_DEVICE_H
 #define GI_DEVICE_DEVICE_H
 
@@ -9,7 +9,7 @@
 struct gpuimg_device {
     gpuimg_device_list *list;
     const gi_candidate *hardware; /* in the list */
-    gpuimg_device_params params;  /* less its texts, which were the caller's */
+    gpuimg_device_params params;  /* without its strings, which were the caller's */
     char *cache_dir;              /* NULL if nothing is cached */
     uint64_t cache_limit;         /* bytes, for that folder and for the driver's */
     int pocl_hold;                /* see gi_pocl_hold */

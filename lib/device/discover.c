@@ -9,9 +9,9 @@
 #include <string.h>
 
 enum {
-    MOST_PLATFORMS = 32,
-    MOST_DEVICES = 64,              /* on one platform */
-    LEAST_LOCAL_MEMORY = 32 * 1024, /* what OpenCL 1.2 promises */
+    MAX_PLATFORMS = 32,
+    MAX_DEVICES = 64,             /* on one platform */
+    MIN_LOCAL_MEMORY = 32 * 1024, /* what OpenCL 1.2 promises */
 };
 
 /* A query that fails leaves zero, which every caller treats as "no". */
@@ -46,7 +46,7 @@ static const char *why_unusable(const gi_candidate *candidate)
         return "it lacks OpenCL C 1.2";
     if (!query_uint(candidate->id, CL_DEVICE_ENDIAN_LITTLE))
         return "it is big-endian";
-    if (candidate->local_memory < LEAST_LOCAL_MEMORY)
+    if (candidate->local_memory < MIN_LOCAL_MEMORY)
         return "it has less than 32 KiB of local memory";
     return NULL;
 }
@@ -90,11 +90,11 @@ static void examine(gi_candidate *c, size_t index)
 static gpuimg_status add_platform(gpuimg_device_list *list, cl_platform_id platform,
                                   gpuimg_error *error)
 {
-    cl_device_id ids[MOST_DEVICES];
+    cl_device_id ids[MAX_DEVICES];
     cl_uint count = 0;
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count) != CL_SUCCESS)
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS)
         return GPUIMG_OK;
-    for (size_t i = 0; i < gi_min(count, MOST_DEVICES); i++) {
+    for (size_t i = 0; i < gi_min(count, MAX_DEVICES); i++) {
         gi_candidate *grown =
             gi_grow(list->candidates, &list->capacity, list->count + 1, sizeof *grown);
         if (!grown)
@@ -107,13 +107,13 @@ static gpuimg_status add_platform(gpuimg_device_list *list, cl_platform_id platf
 
 static gpuimg_status fill(gpuimg_device_list *list, gpuimg_error *error)
 {
-    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
-    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS || count == 0)
+    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS || count == 0)
         return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
                        "no OpenCL driver is installed; install your GPU's, or the package "
                        "pocl-opencl-icd to use the CPU");
-    for (size_t i = 0; i < gi_min(count, MOST_PLATFORMS); i++)
+    for (size_t i = 0; i < gi_min(count, MAX_PLATFORMS); i++)
         GI_TRY(add_platform(list, platforms[i], error));
     if (list->count == 0)
         return GI_FAIL(error, GPUIMG_ERROR_DEVICE,

@@ -4,6 +4,7 @@ lib_dependencies += opencl
 lib_sources += files(
   'array.c',
   'cache.c',
+  'capacity.c',
   'choose.c',
   'device.c',
   'discover.c',
@@ -14,6 +15,5 @@ lib_sources += files(
   'pocl.c',
   'pool.c',
   'program.c',
-  'room.c',
   'work.c',
 )

@@ -1,4 +1,4 @@
-/* OpenCL has no word for pinned memory. A buffer on the host that stays mapped is what drivers pin.
+/* OpenCL has no call for pinned memory, but drivers pin a host buffer that stays mapped.
  */
 #include "device/device.h"
 

@@ -19,9 +19,9 @@
 #define OWN_NAME "/gpuimg"
 
 enum {
-    LEAST_SPACE = 1 << 20, /* for the temporary files of one compilation */
+    MIN_SPACE = 1 << 20, /* for the temporary files of one compilation */
     AMPLE_SPACE = 8 << 20,
-    LEAST_FILES = 32,
+    MIN_FILES = 32,
 };
 
 bool gi_is_pocl(const gi_candidate *hardware)
@@ -65,7 +65,7 @@ static bool lacks_space(const char *path, uint64_t bytes)
         return false;
     const uint64_t blocks = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
     return (disk.f_blocks > 0 && blocks * disk.f_frsize < bytes) ||
-           (disk.f_files > 0 && disk.f_ffree < LEAST_FILES);
+           (disk.f_files > 0 && disk.f_ffree < MIN_FILES);
 }
 
 /* Makes the folder if need be. */
@@ -190,7 +190,7 @@ gpuimg_status gi_pocl_check_space(gpuimg_error *error)
 {
     char folder[PATH_MAX];
     find_folder(folder);
-    return lacks_space(folder, LEAST_SPACE) ? refuse_folder(folder, ENOSPC, error) : GPUIMG_OK;
+    return lacks_space(folder, MIN_SPACE) ? refuse_folder(folder, ENOSPC, error) : GPUIMG_OK;
 }
 
 gpuimg_status gi_pocl_check_writing(gpuimg_error *error)
@@ -203,7 +203,7 @@ gpuimg_status gi_pocl_check_writing(gpuimg_error *error)
     if (fd < 0)
         return refuse_folder(folder, errno, error);
     unlink(path);
-    const int number = posix_fallocate(fd, 0, LEAST_SPACE);
+    const int number = posix_fallocate(fd, 0, MIN_SPACE);
     close(fd);
     return number == 0 ? GPUIMG_OK : refuse_folder(folder, number, error);
 }

@@ -23,7 +23,7 @@ int gi_pocl_hold(void);
 void gi_pocl_evict(int hold, uint64_t limit);
 
 /*
- * Fails, naming the folder, if it has no room for a compilation. The first is quick. The second
+ * Fails, naming the folder, if it has no space for a compilation. The first is quick. The second
  * tries to write, and so finds quotas and limits too.
  */
 gpuimg_status gi_pocl_check_space(gpuimg_error *error);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/size.h"
-#include "device/room.h"
+#include "device/capacity.h"
 
 #include <stdlib.h>
 
@@ -80,7 +80,7 @@ static gpuimg_status allocate(gpuimg_device *device, size_t bytes, gi_buffer **r
     gi_pool *pool = &device->pool;
     const size_t used = pool->used_bytes + bytes;
     const size_t needed = gi_max(pool->peak_bytes, used);
-    GI_TRY(gi_check_room(device, "the next step of the work", used, error));
+    GI_TRY(gi_check_capacity(device, "the next step of the work", used, error));
     gi_pool_trim(pool, gi_min(needed + needed / 2, gi_memory_limit(device)) - used);
 
     gi_buffer *buffer = calloc(1, sizeof *buffer);

@@ -15,7 +15,7 @@ typedef struct gi_buffer {
 typedef struct gi_pool {
     gi_buffer *idle; /* the one returned last comes first */
     size_t used_bytes;
-    size_t peak_bytes; /* the most ever in use at once */
+    size_t peak_bytes; /* the maximum ever in use at once */
     size_t allocations;
 } gi_pool;
 

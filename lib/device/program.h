@@ -1,4 +1,4 @@
-/* A built program, for this folder alone. */
+/* The private structure of a built program and its kernels. */
 #ifndef GI_DEVICE_PROGRAM_H
 #define GI_DEVICE_PROGRAM_H
 

@@ -66,11 +66,11 @@ bool gi_array_is_borrowed(const gpuimg_array *array);
 uint64_t gi_free_memory(const gpuimg_device *device);
 
 /* Refuses work that needs more bytes than the device may hold. `user` begins the message. */
-gpuimg_status gi_check_room(gpuimg_device *device, const char *user, uint64_t bytes,
-                            gpuimg_error *error);
+gpuimg_status gi_check_capacity(gpuimg_device *device, const char *user, uint64_t bytes,
+                                gpuimg_error *error);
 
 /* Call it as new work begins, so that gpuimg_device_lacked_memory speaks of that work. */
-void gi_forget_shortage(gpuimg_device *device);
+void gi_clear_memory_failure(gpuimg_device *device);
 
 typedef struct gi_cancellation {
     bool (*is_cancelled)(void *user); /* may be NULL */
@@ -102,7 +102,8 @@ size_t gi_program_group(const gi_program *program);
 
 bool gi_program_has_strips(const gi_program *program);
 
-/* How many groups to launch for `count` items that they divide with `share_of` in the prelude. */
+/* How many groups to launch for `count` items that they divide with `group_range` in the prelude.
+ */
 size_t gi_groups_for(const gi_program *program, size_t count);
 
 /* The OpenCL C name of a type. */
@@ -135,7 +136,7 @@ bool gi_uses_strips(const gpuimg_device *device);
 /* The group size that programs get unless their kernels need a smaller one. */
 size_t gi_largest_group(const gpuimg_device *device);
 
-/* How many work-groups keep the device busy, when each takes an equal share of the work. */
+/* How many work-groups keep the device busy, when each takes an equal part of the work. */
 size_t gi_busy_groups(const gpuimg_device *device);
 
 /* Milliseconds on a wall clock that stands still while programs are built. */

@@ -66,8 +66,7 @@ static gpuimg_status take_step(flow *f, size_t step)
         if (channel < 2)
             GI_TRY(step == 0 ? gi_solver_init(f->work, &system, f->options, f->tally, solver)
                              : gi_solver_update(solver, &system));
-        GI_TRY(
-            gi_combine(f->work, 1 - pull, *plane, pull, f->originals[channel], 0, f->right_side));
+        GI_TRY(gi_axpby(f->work, 1 - pull, *plane, pull, f->originals[channel], 0, f->right_side));
         GI_TRY(gi_solve(solver, f->right_side, f->right_side, plane));
     }
     return GPUIMG_OK;
@@ -80,7 +79,7 @@ static gpuimg_status take_steps(flow *f)
     for (unsigned channel = 0; channel < f->picture->channels; channel++) {
         GI_TRY(gi_array(f->work, gpuimg_array_layout(f->right_side), &f->originals[channel]));
         GI_TRY(
-            gi_combine(f->work, 1, f->picture->planes[channel], 0, NULL, 0, f->originals[channel]));
+            gi_axpby(f->work, 1, f->picture->planes[channel], 0, NULL, 0, f->originals[channel]));
     }
     for (size_t step = 0; step < f->diffusion->steps; step++)
         GI_TRY(take_step(f, step));
@@ -91,7 +90,7 @@ gpuimg_status gi_diffuse(gi_work *work, const gi_diffusion *diffusion,
                          const gi_solver_options *options, gi_tally *tally, gi_picture *picture)
 {
     flow f = {work, diffusion, options, tally, picture};
-    tally->share /= (double)diffusion->steps;
+    tally->fraction /= (double)diffusion->steps;
     const gpuimg_status status = take_steps(&f);
     gi_solver_free(&f.solvers[0]);
     gi_solver_free(&f.solvers[1]);

@@ -14,7 +14,7 @@ gpuimg_status gi_picture_spread(gi_work *work, const gi_picture *picture, double
         double mean = 0;
         gi_sums sums;
         GI_TRY(gi_mean_of(work, picture->planes[channel], &mean));
-        GI_TRY(gi_combine(work, 1, picture->planes[channel], 0, NULL, -mean, centred));
+        GI_TRY(gi_axpby(work, 1, picture->planes[channel], 0, NULL, -mean, centred));
         GI_TRY(gi_sums_of(work, centred, centred, &sums));
         squares += sums.aa;
     }
@@ -34,8 +34,8 @@ static gpuimg_status change_basis(gi_work *work, const gi_picture *picture, bool
     const double gain = gi_picture_gain(picture);
     gpuimg_array *const *planes = picture->planes;
     if (picture->channels == 1)
-        return gi_combine(work, forwards ? gain : 1 / gain, planes[0], 0, NULL,
-                          forwards ? -middle * gain : middle, planes[0]);
+        return gi_axpby(work, forwards ? gain : 1 / gain, planes[0], 0, NULL,
+                        forwards ? -middle * gain : middle, planes[0]);
 
     /* Orthonormal, so that its transpose undoes it. */
     const double opponent[3][3] = {

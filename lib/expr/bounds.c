@@ -24,7 +24,7 @@ static bool is_number(bounds b)
 }
 
 /*
- * A sweep or a figure such as mean(a) + 3 std(a) passes the samples' bound in ordinary work, so
+ * A sweep or a statistic such as mean(a) + 3 std(a) passes the samples' bound in ordinary work, so
  * only a literal counts as soon as it does.
  */
 static void check_limit(search *s, bounds samples, bounds limit, bool includes_bound)

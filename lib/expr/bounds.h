@@ -16,7 +16,7 @@ typedef struct gi_scale_check {
 } gi_scale_check;
 
 /*
- * Whether a number is too large for the variables that it meets, so that they have no say in a
+ * Whether a number is too large for the variables that it meets, so that they have no effect on a
  * comparison, a minimum or maximum, or the result.
  */
 bool gi_has_unscaled_number(const gi_scale_check *check);

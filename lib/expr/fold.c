@@ -44,9 +44,9 @@ typedef struct effort {
 typedef struct survey {
     const gi_expr *expr;
     gi_values values;
-    const gi_node *culprit; /* the first loop with too many steps */
-    const gi_node *misfit;  /* the first call with wrong indices */
-    const char *fault;      /* what is wrong with them */
+    const gi_node *long_loop; /* the first loop with too many steps */
+    const gi_node *bad_call;  /* the first call with wrong indices */
+    const char *fault;        /* what is wrong with them */
     double highest_index;
 } survey;
 
@@ -68,8 +68,8 @@ static void check_indices(survey *s, const gi_node *node)
             first, gi_expr_value(s->expr, node->operands[1], &s->values));
         s->highest_index = fmax(s->highest_index, (double)creall(first));
     }
-    if (fault && !s->misfit) {
-        s->misfit = node;
+    if (fault && !s->bad_call) {
+        s->bad_call = node;
         s->fault = fault;
     }
 }
@@ -84,7 +84,7 @@ static effort effort_of_loop(survey *s, const gi_node *node)
     if (isnan(first) || isnan(last))
         return (effort){INFINITY};
     effort all = is_series ? (effort){0} : effort_of(s, node->operands[0]);
-    for (int k = (int)first; k <= last && all.steps <= GI_EXPR_MOST_STEPS; k++) {
+    for (int k = (int)first; k <= last && all.steps <= GI_EXPR_MAX_STEPS; k++) {
         s->values.counters[node->index] = k;
         const effort step = effort_of(s, node->operands[2]);
         all.steps += fmax(step.steps, 1);
@@ -107,8 +107,8 @@ static effort effort_of(survey *s, const gi_node *node)
             all = (effort){all.steps + part.steps, all.cost + part.cost};
         }
     }
-    if (all.steps > GI_EXPR_MOST_STEPS && !s->culprit)
-        s->culprit = node;
+    if (all.steps > GI_EXPR_MAX_STEPS && !s->long_loop)
+        s->long_loop = node;
     return all;
 }
 
@@ -141,16 +141,16 @@ gpuimg_status gi_expr_check(const gi_expr *expr, const gi_scalar *parameters, co
             return GPUIMG_ERROR_USAGE;
         }
     }
-    if (s.misfit) {
-        gi_text_fault(text, s.misfit->at, "%s", s.fault);
+    if (s.bad_call) {
+        gi_text_fault(text, s.bad_call->at, "%s", s.fault);
         return GPUIMG_ERROR_USAGE;
     }
-    if (!s.culprit)
+    if (!s.long_loop)
         return GPUIMG_OK;
     gi_text_fault(
-        text, s.culprit->at,
+        text, s.long_loop->at,
         "loops may take at most %d steps in all, between real bounds of at most %d in size",
-        GI_EXPR_MOST_STEPS, LARGEST_BOUND);
+        GI_EXPR_MAX_STEPS, LARGEST_BOUND);
     return GPUIMG_ERROR_USAGE;
 }
 

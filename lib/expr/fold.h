@@ -1,4 +1,7 @@
-/* What the host works out: the values that all points share, and how long loops run. */
+/*
+ * Constant folding: evaluates on the host what is the same for all points, and checks loop bounds
+ * and costs.
+ */
 #ifndef GI_EXPR_FOLD_H
 #define GI_EXPR_FOLD_H
 
@@ -7,8 +10,8 @@
 
 typedef struct gi_values {
     const gi_scalar *parameters; /* in the dialect's order */
-    double summaries[GI_EXPR_MOST_SUMMARIES];
-    int counters[GI_EXPR_MOST_LOOPS];
+    double summaries[GI_EXPR_MAX_SUMMARIES];
+    int counters[GI_EXPR_MAX_LOOPS];
 } gi_values;
 
 /* For a node that is not GI_ON_DEVICE. `values` may be NULL if it depends on nothing. */

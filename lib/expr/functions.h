@@ -26,8 +26,8 @@ typedef enum gi_summary {
     GI_SUMMARY_MEAN,
     GI_SUMMARY_VARIANCE,
     GI_SUMMARY_DEVIATION,
-    GI_SUMMARY_LEAST,
-    GI_SUMMARY_MOST,
+    GI_SUMMARY_MIN,
+    GI_SUMMARY_MAX,
     GI_SUMMARY_NORM,
 } gi_summary;
 
@@ -49,7 +49,7 @@ typedef struct gi_function {
 
     /* These two are for a dialect's function of the point itself, which its arguments only choose.
      */
-    const char *own_slope; /* code like the above */
+    const char *own_derivative; /* code like the above */
     const char *(*check_indices)(gi_scalar,
                                  gi_scalar); /* says what is wrong with them, if anything */
 } gi_function;

@@ -1,7 +1,7 @@
 /* Each node becomes one statement that defines a value, v1, v2 and so on, from earlier ones. */
 #include "expr/generate.h"
 
-#include "expr/slopes.h"
+#include "expr/derivatives.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -12,7 +12,7 @@
 enum {
     LONGEST_INLINED = 64, /* nodes */
     LARGEST_UNROLLED_POWER = 16,
-    MOST_LOOSE_FACTORS = 16,
+    MAX_LOOSE_FACTORS = 16,
 };
 
 typedef struct generator {
@@ -24,8 +24,8 @@ typedef struct generator {
     FILE *out;
     unsigned needs;
     int value_count;
-    int states[GI_EXPR_MOST_LOOPS]; /* the value that each iteration carries along */
-    int slopes[GI_EXPR_MOST_LOOPS]; /* and its slope */
+    int states[GI_EXPR_MAX_LOOPS];      /* the value that each iteration carries along */
+    int derivatives[GI_EXPR_MAX_LOOPS]; /* and its derivative */
 } generator;
 
 /* The statements form one macro. */
@@ -144,10 +144,10 @@ static int emit_plain(generator *g, const gi_node *node)
                   (int[]){a, b});
 }
 
-static bool is_whole_constant(const generator *g, const gi_node *node, long double least)
+static bool is_whole_constant(const generator *g, const gi_node *node, long double minimum)
 {
     const gi_scalar value = node->depends ? NAN : value_of(g, node);
-    return value == rintl(creall(value)) && creall(value) >= least && creall(value) <= 1e6;
+    return value == rintl(creall(value)) && creall(value) >= minimum && creall(value) <= 1e6;
 }
 
 /* Whether it is a whole number that all points share, whatever the parameters. */
@@ -214,8 +214,8 @@ static int emit_loose(generator *g, const gi_node *node, int *factors)
     const char *code =
         gi_is_call_of(node, GI_DIVIDE) ? "loose_quotient($1, $2)" : "loose_product($1, $2)";
     const int loose = define(g, "number", code, (int[]){a, b});
-    *factors += own > MOST_LOOSE_FACTORS ? 1 : own;
-    return own > MOST_LOOSE_FACTORS ? define(g, "number", "tightened($1)", &loose) : loose;
+    *factors += own > MAX_LOOSE_FACTORS ? 1 : own;
+    return own > MAX_LOOSE_FACTORS ? define(g, "number", "tightened($1)", &loose) : loose;
 }
 
 static int emit_call(generator *g, const gi_node *node)
@@ -235,7 +235,7 @@ static int open_loop(generator *g, int first, int last)
 {
     const int k = ++g->value_count;
     line(g, "for (int v%d = v%d; v%d <= v%d && v%d - v%d < %d; v%d++) {", k, first, k, last, k,
-         first, GI_EXPR_MOST_STEPS, k);
+         first, GI_EXPR_MAX_STEPS, k);
     return k;
 }
 
@@ -281,9 +281,10 @@ static int emit(generator *g, const gi_node *node)
     }
 }
 
-/* With slopes, each node defines a second value by the chain rule, unless that would be zero. */
+/* With derivatives, each node defines a second value by the chain rule, unless that would be zero.
+ */
 typedef struct dual {
-    int value, slope;
+    int value, derivative;
 } dual;
 
 static dual emit_dual(generator *g, const gi_node *node);
@@ -292,15 +293,16 @@ static dual apply(generator *g, const gi_function *function, const dual operands
 {
     int values[5] = {operands[0].value, operands[1].value, operands[2].value};
     dual result = {values[4] = define(g, "number", code_of(g, function), values)};
-    if (function->own_slope)
-        result.slope = define(g, "number", function->own_slope, values);
+    if (function->own_derivative)
+        result.derivative = define(g, "number", function->own_derivative, values);
     for (size_t i = 0; i < function->arity; i++) {
-        values[3] = operands[i].slope;
-        if (!operands[i].slope || !gi_slope_code(function, i))
+        values[3] = operands[i].derivative;
+        if (!operands[i].derivative || !gi_derivative_code(function, i))
             continue;
-        const int term = define(g, "number", gi_slope_code(function, i), values);
-        result.slope =
-            result.slope ? define(g, "number", "sum($1, $2)", (int[]){result.slope, term}) : term;
+        const int term = define(g, "number", gi_derivative_code(function, i), values);
+        result.derivative =
+            result.derivative ? define(g, "number", "sum($1, $2)", (int[]){result.derivative, term})
+                              : term;
     }
     return result;
 }
@@ -310,27 +312,27 @@ static dual emit_dual_call(generator *g, const gi_node *node)
     dual operands[3] = {emit_dual(g, node->operands[0])};
     if (is_whole_power(g, node)) {
         const int values[] = {operands[0].value, emit_exponent(g, node->operands[1]),
-                              operands[0].slope};
-        const char *slope = "product(whole_power($1, $2 - 1), product(from_real($2), $3))";
+                              operands[0].derivative};
+        const char *derivative = "product(whole_power($1, $2 - 1), product(from_real($2), $3))";
         return (dual){define(g, "number", "whole_power($1, $2)", values),
-                      operands[0].slope ? define(g, "number", slope, values) : 0};
+                      operands[0].derivative ? define(g, "number", derivative, values) : 0};
     }
     for (size_t i = 1; i < node->function->arity; i++)
         operands[i] = emit_dual(g, node->operands[i]);
     return apply(g, node->function, operands);
 }
 
-/* A copy, whose slope is a value even if it is zero. */
+/* A copy, whose derivative is a value even if it is zero. */
 static dual copy_of(generator *g, dual d)
 {
     const int value = define(g, "number", "$1", &d.value);
-    return (dual){value, define(g, "number", d.slope ? "$1" : "ZERO", &d.slope)};
+    return (dual){value, define(g, "number", d.derivative ? "$1" : "ZERO", &d.derivative)};
 }
 
 static dual close_dual_loop(generator *g, dual state, dual next)
 {
     next = copy_of(g, next);
-    line(g, "v%d = v%d; v%d = v%d; }", state.value, next.value, state.slope, next.slope);
+    line(g, "v%d = v%d; v%d = v%d; }", state.value, next.value, state.derivative, next.derivative);
     return state;
 }
 
@@ -351,7 +353,7 @@ static dual emit_dual_iteration(generator *g, const gi_node *node)
     const int count = emit_whole(g, node->operands[1]);
     open_loop(g, define(g, "int", "1", NULL), count);
     g->states[node->index] = state.value;
-    g->slopes[node->index] = state.slope;
+    g->derivatives[node->index] = state.derivative;
     return close_dual_loop(g, state, emit_dual(g, node->operands[2]));
 }
 
@@ -367,11 +369,11 @@ static dual emit_dual(generator *g, const gi_node *node)
     case GI_NODE_ITERATION:
         return emit_dual_iteration(g, node);
     case GI_NODE_STATE:
-        return (dual){g->states[node->index], g->slopes[node->index]};
+        return (dual){g->states[node->index], g->derivatives[node->index]};
     default: {
-        const int slope = define(g, "pair", node->variable->slope, NULL);
+        const int derivative = define(g, "pair", node->variable->derivative, NULL);
         const int value = emit(g, node);
-        return (dual){value, define(g, "number", "widened($1)", &slope)};
+        return (dual){value, define(g, "number", "widened($1)", &derivative)};
     }
     }
 }
@@ -380,12 +382,12 @@ static dual emit_dual(generator *g, const gi_node *node)
 
 static void emit_body(generator *g, const gi_node *root)
 {
-    if (!g->expr->dialect->has_slopes) {
+    if (!g->expr->dialect->has_derivatives) {
         line(g, "return v%d;", emit(g, root));
         return;
     }
     const dual result = copy_of(g, emit_dual(g, root));
-    line(g, "*slope = v%d; return v%d;", result.slope, result.value);
+    line(g, "*derivative = v%d; return v%d;", result.derivative, result.value);
     g->needs |= GI_NEEDS_EXPONENTIAL;
 }
 
@@ -409,7 +411,7 @@ gpuimg_status gi_expr_generate(const gi_expr *expr, const gi_node *root, const g
     fputs("#define EXPRESSION", out);
     emit_body(&g, root);
     fprintf(out, "\n#define NEEDS %u\n#define IS_LONG %d\n", g.needs,
-            expr->dialect->has_slopes || root->size > LONGEST_INLINED);
+            expr->dialect->has_derivatives || root->size > LONGEST_INLINED);
     const bool has_failed = ferror(out);
     return fclose(out) != 0 || has_failed ? GI_NO_MEMORY(error) : GPUIMG_OK;
 }

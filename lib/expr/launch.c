@@ -22,7 +22,7 @@ gi_form gi_form_of(const gpuimg_layout *layout)
         .samples = (int64_t)(layout->width * layout->channels * parts),
         .white = (float)white,
         .unit = unit,
-        .trace = (float)(1 / white - unit),
+        .unit_error = (float)(1 / white - unit),
     };
 }
 

@@ -8,7 +8,7 @@
 /* How an image's rows are stored: `form` in kernels/expr/pixels.cl. */
 typedef struct gi_form {
     int64_t stride, samples;
-    float white, unit, trace, unused;
+    float white, unit, unit_error, unused;
 } gi_form;
 
 gi_form gi_form_of(const gpuimg_layout *layout);

@@ -1,12 +1,12 @@
 lib_sources += files(
   'bounds.c',
+  'derivatives.c',
   'fold.c',
   'functions.c',
   'generate.c',
   'launch.c',
   'names.c',
   'parse.c',
-  'slopes.c',
   'summary.c',
   'text.c',
   'token.c',

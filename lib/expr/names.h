@@ -1,4 +1,4 @@
-/* What a word means, or the words that were run together in it. */
+/* Name look-up for the parser, which also splits words of several names, such as "iz". */
 #ifndef GI_EXPR_NAMES_H
 #define GI_EXPR_NAMES_H
 
@@ -13,7 +13,7 @@ typedef struct gi_scope {
     struct {
         gi_token name;
         gi_node_kind kind;
-    } loops[GI_EXPR_MOST_LOOPS];
+    } loops[GI_EXPR_MAX_LOOPS];
     size_t depth;
 } gi_scope;
 

@@ -212,12 +212,12 @@ static node summary(parser *p, gi_node made)
 {
     const node power = made.operands[1];
     if (made.operands[0]->open_loops)
-        return FAULT(p, made.at, "a figure of the whole image cannot change within a loop");
+        return FAULT(p, made.at, "a statistic of the whole image cannot change within a loop");
     if (power && (power->depends & ~GI_ON_PARAMETERS))
         return FAULT(p, power->at, "the power of a norm must be a constant");
-    if (p->expr->summary_count == GI_EXPR_MOST_SUMMARIES)
-        return FAULT(p, made.at, "there are more than %d figures of the whole image",
-                     GI_EXPR_MOST_SUMMARIES);
+    if (p->expr->summary_count == GI_EXPR_MAX_SUMMARIES)
+        return FAULT(p, made.at, "there are more than %d statistics of the whole image",
+                     GI_EXPR_MAX_SUMMARIES);
     made.kind = GI_NODE_SUMMARY;
     made.index = p->expr->summary_count++;
     return add(p, made);
@@ -299,8 +299,8 @@ static node bound(parser *p, gi_token_kind follower)
 static node body(parser *p, gi_node made, size_t open, gi_token name, gi_node_kind kind)
 {
     gi_scope *scope = &p->scope;
-    if (scope->depth == GI_EXPR_MOST_LOOPS)
-        return FAULT(p, made.at, "loops are nested more than %d deep", GI_EXPR_MOST_LOOPS);
+    if (scope->depth == GI_EXPR_MAX_LOOPS)
+        return FAULT(p, made.at, "loops are nested more than %d deep", GI_EXPR_MAX_LOOPS);
     made.index = scope->depth++;
     scope->loops[made.index].name = name;
     scope->loops[made.index].kind = kind;

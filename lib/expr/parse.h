@@ -1,4 +1,4 @@
-/* From text to syntax trees and constants. A fault in the text is GPUIMG_ERROR_USAGE. */
+/* The parser, from text to syntax trees and constants. A syntax error is GPUIMG_ERROR_USAGE. */
 #ifndef GI_EXPR_PARSE_H
 #define GI_EXPR_PARSE_H
 

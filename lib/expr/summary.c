@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-static const unsigned extremes = GI_WANT(GI_LEAST) | GI_WANT(GI_MOST);
+static const unsigned extremes = GI_WANT(GI_MIN_TERM) | GI_WANT(GI_MAX_TERM);
 
-static gpuimg_status gather_norm(gi_work *work, gi_terms terms, double white, gi_gathering *g)
+static gpuimg_status gather_norm(gi_work *work, gi_terms terms, double white, gi_accumulator *g)
 {
     double norm = 0;
     terms.power = g->power;
@@ -20,13 +20,13 @@ static gpuimg_status gather_norm(gi_work *work, gi_terms terms, double white, gi
     return GPUIMG_OK;
 }
 
-static gpuimg_status gather_extreme(gi_work *work, gi_terms terms, double white, gi_gathering *g)
+static gpuimg_status gather_extreme(gi_work *work, gi_terms terms, double white, gi_accumulator *g)
 {
     gi_totals totals;
     GI_TRY(gi_total(work, &terms, extremes, &totals));
     const double before = g->count > 0 ? g->extreme : NAN;
-    g->extreme = g->kind == GI_SUMMARY_LEAST ? fmin(before, totals.least / white)
-                                             : fmax(before, totals.most / white);
+    g->extreme = g->kind == GI_SUMMARY_MIN ? fmin(before, totals.minimum / white)
+                                           : fmax(before, totals.maximum / white);
     g->count++;
     return GPUIMG_OK;
 }
@@ -39,7 +39,7 @@ static gpuimg_status total_moments(gi_work *work, gi_terms *terms, bool has_spre
     const unsigned wanted =
         GI_WANT(GI_SUM) | GI_WANT(GI_SQUARES) | GI_WANT(GI_TERM_COUNT) | (is_float ? extremes : 0);
     GI_TRY(gi_total(work, terms, wanted, totals));
-    const double largest = fmax(-totals->least, totals->most);
+    const double largest = fmax(-totals->minimum, totals->maximum);
     if (!is_float || !isfinite(largest) || (!has_spread && largest < 1e15))
         return GPUIMG_OK;
     const long double mean = totals->sums[GI_SUM] / totals->count;
@@ -49,7 +49,7 @@ static gpuimg_status total_moments(gi_work *work, gi_terms *terms, bool has_spre
 }
 
 /* Spreads combine as in Chan, Golub and LeVeque, "Algorithms for Computing the Sample Variance". */
-static gpuimg_status gather_moments(gi_work *work, gi_terms terms, double white, gi_gathering *g)
+static gpuimg_status gather_moments(gi_work *work, gi_terms terms, double white, gi_accumulator *g)
 {
     gi_totals totals;
     const bool has_spread = g->kind == GI_SUMMARY_VARIANCE || g->kind == GI_SUMMARY_DEVIATION;
@@ -74,38 +74,39 @@ static gpuimg_status gather_moments(gi_work *work, gi_terms terms, double white,
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_gather_part(gi_work *work, const gpuimg_array *part, gi_gathering *gathering)
+gpuimg_status gi_accumulate(gi_work *work, const gpuimg_array *part, gi_accumulator *accumulator)
 {
-    const gi_terms terms = {.image = part, .skip_alpha = !gathering->has_data_band};
+    const gi_terms terms = {.image = part, .skip_alpha = !accumulator->has_data_band};
     const double white = gpuimg_full_scale(gpuimg_array_layout(part));
-    if (gathering->kind == GI_SUMMARY_NORM)
-        return gather_norm(work, terms, white, gathering);
-    if (gathering->kind == GI_SUMMARY_LEAST || gathering->kind == GI_SUMMARY_MOST)
-        return gather_extreme(work, terms, white, gathering);
-    return gather_moments(work, terms, white, gathering);
+    if (accumulator->kind == GI_SUMMARY_NORM)
+        return gather_norm(work, terms, white, accumulator);
+    if (accumulator->kind == GI_SUMMARY_MIN || accumulator->kind == GI_SUMMARY_MAX)
+        return gather_extreme(work, terms, white, accumulator);
+    return gather_moments(work, terms, white, accumulator);
 }
 
-bool gi_gathers_exactly(const gi_gathering *gathering, gpuimg_type type)
+bool gi_accumulates_exactly(const gi_accumulator *accumulator, gpuimg_type type)
 {
-    return gathering->kind == GI_SUMMARY_LEAST || gathering->kind == GI_SUMMARY_MOST ||
-           (gathering->kind != GI_SUMMARY_NORM && !gi_is_float(type));
+    return accumulator->kind == GI_SUMMARY_MIN || accumulator->kind == GI_SUMMARY_MAX ||
+           (accumulator->kind != GI_SUMMARY_NORM && !gi_is_float(type));
 }
 
-double gi_gathered(const gi_gathering *gathering)
+double gi_accumulated(const gi_accumulator *accumulator)
 {
-    const long double variance = (gathering->spread < 0 ? 0 : gathering->spread) / gathering->count;
-    switch (gathering->kind) {
+    const long double variance =
+        (accumulator->spread < 0 ? 0 : accumulator->spread) / accumulator->count;
+    switch (accumulator->kind) {
     case GI_SUMMARY_SUM:
-        return (double)gathering->sum;
+        return (double)accumulator->sum;
     case GI_SUMMARY_MEAN:
-        return (double)(gathering->sum / gathering->count);
+        return (double)(accumulator->sum / accumulator->count);
     case GI_SUMMARY_VARIANCE:
         return (double)variance;
     case GI_SUMMARY_DEVIATION:
         return (double)sqrtl(variance);
     case GI_SUMMARY_NORM:
-        return gathering->norm;
+        return accumulator->norm;
     default:
-        return gathering->extreme;
+        return accumulator->extreme;
     }
 }

@@ -1,4 +1,4 @@
-/* Figures of a whole image, such as its mean, gathered from one part of it after another. */
+/* Statistics of a whole image, such as its mean, accumulated over one part of it after another. */
 #ifndef GI_EXPR_SUMMARY_H
 #define GI_EXPR_SUMMARY_H
 
@@ -6,7 +6,7 @@
 #include "expr/functions.h"
 
 /* Set the first three members, and leave the others zero. */
-typedef struct gi_gathering {
+typedef struct gi_accumulator {
     gi_summary kind;
     double power;       /* of a norm: positive, or infinite */
     bool has_data_band; /* so that the last of 2 or 4 channels counts too */
@@ -14,14 +14,14 @@ typedef struct gi_gathering {
     long double spread; /* the sum of the squared distances from the mean */
     double extreme, norm;
     long double integers, squares; /* the exact sums of integer samples, and of their squares */
-} gi_gathering;
+} gi_accumulator;
 
-/* Takes in the colour samples of `part` that are not NaN, as shares of its full scale. */
-gpuimg_status gi_gather_part(gi_work *work, const gpuimg_array *part, gi_gathering *gathering);
+/* Adds the colour samples of `part` that are not NaN, as fractions of its full scale. */
+gpuimg_status gi_accumulate(gi_work *work, const gpuimg_array *part, gi_accumulator *accumulator);
 
-/* Whether the figure is the same however an image of this type is divided into parts. */
-bool gi_gathers_exactly(const gi_gathering *gathering, gpuimg_type type);
+/* Whether the statistic is the same however an image of this type is divided into parts. */
+bool gi_accumulates_exactly(const gi_accumulator *accumulator, gpuimg_type type);
 
-double gi_gathered(const gi_gathering *gathering);
+double gi_accumulated(const gi_accumulator *accumulator);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a user typed, and how a fault in it is shown. */
+/* The source text of an expression, and error messages that put a caret under a place in it. */
 #ifndef GI_EXPR_TEXT_H
 #define GI_EXPR_TEXT_H
 

@@ -1,4 +1,6 @@
-/* Splitting text into numbers, words and signs, in their typed and their typeset spellings. */
+/*
+ * The lexer, which splits text into numbers, words and signs, in their typed and typeset spellings.
+ */
 #ifndef GI_EXPR_TOKEN_H
 #define GI_EXPR_TOKEN_H
 

@@ -16,9 +16,9 @@
 enum {
     GI_EXPR_LONGEST = 4096, /* bytes of text, and nodes */
     GI_EXPR_DEEPEST = 64,   /* brackets and signs within each other */
-    GI_EXPR_MOST_LOOPS = 8, /* within each other */
-    GI_EXPR_MOST_STEPS = 10000,
-    GI_EXPR_MOST_SUMMARIES = 32,
+    GI_EXPR_MAX_LOOPS = 8,  /* within each other */
+    GI_EXPR_MAX_STEPS = 10000,
+    GI_EXPR_MAX_SUMMARIES = 32,
     GI_EXPR_NAME_SIZE = 32, /* with the NUL */
 };
 
@@ -27,16 +27,17 @@ enum {
 
 typedef struct gi_variable {
     const char *name;
-    const char *code;  /* OpenCL C: a `real`, or in a complex dialect a `pair` */
-    uint32_t marks;    /* see gi_node */
-    const char *slope; /* code for its derivative, if the dialect has slopes */
+    const char *code;       /* OpenCL C: a `real`, or in a complex dialect a `pair` */
+    uint32_t marks;         /* see gi_node */
+    const char *derivative; /* code for its derivative, if the dialect has derivatives */
 } gi_variable;
 
 /* What an operation adds to the language. Each list may be NULL, or ends with a NULL name. */
 typedef struct gi_dialect {
     bool is_complex;
     bool has_summaries;
-    bool has_slopes; /* its code, which must be complex, sets `*slope` to the value's derivative */
+    bool has_derivatives; /* its code, which must be complex, sets `*derivative` to the value's
+                             derivative */
     const gi_variable *variables; /* "f(w) =" gives the first another name */
     const gi_function *functions;
     const char *const *parameters; /* their values are known only when the expression is run */
@@ -88,7 +89,7 @@ typedef struct gi_expr {
     size_t summary_count;
 } gi_expr;
 
-/* Adds a copy of `node`, and works out its last four members. NULL if there is no room. */
+/* Adds a copy of `node`, and works out its last four members. NULL if the tree is full. */
 const gi_node *gi_expr_add(gi_expr *expr, gi_node node);
 
 void gi_expr_free(gi_expr *expr);

@@ -10,15 +10,15 @@
 extern const gi_source gi_cl_iris_blobs;
 
 enum {
-    LEAST_AREA = 8,
+    MIN_AREA = 8,
     SHORTLIST = 256,
 };
 
 /* As in the kernel. */
-typedef struct ladder {
+typedef struct threshold_ladder {
     float white, scale;
     float thresholds[GI_THRESHOLDS];
-} ladder;
+} threshold_ladder;
 
 /* The greys at the thresholds, from black to white. A dark iris is little brighter than its pupil.
  */
@@ -35,7 +35,7 @@ static gpuimg_status threshold(gi_work *work, gi_program *program, const gi_pyra
 {
     const gi_level level = pyramid->shape.levels[blobs->level];
     const gpuimg_layout layout = bytes_of(level);
-    ladder l = {(float)pyramid->white, (float)(1 / (pyramid->white - pyramid->black))};
+    threshold_ladder l = {(float)pyramid->white, (float)(1 / (pyramid->white - pyramid->black))};
     for (size_t i = 0; i < GI_THRESHOLDS; i++)
         l.thresholds[i] = (1 - rungs[i]) * (1 - rungs[i]);
     GI_TRY(gi_array(work, &layout, &blobs->inverted));
@@ -80,36 +80,36 @@ static gi_blob blob_of(const gpuimg_object *o, int level, size_t mask_rows)
         .oval = {(float)((x + 0.5) * scale - 0.5),
                  (float)((y - (double)(mask * mask_rows) + 0.5) * scale - 0.5),
                  (float)(radius * scale)},
-        .merit = fill * fill * pow(shorter / longer, 1.5) * radius / (radius + 3),
+        .score = fill * fill * pow(shorter / longer, 1.5) * radius / (radius + 3),
         .mask = (int)mask,
     };
 }
 
-static int by_merit(const void *left, const void *right)
+static int by_score(const void *left, const void *right)
 {
     const gi_blob *a = left;
     const gi_blob *b = right;
-    if (a->merit != b->merit)
-        return a->merit > b->merit ? -1 : 1;
+    if (a->score != b->score)
+        return a->score > b->score ? -1 : 1;
     return a->object < b->object ? -1 : 1;
 }
 
 /* A pupil shows at several thresholds. The best of them stands for all, and gains by the others. */
 static void keep_best(gi_blob *all, size_t count, gi_blobs *blobs)
 {
-    qsort(all, count, sizeof *all, by_merit);
+    qsort(all, count, sizeof *all, by_score);
     size_t distinct = 0;
     for (size_t i = 0; i < gi_min(count, SHORTLIST); i++) {
         size_t k = 0;
         while (k < distinct && !gi_ovals_agree(all[k].oval, all[i].oval, 0.25))
             k++;
         if (k < distinct)
-            all[k].merit += all[i].merit * 0.5;
+            all[k].score += all[i].score * 0.5;
         else
             all[distinct++] = all[i];
     }
-    qsort(all, distinct, sizeof *all, by_merit);
-    for (blobs->count = 0; blobs->count < gi_min(distinct, GI_MOST_BLOBS); blobs->count++)
+    qsort(all, distinct, sizeof *all, by_score);
+    for (blobs->count = 0; blobs->count < gi_min(distinct, GI_MAX_BLOBS); blobs->count++)
         blobs->items[blobs->count] = all[blobs->count];
 }
 
@@ -126,7 +126,7 @@ static gpuimg_status pick(gi_work *work, gpuimg_array *list, gi_radii radii, gi_
     const size_t mask_rows = gpuimg_array_layout(blobs->masks)->height / GI_THRESHOLDS;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (objects[i].area < LEAST_AREA)
+        if (objects[i].area < MIN_AREA)
             continue;
         gi_blob blob = blob_of(&objects[i], blobs->level, mask_rows);
         blob.object = (uint32_t)i + 1;

@@ -1,4 +1,7 @@
-/* Guesses at the pupil: invert, square, threshold, dilate, erode, label, and pick round objects. */
+/*
+ * Candidates for the pupil: invert, square, threshold, dilate, erode, label, and pick round
+ * objects.
+ */
 #ifndef GI_IRIS_BLOBS_H
 #define GI_IRIS_BLOBS_H
 
@@ -8,19 +11,19 @@
 
 enum {
     GI_THRESHOLDS = 12,
-    GI_MOST_BLOBS = 12,
+    GI_MAX_BLOBS = 12,
 };
 
 typedef struct gi_blob {
     gi_oval oval;
-    double merit;
+    double score;
     int mask;        /* which threshold's, from the most lenient */
     uint32_t object; /* its label among all masks */
 } gi_blob;
 
 typedef struct gi_blobs {
-    int level;                    /* of the pyramid, which the images below have the size of */
-    gi_blob items[GI_MOST_BLOBS]; /* the most pupil-like first */
+    int level;                   /* of the pyramid, which the images below have the size of */
+    gi_blob items[GI_MAX_BLOBS]; /* the most pupil-like first */
     size_t count;
     gpuimg_array *inverted;
     gpuimg_array *depths, *dilated, *eroded; /* how many thresholds each pixel passes */

@@ -77,17 +77,17 @@ static gi_lid pick_lid(const float *scores, const gi_outline *limbus, int side)
 {
     gi_lid lids[SPANS];
     double merits[SPANS + 1] = {0};
-    double most = 0;
+    double maximum = 0;
     for (size_t span = 0; span < SPANS; span++) {
         size_t best = 0;
         for (size_t curve = 0; curve < CURVES; curve++)
             best = scores[curve * SPANS + span] > scores[best * SPANS + span] ? curve : best;
         lids[span] = lid_of(best, span);
         merits[span] = scores[best * SPANS + span] - 0.8 * contradiction(limbus, side, lids[span]);
-        most = fmax(most, merits[span]);
+        maximum = fmax(maximum, merits[span]);
     }
     for (size_t span = 0; span < SPANS; span++)
-        if (merits[span] >= fmax(0.4 * most, 0.13) && merits[span] >= merits[span + 1])
+        if (merits[span] >= fmax(0.4 * maximum, 0.13) && merits[span] >= merits[span + 1])
             return (gi_lid){lids[span].height - sheet.step / 2, lids[span].tilt, lids[span].bend};
     return (gi_lid){.height = 2};
 }

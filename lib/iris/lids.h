@@ -1,4 +1,4 @@
-/* The edges of the eyelids, as parabolas. */
+/* Finding the edges of the eyelids, as parabolas. */
 #ifndef GI_IRIS_LIDS_H
 #define GI_IRIS_LIDS_H
 

@@ -1,7 +1,7 @@
 #include "iris/locate.h"
 
 #include "base/size.h"
-#include "iris/judge.h"
+#include "iris/confidence.h"
 
 #include <math.h>
 
@@ -10,14 +10,14 @@ enum {
 };
 
 /* How hard to look among the blobs of one level. */
-typedef struct effort {
+typedef struct search_budget {
     size_t blobs, inner_guesses;
     size_t finalists; /* pupils around which a limbus is sought */
     double enough;    /* the odds, as a logarithm, that end the search after it */
-} effort;
+} search_budget;
 
-static const effort glance = {3, 0, 1, 4};
-static const effort scrutiny = {GI_MOST_BLOBS, 4, 6, 2};
+static const search_budget glance = {3, 0, 1, 4};
+static const search_budget scrutiny = {GI_MAX_BLOBS, 4, 6, 2};
 
 static const gi_search_params pupil_params = {
     .rays = 64,
@@ -79,12 +79,12 @@ gpuimg_status gi_plan_locator(gi_work *work, const gi_pyramid *pyramid, gi_locat
     GI_TRY(plan_level(work, locator, pyramid, pyramid->overview, &locator->overview));
     GI_TRY(gi_plan_search(work, &pupil_params, &locator->pupil_search));
     GI_TRY(gi_plan_search(work, &limbus_params, &locator->limbus_search));
-    return gi_plan_search(work, &polish_params, &locator->polish);
+    return gi_plan_search(work, &polish_params, &locator->refine);
 }
 
 /* A blob may be a dark iris whose pupil no threshold told from it, so the best get a guess within.
  */
-static void guess_pupils(const gi_locator *locator, const gi_blobs *blobs, effort e,
+static void guess_pupils(const gi_locator *locator, const gi_blobs *blobs, search_budget e,
                          gi_rings *pupils, size_t *blob_of)
 {
     *pupils = (gi_rings){&locator->pupil_search, locator->pupil};
@@ -95,7 +95,7 @@ static void guess_pupils(const gi_locator *locator, const gi_blobs *blobs, effor
     }
     for (size_t i = 0; i < count && pupils->count < count + e.inner_guesses; i++) {
         const gi_oval blob = blobs->items[i].oval;
-        if (blob.r < 0.8 * locator->iris.least)
+        if (blob.r < 0.8 * locator->iris.minimum)
             continue;
         blob_of[pupils->count] = i;
         pupils->guesses[pupils->count++] = (gi_oval){blob.x, blob.y, 0.42F * blob.r};
@@ -103,14 +103,14 @@ static void guess_pupils(const gi_locator *locator, const gi_blobs *blobs, effor
 }
 
 /* Takes the best pupils that differ. An eye seen at an angle has a limbus of nearly their shape. */
-static void guess_limbi(const gi_locator *locator, const gi_rings *pupils, effort e,
+static void guess_limbi(const gi_locator *locator, const gi_rings *pupils, search_budget e,
                         gi_rings *limbi, size_t *pupil_of)
 {
     *limbi = (gi_rings){&locator->limbus_search, locator->iris};
-    double merits[GI_MOST_GUESSES] = {0};
+    double merits[GI_MAX_GUESSES] = {0};
     for (size_t i = 0; i < pupils->count; i++)
         if (gi_is_within(locator->pupil, pupils->found[i].oval))
-            merits[i] = gi_pupil_merit(&pupils->found[i]);
+            merits[i] = gi_pupil_score(&pupils->found[i]);
 
     while (limbi->count < e.finalists) {
         size_t best = 0;
@@ -133,14 +133,14 @@ static bool is_possible(const gi_locator *locator, gi_oval pupil, gi_oval limbus
            hypotf(pupil.x - limbus.x, pupil.y - limbus.y) + pupil.r < limbus.r;
 }
 
-/* Replaces the finding with a better one, if these blobs lead to any. */
+/* Replaces the detection with a better one, if these blobs lead to any. */
 static gpuimg_status try_blobs(gi_work *work, const gi_locator *locator, const gi_pyramid *pyramid,
-                               const gi_blobs *blobs, effort e, gi_finding *finding)
+                               const gi_blobs *blobs, search_budget e, gi_detection *detection)
 {
     gi_rings pupils;
     gi_rings limbi;
-    size_t blob_of[GI_MOST_GUESSES] = {0};
-    size_t pupil_of[GI_MOST_GUESSES] = {0};
+    size_t blob_of[GI_MAX_GUESSES] = {0};
+    size_t pupil_of[GI_MAX_GUESSES] = {0};
     guess_pupils(locator, blobs, e, &pupils, blob_of);
     GI_TRY(gi_find_rings(work, pyramid, &pupils));
     guess_limbi(locator, &pupils, e, &limbi, pupil_of);
@@ -152,8 +152,8 @@ static gpuimg_status try_blobs(gi_work *work, const gi_locator *locator, const g
         if (!is_possible(locator, pupil->oval, limbus->oval))
             continue;
         const double odds = gi_eye_odds(work, pyramid, pupil, limbus);
-        if (odds > finding->odds)
-            *finding = (gi_finding){
+        if (odds > detection->odds)
+            *detection = (gi_detection){
                 *pupil, *limbus,          odds, *blobs, blob_of[pupil_of[i]], limbi.kurtosis,
                 i,      limbi.guesses[i],
             };
@@ -163,35 +163,35 @@ static gpuimg_status try_blobs(gi_work *work, const gi_locator *locator, const g
 
 static gpuimg_status search_level(gi_work *work, const gi_locator *locator,
                                   const gi_blob_plan *plan, const gi_pyramid *pyramid,
-                                  gi_finding *finding)
+                                  gi_detection *detection)
 {
     /* A blob may be a part of the pupil, or the whole iris. */
-    const gi_radii radii = {locator->pupil.least / 1.6, locator->pupil.most * 4};
+    const gi_radii radii = {locator->pupil.minimum / 1.6, locator->pupil.maximum * 4};
     gi_blobs blobs;
     GI_TRY(gi_find_blobs(work, plan, pyramid, radii, &blobs));
-    if (finding->odds == -INFINITY)
-        finding->blobs = blobs;
-    GI_TRY(try_blobs(work, locator, pyramid, &blobs, glance, finding));
-    if (finding->odds < glance.enough)
-        GI_TRY(try_blobs(work, locator, pyramid, &blobs, scrutiny, finding));
+    if (detection->odds == -INFINITY)
+        detection->blobs = blobs;
+    GI_TRY(try_blobs(work, locator, pyramid, &blobs, glance, detection));
+    if (detection->odds < glance.enough)
+        GI_TRY(try_blobs(work, locator, pyramid, &blobs, scrutiny, detection));
     return GPUIMG_OK;
 }
 
-static gpuimg_status polish(gi_work *work, const gi_locator *locator, const gi_pyramid *pyramid,
-                            gi_finding *finding)
+static gpuimg_status refine(gi_work *work, const gi_locator *locator, const gi_pyramid *pyramid,
+                            gi_detection *detection)
 {
-    gi_rings rings = {&locator->polish, locator->pupil, 1, {finding->pupil.oval}};
+    gi_rings rings = {&locator->refine, locator->pupil, 1, {detection->pupil.oval}};
     GI_TRY(gi_find_rings(work, pyramid, &rings));
     const gi_oval pupil = rings.found[0].oval;
-    if (gi_is_within(locator->pupil, pupil) && is_possible(locator, pupil, finding->limbus.oval))
-        finding->pupil.oval = pupil;
+    if (gi_is_within(locator->pupil, pupil) && is_possible(locator, pupil, detection->limbus.oval))
+        detection->pupil.oval = pupil;
     return GPUIMG_OK;
 }
 
 gpuimg_status gi_locate(gi_work *work, const gi_locator *locator, const gi_pyramid *pyramid,
-                        gi_finding *finding)
+                        gi_detection *detection)
 {
-    *finding = (gi_finding){.odds = -INFINITY};
+    *detection = (gi_detection){.odds = -INFINITY};
     if (!(pyramid->white > pyramid->black))
         return GPUIMG_OK;
 
@@ -199,15 +199,15 @@ gpuimg_status gi_locate(gi_work *work, const gi_locator *locator, const gi_pyram
      * Most eyes show in the overview; a noisy one may need the level above, and a small one those
      * below. A large image's first level is worth it only on request.
      */
-    const int finest = pyramid->overview >= 2 && locator->pupil.most >= 8;
-    GI_TRY(search_level(work, locator, &locator->overview, pyramid, finding));
+    const int finest = pyramid->overview >= 2 && locator->pupil.maximum >= 8;
+    GI_TRY(search_level(work, locator, &locator->overview, pyramid, detection));
     for (int level = pyramid->overview + 1; level >= finest; level--) {
-        if (finding->odds >= scrutiny.enough || level == pyramid->overview ||
+        if (detection->odds >= scrutiny.enough || level == pyramid->overview ||
             level >= pyramid->shape.count)
             continue;
         gi_blob_plan plan;
         GI_TRY(plan_level(work, locator, pyramid, level, &plan));
-        GI_TRY(search_level(work, locator, &plan, pyramid, finding));
+        GI_TRY(search_level(work, locator, &plan, pyramid, detection));
     }
-    return finding->odds > -INFINITY ? polish(work, locator, pyramid, finding) : GPUIMG_OK;
+    return detection->odds > -INFINITY ? refine(work, locator, pyramid, detection) : GPUIMG_OK;
 }

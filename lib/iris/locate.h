@@ -5,29 +5,29 @@
 #include "iris/blobs.h"
 #include "iris/rings.h"
 
-/* Set the first three members, and have it planned. It lasts as long as that work. */
+/* Set the first three members, then call gi_plan_locator. It lasts as long as that work. */
 typedef struct gi_locator {
     gi_radii pupil, iris;
     double closing; /* in pixels; negative to let it scale with the search */
     gi_blob_plan overview;
-    gi_search pupil_search, limbus_search, polish;
+    gi_search pupil_search, limbus_search, refine;
 } gi_locator;
 
-typedef struct gi_finding {
+typedef struct gi_detection {
     gi_outline pupil, limbus;
-    double odds; /* their logarithm; -INFINITY if nothing came into question */
+    double odds; /* their logarithm; -INFINITY if there was no candidate */
     /* How it was found. */
     gi_blobs blobs;
     size_t blob;
     const gpuimg_array *kurtosis; /* of several strips; NULL if there was no pair of outlines */
     size_t strip;
     gi_oval guess; /* around which that strip lies */
-} gi_finding;
+} gi_detection;
 
 gpuimg_status gi_plan_locator(gi_work *work, const gi_pyramid *pyramid, gi_locator *locator);
 
 /* Gives the most eye-like pair of outlines, however poor. */
 gpuimg_status gi_locate(gi_work *work, const gi_locator *locator, const gi_pyramid *pyramid,
-                        gi_finding *finding);
+                        gi_detection *detection);
 
 #endif

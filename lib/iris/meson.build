@@ -1,6 +1,6 @@
 lib_sources += files(
   'blobs.c',
-  'judge.c',
+  'confidence.c',
   'lids.c',
   'locate.c',
   'outline.c',

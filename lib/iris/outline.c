@@ -39,9 +39,9 @@ static void measure_support(const gi_search *search, const gi_edge *edges, const
     const double sum = halves[0] + halves[1];
     o->inner /= fmax(sum, 1e-9);
     o->outer /= fmax(sum, 1e-9);
-    o->support = sum / (1 - GI_TRUST * (unseen[0] + unseen[1]));
-    o->weaker = 2 * fmin(halves[0] + GI_TRUST * unseen[0] * o->support,
-                         halves[1] + GI_TRUST * unseen[1] * o->support);
+    o->support = sum / (1 - GI_UNSEEN_EVIDENCE * (unseen[0] + unseen[1]));
+    o->weaker = 2 * fmin(halves[0] + GI_UNSEEN_EVIDENCE * unseen[0] * o->support,
+                         halves[1] + GI_UNSEEN_EVIDENCE * unseen[1] * o->support);
 }
 
 static void measure_edge(const gi_search *search, const gi_edge *edges, const gi_point *points,
@@ -72,7 +72,7 @@ static int ascending(const void *left, const void *right)
 static void measure_interior(const gi_search *search, const gi_edge *edges, gi_outline *o)
 {
     const int rays = search->params.rays;
-    float greys[GI_MOST_RAYS];
+    float greys[GI_MAX_RAYS];
     size_t count = 0;
     for (int i = 0; i < rays; i++)
         if (is_seen(&edges[i]) && search->rays[i].weight * rays > 0.8)
@@ -89,10 +89,10 @@ static void measure_interior(const gi_search *search, const gi_edge *edges, gi_o
 gi_outline gi_fit_outline(const gi_search *search, gi_oval guess, const gi_edge *edges)
 {
     const gi_search_params *p = &search->params;
-    gi_point points[GI_MOST_RAYS];
+    gi_point points[GI_MAX_RAYS];
     for (int i = 0; i < p->rays; i++) {
         const gi_point ray = search->rays[i];
-        const double distance = gi_oval_reach(guess, ray.x, ray.y) * search->first *
+        const double distance = gi_oval_radius(guess, ray.x, ray.y) * search->first *
                                 expf(edges[i].place * (float)p->step);
         points[i] = (gi_point){guess.x + distance * ray.x, guess.y + distance * ray.y,
                                edges[i].evidence > 0 ? ray.weight * edges[i].evidence : 0};

@@ -1,4 +1,4 @@
-/* From the edges that a search traced, to an outline and how well it holds. */
+/* Fitting an outline to the edge points of a search, and measuring its support. */
 #ifndef GI_IRIS_OUTLINE_H
 #define GI_IRIS_OUTLINE_H
 
@@ -14,19 +14,19 @@ typedef struct gi_edge {
     float within;       /* the mean grey from the nearest place up to the inner side */
 } gi_edge;
 
-/* Shares are of the rays, by their weights. */
+/* Fractions are of the rays, by their weights. */
 typedef struct gi_outline {
     gi_oval oval;
     double support;      /* the mean evidence along it */
     double weaker;       /* the same, for the worse of its right and left halves */
     double inner, outer; /* the greys beside it */
-    double seen;         /* the share that lies in the image */
-    double rising;       /* the share of those seen that rise by a quarter of the mean rise */
-    double tight;        /* the share of those seen whose edge lies right on it */
+    double seen;         /* the fraction that lies in the image */
+    double rising;       /* the fraction of those seen that rise by a quarter of the mean rise */
+    double tight;        /* the fraction of those seen whose edge lies right on it */
     double grey, dark;   /* of what it encloses: the median, and the first quartile of the rays */
     double unevenness;   /* the rays' mean distance from that median */
     const gi_search *search;
-    float held[GI_MOST_RAYS]; /* the evidence along it, ray by ray */
+    float held[GI_MAX_RAYS]; /* the evidence along it, ray by ray */
 } gi_outline;
 
 /* Where the edges leave it open, the outline takes the centre and the shape of the guess. */

@@ -8,23 +8,24 @@ enum {
 };
 
 /* A point as seen from the centre. */
-typedef struct sight {
+typedef struct polar_point {
     double x, y;   /* a unit vector */
     double excess; /* of its distance over the outline's */
-} sight;
+} polar_point;
 
-double gi_oval_reach(gi_oval oval, double x, double y)
+double gi_oval_radius(gi_oval oval, double x, double y)
 {
     return oval.r * (1 + oval.wide * (x * x - y * y) + oval.skew * 2 * x * y);
 }
 
-static sight sight_of(gi_oval oval, gi_point point)
+static polar_point polar_point_of(gi_oval oval, gi_point point)
 {
     const double x = point.x - oval.x;
     const double y = point.y - oval.y;
     const double distance = sqrt(x * x + y * y) + 1e-12;
     const double scale = 1 / distance;
-    return (sight){x * scale, y * scale, distance - gi_oval_reach(oval, x * scale, y * scale)};
+    return (polar_point){x * scale, y * scale,
+                         distance - gi_oval_radius(oval, x * scale, y * scale)};
 }
 
 bool gi_ovals_agree(gi_oval a, gi_oval b, double tolerance)
@@ -35,21 +36,21 @@ bool gi_ovals_agree(gi_oval a, gi_oval b, double tolerance)
 }
 
 /* Tukey's biweight. */
-static double biweight(double share_of_limit)
+static double biweight(double fraction_of_limit)
 {
-    const double rest = 1 - share_of_limit * share_of_limit;
+    const double rest = 1 - fraction_of_limit * fraction_of_limit;
     return rest > 0 ? rest * rest : 0;
 }
 
 double gi_closeness(gi_oval oval, gi_point point, double tolerance)
 {
-    return biweight(sight_of(oval, point).excess / (tolerance * oval.r));
+    return biweight(polar_point_of(oval, point).excess / (tolerance * oval.r));
 }
 
 /* The normal equations, with their right sides in the last column. */
 typedef double equations[UNKNOWNS][UNKNOWNS + 1];
 
-static void add_point(equations e, sight s, double weight)
+static void add_point(equations e, polar_point s, double weight)
 {
     const double terms[] = {s.x, s.y, 1, s.x * s.x - s.y * s.y, 2 * s.x * s.y, s.excess};
     for (int i = 0; i < UNKNOWNS; i++)
@@ -57,7 +58,7 @@ static void add_point(equations e, sight s, double weight)
             e[i][k] += weight * terms[i] * terms[k];
 }
 
-static void add_expectations(equations e, gi_oval oval, const gi_fit *fit, double trust)
+static void add_expectations(equations e, gi_oval oval, const gi_fit *fit, double unseen_evidence)
 {
     /* With hardly any point, this keeps the oval where it is. */
     const double damping = 0.002;
@@ -67,8 +68,8 @@ static void add_expectations(equations e, gi_oval oval, const gi_fit *fit, doubl
     const double steps[] = {to.x - oval.x, to.y - oval.y, 0, oval.r * (to.wide - oval.wide),
                             oval.r * (to.skew - oval.skew)};
     for (int i = 0; i < UNKNOWNS; i++) {
-        e[i][i] += trust * weights[i] + damping;
-        e[i][UNKNOWNS] += trust * weights[i] * steps[i];
+        e[i][i] += unseen_evidence * weights[i] + damping;
+        e[i][UNKNOWNS] += unseen_evidence * weights[i] * steps[i];
     }
 }
 
@@ -89,7 +90,7 @@ static gi_oval take_step(equations e, gi_oval oval)
                      oval.wide + steps[3] / oval.r, oval.skew + steps[4] / oval.r};
 }
 
-/* The closer the points keep to one outline, the less is taken on trust or let pass. */
+/* The closer the points keep to one outline, the weaker the prior and the tighter the tolerance. */
 gi_oval gi_fit_oval(gi_oval oval, const gi_point *points, size_t count, const gi_fit *fit)
 {
     double doubt = 1;
@@ -102,7 +103,7 @@ gi_oval gi_fit_oval(gi_oval oval, const gi_point *points, size_t count, const gi
         for (size_t i = 0; i < count; i++) {
             if (points[i].weight <= 0)
                 continue;
-            const sight s = sight_of(oval, points[i]);
+            const polar_point s = polar_point_of(oval, points[i]);
             const double weight = points[i].weight * biweight(s.excess * scale / doubt);
             add_point(e, s, weight);
             squares += weight * s.excess * s.excess;

@@ -1,4 +1,4 @@
-/* Circles seen at an angle, and fitting one to points of which many may be wrong. */
+/* Ovals, which approximate ellipses, and fitting one robustly to points with outliers. */
 #ifndef GI_IRIS_OVAL_H
 #define GI_IRIS_OVAL_H
 
@@ -20,16 +20,16 @@ typedef struct gi_point {
 } gi_point;
 
 typedef struct gi_radii {
-    double least, most;
+    double minimum, maximum;
 } gi_radii;
 
 static inline bool gi_is_within(gi_radii radii, gi_oval oval)
 {
-    return oval.r >= radii.least && oval.r <= radii.most;
+    return oval.r >= radii.minimum && oval.r <= radii.maximum;
 }
 
 /* The distance from the centre to the outline, in the direction of a unit vector. */
-double gi_oval_reach(gi_oval oval, double x, double y);
+double gi_oval_radius(gi_oval oval, double x, double y);
 
 /* Whether the centres and the radii differ by less than `tolerance` times the larger radius. */
 bool gi_ovals_agree(gi_oval a, gi_oval b, double tolerance);

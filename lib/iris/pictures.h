@@ -1,4 +1,4 @@
-/* The pictures of a segmented eye. */
+/* Drawing a segmented eye: its mask, its overlay and its rubber sheet. */
 #ifndef GI_IRIS_PICTURES_H
 #define GI_IRIS_PICTURES_H
 

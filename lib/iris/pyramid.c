@@ -9,14 +9,14 @@
 extern const gi_source gi_cl_iris_pyramid;
 
 enum {
-    MOST_PIXELS = 1 << 28,
+    MAX_PIXELS = 1 << 28,
     OVERVIEW_PIXELS = 224 * 224, /* at most */
     SMALLEST_SIDE = 16,
 };
 
 gpuimg_status gi_pyramid_plan(gi_work *work, gi_region region, gi_pyramid *pyramid)
 {
-    if (gi_round_up(region.width, 64) > MOST_PIXELS / region.height)
+    if (gi_round_up(region.width, 64) > MAX_PIXELS / region.height)
         return GI_FAIL(work->error, GPUIMG_ERROR_INPUT,
                        "it is too large to search for an eye; choose a part with `roi`");
     *pyramid = (gi_pyramid){.region = region};
@@ -29,7 +29,7 @@ gpuimg_status gi_pyramid_plan(gi_work *work, gi_region region, gi_pyramid *pyram
         shape->levels[shape->count++] = level;
         level = (gi_level){level.start + level.stride * level.height, 0, level.width / 2,
                            level.height / 2};
-    } while (shape->count < GI_MOST_LEVELS && level.width >= SMALLEST_SIDE &&
+    } while (shape->count < GI_MAX_LEVELS && level.width >= SMALLEST_SIDE &&
              level.height >= SMALLEST_SIDE);
     return gi_list(work, GPUIMG_U32, sizeof *shape / sizeof(uint32_t), shape, &pyramid->shape_list);
 }
@@ -50,14 +50,15 @@ static gpuimg_status measure(gi_work *work, gi_program *program, gi_pyramid *pyr
                      GI_ARRAY(pyramid->values), GI_STRUCT(level), GI_ARRAY(overview)));
     gi_totals totals;
     GI_TRY(gi_total(work, &(gi_terms){.image = overview},
-                    GI_WANT(GI_SUM) | GI_WANT(GI_SQUARES) | GI_WANT(GI_LEAST) | GI_WANT(GI_MOST),
+                    GI_WANT(GI_SUM) | GI_WANT(GI_SQUARES) | GI_WANT(GI_MIN_TERM) |
+                        GI_WANT(GI_MAX_TERM),
                     &totals));
     const double count = (double)level.width * level.height;
     const double mean = (double)totals.sums[GI_SUM] / count;
     const double deviation = sqrt(fmax((double)totals.sums[GI_SQUARES] / count - mean * mean, 0));
-    pyramid->black = totals.least;
-    pyramid->peak = totals.most;
-    pyramid->white = fmin(mean + 2 * deviation, totals.most);
+    pyramid->black = totals.minimum;
+    pyramid->peak = totals.maximum;
+    pyramid->white = fmin(mean + 2 * deviation, totals.maximum);
     return GPUIMG_OK;
 }
 

@@ -1,11 +1,11 @@
-/* The grey image of an eye at full size, at half of it, and so on. */
+/* The image pyramid: the grey image of an eye at full size, at half of it, and so on. */
 #ifndef GI_IRIS_PYRAMID_H
 #define GI_IRIS_PYRAMID_H
 
 #include "device/work.h"
 
 enum {
-    GI_MOST_LEVELS = 12,
+    GI_MAX_LEVELS = 12,
 };
 
 typedef struct gi_region {
@@ -18,7 +18,7 @@ typedef struct gi_level {
 } gi_level;
 
 typedef struct gi_levels {
-    gi_level levels[GI_MOST_LEVELS];
+    gi_level levels[GI_MAX_LEVELS];
     int32_t count;
 } gi_levels;
 

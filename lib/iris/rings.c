@@ -15,13 +15,13 @@ typedef struct strip_shape {
     int32_t nearest;
     int32_t curves, spans;
     float spacing;
-    float faint, least;
+    float faint, minimum;
     float black, scale;
 } strip_shape;
 
 typedef struct guesses {
-    gi_oval around[GI_MOST_GUESSES];
-    int32_t first_span[GI_MOST_GUESSES], last_span[GI_MOST_GUESSES];
+    gi_oval around[GI_MAX_GUESSES];
+    int32_t first_span[GI_MAX_GUESSES], last_span[GI_MAX_GUESSES];
 } guesses;
 
 typedef struct strips {
@@ -46,7 +46,7 @@ static strip_shape shape_of(const gi_pyramid *pyramid, const gi_rings *rings)
         .spans = p->spans,
         .spacing = (float)(1.8 * p->step),
         .faint = (float)p->faint,
-        .least = (float)(p->faint * (pyramid->white - pyramid->black) / range / 10),
+        .minimum = (float)(p->faint * (pyramid->white - pyramid->black) / range / 10),
         .black = (float)pyramid->black,
         .scale = (float)(1 / range),
     };
@@ -64,8 +64,8 @@ static guesses guesses_of(const gi_rings *rings)
     guesses g = {0};
     for (size_t i = 0; i < rings->count; i++) {
         g.around[i] = rings->guesses[i];
-        g.first_span[i] = span_of(&rings->search->params, g.around[i], rings->radii.least);
-        g.last_span[i] = span_of(&rings->search->params, g.around[i], rings->radii.most);
+        g.first_span[i] = span_of(&rings->search->params, g.around[i], rings->radii.minimum);
+        g.last_span[i] = span_of(&rings->search->params, g.around[i], rings->radii.maximum);
     }
     return g;
 }
@@ -118,7 +118,7 @@ gpuimg_status gi_find_rings(gi_work *work, const gi_pyramid *pyramid, gi_rings *
     if (rings->count == 0)
         return GPUIMG_OK;
     strips s = {.shape = shape_of(pyramid, rings), .guesses = guesses_of(rings)};
-    gi_edge edges[GI_MOST_GUESSES * GI_MOST_RAYS];
+    gi_edge edges[GI_MAX_GUESSES * GI_MAX_RAYS];
     GI_TRY(gi_program_get(work, &gi_cl_iris_rings, &s.program, "%s", ""));
     GI_TRY(weigh_edges(work, pyramid, rings, &s));
     GI_TRY(trace(work, rings, &s, edges));

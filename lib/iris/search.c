@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    MOST_PLACES = 128,
+    MAX_PLACES = 128,
 };
 
 /* The weights fall from the sides towards the lids, most steeply at 42 degrees. */
@@ -18,8 +18,8 @@ static gpuimg_status plan_rays(gi_work *work, gi_search *search)
             (gi_point){sin(angle), -cos(angle), p->top_weight + (1 - p->top_weight) * sideways};
         total += search->rays[i].weight;
     }
-    float directions[GI_MOST_RAYS][2];
-    float weights[GI_MOST_RAYS];
+    float directions[GI_MAX_RAYS][2];
+    float weights[GI_MAX_RAYS];
     for (int i = 0; i < p->rays; i++) {
         search->rays[i].weight /= total;
         directions[i][0] = (float)search->rays[i].x;
@@ -67,10 +67,10 @@ gpuimg_status gi_plan_search(gi_work *work, const gi_search_params *params, gi_s
                    .spans = (size_t)params->spans,
                    .balance = params->balance},
     };
-    float distances[MOST_PLACES];
-    for (int i = 0; i < MOST_PLACES; i++)
+    float distances[MAX_PLACES];
+    for (int i = 0; i < MAX_PLACES; i++)
         distances[i] = (float)(search->first * exp((i - GI_MARGIN) * params->step));
-    GI_TRY(gi_list(work, GPUIMG_F32, MOST_PLACES, distances, &search->distances));
+    GI_TRY(gi_list(work, GPUIMG_F32, MAX_PLACES, distances, &search->distances));
     GI_TRY(plan_rays(work, search));
     plan_offsets(search);
     return gi_plan_curves(work, circle_shift, search, &search->curves);

@@ -6,8 +6,8 @@
 #include "iris/vote.h"
 
 enum {
-    GI_MOST_RAYS = 128,
-    GI_MOST_CURVES = 128,
+    GI_MAX_RAYS = 128,
+    GI_MAX_CURVES = 128,
     GI_MARGIN = 4, /* as in the kernels */
 };
 
@@ -20,7 +20,7 @@ typedef struct gi_search_params {
     double nearest;     /* an edge nearer than this is ignored */
     double offset_step; /* between the centres that are tried, relative to the circle's radius */
     int offsets;        /* steps in each direction, at most 5 */
-    double offset_cost; /* the share of its score that the farthest centre loses */
+    double offset_cost; /* the fraction of its score that the farthest centre loses */
     double faint;       /* a slope that counts for little, relative to the brightness */
     double top_weight;  /* of the rays towards the lids, against those to the sides */
     double balance;     /* as in gi_curves, for the right and the left half */
@@ -31,10 +31,10 @@ typedef struct gi_search_params {
 /* Lasts as long as the work that planned it. */
 typedef struct gi_search {
     gi_search_params params;
-    int places;                       /* in a row of evidence */
-    double first;                     /* the distance of the first of them */
-    gi_point rays[GI_MOST_RAYS];      /* directions, with weights that add up to 1 */
-    gi_point offsets[GI_MOST_CURVES]; /* the centre of each curve, with its prior */
+    int places;                      /* in a row of evidence */
+    double first;                    /* the distance of the first of them */
+    gi_point rays[GI_MAX_RAYS];      /* directions, with weights that add up to 1 */
+    gi_point offsets[GI_MAX_CURVES]; /* the centre of each curve, with its prior */
     gi_curves curves;
     gpuimg_array *ray_list, *distances;
 } gi_search;

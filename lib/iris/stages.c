@@ -39,11 +39,11 @@ typedef struct showing {
     kernel_stage stage;
 } showing;
 
-size_t gi_stage_count(const gi_finding *finding)
+size_t gi_stage_count(const gi_detection *detection)
 {
-    if (finding->kurtosis)
+    if (detection->kurtosis)
         return STAGES;
-    return finding->blobs.masks ? PUPIL : 0;
+    return detection->blobs.masks ? PUPIL : 0;
 }
 
 const char *gi_stage_name(size_t stage)
@@ -56,10 +56,11 @@ const char *gi_stage_name(size_t stage)
 }
 
 /* Of the thresholds, the one that gave the pupil is shown. */
-static gpuimg_status show_blobs(gi_work *work, const gi_finding *finding, size_t stage, showing *s)
+static gpuimg_status show_blobs(gi_work *work, const gi_detection *detection, size_t stage,
+                                showing *s)
 {
-    const gi_blobs *blobs = &finding->blobs;
-    const gi_blob *blob = &blobs->items[finding->blob];
+    const gi_blobs *blobs = &detection->blobs;
+    const gi_blob *blob = &blobs->items[detection->blob];
     s->stage.width = (int32_t)gpuimg_array_layout(blobs->inverted)->width;
     s->stage.height = (int32_t)gpuimg_array_layout(blobs->inverted)->height;
     s->stage.level = blobs->level;
@@ -81,37 +82,37 @@ static gpuimg_status show_blobs(gi_work *work, const gi_finding *finding, size_t
     return GPUIMG_OK;
 }
 
-static void show_strip(const gi_finding *finding, size_t stage, showing *s)
+static void show_strip(const gi_detection *detection, size_t stage, showing *s)
 {
-    const gi_search *search = finding->limbus.search;
+    const gi_search *search = detection->limbus.search;
     const gi_search_params *params = &search->params;
     s->kernel = "show_strip";
-    s->source = finding->kurtosis;
+    s->source = detection->kurtosis;
     s->stage.width = (int32_t)gpuimg_array_layout(s->source)->width;
     s->stage.height = params->rays;
-    s->stage.first_row = (int32_t)finding->strip * params->rays;
+    s->stage.first_row = (int32_t)detection->strip * params->rays;
     s->stage.value = stage == KURTOSIS ? -1 : 0;
-    s->stage.guess = finding->guess;
+    s->stage.guess = detection->guess;
     s->stage.first = (float)(search->first * exp(-GI_MARGIN * params->step));
     s->stage.step = (float)params->step;
 }
 
-gpuimg_status gi_draw_stage(gi_work *work, const gi_pyramid *pyramid, const gi_finding *finding,
+gpuimg_status gi_draw_stage(gi_work *work, const gi_pyramid *pyramid, const gi_detection *detection,
                             bool is_eye, size_t stage, gpuimg_array **picture)
 {
     const gpuimg_layout out = {pyramid->region.width, pyramid->region.height, 3, GPUIMG_U8};
     showing s = {
         .stage = {(int64_t)gi_layout_stride(&out), (int32_t)out.width, (int32_t)out.height}};
     if (stage < KURTOSIS)
-        GI_TRY(show_blobs(work, finding, stage, &s));
+        GI_TRY(show_blobs(work, detection, stage, &s));
     else
-        show_strip(finding, stage, &s);
+        show_strip(detection, stage, &s);
     const gpuimg_layout *in = gpuimg_array_layout(s.source);
     s.stage.stride = (int32_t)gi_layout_pitch(in);
     if (is_eye && (stage == PUPIL || stage == ANNULUS))
-        s.stage.pupil = finding->pupil.oval;
+        s.stage.pupil = detection->pupil.oval;
     if (is_eye && stage == ANNULUS)
-        s.stage.limbus = finding->limbus.oval;
+        s.stage.limbus = detection->limbus.oval;
 
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_iris_stages, &program, "%s", ""));

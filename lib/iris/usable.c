@@ -32,11 +32,11 @@ gpuimg_status gi_plan_usable(gi_work *work, gi_usable_plan *plan)
 }
 
 /* Shade 0 marks what is not exposed. */
-static double quantile(const uint64_t *counts, double share)
+static double quantile(const uint64_t *counts, double fraction)
 {
     double rest = 0;
     for (int i = 1; i < 256; i++)
-        rest += share * (double)counts[i];
+        rest += fraction * (double)counts[i];
     int shade = 1;
     for (; shade < 255 && rest > (double)counts[shade]; shade++)
         rest -= (double)counts[shade];
@@ -102,8 +102,8 @@ gpuimg_status gi_find_usable(gi_work *work, const gi_usable_plan *plan, const gi
 {
     *usable = (gi_usable){{pupil->oval, limbus->oval}};
     const double range = pyramid->peak - pyramid->black;
-    const double least = (pyramid->white - pyramid->black) / 10;
-    const double contrast = fmax((limbus->grey - pupil->inner) * range, least);
+    const double minimum = (pyramid->white - pyramid->black) / 10;
+    const double contrast = fmax((limbus->grey - pupil->inner) * range, minimum);
     const double black = pyramid->black + limbus->grey * range - contrast;
     GI_TRY(gi_find_lids(work, &plan->lids, pyramid, limbus, contrast, &usable->eye));
     return find_flaws(work, plan, pyramid, black, IRIS_SHADE / contrast, usable);

@@ -1,4 +1,4 @@
-/* The part of an iris that no lid, lash or glint hides. */
+/* The occlusion mask: the part of an iris that no lid, lash or glint hides. */
 #ifndef GI_IRIS_USABLE_H
 #define GI_IRIS_USABLE_H
 

@@ -8,12 +8,12 @@
 extern const gi_source gi_cl_iris_vote;
 
 /* As in the kernel. */
-typedef struct ballot {
+typedef struct vote_params {
     int32_t sheets, rows, stride;
     int32_t curves, spans;
     float balance;
-    float trust;
-} ballot;
+    float unseen_evidence;
+} vote_params;
 
 gpuimg_status gi_plan_curves(gi_work *work, gi_shift_function *shift, const void *user,
                              gi_curves *curves)
@@ -41,14 +41,14 @@ gpuimg_status gi_vote(gi_work *work, const gi_curves *curves, const gpuimg_array
     const gpuimg_layout *layout = gpuimg_array_layout(evidence);
     const size_t sheets = layout->height / curves->rows;
     const size_t count = sheets * curves->count * curves->spans;
-    const ballot b = {
+    const vote_params b = {
         .sheets = (int32_t)sheets,
         .rows = (int32_t)curves->rows,
         .stride = (int32_t)gi_layout_pitch(layout),
         .curves = (int32_t)curves->count,
         .spans = (int32_t)curves->spans,
         .balance = (float)curves->balance,
-        .trust = (float)GI_TRUST,
+        .unseen_evidence = (float)GI_UNSEEN_EVIDENCE,
     };
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_iris_vote, &program, "%s", ""));

@@ -1,16 +1,16 @@
-/* Adding up evidence along a family of curves: see kernels/iris/vote.cl. */
+/* Hough voting, which adds up edge evidence along a family of curves: see kernels/iris/vote.cl. */
 #ifndef GI_IRIS_VOTE_H
 #define GI_IRIS_VOTE_H
 
 #include "device/work.h"
 
-/* Evidence that lies outside the image is taken to be this share of the mean along the curve. */
-#define GI_TRUST 0.7
+/* Evidence that lies outside the image is taken to be this fraction of the mean along the curve. */
+#define GI_UNSEEN_EVIDENCE 0.7
 
 typedef struct gi_curves {
     size_t count, rows;
     size_t spans;          /* the places at which each is tried */
-    double balance;        /* the share of a score that is the weaker half's alone */
+    double balance;        /* the fraction of a score that is the weaker half's alone */
     gpuimg_array *shifts;  /* GPUIMG_U32: for each curve and row */
     gpuimg_array *weights; /* GPUIMG_F32: for each row */
     gpuimg_array *priors;  /* GPUIMG_F32: a factor for each curve */

@@ -73,7 +73,7 @@ gpuimg_status gi_job_check_memory(gpuimg_job *job, gpuimg_device *device,
 {
     gpuimg_needs needs = GPUIMG_NEEDS_INIT;
     GI_TRY(gpuimg_job_needs(job, layout, &needs, error));
-    return gi_check_room(device, job->operation->name, needs.memory, error);
+    return gi_check_capacity(device, job->operation->name, needs.memory, error);
 }
 
 static bool is_prepared(const gpuimg_job *job, const gpuimg_device *device,
@@ -126,7 +126,7 @@ void gi_job_begin(gpuimg_job *job, gpuimg_device *device, const gpuimg_sink *sin
     job->start_ms = gi_clock_ms(device);
     job->trailing_ms = 0;
     job->has_emitted = false;
-    gi_forget_shortage(device);
+    gi_clear_memory_failure(device);
 }
 
 static gpuimg_status compute(gi_run run, gpuimg_device *device, gpuimg_error *error)

@@ -1,4 +1,7 @@
-/* The triangles of a cell, for each of the 256 ways in which its corners can be inside. */
+/*
+ * The case table of marching tetrahedra: a cell's triangles, for each of the 256 sets of inside
+ * corners.
+ */
 #ifndef GI_MESH_CASES_H
 #define GI_MESH_CASES_H
 

@@ -1,4 +1,4 @@
-/* What a model of a molecule needs to know of each chemical element. */
+/* The covalent radii and the colours of the chemical elements. */
 #ifndef GI_MESH_ELEMENTS_H
 #define GI_MESH_ELEMENTS_H
 

@@ -45,7 +45,7 @@ gpuimg_status gi_field_of(const gpuimg_volume *volume, const char *role, gi_fiel
     field->lattice.origin = gi_vector_of(volume->origin);
     for (int i = 0; i < 3; i++)
         field->lattice.axes[i] = gi_vector_of(volume->axes[i]);
-    if (!isnormal(gi_lattice_volume(&field->lattice)) || !isfinite(gi_field_reach(field)))
+    if (!isnormal(gi_lattice_volume(&field->lattice)) || !isfinite(gi_field_extent(field)))
         return GI_FAIL(error, GPUIMG_ERROR_INPUT, "the axes of %s span no space", role);
     return GPUIMG_OK;
 }
@@ -71,13 +71,13 @@ gpuimg_status gi_field_upload(gi_work *work, const gpuimg_image *samples, gpuimg
 
 gpuimg_status gi_field_check_lengths(const gi_field *field, gpuimg_error *error)
 {
-    const double reach = gi_field_reach(field);
-    if (reach > 1e-25 && reach < 1e25)
+    const double extent = gi_field_extent(field);
+    if (extent > 1e-25 && extent < 1e25)
         return GPUIMG_OK;
     return GI_FAIL(
         error, GPUIMG_ERROR_INPUT,
         "its coordinates reach %g, which floats cannot work with; give `spacing` or other units",
-        reach);
+        extent);
 }
 
 void gi_field_join(gi_field *field, gi_field_form form, const gi_field *second)
@@ -125,17 +125,17 @@ void gi_lattice_duals(const gi_lattice *lattice, gi_vector duals[3])
                              1 / gi_lattice_volume(lattice));
 }
 
-double gi_field_reach(const gi_field *field)
+double gi_field_extent(const gi_field *field)
 {
     const int32_t *size = field->grid.size;
-    double reach = 0;
+    double extent = 0;
     for (int k = 0; k < 8; k++) {
         const gi_vector index = {k & 1 ? size[0] - 1 : 0, k & 2 ? size[1] - 1 : 0,
                                  k & 4 ? size[2] - 1 : 0};
         const gi_vector p =
             gi_moved(field->lattice.origin, 1, gi_combined(field->lattice.axes, index));
         const double largest = fmax(fabs(p.x), fmax(fabs(p.y), fabs(p.z)));
-        reach = isnan(p.x + p.y + p.z) ? INFINITY : fmax(reach, largest);
+        extent = isnan(p.x + p.y + p.z) ? INFINITY : fmax(extent, largest);
     }
-    return reach;
+    return extent;
 }

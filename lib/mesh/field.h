@@ -72,6 +72,6 @@ void gi_lattice_scale(gi_lattice *lattice, double factor);
 void gi_lattice_duals(const gi_lattice *lattice, gi_vector duals[3]);
 
 /* The largest coordinate, in size, of any point of the field. */
-double gi_field_reach(const gi_field *field);
+double gi_field_extent(const gi_field *field);
 
 #endif

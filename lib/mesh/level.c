@@ -1,58 +1,58 @@
-/* Each pass over the field weighs it at sixteen marks, and the next looks between two of them. */
+/* Each pass sums the field above sixteen thresholds, and the next searches between two of them. */
 #include "mesh/level.h"
 
 #include "base/image.h"
-#include "parallel/parts.h"
+#include "parallel/partials.h"
 
 #include <float.h>
 #include <string.h>
 
-extern const gi_source gi_cl_mesh_survey;
+extern const gi_source gi_cl_mesh_level;
 
 enum {
-    MARKS = 16,
+    THRESHOLDS = 16,
 };
 
-/* As in kernels/mesh/survey.cl. */
-typedef struct scales {
-    _Alignas(64) float marks[MARKS];
+/* As in kernels/mesh/level.cl. */
+typedef struct weighting {
+    _Alignas(64) float thresholds[THRESHOLDS];
     float sign;
     float origin, scale, power;
-} scales;
+} weighting;
 
-typedef struct survey {
+typedef struct partial_sums {
     gi_program *program;
     gpuimg_array *parts;
     size_t groups;
-} survey;
+} partial_sums;
 
-static gpuimg_status begin(gi_work *work, const gi_field *field, size_t figures, survey *s)
+static gpuimg_status begin(gi_work *work, const gi_field *field, size_t figures, partial_sums *s)
 {
-    GI_TRY(gi_field_program(work, field, &gi_cl_mesh_survey, &s->program));
+    GI_TRY(gi_field_program(work, field, &gi_cl_mesh_level, &s->program));
     s->groups = gi_groups_for(s->program, gi_field_pieces(field, 8));
     return gi_list(work, GPUIMG_F32, s->groups * figures, NULL, &s->parts);
 }
 
 gpuimg_status gi_field_range(gi_work *work, const gi_field *field, gi_range *range)
 {
-    survey s;
+    partial_sums s;
     GI_TRY(begin(work, field, 2, &s));
     GI_TRY(GI_LAUNCH(work, s.program, "find_range", s.groups, GI_FIELD_ARGUMENTS(field),
                      GI_ARRAY(s.parts)));
     double ends[2];
-    GI_TRY(gi_combine_parts(work, s.parts, 2, GI_COMBINE_LEAST, ends));
+    GI_TRY(gi_reduce_partials(work, s.parts, 2, GI_REDUCE_MIN, ends));
     *range = ends[0] <= -ends[1] ? (gi_range){ends[0], -ends[1]} : (gi_range){NAN, NAN};
     return GPUIMG_OK;
 }
 
-static gpuimg_status weigh(gi_work *work, const gi_field *field, const scales *at,
-                           double weights[MARKS])
+static gpuimg_status cumulative_weights(gi_work *work, const gi_field *field, const weighting *at,
+                                        double weights[THRESHOLDS])
 {
-    survey s;
-    GI_TRY(begin(work, field, MARKS, &s));
-    GI_TRY(GI_LAUNCH(work, s.program, "weigh", s.groups, GI_FIELD_ARGUMENTS(field), GI_STRUCT(*at),
-                     GI_ARRAY(s.parts)));
-    return gi_combine_parts(work, s.parts, MARKS, GI_COMBINE_SUM, weights);
+    partial_sums s;
+    GI_TRY(begin(work, field, THRESHOLDS, &s));
+    GI_TRY(GI_LAUNCH(work, s.program, "cumulative_weights", s.groups, GI_FIELD_ARGUMENTS(field),
+                     GI_STRUCT(*at), GI_ARRAY(s.parts)));
+    return gi_reduce_partials(work, s.parts, THRESHOLDS, GI_REDUCE_SUM, weights);
 }
 
 static float float_with_bits(uint32_t bits)
@@ -70,23 +70,25 @@ static float scale_for(double size)
 
 /* Positive floats rise with their bits, so each pass settles four more bits of the level. */
 gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range range,
-                                 gi_content content, double share, double *level)
+                                 gi_content content, double fraction, double *level)
 {
-    const double largest = content.has_both_signs ? fmax(range.most, -range.least) : range.most;
-    scales at = {.sign = content.has_both_signs ? 0.0F : 1.0F,
-                 .scale = scale_for(largest),
-                 .power = (float)content.power};
+    const double largest =
+        content.has_both_signs ? fmax(range.maximum, -range.minimum) : range.maximum;
+    weighting at = {.sign = content.has_both_signs ? 0.0F : 1.0F,
+                    .scale = scale_for(largest),
+                    .power = (float)content.power};
     uint32_t bits = 0;
     double wanted = 0;
     for (int shift = 28; shift >= 0 && largest > 0; shift -= 4) {
-        for (uint32_t i = 0; i < MARKS; i++)
-            at.marks[i] = shift == 28 && i >= 8 ? INFINITY : float_with_bits(bits | i << shift);
-        double weights[MARKS];
-        GI_TRY(weigh(work, field, &at, weights));
+        for (uint32_t i = 0; i < THRESHOLDS; i++)
+            at.thresholds[i] =
+                shift == 28 && i >= 8 ? INFINITY : float_with_bits(bits | i << shift);
+        double weights[THRESHOLDS];
+        GI_TRY(cumulative_weights(work, field, &at, weights));
         if (shift == 28)
-            wanted = share * weights[0];
+            wanted = fraction * weights[0];
         uint32_t found = 0;
-        while (found + 1 < MARKS && weights[found + 1] >= wanted && weights[found + 1] > 0)
+        while (found + 1 < THRESHOLDS && weights[found + 1] >= wanted && weights[found + 1] > 0)
             found++;
         bits |= found << shift;
     }
@@ -94,12 +96,13 @@ gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range 
     return GPUIMG_OK;
 }
 
-/* Mark 0 holds all the values. Returns the mark that sets the two classes furthest apart, or 0. */
-static int best_cut(const double counts[MARKS], const double sums[MARKS], double *middle)
+/* Threshold 0 holds all the values. Returns the one that sets the two classes furthest apart, or 0.
+ */
+static int best_cut(const double counts[THRESHOLDS], const double sums[THRESHOLDS], double *middle)
 {
     int best = 0;
     double widest = 0;
-    for (int i = 1; i < MARKS; i++) {
+    for (int i = 1; i < THRESHOLDS; i++) {
         const double below = counts[0] - counts[i];
         if (below < 0.5 || counts[i] < 0.5)
             continue;
@@ -115,26 +118,27 @@ static int best_cut(const double counts[MARKS], const double sums[MARKS], double
     return best;
 }
 
-gpuimg_status gi_level_dividing(gi_work *work, const gi_field *field, gi_range range, double *level)
+gpuimg_status gi_otsu_level(gi_work *work, const gi_field *field, gi_range range, double *level)
 {
-    scales at = {{(float)range.least}, 1, (float)range.least, scale_for(range.most - range.least)};
-    double centre = (range.least + range.most) / 2;
-    double step = (range.most - range.least) / MARKS;
+    weighting at = {
+        {(float)range.minimum}, 1, (float)range.minimum, scale_for(range.maximum - range.minimum)};
+    double centre = (range.minimum + range.maximum) / 2;
+    double step = (range.maximum - range.minimum) / THRESHOLDS;
     *level = centre;
     for (int round = 0; round < 2 && step > 0; round++) {
-        for (int i = 1; i < MARKS; i++)
-            at.marks[i] = (float)(centre + (i - MARKS / 2.0) * step);
-        double totals[2][MARKS];
+        for (int i = 1; i < THRESHOLDS; i++)
+            at.thresholds[i] = (float)(centre + (i - THRESHOLDS / 2.0) * step);
+        double totals[2][THRESHOLDS];
         for (int power = 0; power < 2; power++) {
             at.power = (float)power;
-            GI_TRY(weigh(work, field, &at, totals[power]));
+            GI_TRY(cumulative_weights(work, field, &at, totals[power]));
         }
         double middle = 0;
         const int best = best_cut(totals[0], totals[1], &middle);
         if (best > 0)
-            *level = range.least + middle / at.scale;
-        centre = at.marks[best];
-        step /= MARKS / 2.0;
+            *level = range.minimum + middle / at.scale;
+        centre = at.thresholds[best];
+        step /= THRESHOLDS / 2.0;
     }
     return GPUIMG_OK;
 }

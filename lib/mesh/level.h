@@ -1,11 +1,11 @@
-/* What a field's values say about where its surface should lie. Only finite values count. */
+/* Statistics of a field from which an isosurface's level is chosen. Only finite values count. */
 #ifndef GI_MESH_LEVEL_H
 #define GI_MESH_LEVEL_H
 
 #include "mesh/field.h"
 
 typedef struct gi_range {
-    double least, most; /* NaN if no value is finite */
+    double minimum, maximum; /* NaN if no value is finite */
 } gi_range;
 
 gpuimg_status gi_field_range(gi_work *work, const gi_field *field, gi_range *range);
@@ -16,13 +16,12 @@ typedef struct gi_content {
     int power; /* 1 or 2 */
 } gi_content;
 
-/* The highest level at or above which `share` of the content lies; 0 if there is no content. */
+/* The highest level at or above which `fraction` of the content lies; 0 if there is no content. */
 gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range range,
-                                 gi_content content, double share, double *level);
+                                 gi_content content, double fraction, double *level);
 
 /* Midway between the means of the two classes that Otsu's method finds. */
-gpuimg_status gi_level_dividing(gi_work *work, const gi_field *field, gi_range range,
-                                double *level);
+gpuimg_status gi_otsu_level(gi_work *work, const gi_field *field, gi_range range, double *level);
 
 /* How many of the grid's eight corners lie below a level, in a real field. */
 gpuimg_status gi_corners_below(gi_work *work, const gi_field *field, double level, int *count);

@@ -4,7 +4,7 @@
 #include "base/size.h"
 #include "mesh/cases.h"
 #include "parallel/parallel.h"
-#include "parallel/parts.h"
+#include "parallel/partials.h"
 
 extern const gi_source gi_cl_mesh_march, gi_cl_mesh_cap, gi_cl_mesh_opening;
 
@@ -44,7 +44,7 @@ static kernel_surface for_kernel(const gi_field *field, const gi_surface *surfac
         fmax(gi_length(duals[0]), fmax(gi_length(duals[1]), gi_length(duals[2])));
 
     /* Some four steps from one float to the next, wherever in the grid. */
-    const double margin = 0x1p-21 * gi_field_reach(field) * steepest;
+    const double margin = 0x1p-21 * gi_field_extent(field) * steepest;
     kernel_surface result = {
         .origin = gi_float4_of(field->lattice.origin, 0),
         .sign = surface->sign,
@@ -116,8 +116,8 @@ static gpuimg_status count(march *m, gi_surface *surface)
     GI_TRY(count_surface(m));
     if (m->has_caps)
         GI_TRY(count_caps(m));
-    surface->size = (gi_tally){m->totals[VERTICES], m->totals[TRIANGLES]};
-    surface->caps = (gi_tally){m->totals[CAP_VERTICES], m->totals[CAP_TRIANGLES]};
+    surface->size = (gi_mesh_counts){m->totals[VERTICES], m->totals[TRIANGLES]};
+    surface->caps = (gi_mesh_counts){m->totals[CAP_VERTICES], m->totals[CAP_TRIANGLES]};
     return GPUIMG_OK;
 }
 
@@ -133,7 +133,7 @@ static gpuimg_status write_surface(march *m, const gi_surface *surface, const gp
 {
     gi_work *work = &m->work;
     const gi_field *field = m->field;
-    const gi_tally first = surface->first;
+    const gi_mesh_counts first = surface->first;
     gpuimg_array *points = NULL;
     GI_TRY(gi_list(work, GPUIMG_U32, 4 * gi_max(m->totals[POINTS], 1), NULL, &points));
     GI_TRY(GI_LAUNCH(work, m->program, "list",
@@ -147,7 +147,7 @@ static gpuimg_status write_surface(march *m, const gi_surface *surface, const gp
                      GI_ARRAY(cases), GI_LONG(m->totals[POINTS])));
     if (!m->has_caps)
         return GPUIMG_OK;
-    const gi_tally caps = gi_tally_sum(first, surface->size);
+    const gi_mesh_counts caps = gi_mesh_counts_sum(first, surface->size);
     return GI_LAUNCH(
         work, m->cap_program, "write_caps", gi_groups_for(m->cap_program, face_points(field)),
         GI_FIELD_ARGUMENTS(field), GI_STRUCT(m->surface),
@@ -160,11 +160,11 @@ static gpuimg_status write_surface(march *m, const gi_surface *surface, const gp
 static gpuimg_status march_all(march *m, gi_work *work, gi_surface *surfaces, size_t number,
                                gpuimg_mesh *mesh)
 {
-    gi_tally size = {0};
+    gi_mesh_counts size = {0};
     for (size_t i = 0; i < number; i++) {
         GI_TRY(count(m, &surfaces[i]));
         surfaces[i].first = size;
-        size = gi_tally_sum(size, gi_tally_sum(surfaces[i].size, surfaces[i].caps));
+        size = gi_mesh_counts_sum(size, gi_mesh_counts_sum(surfaces[i].size, surfaces[i].caps));
     }
     GI_TRY(gi_mesh_make(work, size, mesh));
     if (!mesh->triangles)
@@ -193,7 +193,7 @@ static gpuimg_status add_openings(gi_work *work, const gi_field *field, const gi
     GI_TRY(GI_LAUNCH(work, program, "measure_openings", groups, GI_FIELD_ARGUMENTS(field),
                      GI_STRUCT(s), GI_ARRAY(parts)));
     double cells = 0;
-    GI_TRY(gi_combine_parts(work, parts, 1, GI_COMBINE_SUM, &cells));
+    GI_TRY(gi_reduce_partials(work, parts, 1, GI_REDUCE_SUM, &cells));
     *volume += cells * fabs(gi_lattice_volume(&field->lattice));
     return GPUIMG_OK;
 }
@@ -207,7 +207,7 @@ gpuimg_status gi_march(gi_work *work, const gi_field *field, bool has_caps, gi_s
         GI_TRY(gi_field_program(work, field, &gi_cl_mesh_cap, &m.cap_program));
     GI_TRY(gi_work_end(&m.work, march_all(&m, work, surfaces, count, mesh)));
 
-    GI_TRY(gi_mesh_measure(work, mesh, field->lattice.origin, gi_field_reach(field), measures));
+    GI_TRY(gi_mesh_measure(work, mesh, field->lattice.origin, gi_field_extent(field), measures));
     for (size_t i = 0; i < count && !has_caps; i++)
         if (surfaces[i].size.triangles > 0)
             GI_TRY(add_openings(work, field, &surfaces[i], &measures->volume));

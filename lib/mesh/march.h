@@ -11,7 +11,7 @@ typedef struct gi_surface {
     uint32_t colour; /* 0xRRGGBB */
 
     /* These are filled in. In the mesh each surface is followed by its caps. */
-    gi_tally first, size, caps;
+    gi_mesh_counts first, size, caps;
 } gi_surface;
 
 /* Puts all the surfaces into one mesh. Its volume is what they enclose within the grid. */

@@ -1,10 +1,10 @@
 #include "mesh/mesh.h"
 
-#include "parallel/parts.h"
+#include "parallel/partials.h"
 
 extern const gi_source gi_cl_mesh_measure;
 
-static gpuimg_status check_size(gi_tally size, gpuimg_error *error)
+static gpuimg_status check_size(gi_mesh_counts size, gpuimg_error *error)
 {
     if (size.vertices < UINT32_MAX && size.triangles < UINT32_MAX)
         return GPUIMG_OK;
@@ -19,7 +19,7 @@ static gpuimg_status make_list(gi_work *work, gpuimg_type type, size_t length, g
     return gi_array(work, &(gpuimg_layout){length, 1, 3, type}, list);
 }
 
-gpuimg_status gi_mesh_make(gi_work *work, gi_tally size, gpuimg_mesh *mesh)
+gpuimg_status gi_mesh_make(gi_work *work, gi_mesh_counts size, gpuimg_mesh *mesh)
 {
     *mesh = (gpuimg_mesh){0};
     GI_TRY(check_size(size, work->error));
@@ -31,24 +31,24 @@ gpuimg_status gi_mesh_make(gi_work *work, gi_tally size, gpuimg_mesh *mesh)
     return make_list(work, GPUIMG_U32, size.triangles, &mesh->triangles);
 }
 
-gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_vector apex, double reach,
+gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_vector apex, double extent,
                               gi_measures *measures)
 {
     const size_t count = gi_mesh_size(mesh).triangles;
     *measures = (gi_measures){0};
-    if (count == 0 || reach == 0)
+    if (count == 0 || extent == 0)
         return GPUIMG_OK;
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_mesh_measure, &program, "%s", ""));
     const size_t groups = gi_groups_for(program, count);
-    const gi_float4 scaled_apex = gi_float4_of(apex, 1 / reach);
+    const gi_float4 scaled_apex = gi_float4_of(apex, 1 / extent);
     gpuimg_array *parts = NULL;
     GI_TRY(gi_list(work, GPUIMG_F32, 2 * groups, NULL, &parts));
     GI_TRY(GI_LAUNCH(work, program, "measure", groups, GI_ARRAY(mesh->positions),
                      GI_ARRAY(mesh->triangles), GI_LONG(count), GI_STRUCT(scaled_apex),
                      GI_ARRAY(parts)));
     double sums[2];
-    GI_TRY(gi_combine_parts(work, parts, 2, GI_COMBINE_SUM, sums));
+    GI_TRY(gi_reduce_partials(work, parts, 2, GI_REDUCE_SUM, sums));
     *measures = (gi_measures){sums[0] / pow(scaled_apex.w, 2), sums[1] / pow(scaled_apex.w, 3)};
     return GPUIMG_OK;
 }

@@ -1,5 +1,6 @@
 lib_sources += files(
   'cases.c',
+  'colouring.c',
   'elements.c',
   'field.c',
   'level.c',
@@ -9,5 +10,4 @@ lib_sources += files(
   'radial.c',
   'refine.c',
   'surfaces.c',
-  'tint.c',
 )

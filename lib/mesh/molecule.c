@@ -13,7 +13,7 @@ static const double stick_radius = 0.085;
 static const double bond_slack = 0.4;
 
 enum {
-    MOST_BONDS = 12, /* that one atom begins, so that a wrong unit cannot bond all to all */
+    MAX_BONDS = 12, /* that one atom begins, so that a wrong unit cannot bond all to all */
     POSITIONS = 0,
     NORMALS,
     COLOURS,
@@ -26,9 +26,9 @@ typedef struct builder {
     const gi_molecule *molecule;
     gpuimg_atom *atoms; /* the real ones, in the order of x */
     size_t count;
-    int sides;    /* of a circle */
-    double girth; /* what radii in ångströms are multiplied by */
-    gi_tally size;
+    int sides;           /* of a circle */
+    double radius_scale; /* what radii in ångströms are multiplied by */
+    gi_mesh_counts size;
     gpuimg_image lists[LISTS];
 } builder;
 
@@ -83,7 +83,7 @@ static void add_ring(builder *b, const gpuimg_atom *atom, gi_vector axis, ring r
 static void add_ball(builder *b, const gpuimg_atom *atom)
 {
     const double radius =
-        fmin(0.11 + 0.22 * gi_covalent_radius(atom->element), largest_ball) * b->girth;
+        fmin(0.11 + 0.22 * gi_covalent_radius(atom->element), largest_ball) * b->radius_scale;
     for (int k = 0; k <= b->sides / 2; k++) {
         const double angle = 2 * M_PI * k / b->sides;
         add_ring(b, atom, (gi_vector){0, 0, 1},
@@ -96,7 +96,7 @@ static void add_ball(builder *b, const gpuimg_atom *atom)
 /* Each half of a stick has the colour of its atom. */
 static void add_half_stick(builder *b, const gpuimg_atom *atom, gi_vector span)
 {
-    const double radius = stick_radius * b->girth;
+    const double radius = stick_radius * b->radius_scale;
     add_ring(b, atom, gi_unit(span), (ring){0, radius});
     add_ring(b, atom, gi_unit(span), (ring){gi_length(span) / 2, radius});
     add_band(b);
@@ -109,19 +109,19 @@ static void add_atoms(builder *b)
     for (size_t i = 0; i < b->count; i++)
         largest = fmax(largest, gi_covalent_radius(b->atoms[i].element));
 
-    b->size = (gi_tally){0};
+    b->size = (gi_mesh_counts){0};
     for (const gpuimg_atom *atom = b->atoms; atom < b->atoms + b->count; atom++) {
         add_ball(b, atom);
-        const double reach = gi_covalent_radius(atom->element) + bond_slack;
-        const double last_x = atom->position[0] + (reach + largest) * angstrom;
+        const double bond_radius = gi_covalent_radius(atom->element) + bond_slack;
+        const double last_x = atom->position[0] + (bond_radius + largest) * angstrom;
         int bonds = 0;
         for (const gpuimg_atom *other = atom + 1;
-             other < b->atoms + b->count && other->position[0] < last_x && bonds < MOST_BONDS;
+             other < b->atoms + b->count && other->position[0] < last_x && bonds < MAX_BONDS;
              other++) {
             const gi_vector span =
                 gi_minus(gi_vector_of(other->position), gi_vector_of(atom->position));
             const double length = gi_length(span) / angstrom;
-            if (length > bond_slack && length < reach + gi_covalent_radius(other->element)) {
+            if (length > bond_slack && length < bond_radius + gi_covalent_radius(other->element)) {
                 add_half_stick(b, atom, span);
                 add_half_stick(b, other, gi_scaled(span, -1));
                 bonds++;
@@ -152,7 +152,8 @@ static gpuimg_status build(gi_work *work, builder *b, gpuimg_mesh *mesh)
     qsort(b->atoms, b->count, sizeof *b->atoms, compare_x);
 
     const double angstrom = b->molecule->angstrom;
-    b->girth = fmax(fmin(0.6 * b->molecule->room / largest_ball, angstrom), 0.3 * angstrom);
+    b->radius_scale =
+        fmax(fmin(0.6 * b->molecule->surface_radius / largest_ball, angstrom), 0.3 * angstrom);
 
     /* The more atoms there are, the fewer pixels each gets. */
     b->sides = 2 * (int)fmax(fmin(64 / cbrt((double)b->count), 32), 4);
@@ -208,7 +209,7 @@ static void align(const gi_molecule *molecule, gi_vector centre, gi_vector *firs
     *first = turned;
 }
 
-bool gi_molecule_ground(const gi_molecule *molecule, gi_vector ground[3])
+bool gi_principal_axes(const gi_molecule *molecule, gi_vector axes[3])
 {
     gi_vector sum = {0};
     double count = 0;
@@ -222,11 +223,11 @@ bool gi_molecule_ground(const gi_molecule *molecule, gi_vector ground[3])
         return false;
     const gi_vector centre = gi_scaled(sum, 1 / count);
     for (int i = 0; i < 3; i++)
-        ground[i] = (gi_vector){i == 0, i == 1, i == 2};
+        axes[i] = (gi_vector){i == 0, i == 1, i == 2};
     for (int sweep = 0; sweep < 6; sweep++) {
-        align(molecule, centre, &ground[1], &ground[0]);
-        align(molecule, centre, &ground[1], &ground[2]);
-        align(molecule, centre, &ground[0], &ground[2]);
+        align(molecule, centre, &axes[1], &axes[0]);
+        align(molecule, centre, &axes[1], &axes[2]);
+        align(molecule, centre, &axes[0], &axes[2]);
     }
     return true;
 }

@@ -1,4 +1,4 @@
-/* A molecule as balls and sticks. */
+/* The ball-and-stick mesh of a molecule, and its principal axes. */
 #ifndef GI_MESH_MOLECULE_H
 #define GI_MESH_MOLECULE_H
 
@@ -9,7 +9,8 @@ typedef struct gi_molecule {
     size_t count;
     double angstrom; /* in the atoms' unit of length */
     double scale;    /* from that unit to the mesh's */
-    double room;     /* the radius of what is drawn with it, which no ball should hide; or NaN */
+    double
+        surface_radius; /* the radius of what is drawn with it, which no ball should hide; or NaN */
 } gi_molecule;
 
 /* Atoms are bonded if they are little further apart than the sum of their covalent radii. */
@@ -19,6 +20,6 @@ gpuimg_status gi_molecule_model(gi_work *work, const gi_molecule *molecule, gpui
  * Right-handed axes on which the molecule lies flat: it is longest along the second and thinnest
  * along the third. Returns false if it has fewer than two atoms.
  */
-bool gi_molecule_ground(const gi_molecule *molecule, gi_vector ground[3]);
+bool gi_principal_axes(const gi_molecule *molecule, gi_vector axes[3]);
 
 #endif

@@ -21,7 +21,7 @@ gpuimg_status gi_radial_mesh(gi_work *work, const gi_spherical *tables, int sche
     gi_program *program = NULL;
     gpuimg_array *phases = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_mesh_radial, &program, "%s", ""));
-    GI_TRY(gi_mesh_make(work, (gi_tally){between_poles + 2, 2 * between_poles}, mesh));
+    GI_TRY(gi_mesh_make(work, (gi_mesh_counts){between_poles + 2, 2 * between_poles}, mesh));
     GI_TRY(gi_list(work, GPUIMG_C64, between_poles + 2, NULL, &phases));
     GI_TRY(GI_LAUNCH(
         work, program, "deform", gi_groups_for(program, layout->width * layout->height),

@@ -5,7 +5,7 @@
 extern const gi_source gi_cl_mesh_refine;
 
 enum {
-    MOST_FOR_PICTURE = 6,
+    MAX_FOR_PICTURE = 6,
     POINTS_FOR_PICTURE = 1 << 22,
 };
 
@@ -43,6 +43,6 @@ gpuimg_status gi_refine(gi_work *work, int factor, gi_field *field)
 
 int gi_refinement_for_picture(const gi_field *field)
 {
-    const double room = POINTS_FOR_PICTURE / (double)gi_field_pieces(field, 1);
-    return (int)fmin(fmax(cbrt(room), 1), MOST_FOR_PICTURE);
+    const double capacity = POINTS_FOR_PICTURE / (double)gi_field_pieces(field, 1);
+    return (int)fmin(fmax(cbrt(capacity), 1), MAX_FOR_PICTURE);
 }

@@ -1,4 +1,4 @@
-/* Finer grids, whose surfaces have smooth outlines. */
+/* Upsampling a field by cubic interpolation, so that its isosurfaces have smooth outlines. */
 #ifndef GI_MESH_REFINE_H
 #define GI_MESH_REFINE_H
 

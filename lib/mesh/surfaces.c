@@ -5,58 +5,58 @@
 #include <float.h>
 
 /* For an orbital or a density, this comes near the levels that chemists choose. */
-static const double usual_share = 0.8;
+static const double default_fraction = 0.8;
 
 /* Warm for positive lobes and cool for negative ones, as the phases 0 and pi are. */
 static const uint32_t warm[] = {0xf28c28, 0xe04838, 0xd84890, 0xe6cc40};
 static const uint32_t cool[] = {0x24a4d0, 0x4060d8, 0x2cb088, 0x8468dc};
 static const uint32_t plain[] = {0x62a4dc, 0xf2a02c, 0xe8553e, 0x58b858, 0x8468dc, 0x2cb0a0};
 
-static bool has_negative_lobe(const gi_wishes *wishes, gi_range range, double level)
+static bool has_negative_lobe(const gi_level_request *request, gi_range range, double level)
 {
-    return wishes->is_molecular && level > 0 && range.least < -level;
+    return request->is_molecular && level > 0 && range.minimum < -level;
 }
 
 /* A field has lobes if it reaches below the negative of the level that they would have. */
 static gpuimg_status enclose(gi_work *work, const gi_field *field, gi_range range,
-                             const gi_wishes *wishes, double *level)
+                             const gi_level_request *request, double *level)
 {
-    const double share = wishes->share > 0 ? wishes->share : usual_share;
-    const bool is_wave = field->form != GI_REAL || wishes->lobes == GI_LOBES_BOTH;
-    if (is_wave || (wishes->is_molecular && range.least < 0)) {
-        const gi_content wave = {true, wishes->power ? wishes->power : 2};
-        GI_TRY(gi_level_enclosing(work, field, range, wave, share, level));
-        if (is_wave || has_negative_lobe(wishes, range, *level))
+    const double fraction = request->fraction > 0 ? request->fraction : default_fraction;
+    const bool is_wave = field->form != GI_REAL || request->lobes == GI_LOBES_BOTH;
+    if (is_wave || (request->is_molecular && range.minimum < 0)) {
+        const gi_content wave = {true, request->power ? request->power : 2};
+        GI_TRY(gi_level_enclosing(work, field, range, wave, fraction, level));
+        if (is_wave || has_negative_lobe(request, range, *level))
             return GPUIMG_OK;
     }
-    const gi_content density = {false, wishes->power ? wishes->power : 1};
-    return gi_level_enclosing(work, field, range, density, share, level);
+    const gi_content density = {false, request->power ? request->power : 1};
+    return gi_level_enclosing(work, field, range, density, fraction, level);
 }
 
 /* Rounded to a number that is easy to quote, unless that would lose the surface. */
-static double tidied(double level, double tolerance, gi_range range)
+static double rounded(double level, double tolerance, gi_range range)
 {
     const double exponent = floor(log10(tolerance));
     const double power = pow(10, fabs(exponent));
     const double tidy = exponent < 0 ? rint(level * power) / power : rint(level / power) * power;
-    return tidy > range.least && tidy < fmax(range.most, -range.least) ? tidy : level;
+    return tidy > range.minimum && tidy < fmax(range.maximum, -range.minimum) ? tidy : level;
 }
 
 gpuimg_status gi_choose_level(gi_work *work, const gi_field *field, gi_range range,
-                              gi_wishes *wishes)
+                              gi_level_request *request)
 {
-    if (wishes->count > 0)
+    if (request->count > 0)
         return GPUIMG_OK;
-    double *level = &wishes->levels[wishes->count++];
-    if (wishes->share > 0)
-        return enclose(work, field, range, wishes, level);
-    if (wishes->is_molecular || field->form != GI_REAL || wishes->lobes == GI_LOBES_BOTH) {
-        GI_TRY(enclose(work, field, range, wishes, level));
-        *level = tidied(*level, fmin(*level, range.most - range.least) / 10, range);
+    double *level = &request->levels[request->count++];
+    if (request->fraction > 0)
+        return enclose(work, field, range, request, level);
+    if (request->is_molecular || field->form != GI_REAL || request->lobes == GI_LOBES_BOTH) {
+        GI_TRY(enclose(work, field, range, request, level));
+        *level = rounded(*level, fmin(*level, range.maximum - range.minimum) / 10, range);
         return GPUIMG_OK;
     }
-    GI_TRY(gi_level_dividing(work, field, range, level));
-    *level = tidied(*level, (range.most - range.least) / 1000, range);
+    GI_TRY(gi_otsu_level(work, field, range, level));
+    *level = rounded(*level, (range.maximum - range.minimum) / 1000, range);
     return GPUIMG_OK;
 }
 
@@ -64,7 +64,7 @@ gpuimg_status gi_choose_level(gi_work *work, const gi_field *field, gi_range ran
 static void add_surface(gi_surfaces *surfaces, gi_range range, float sign, double value)
 {
     float level = sign * (float)value;
-    if (level == (sign > 0 ? range.least : -range.most))
+    if (level == (sign > 0 ? range.minimum : -range.maximum))
         level = level == 0 ? FLT_MIN : nextafterf(level, INFINITY);
     for (size_t i = 0; i < surfaces->count; i++)
         if (surfaces->list[i].sign == sign && surfaces->list[i].level == level)
@@ -73,14 +73,14 @@ static void add_surface(gi_surfaces *surfaces, gi_range range, float sign, doubl
 }
 
 /* Beyond a negative level is below it, unless that is where the field's surroundings are. */
-static gpuimg_status find_side(gi_work *work, const gi_field *field, const gi_wishes *wishes,
-                               double level, float *sign)
+static gpuimg_status find_side(gi_work *work, const gi_field *field,
+                               const gi_level_request *request, double level, float *sign)
 {
-    *sign = wishes->inside == GI_INSIDE_BELOW ? -1 : 1;
-    if (wishes->inside != GI_INSIDE_AUTO || level >= 0 || field->form != GI_REAL)
+    *sign = request->inside == GI_INSIDE_BELOW ? -1 : 1;
+    if (request->inside != GI_INSIDE_AUTO || level >= 0 || field->form != GI_REAL)
         return GPUIMG_OK;
     int corners = 0;
-    if (!wishes->is_molecular)
+    if (!request->is_molecular)
         GI_TRY(gi_corners_below(work, field, level, &corners));
     *sign = corners > 4 ? 1 : -1;
     return GPUIMG_OK;
@@ -104,22 +104,23 @@ static void colour_surfaces(gi_surfaces *surfaces)
 }
 
 gpuimg_status gi_choose_surfaces(gi_work *work, const gi_field *field, gi_range range,
-                                 const gi_wishes *wishes, gi_surfaces *surfaces)
+                                 const gi_level_request *request, gi_surfaces *surfaces)
 {
-    const bool may_have_lobes = wishes->lobes == GI_LOBES_AUTO && wishes->inside == GI_INSIDE_AUTO;
+    const bool may_have_lobes =
+        request->lobes == GI_LOBES_AUTO && request->inside == GI_INSIDE_AUTO;
     surfaces->count = 0;
     surfaces->has_lobes = false;
-    for (size_t i = 0; i < wishes->count; i++) {
-        const double level = wishes->levels[i];
-        const bool has_lobes = wishes->lobes == GI_LOBES_BOTH ||
-                               (may_have_lobes && has_negative_lobe(wishes, range, level));
+    for (size_t i = 0; i < request->count; i++) {
+        const double level = request->levels[i];
+        const bool has_lobes = request->lobes == GI_LOBES_BOTH ||
+                               (may_have_lobes && has_negative_lobe(request, range, level));
         if (has_lobes && level != 0 && field->form == GI_REAL) {
             add_surface(surfaces, range, 1, fabs(level));
             add_surface(surfaces, range, -1, -fabs(level));
             surfaces->has_lobes = true;
         } else {
             float sign = 1;
-            GI_TRY(find_side(work, field, wishes, level, &sign));
+            GI_TRY(find_side(work, field, request, level, &sign));
             add_surface(surfaces, range, sign, level);
         }
     }

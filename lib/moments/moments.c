@@ -65,7 +65,7 @@ static size_t band_rows(const gi_work *work, const frame *f, size_t groups_acros
     return rows < 4 * (size_t)f->radius ? gi_min(4 * (size_t)f->radius, 2 * rows) : rows;
 }
 
-/* As the kernel describes. A CPU, which has no time to spare, leaves out a sum where it can. */
+/* As the kernel describes. On a CPU, leaving out a sum where possible saves time. */
 static size_t wrapping_sums(const gi_work *work, size_t window)
 {
     if (window > (size_t)255 * 255)
@@ -113,19 +113,19 @@ static gpuimg_status merge(gi_work *work, const gpuimg_array *image, frame f, gp
                           gi_kernel_type(in->type), in->channels,
                           gi_kernel_type(gpuimg_array_layout(result)->type), lanes, CENTRED_TILE));
 
-    const size_t reach = gi_min(CENTRED_TILE + 2 * (size_t)f.radius, in->width);
+    const size_t columns = gi_min(CENTRED_TILE + 2 * (size_t)f.radius, in->width);
     const size_t tiles = gi_divide_up(in->width, CENTRED_TILE);
     const size_t row_visits =
-        gi_colours(in) * tiles * reach * window_side(&f, gi_max(in->width, in->height));
+        gi_colours(in) * tiles * columns * window_side(&f, gi_max(in->width, in->height));
     const size_t rows = gi_min(gi_divide_up(launch_visits, row_visits), in->height);
     f.tiles = (int32_t)tiles;
     f.band_rows = (int32_t)rows;
 
     /* The scratch memory stays below the size of the input, unless that is small. */
-    const size_t length = gi_round_up(reach + 4 * lanes, 16);
-    const size_t room = gi_max(gi_layout_bytes(in), (size_t)8 << 20);
+    const size_t length = gi_round_up(columns + 4 * lanes, 16);
+    const size_t capacity = gi_max(gi_layout_bytes(in), (size_t)8 << 20);
     const size_t groups = gi_min(gi_min(gi_busy_groups(work->device), tiles * rows),
-                                 gi_divide_up(room, 6 * length * sizeof(float)));
+                                 gi_divide_up(capacity, 6 * length * sizeof(float)));
     gpuimg_array *scratch = NULL;
     GI_TRY(gi_list(work, GPUIMG_F32, groups * 6 * length, NULL, &scratch));
     for (size_t top = 0; top < in->height; top += rows)

@@ -42,7 +42,7 @@ static bounds bounds_of(const gi_element *element, const gpuimg_layout *layout)
     };
 }
 
-void gi_element_reach(const gi_element *element, const gpuimg_layout *layout, size_t *x, size_t *y)
+void gi_element_radii(const gi_element *element, const gpuimg_layout *layout, size_t *x, size_t *y)
 {
     const bounds all = bounds_of(element, layout);
     *x = (size_t)-all.left;

@@ -1,4 +1,4 @@
-/* Structuring elements, and how they fall into boxes. */
+/* Structuring elements, and their decomposition into rectangles, which are called boxes here. */
 #ifndef GI_MORPH_ELEMENT_H
 #define GI_MORPH_ELEMENT_H
 
@@ -35,12 +35,12 @@ typedef struct gi_boxes {
 bool gi_element_is_empty(const gi_element *element);
 
 /* The largest offsets that can lead from one pixel of such an image to another. */
-void gi_element_reach(const gi_element *element, const gpuimg_layout *layout, size_t *x, size_t *y);
+void gi_element_radii(const gi_element *element, const gpuimg_layout *layout, size_t *x, size_t *y);
 
 gpuimg_status gi_boxes_add(gi_boxes *boxes, gi_box box, gpuimg_error *error);
 
 /*
- * Lists boxes whose union is the part of the element within its reach: its vertical runs, with
+ * Lists boxes whose union is the part of the element within those radii: its vertical runs, with
  * equal neighbours merged. The image's sides must fit an int.
  */
 gpuimg_status gi_element_boxes(const gi_element *element, const gpuimg_layout *layout,

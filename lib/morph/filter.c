@@ -16,7 +16,7 @@ enum {
     WORD = 4,               /* bytes that a work-item holds of each row of a tile */
     SECTOR = 32,            /* bytes that a GPU writes at once */
     TILE_ROWS = 16,         /* as many as its registers hold */
-    MOST_POINTS = 9,        /* beyond these, sharing a tile is faster than loading each */
+    MAX_POINTS = 9,         /* beyond these, sharing a tile is faster than loading each */
     STRIP_BYTES = 4096,     /* so that a strip's few busy rows fit the first cache */
     STRIP_ROWS = 64,        /* so that its block fits the second */
 };
@@ -71,7 +71,7 @@ static bool is_a_few_points(const gi_plan *plan, const gi_limits *limits)
     for (const gi_step *step = plan->steps; step < plan->steps + plan->count; step++)
         if (step->width != 1 || step->top != step->bottom || step->left % limits->alignment != 0)
             return false;
-    return plan->count <= MOST_POINTS;
+    return plan->count <= MAX_POINTS;
 }
 
 static const gi_source *choose_kernel(const planner *p)

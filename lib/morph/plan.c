@@ -103,7 +103,7 @@ static gpuimg_status add_band(gi_boxes *band, const gi_limits *limits, gi_plan *
     return GPUIMG_OK;
 }
 
-/* `band` is room for the parts of the boxes that lie in one band. */
+/* `band` is scratch space for the parts of the boxes that lie in one band. */
 static gpuimg_status add_bands(const gi_boxes *boxes, const gi_limits *limits, gi_boxes *band,
                                gi_plan *plan, gpuimg_error *error)
 {
@@ -137,33 +137,33 @@ gpuimg_status gi_plan_boxes(const gi_boxes *boxes, const gi_limits *limits, gi_p
 /*
  * Adds single pixels in one direction, which stretch the rectangle's edge there from `*done`
  * towards `whole`. Pixels outside the image are ignored, so the last one inside must itself reach
- * the border. They therefore stand one reach apart, though two would cover the line.
+ * the border. They therefore stand one radius apart, though two would cover the line.
  */
 static gpuimg_status add_teeth(int *done, int whole, int dx, int dy, gi_boxes *boxes,
                                gpuimg_error *error)
 {
     const int sign = dx + dy;
-    const int reach = *done * sign;
-    const int spacing = reach < TOOTH_GRAIN ? reach + 1 : round_down(reach + 1, TOOTH_GRAIN);
+    const int radius = *done * sign;
+    const int spacing = radius < TOOTH_GRAIN ? radius + 1 : round_down(radius + 1, TOOTH_GRAIN);
     int offset = 0;
-    for (int tooth = 0; tooth < COMB_TEETH && reach + offset < whole * sign; tooth++) {
-        offset += min(spacing, whole * sign - reach - offset);
+    for (int tooth = 0; tooth < COMB_TEETH && radius + offset < whole * sign; tooth++) {
+        offset += min(spacing, whole * sign - radius - offset);
         GI_TRY(gi_boxes_add(boxes, (gi_box){dx * offset, dx * offset, dy * offset, dy * offset},
                             error));
     }
-    *done = (reach + offset) * sign;
+    *done = (radius + offset) * sign;
     return GPUIMG_OK;
 }
 
-/* A reach of about `most` or less, from which the fewest passes of teeth get to `whole`. */
-static int first_reach(int whole, int most)
+/* A radius of about `limit` or less, from which the fewest passes of teeth get to `whole`. */
+static int first_radius(int whole, int limit)
 {
-    int reach = whole;
-    while (reach > most && reach > 4 * TOOTH_GRAIN) {
-        const int shorter = reach / (COMB_TEETH + 1) + TOOTH_GRAIN;
-        reach -= round_down(reach - shorter, TOOTH_GRAIN);
+    int radius = whole;
+    while (radius > limit && radius > 4 * TOOTH_GRAIN) {
+        const int shorter = radius / (COMB_TEETH + 1) + TOOTH_GRAIN;
+        radius -= round_down(radius - shorter, TOOTH_GRAIN);
     }
-    return reach;
+    return radius;
 }
 
 gpuimg_status gi_next_rectangle_pass(gi_box whole, const gi_limits *limits, gi_box *done,
@@ -173,8 +173,8 @@ gpuimg_status gi_next_rectangle_pass(gi_box whole, const gi_limits *limits, gi_b
     if (!done->left && !done->right && !done->top && !done->bottom) {
         const int across = (limits->band_width - 1) / 2;
         const int down = limits->box_height / 2;
-        *done = (gi_box){-first_reach(-whole.left, across), first_reach(whole.right, across),
-                         -first_reach(-whole.top, down), first_reach(whole.bottom, down)};
+        *done = (gi_box){-first_radius(-whole.left, across), first_radius(whole.right, across),
+                         -first_radius(-whole.top, down), first_radius(whole.bottom, down)};
         return gi_boxes_add(boxes, *done, error);
     }
     GI_TRY(gi_boxes_add(boxes, (gi_box){0}, error));

@@ -34,15 +34,15 @@ static const gpuimg_output outputs[] = {
 };
 
 enum {
-    MOST_IMAGES = 16,
+    MAX_IMAGES = 16,
     /* Bit n marks a use of image n in whichever channel is being worked out. This one marks rgb. */
-    MIXES_COLOURS = 1 << MOST_IMAGES,
+    MIXES_COLOURS = 1 << MAX_IMAGES,
     /*
      * A summary is taken in so many bands, of between so many pixels. That bounds its memory, and
      * has floats add up in one order whatever memory there is.
      */
     BANDS = 16,
-    LEAST_BAND = 1 << 14,
+    MIN_BAND = 1 << 14,
     LARGEST_BAND = 1 << 24,
 };
 
@@ -66,15 +66,15 @@ static const gi_function functions[] = {
 typedef struct parsed {
     gi_formula formula;
     size_t image_count; /* the input is image 0 */
-    gi_variable variables[MOST_IMAGES * GI_COUNT(facets) + GI_COUNT(geometry) + 1];
+    gi_variable variables[MAX_IMAGES * GI_COUNT(facets) + GI_COUNT(geometry) + 1];
     size_t variable_count;
     struct {
         char name[GI_EXPR_NAME_SIZE + 8], code[32];
-    } spellings[MOST_IMAGES][GI_COUNT(facets)];
+    } spellings[MAX_IMAGES][GI_COUNT(facets)];
 } parsed;
 
 typedef struct state {
-    gpuimg_array *images[MOST_IMAGES]; /* or the parts of them in hand */
+    gpuimg_array *images[MAX_IMAGES]; /* or the parts of them in hand */
     gpuimg_layout whole;
 } state;
 
@@ -107,9 +107,9 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
         p->variables[p->variable_count++] = geometry[i];
 
     FOR_EACH_GIVEN (with, &settings[WITH]) {
-        if (p->image_count == MOST_IMAGES)
+        if (p->image_count == MAX_IMAGES)
             return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`with` takes at most %d images",
-                           MOST_IMAGES - 1);
+                           MAX_IMAGES - 1);
         GI_TRY(gi_check_new_name(&p->formula.dialect, "`with`", with->text, error));
         GI_TRY(gi_check_sample_type("`with`", with->image.layout.type, false, error));
         add_image(p, with->text);
@@ -164,7 +164,7 @@ static gpuimg_layout result_layout(const gi_run *run)
 
 static size_t band_rows(const gpuimg_layout *layout)
 {
-    const size_t rows = gi_max(gi_divide_up(layout->height, BANDS), LEAST_BAND / layout->width);
+    const size_t rows = gi_max(gi_divide_up(layout->height, BANDS), MIN_BAND / layout->width);
     return gi_min(gi_min(rows, gi_divide_up(LARGEST_BAND, layout->width)), layout->height);
 }
 
@@ -237,14 +237,14 @@ static gpuimg_status evaluate(const gi_run *run, gi_evaluation evaluation, targe
     const gpuimg_layout *layout = gpuimg_array_layout(to.array);
     const gpuimg_layout *whole = &((const state *)run->state)->whole;
     const gi_form form = gi_form_of(layout);
-    gi_form forms[MOST_IMAGES];
-    gi_argument arguments[12 + 2 * MOST_IMAGES] = {
+    gi_form forms[MAX_IMAGES];
+    gi_argument arguments[12 + 2 * MAX_IMAGES] = {
         [2] = GI_ARRAY(to.array), GI_STRUCT(form),        GI_FLOAT(to.low),   GI_FLOAT(to.gain),
         GI_LONG(to.top),          GI_LONG(layout->width), GI_LONG(run->left), GI_LONG(run->top),
         GI_LONG(whole->width),    GI_LONG(whole->height),
     };
     size_t count = 12;
-    char macros[160 + 16 * MOST_IMAGES];
+    char macros[160 + 16 * MAX_IMAGES];
     int length = sprintf(macros,
                          "#define TYPE %d\n#define CHANNELS %u\n#define IMAGE_COUNT %zu\n"
                          "#define DATA_BAND %d\n#define EACH_IMAGE(X)",
@@ -303,29 +303,31 @@ static gpuimg_status load_band(const gi_frame *frame, gi_run *band, const gi_nod
                     (target){*values, top - band->top, .gain = 1});
 }
 
-static gpuimg_status gather_band(const gi_frame *frame, gi_run *band, const gi_node *node,
-                                 size_t top, gi_gathering *gathering)
+static gpuimg_status accumulate_band(const gi_frame *frame, gi_run *band, const gi_node *node,
+                                     size_t top, gi_accumulator *accumulator)
 {
     gpuimg_array *values = NULL;
     GI_TRY(load_band(frame, band, node, top, &values));
-    return gi_gather_part(band->work, values, gathering);
+    return gi_accumulate(band->work, values, accumulator);
 }
 
 /* An image as it stands is gathered directly, and so exactly if it is of integers. */
-static gpuimg_status gather(const gi_frame *frame, const gi_node *node, gi_gathering *gathering)
+static gpuimg_status accumulate(const gi_frame *frame, const gi_node *node,
+                                gi_accumulator *accumulator)
 {
     const gi_run *run = frame->run;
     const gi_tiling *tiling = run->tiling;
     const int image = image_of(node);
     gpuimg_layout layout = *run->layout;
     layout.height = band_rows(run->layout);
-    if (image >= 0 && tiling && gi_gathers_exactly(gathering, host_image(run, image)->layout.type))
+    if (image >= 0 && tiling &&
+        gi_accumulates_exactly(accumulator, host_image(run, image)->layout.type))
         layout.height = gi_divide_up(tiling->tile.width * tiling->tile.height, layout.width);
     if (image >= 0 && !tiling) {
         const gpuimg_array *whole = ((const state *)run->state)->images[image];
         if (layout.height == run->layout->height ||
-            gi_gathers_exactly(gathering, gpuimg_array_layout(whole)->type))
-            return gi_gather_part(run->work, whole, gathering);
+            gi_accumulates_exactly(accumulator, gpuimg_array_layout(whole)->type))
+            return gi_accumulate(run->work, whole, accumulator);
     }
 
     gi_work work = {.device = run->work->device, .error = run->work->error};
@@ -334,7 +336,7 @@ static gpuimg_status gather(const gi_frame *frame, const gi_node *node, gi_gathe
     band.layout = &layout;
     for (size_t top = 0; top < run->layout->height; top += layout.height) {
         layout.height = gi_min(layout.height, run->layout->height - top);
-        GI_TRY(gi_work_end(&work, gather_band(frame, &band, node, top, gathering)));
+        GI_TRY(gi_work_end(&work, accumulate_band(frame, &band, node, top, accumulator)));
     }
     return GPUIMG_OK;
 }
@@ -347,13 +349,13 @@ static gpuimg_status take_summaries(gi_frame *frame)
         if (node->kind != GI_NODE_SUMMARY)
             continue;
         const gi_node *power = node->operands[1];
-        gi_gathering gathering = {
+        gi_accumulator accumulator = {
             node->function->summary,
             power ? (double)creall(gi_expr_value(expr, power, &frame->values)) : 2,
             has_band(frame->run, node->operands[0]),
         };
-        GI_TRY(gather(frame, node->operands[0], &gathering));
-        frame->values.summaries[node->index] = gi_gathered(&gathering);
+        GI_TRY(accumulate(frame, node->operands[0], &accumulator));
+        frame->values.summaries[node->index] = gi_accumulated(&accumulator);
     }
     if (expr->summary_count == 0)
         return GPUIMG_OK;

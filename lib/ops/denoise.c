@@ -118,13 +118,13 @@ static gpuimg_status load(task *t)
 static gpuimg_status find_range(task *t)
 {
     const gi_solving *s = &t->solving;
-    gi_totals totals = {.least = s->lowest, .most = s->highest};
+    gi_totals totals = {.minimum = s->lowest, .maximum = s->highest};
     if (!gi_is_float(s->run->layout->type))
         GI_TRY(gi_total(s->run->work,
                         &(gi_terms){.image = s->run->input->image, .skip_alpha = true},
-                        GI_WANT(GI_LEAST) | GI_WANT(GI_MOST), &totals));
-    t->picture.lowest = totals.least / s->unit;
-    t->picture.highest = totals.most / s->unit;
+                        GI_WANT(GI_MIN_TERM) | GI_WANT(GI_MAX_TERM), &totals));
+    t->picture.lowest = totals.minimum / s->unit;
+    t->picture.highest = totals.maximum / s->unit;
     return GPUIMG_OK;
 }
 
@@ -201,7 +201,7 @@ static gpuimg_status restore(task *t, gi_solver *solver)
     const gi_stencil blur = model == NO_BLUR ? gi_identity_stencil() : gi_blur_stencil();
     const gi_stencil fit = model == EXACT_BLUR ? gi_stencil_compose(&blur, &blur) : blur;
     const gi_stencil roughness = gi_five_point_stencil();
-    const gi_stencil stencil = gi_stencil_combine(1, &fit, alpha, &roughness);
+    const gi_stencil stencil = gi_stencil_axpby(1, &fit, alpha, &roughness);
     gi_system system;
     gi_system blurring;
     GI_TRY(gi_stencil_system(work, &stencil, &s->plane, true, &system));

@@ -41,9 +41,9 @@ static gpuimg_status add_parameter(gi_formula *formula, const gi_text *text, boo
                       pattern.example);
         return GPUIMG_ERROR_USAGE;
     }
-    if (formula->parameter_count == GI_MOST_PARAMETERS)
+    if (formula->parameter_count == GI_MAX_PARAMETERS)
         return GI_FAIL(text->error, GPUIMG_ERROR_USAGE, "there are more than %d parameters",
-                       GI_MOST_PARAMETERS);
+                       GI_MAX_PARAMETERS);
 
     char spelled[2 * GI_EXPR_NAME_SIZE];
     gi_scalar ends[2];
@@ -87,7 +87,7 @@ static gpuimg_status add_expression(gi_formula *formula, const gi_text *text)
     GI_TRY(gi_expr_parse(text, &formula->dialect, expr));
     const size_t frames = gi_expr_has_movable_limits(expr) ? formula->frames : 1;
     for (size_t frame = 0; frame < frames; frame++) {
-        gi_scalar values[GI_MOST_PARAMETERS + 1];
+        gi_scalar values[GI_MAX_PARAMETERS + 1];
         values_at(formula, frame, NAN, values);
         GI_TRY(gi_expr_check(expr, values, text));
     }
@@ -170,7 +170,7 @@ gpuimg_status gi_formula_run(const gi_formula *formula, const gi_setting *expres
                              gpuimg_status (*draw)(gi_frame *frame))
 {
     const double maxval = formula->has_maxval ? gpuimg_full_scale(run->layout) : NAN;
-    gi_scalar values[GI_MOST_PARAMETERS + 1];
+    gi_scalar values[GI_MAX_PARAMETERS + 1];
     gi_frame frame = {run, formula->expressions, {values}, 0, formula->count * formula->frames};
     FOR_EACH_GIVEN (expression, expressions) {
         GI_TRY(gi_record_text(run->figures, "expression", expression->text, run->work->error));

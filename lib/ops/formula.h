@@ -1,4 +1,4 @@
-/* What the operations on expressions share: the expressions themselves, and their parameters. */
+/* The expressions, parameters and sweeps of calc, domaincolor and harmonics. */
 #ifndef GI_OPS_FORMULA_H
 #define GI_OPS_FORMULA_H
 
@@ -6,7 +6,7 @@
 #include "job/op.h"
 
 enum {
-    GI_MOST_PARAMETERS = 64,
+    GI_MAX_PARAMETERS = 64,
 };
 
 /* These options stand together in such an operation's table, and come last. */
@@ -38,9 +38,8 @@ typedef struct gi_formula {
         char name[GI_EXPR_NAME_SIZE];
         gi_scalar first, last;
         bool is_swept;
-    } parameters[GI_MOST_PARAMETERS];
-    const char
-        *names[GI_MOST_PARAMETERS + 2]; /* maxval comes last, so a user's own name hides it */
+    } parameters[GI_MAX_PARAMETERS];
+    const char *names[GI_MAX_PARAMETERS + 2]; /* maxval comes last, so a user's own name hides it */
     size_t parameter_count;
     size_t frames; /* of each expression */
 

@@ -5,7 +5,7 @@
 #include "base/size.h"
 #include "mesh/level.h"
 #include "mesh/radial.h"
-#include "ops/showing.h"
+#include "ops/surface_output.h"
 #include "render/schemes.h"
 
 extern const gi_source gi_cl_ops_harmonics;
@@ -16,13 +16,13 @@ enum {
     RESOLUTION,
     SCHEME,
     SET,
-    SHOWING,
+    DRAWING,
 };
 
 enum {
     HIGHEST_DEGREE = 1000,
     FEWEST_USUAL_STEPS = 180,
-    MOST_USUAL_STEPS = 2000,
+    MAX_USUAL_STEPS = 2000,
     STEPS_FOR_A_DEGREE = 12,
 };
 
@@ -38,7 +38,7 @@ static const gpuimg_option options[] = {
                         "the steps from pole to pole; by default 180, or more for high degrees"},
     [SCHEME] = GI_PHASE_SCHEME_OPTION,
     [SET] = GI_SET_OPTION,
-    [SHOWING] = GI_PICTURE_OPTIONS,
+    [DRAWING] = GI_PICTURE_OPTIONS,
     {0},
 };
 
@@ -63,24 +63,24 @@ static const char *check_indices(gi_scalar l, gi_scalar m)
     return cabsl(m) > creall(l) ? "a harmonic's order m must be from -l to l" : NULL;
 }
 
-/* `at` is a `bearing` of kernels/expr/harmonic.cl. */
+/* `at` is a `direction` of kernels/expr/harmonic.cl. */
 static const gi_variable variables[] = {
-    {"theta", "pair_of(at->theta, 0)", .slope = "pair_of(at->theta_slope, 0)"},
-    {"phi", "pair_of(at->phi, 0)", .slope = "pair_of(at->phi_slope, 0)"},
+    {"theta", "pair_of(at->theta, 0)", .derivative = "pair_of(at->theta_derivative, 0)"},
+    {"phi", "pair_of(at->phi, 0)", .derivative = "pair_of(at->phi_derivative, 0)"},
     {0},
 };
 
 static const gi_function functions[] = {
     {"Y", 2, NULL, "harmonic($1, $2, at, false, false)", .cost = 2000,
-     .own_slope = "harmonic($1, $2, at, true, false)", .check_indices = check_indices},
+     .own_derivative = "harmonic($1, $2, at, true, false)", .check_indices = check_indices},
     {"Yr", 2, NULL, "harmonic($1, $2, at, false, true)", .cost = 2000,
-     .own_slope = "harmonic($1, $2, at, true, true)", .check_indices = check_indices},
+     .own_derivative = "harmonic($1, $2, at, true, true)", .check_indices = check_indices},
     {0},
 };
 
 static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 {
-    return gi_showing_check(settings + SHOWING, error);
+    return gi_check_picture_options(settings + DRAWING, error);
 }
 
 static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt *excerpt,
@@ -89,7 +89,7 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
     gi_formula *formula = result;
     formula->dialect = (gi_dialect){
         .is_complex = true,
-        .has_slopes = true,
+        .has_derivatives = true,
         .variables = variables,
         .functions = functions,
         .advice = "the variables are theta and phi; give a parameter its value with `set`",
@@ -105,7 +105,7 @@ static void forget(void *result)
 
 static bool gives_frames(const gi_setting *settings)
 {
-    return gi_turns(settings + SHOWING);
+    return gi_is_turntable(settings + DRAWING);
 }
 
 static void needs(const gi_run *run, gpuimg_needs *result)
@@ -113,7 +113,7 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     const size_t steps = gi_max((size_t)run->settings[RESOLUTION].number, 1);
     const size_t bytes_for_a_point = 4 * 8 + 2 * 12 + 3 + 2 * 12;
     result->memory +=
-        2 * steps * steps * bytes_for_a_point + gi_showing_memory(run, run->settings + SHOWING);
+        2 * steps * steps * bytes_for_a_point + gi_picture_memory(run, run->settings + DRAWING);
 }
 
 static size_t steps_for(const gi_frame *frame)
@@ -122,7 +122,7 @@ static size_t steps_for(const gi_frame *frame)
     const size_t degree = (size_t)gi_expr_highest_index(frame->expr, &frame->values);
     if (resolution->given)
         return (size_t)resolution->number;
-    return gi_min(gi_max(STEPS_FOR_A_DEGREE * degree, FEWEST_USUAL_STEPS), MOST_USUAL_STEPS);
+    return gi_min(gi_max(STEPS_FOR_A_DEGREE * degree, FEWEST_USUAL_STEPS), MAX_USUAL_STEPS);
 }
 
 static gpuimg_status tabulate(gi_frame *frame, size_t steps, gi_spherical *tables)
@@ -158,19 +158,19 @@ static gpuimg_status draw(gi_frame *frame)
     gi_range radii;
     GI_TRY(gi_field_range(work, &field, &radii));
     GI_TRY(gi_record_number(run->figures, "resolution", (double)steps, work->error));
-    GI_TRY(gi_record_number(run->figures, "min", radii.least, work->error));
-    GI_TRY(gi_record_number(run->figures, "max", radii.most, work->error));
+    GI_TRY(gi_record_number(run->figures, "min", radii.minimum, work->error));
+    GI_TRY(gi_record_number(run->figures, "max", radii.maximum, work->error));
     GI_TRY(gi_emit(run, VALUES, (gpuimg_value){.kind = GPUIMG_IMAGE, .image = tables.values}));
 
     gpuimg_mesh mesh = {0};
     gi_measures measures;
-    run->is_empty = !(radii.most > 0);
+    run->is_empty = !(radii.maximum > 0);
     if (!run->is_empty)
         GI_TRY(gi_radial_mesh(work, &tables, run->settings[SCHEME].choice, &mesh));
-    GI_TRY(gi_mesh_measure(work, &mesh, (gi_vector){0}, radii.most, &measures));
+    GI_TRY(gi_mesh_measure(work, &mesh, (gi_vector){0}, radii.maximum, &measures));
     GI_TRY(gi_note_mesh(run, &mesh, measures));
     gi_part whole[2] = {{&mesh, .size = gi_mesh_size(&mesh), .opacity = 1}};
-    GI_TRY(gi_show(run, run->settings + SHOWING, (gi_exhibit){&mesh, whole, 1}));
+    GI_TRY(gi_emit_surface(run, run->settings + DRAWING, (gi_surface_output){&mesh, whole, 1}));
     if (run->is_empty)
         return GI_FAIL(work->error, GPUIMG_ERROR_NO_RESULT,
                        "there is no surface: the function is everywhere 0, or not finite");

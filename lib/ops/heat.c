@@ -233,7 +233,7 @@ static gpuimg_status finish_channel(flow *f, unsigned channel, gpuimg_array **sp
         *result = *spare;
     }
     if (own->added)
-        GI_TRY(gi_combine(work, 1, *result, 1, own->added->plane, 0, *result));
+        GI_TRY(gi_axpby(work, 1, *result, 1, own->added->plane, 0, *result));
     if (!f->plate->flow.fixed_pixels)
         return GPUIMG_OK;
 
@@ -257,7 +257,7 @@ static gpuimg_status colour_in(flow *f, const gpuimg_array *temperatures, gpuimg
     GI_TRY(gi_array(run->work, &(gpuimg_layout){s->plane.width, s->plane.height, 1, GPUIMG_F32},
                     &values));
     GI_TRY(gi_pack(run->work, temperatures, 1, 0, values));
-    GI_TRY(gi_combine(run->work, 1, values, 0, NULL, -low * white, values));
+    GI_TRY(gi_axpby(run->work, 1, values, 0, NULL, -low * white, values));
 
     /* With a range, floats are preferred only so that nothing is clamped before it is applied. */
     gpuimg_type type = gi_is_float(run->layout->type) ? GPUIMG_U8 : run->layout->type;
@@ -288,7 +288,7 @@ static gpuimg_status emit(flow *f)
     return GPUIMG_OK;
 }
 
-static gpuimg_status settle(flow *f)
+static gpuimg_status solve_steady(flow *f)
 {
     gi_solving *s = &f->solving;
     gi_solver *solver = &f->evolution.solver;
@@ -325,7 +325,7 @@ static gpuimg_status evolve(flow *f)
     if (steps > 0)
         GI_TRY(gi_evolution_init(s->run->work, &f->plate->flow, time / (double)steps, steps,
                                  is_exact ? error : 0, &s->options, &s->tally, &f->evolution));
-    s->tally.share /= (double)gi_max(steps * gi_evolution_solves(&f->evolution), 1);
+    s->tally.fraction /= (double)gi_max(steps * gi_evolution_solves(&f->evolution), 1);
 
     size_t step = 0;
     for (size_t frame = 1; frame <= frames; frame++) {
@@ -356,8 +356,8 @@ static gpuimg_status scale_sources(flow *f)
     s->unit *= factor;
     for (unsigned channel = 0; channel < f->channels; channel++) {
         GI_TRY(gi_array(s->run->work, &s->plane, &f->sources[channel]));
-        GI_TRY(gi_combine(s->run->work, 1 / factor, f->plate->sources[channel], 0, NULL, 0,
-                          f->sources[channel]));
+        GI_TRY(gi_axpby(s->run->work, 1 / factor, f->plate->sources[channel], 0, NULL, 0,
+                        f->sources[channel]));
     }
     return GPUIMG_OK;
 }
@@ -373,15 +373,15 @@ static gpuimg_status run_heat(gi_run *run)
     GI_TRY(scale_sources(&f));
     for (unsigned channel = 0; channel < f.channels; channel++)
         GI_TRY(load_channel(&f, channel));
-    f.solving.tally.share = 1 / (double)f.field_count;
-    const gpuimg_status status = run->settings[STEADY].given ? settle(&f) : evolve(&f);
+    f.solving.tally.fraction = 1 / (double)f.field_count;
+    const gpuimg_status status = run->settings[STEADY].given ? solve_steady(&f) : evolve(&f);
     gi_solver_free(&f.evolution.solver);
     return gi_note_solves(&f.solving, status);
 }
 
 const gpuimg_operation gi_op_heat = {
     .name = "heat",
-    .summary = "let heat flow: blur, fill holes, or simulate a plate",
+    .summary = "solve the heat equation: blur, inpaint, or simulate a plate",
     .input = GPUIMG_IMAGE,
     .options = options,
     .outputs = outputs,

@@ -132,12 +132,12 @@ static gpuimg_status emit_picture(gi_run *run, size_t output, gpuimg_array *pict
     return GPUIMG_OK;
 }
 
-static gpuimg_status emit_pictures(gi_run *run, const gi_scene *scene, const gi_finding *finding,
-                                   bool is_eye)
+static gpuimg_status emit_pictures(gi_run *run, const gi_scene *scene,
+                                   const gi_detection *detection, bool is_eye)
 {
     gpuimg_array *picture = NULL;
-    for (size_t i = 0; gi_wanted(run, STAGES) && i < gi_stage_count(finding); i++) {
-        GI_TRY(gi_draw_stage(run->work, scene->pyramid, finding, is_eye, i, &picture));
+    for (size_t i = 0; gi_wanted(run, STAGES) && i < gi_stage_count(detection); i++) {
+        GI_TRY(gi_draw_stage(run->work, scene->pyramid, detection, is_eye, i, &picture));
         run->part = gi_stage_name(i);
         GI_TRY(emit_picture(run, STAGES, picture));
     }
@@ -155,23 +155,23 @@ static gpuimg_status run_iris(gi_run *run)
 {
     const state *s = run->state;
     gi_pyramid pyramid = s->pyramid;
-    gi_finding finding;
+    gi_detection detection;
     gi_usable usable = {0};
     GI_TRY(gi_pyramid_build(run->work, run->input->image, &pyramid));
-    GI_TRY(gi_locate(run->work, &s->locator, &pyramid, &finding));
-    const bool is_eye = finding.odds >= 0;
+    GI_TRY(gi_locate(run->work, &s->locator, &pyramid, &detection));
+    const bool is_eye = detection.odds >= 0;
     if (is_eye)
-        GI_TRY(gi_find_usable(run->work, &s->usable, &pyramid, &finding.pupil, &finding.limbus,
+        GI_TRY(gi_find_usable(run->work, &s->usable, &pyramid, &detection.pupil, &detection.limbus,
                               &usable));
 
     GI_TRY(note_circle(run, "pupil", pyramid.region, is_eye ? &usable.eye.pupil : NULL));
     GI_TRY(note_circle(run, "iris", pyramid.region, is_eye ? &usable.eye.limbus : NULL));
-    GI_TRY(note(run, run->figures, "confidence", 1 / (1 + exp(-finding.odds)), 1e4));
+    GI_TRY(note(run, run->figures, "confidence", 1 / (1 + exp(-detection.odds)), 1e4));
     GI_TRY(note(run, run->figures, "usable_fraction", is_eye ? usable.fraction : NAN, 1e3));
 
     const gi_setting *size = &run->settings[UNWRAP_SIZE];
     const gi_scene scene = {run->input->image, &pyramid, &usable, size->width, size->height};
-    GI_TRY(emit_pictures(run, &scene, &finding, is_eye));
+    GI_TRY(emit_pictures(run, &scene, &detection, is_eye));
     if (!is_eye)
         return GI_FAIL(run->work->error, GPUIMG_ERROR_NO_RESULT,
                        "found no iris; `stages` DIR shows what the search saw");

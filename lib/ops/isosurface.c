@@ -1,13 +1,13 @@
 /* isosurface: where a volume takes a value, as a mesh or a picture (Ghanem, section 4). */
-#include "ops/showing.h"
+#include "ops/surface_output.h"
 
 #include "base/image.h"
 #include "base/size.h"
+#include "mesh/colouring.h"
 #include "mesh/refine.h"
 #include "mesh/surfaces.h"
-#include "mesh/tint.h"
 #include "render/colormap.h"
-#include "render/paint.h"
+#include "render/colour_names.h"
 #include "render/schemes.h"
 
 #include <float.h>
@@ -31,7 +31,7 @@ enum {
     SPACING,
     INPUT_UNITS,
     OUTPUT_UNITS,
-    SHOWING,
+    DRAWING,
 };
 
 static const char *const lobes[] = {"auto", "one", "both", NULL};
@@ -45,10 +45,10 @@ static const gpuimg_option options[] = {
                .help = "the value on each surface, or - to read lines of them from standard "
                        "input; by default chosen from the data"},
     [ENCLOSE] = {"enclose", 0, GPUIMG_OPTION_INTENSITY, "P%", .min = 0, .max = 100,
-                 .help = "choose the level that encloses this share of the field"},
-    [ENCLOSE_POWER] = {"enclose-power", 0, GPUIMG_OPTION_INTEGER, "N", .min = 1, .max = 2,
-                       .help =
-                           "of the values in that share; by default 2 for lobes or phases, else 1"},
+                 .help = "choose the level that encloses this fraction of the field"},
+    [ENCLOSE_POWER] =
+        {"enclose-power", 0, GPUIMG_OPTION_INTEGER, "N", .min = 1, .max = 2,
+         .help = "of the values in that fraction; by default 2 for lobes or phases, else 1"},
     [LOBES] = {"lobes", 0, GPUIMG_OPTION_CHOICE, "WHICH", "auto", .choices = lobes,
                .help = "whether a level L has a surface at -L too"},
     [INSIDE] = {"inside", 0, GPUIMG_OPTION_CHOICE, "SIDE", "auto", .choices = sides,
@@ -77,20 +77,20 @@ static const gpuimg_option options[] = {
                      .help = "what the input's lengths are in, whatever it says"},
     [OUTPUT_UNITS] = {"output-units", 0, GPUIMG_OPTION_CHOICE, "UNIT", .choices = units,
                       .help = "convert the mesh and its figures to this unit"},
-    [SHOWING] = GI_PICTURE_OPTIONS,
+    [DRAWING] = GI_PICTURE_OPTIONS,
     {0},
 };
 
 static const gpuimg_output outputs[] = {GI_SURFACE_OUTPUT, {0}};
 
 typedef struct parsed {
-    uint32_t colours[2 * GI_MOST_LEVELS];
+    uint32_t colours[2 * GI_MAX_LEVELS];
     size_t colour_count;
 } parsed;
 
 /* The side inputs on the device. */
 typedef struct state {
-    gi_field second, shades;
+    gi_field second, colour_field;
 } state;
 
 /* What the run works out, step by step. */
@@ -100,7 +100,7 @@ typedef struct task {
     double unit;  /* of the input, in metres; 0 if that is unknown */
     double scale; /* from the input's lengths to the mesh's */
     gi_range range;
-    gi_wishes wishes;
+    gi_level_request request;
     gi_surfaces surfaces;
     gpuimg_mesh mesh;
     double thickness; /* the radius of a ball with its ratio of volume to area */
@@ -108,12 +108,12 @@ typedef struct task {
 
 static gpuimg_status check_pairs(const gi_setting *settings, gpuimg_error *error)
 {
-    static const int rivals[][2] = {
+    static const int exclusive[][2] = {
         {LEVEL, ENCLOSE}, {LEVEL, ENCLOSE_POWER}, {PHASE, IMAG}, {COLOR, COLOR_BY}};
-    for (size_t i = 0; i < GI_COUNT(rivals); i++)
-        if (settings[rivals[i][0]].given && settings[rivals[i][1]].given)
+    for (size_t i = 0; i < GI_COUNT(exclusive); i++)
+        if (settings[exclusive[i][0]].given && settings[exclusive[i][1]].given)
             return GI_FAIL(error, GPUIMG_ERROR_USAGE, "give `%s` or `%s`, not both",
-                           options[rivals[i][0]].name, options[rivals[i][1]].name);
+                           options[exclusive[i][0]].name, options[exclusive[i][1]].name);
     for (int i = COLORMAP; i <= COLOR_RANGE; i++)
         if (settings[i].given && !settings[COLOR_BY].given)
             return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` needs `color-by`", options[i].name);
@@ -127,11 +127,11 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 {
     const gi_setting *spacing = &settings[SPACING];
     GI_TRY(check_pairs(settings, error));
-    if (settings[LEVEL].count > GI_MOST_LEVELS)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`level` takes at most %d levels",
-                       GI_MOST_LEVELS);
+    if (settings[LEVEL].count > GI_MAX_LEVELS)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`level` takes at most %d levels", GI_MAX_LEVELS);
     if (settings[ENCLOSE].given && settings[ENCLOSE].number == 0)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`enclose` takes a share above 0, such as 90%%");
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "`enclose` takes a fraction above 0, such as 90%%");
     bool is_spaced = spacing->count == 1 || spacing->count == 3;
     for (size_t i = 0; i < spacing->count; i++)
         is_spaced &= spacing->numbers[i] != 0;
@@ -139,7 +139,7 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
         return GI_FAIL(
             error, GPUIMG_ERROR_USAGE,
             "`spacing` takes three lengths other than 0, such as 1,1,2.5; or one for all");
-    return gi_showing_check(settings + SHOWING, error);
+    return gi_check_picture_options(settings + DRAWING, error);
 }
 
 static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt *excerpt,
@@ -161,14 +161,14 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
 
 static bool gives_frames(const gi_setting *settings)
 {
-    return gi_turns(settings + SHOWING);
+    return gi_is_turntable(settings + DRAWING);
 }
 
 static void needs(const gi_run *run, gpuimg_needs *result)
 {
     result->memory +=
-        gi_march_memory(run->layout) + gi_showing_memory(run, run->settings + SHOWING);
-    for (size_t i = 0; i < SHOWING; i++)
+        gi_march_memory(run->layout) + gi_picture_memory(run, run->settings + DRAWING);
+    for (size_t i = 0; i < DRAWING; i++)
         if (options[i].type == GPUIMG_OPTION_VOLUME && run->settings[i].given)
             result->memory += gi_layout_bytes(&run->settings[i].image.layout);
 }
@@ -185,7 +185,7 @@ static gpuimg_status prepare(gi_run *run)
     state *s = run->state;
     GI_TRY(upload(run, PHASE, "`phase`", &s->second));
     GI_TRY(upload(run, IMAG, "`imag`", &s->second));
-    return upload(run, COLOR_BY, "`color-by`", &s->shades);
+    return upload(run, COLOR_BY, "`color-by`", &s->colour_field);
 }
 
 static gpuimg_status refuse_grid(const task *t, const char *option, const gi_field *other,
@@ -235,20 +235,21 @@ static gpuimg_status place_field(task *t)
 static gpuimg_status choose_surfaces(task *t)
 {
     const gi_setting *settings = t->run->settings;
-    const gi_setting *share = &settings[ENCLOSE];
+    const gi_setting *fraction = &settings[ENCLOSE];
     const parsed *p = t->run->parsed;
-    t->wishes = (gi_wishes){
+    t->request = (gi_level_request){
         .count = settings[LEVEL].count,
         .is_molecular = t->run->input->volume->is_molecular,
         .lobes = (gi_lobes)settings[LOBES].choice,
         .inside = (gi_inside)settings[INSIDE].choice,
-        .share = share->is_percent || share->number > 1 ? share->number / 100 : share->number,
+        .fraction = fraction->is_percent || fraction->number > 1 ? fraction->number / 100
+                                                                 : fraction->number,
         .power = (int)settings[ENCLOSE_POWER].number,
     };
-    for (size_t i = 0; i < t->wishes.count; i++)
-        t->wishes.levels[i] = gi_intensity_at(&settings[LEVEL], i, t->run->layout);
-    GI_TRY(gi_choose_level(t->run->work, &t->field, t->range, &t->wishes));
-    GI_TRY(gi_choose_surfaces(t->run->work, &t->field, t->range, &t->wishes, &t->surfaces));
+    for (size_t i = 0; i < t->request.count; i++)
+        t->request.levels[i] = gi_intensity_at(&settings[LEVEL], i, t->run->layout);
+    GI_TRY(gi_choose_level(t->run->work, &t->field, t->range, &t->request));
+    GI_TRY(gi_choose_surfaces(t->run->work, &t->field, t->range, &t->request, &t->surfaces));
     for (size_t i = 0; i < t->surfaces.count && p->colour_count > 0; i++)
         t->surfaces.list[i].colour = p->colours[i % p->colour_count];
     return GPUIMG_OK;
@@ -259,15 +260,15 @@ static gpuimg_status note_levels(const task *t)
     gpuimg_record *figures = t->run->figures;
     gpuimg_error *error = t->run->work->error;
     double *list = NULL;
-    if (t->wishes.count == 1) {
-        GI_TRY(gi_record_number(figures, "level", t->wishes.levels[0], error));
+    if (t->request.count == 1) {
+        GI_TRY(gi_record_number(figures, "level", t->request.levels[0], error));
     } else {
-        GI_TRY(gi_record_list(figures, "level", t->wishes.count, 1, &list, error));
-        memcpy(list, t->wishes.levels, t->wishes.count * sizeof *list);
+        GI_TRY(gi_record_list(figures, "level", t->request.count, 1, &list, error));
+        memcpy(list, t->request.levels, t->request.count * sizeof *list);
     }
     GI_TRY(gi_record_text(figures, "lobes", t->surfaces.has_lobes ? "both" : "one", error));
-    GI_TRY(gi_record_number(figures, "min", t->range.least, error));
-    return gi_record_number(figures, "max", t->range.most, error);
+    GI_TRY(gi_record_number(figures, "min", t->range.minimum, error));
+    return gi_record_number(figures, "max", t->range.maximum, error);
 }
 
 static gpuimg_status march(task *t, int refinement, gi_measures *measures)
@@ -295,21 +296,22 @@ static gpuimg_status make_mesh(task *t)
 }
 
 /* Two files that both say where they lie may differ in their grids. Others match point by point. */
-static gpuimg_status place_shades(const task *t, gi_field *shades)
+static gpuimg_status place_colour_field(const task *t, gi_field *colour_field)
 {
     const gi_setting *settings = t->run->settings;
     const gpuimg_volume *own = &settings[COLOR_BY].volume;
     const gpuimg_volume *input = t->run->input->volume;
-    *shades = ((const state *)t->run->state)->shades;
+    *colour_field = ((const state *)t->run->state)->colour_field;
     if (own->is_placed && input->is_placed && !settings[SPACING].given) {
         const bool converts = own->unit > 0 && input->unit > 0 && !settings[INPUT_UNITS].given;
-        gi_lattice_scale(&shades->lattice, t->scale * (converts ? own->unit / input->unit : 1));
+        gi_lattice_scale(&colour_field->lattice,
+                         t->scale * (converts ? own->unit / input->unit : 1));
         return GPUIMG_OK;
     }
-    if (!gi_same_grid(&t->field, shades))
-        return refuse_grid(t, "color-by", shades,
+    if (!gi_same_grid(&t->field, colour_field))
+        return refuse_grid(t, "color-by", colour_field,
                            "they must match, unless both files give their axes");
-    shades->lattice = t->field.lattice;
+    colour_field->lattice = t->field.lattice;
     return GPUIMG_OK;
 }
 
@@ -319,7 +321,7 @@ static gpuimg_status colour_vertices(task *t)
     const gi_setting *settings = run->settings;
     gi_field source = t->field;
     if (settings[COLOR_BY].given)
-        GI_TRY(place_shades(t, &source));
+        GI_TRY(place_colour_field(t, &source));
     else if (source.form == GI_REAL || settings[COLOR].given)
         return GPUIMG_OK;
     if (!t->mesh.triangles)
@@ -332,14 +334,14 @@ static gpuimg_status colour_vertices(task *t)
         .low = settings[COLOR_RANGE].low,
         .high = settings[COLOR_RANGE].high,
     };
-    GI_TRY(gi_tint(run->work, &source, &palette, &t->mesh));
+    GI_TRY(gi_colour_mesh(run->work, &source, &palette, &t->mesh));
     if (source.form != GI_REAL)
         return GPUIMG_OK;
     GI_TRY(gi_record_number(run->figures, "color_min", palette.low, run->work->error));
     return gi_record_number(run->figures, "color_max", palette.high, run->work->error);
 }
 
-/* A surface that hides another is drawn as a veil. */
+/* A surface that hides another is drawn translucent. */
 static gpuimg_status show(const task *t)
 {
     const gpuimg_volume *volume = t->run->input->volume;
@@ -349,14 +351,14 @@ static gpuimg_status show(const task *t)
         const double opacity = gi_is_outer(&t->surfaces, s) ? 0.3 : 1;
         parts[count++] = (gi_part){&t->mesh, s->first, s->size, opacity};
         parts[count++] =
-            (gi_part){&t->mesh, gi_tally_sum(s->first, s->size), s->caps, opacity, true};
+            (gi_part){&t->mesh, gi_mesh_counts_sum(s->first, s->size), s->caps, opacity, true};
     }
     const gi_molecule molecule = {volume->atoms, volume->atom_count,
                                   1e-10 / (t->unit > 0 ? t->unit : metres[0]), t->scale,
                                   t->thickness / t->scale};
     t->run->is_empty = !t->mesh.triangles;
-    return gi_show(t->run, t->run->settings + SHOWING,
-                   (gi_exhibit){&t->mesh, parts, count, molecule});
+    return gi_emit_surface(t->run, t->run->settings + DRAWING,
+                           (gi_surface_output){&t->mesh, parts, count, molecule});
 }
 
 static gpuimg_status run_isosurface(gi_run *run)
@@ -367,7 +369,7 @@ static gpuimg_status run_isosurface(gi_run *run)
     GI_TRY(join_second(&t));
     GI_TRY(place_field(&t));
     GI_TRY(gi_field_range(work, &t.field, &t.range));
-    if (isnan(t.range.least))
+    if (isnan(t.range.minimum))
         return GI_FAIL(work->error, GPUIMG_ERROR_INPUT, "the volume holds no finite value");
     GI_TRY(choose_surfaces(&t));
     GI_TRY(note_levels(&t));
@@ -378,10 +380,10 @@ static gpuimg_status run_isosurface(gi_run *run)
     if (t.mesh.triangles)
         return GPUIMG_OK;
     return GI_FAIL(work->error, GPUIMG_ERROR_NO_RESULT,
-                   "there is no surface at level %g%s; the %s from %g to %g", t.wishes.levels[0],
-                   t.wishes.count > 1 ? " or the others" : "",
-                   t.field.form == GI_REAL ? "values run" : "modulus runs", t.range.least,
-                   t.range.most);
+                   "there is no surface at level %g%s; the %s from %g to %g", t.request.levels[0],
+                   t.request.count > 1 ? " or the others" : "",
+                   t.field.form == GI_REAL ? "values run" : "modulus runs", t.range.minimum,
+                   t.range.maximum);
 }
 
 const gpuimg_operation gi_op_isosurface = {

@@ -1,7 +1,7 @@
 lib_sources += files(
   'formula.c',
-  'showing.c',
   'solving.c',
+  'surface_output.c',
   'table.c',
 )
 

@@ -41,7 +41,7 @@ static const gpuimg_output outputs[] = {
     {0},
 };
 
-/* Each operation is one term, or one term less another. */
+/* Each operation is one term, or one term minus another. */
 enum term {
     NOTHING,
     INPUT,
@@ -51,7 +51,7 @@ enum term {
     CLOSING,
 };
 
-#define RECIPE(term, less) ((term) | (less) << 4)
+#define RECIPE(term, subtrahend) ((term) | (subtrahend) << 4)
 
 static enum term first_term(const gi_run *run)
 {
@@ -100,7 +100,7 @@ static void needs(const gi_run *run, gpuimg_needs *result)
 {
     const gi_element element = element_of(run->settings);
     const size_t steps = has_two_steps(run) ? 2 : 1;
-    gi_element_reach(&element, run->layout, &result->halo_x, &result->halo_y);
+    gi_element_radii(&element, run->layout, &result->halo_x, &result->halo_y);
     result->halo_x *= steps;
     result->halo_y *= steps;
     result->is_local = true;
@@ -138,8 +138,8 @@ static gpuimg_status evaluate(gi_run *run, enum term term, gpuimg_array **result
     return GPUIMG_OK;
 }
 
-/* result = term - less, with the input's alpha. `result` may be either operand. */
-static gpuimg_status finish(gi_run *run, const gpuimg_array *term, const gpuimg_array *less,
+/* result = term - subtrahend, with the input's alpha. `result` may be either operand. */
+static gpuimg_status finish(gi_run *run, const gpuimg_array *term, const gpuimg_array *subtrahend,
                             gpuimg_array *result)
 {
     const gpuimg_layout *layout = run->layout;
@@ -148,19 +148,20 @@ static gpuimg_status finish(gi_run *run, const gpuimg_array *term, const gpuimg_
                           gi_kernel_type(layout->type)));
     const size_t vectors = gi_layout_bytes(layout) / (16 * gpuimg_type_size(layout->type));
     return GI_LAUNCH(run->work, program, "subtract_and_keep_alpha", gi_groups_for(program, vectors),
-                     GI_ARRAY(term), GI_ARRAY(less), GI_ARRAY(run->input->image), GI_ARRAY(result),
-                     GI_LONG(vectors), GI_INT(gi_ends_in_alpha(run) ? layout->channels : 0));
+                     GI_ARRAY(term), GI_ARRAY(subtrahend), GI_ARRAY(run->input->image),
+                     GI_ARRAY(result), GI_LONG(vectors),
+                     GI_INT(gi_ends_in_alpha(run) ? layout->channels : 0));
 }
 
 static gpuimg_status filter(gi_run *run, void *user, gpuimg_array **result)
 {
     (void)user;
     gpuimg_array *term = NULL;
-    gpuimg_array *less = NULL;
+    gpuimg_array *subtrahend = NULL;
     GI_TRY(evaluate(run, first_term(run), &term));
-    GI_TRY(evaluate(run, second_term(run), &less));
-    *result = first_term(run) == INPUT ? less : term;
-    return less || gi_ends_in_alpha(run) ? finish(run, term, less, *result) : GPUIMG_OK;
+    GI_TRY(evaluate(run, second_term(run), &subtrahend));
+    *result = first_term(run) == INPUT ? subtrahend : term;
+    return subtrahend || gi_ends_in_alpha(run) ? finish(run, term, subtrahend, *result) : GPUIMG_OK;
 }
 
 static gpuimg_status run_morphology(gi_run *run)
@@ -168,7 +169,7 @@ static gpuimg_status run_morphology(gi_run *run)
     return gi_emit_local(run, filter, NULL);
 }
 
-#define DECLARE(id, term, less, phrase)                                                        \
+#define DECLARE(id, term, subtrahend, phrase)                                                  \
     const gpuimg_operation gi_op_##id = {                                                      \
         .name = #id,                                                                           \
         .summary = (phrase),                                                                   \
@@ -177,7 +178,7 @@ static gpuimg_status run_morphology(gi_run *run)
         .outputs = outputs,                                                                    \
         .methods =                                                                             \
             &(const struct gpuimg_methods){                                                    \
-                .variant = RECIPE(term, less),                                                 \
+                .variant = RECIPE(term, subtrahend),                                           \
                 .state_size = sizeof(state),                                                   \
                 .check = check,                                                                \
                 .prepare = prepare,                                                            \
@@ -186,7 +187,8 @@ static gpuimg_status run_morphology(gi_run *run)
                 .tiles = true,                                                                 \
                 .takes_u32 = true,                                                             \
                 .takes_data_band = true,                                                       \
-                .effect = (less) == NOTHING ? GPUIMG_EFFECT_SELECTS : GPUIMG_EFFECT_SUBTRACTS, \
+                .effect =                                                                      \
+                    (subtrahend) == NOTHING ? GPUIMG_EFFECT_SELECTS : GPUIMG_EFFECT_SUBTRACTS, \
             },                                                                                 \
     }
 
@@ -194,6 +196,6 @@ DECLARE(dilate, DILATION, NOTHING, "grow bright regions");
 DECLARE(erode, EROSION, NOTHING, "shrink bright regions");
 DECLARE(open, OPENING, NOTHING, "remove bright details smaller than the element");
 DECLARE(close, CLOSING, NOTHING, "fill dark details smaller than the element");
-DECLARE(gradient, DILATION, EROSION, "outline edges: the dilation less the erosion");
+DECLARE(gradient, DILATION, EROSION, "outline edges: the dilation minus the erosion");
 DECLARE(tophat, INPUT, OPENING, "keep only the bright details smaller than the element");
 DECLARE(blackhat, CLOSING, INPUT, "keep only the dark details smaller than the element");

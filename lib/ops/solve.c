@@ -49,10 +49,10 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
             error, GPUIMG_ERROR_INPUT,
             "the stencil is %zux%zu, and so has no centre; give it odd sides, by adding zeros",
             width, height);
-    if (width / 2 > GI_MOST_REACH || height / 2 > GI_MOST_REACH)
+    if (width / 2 > GI_MAX_RADIUS || height / 2 > GI_MAX_RADIUS)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT,
                        "the stencil is %zux%zu; its sides may be at most %d", width, height,
-                       2 * GI_MOST_REACH + 1);
+                       2 * GI_MAX_RADIUS + 1);
     for (size_t i = 0; i < width * height; i++)
         if (!isfinite(gi_sample(grid, i % width, i / width, 0)))
             return GI_FAIL(error, GPUIMG_ERROR_INPUT,
@@ -77,8 +77,8 @@ static gpuimg_layout choose_planes(const gi_run *run, const gi_stencil *stencil,
         return plane;
     const gi_spectrum spectrum =
         gi_spectrum_of(stencil, plane.width, plane.height, reflects, false, false);
-    const double noise = fmax(1e-8 * spectrum.most, gi_stencil_sum(stencil) / 300);
-    if (spectrum.least > 0 && spectrum.least < noise) {
+    const double noise = fmax(1e-8 * spectrum.lambda_max, gi_stencil_sum(stencil) / 300);
+    if (spectrum.lambda_min > 0 && spectrum.lambda_min < noise) {
         gi_log(run->work->device, "the system is too stiff for floats, so it is solved in doubles");
         plane.type = GPUIMG_F64;
     }
@@ -93,15 +93,15 @@ static gpuimg_status prepare(gi_run *run)
     gi_stencil stencil = {(int)grid->layout.width / 2, (int)grid->layout.height / 2};
     double largest = 0;
     GI_FOR_OFFSETS (&stencil, dx, dy) {
-        const int column = dx + stencil.reach_x;
-        const int row = dy + stencil.reach_y;
+        const int column = dx + stencil.radius_x;
+        const int row = dy + stencil.radius_y;
         GI_WEIGHT(&stencil, dx, dy) = gi_sample(grid, (size_t)column, (size_t)row, 0);
         largest = fmax(largest, fabs(GI_WEIGHT(&stencil, dx, dy)));
     }
-    /* Scaling the weights scales the solution, which fixed point has no room for. */
+    /* Scaling the weights scales the solution, which would leave the range of fixed point. */
     const bool scales = largest > 0 && !gi_solves_in_codes(run->settings + SOLVER);
     prepared->factor = copysign(scales ? exp2(logb(largest)) : 1, GI_WEIGHT(&stencil, 0, 0));
-    stencil = gi_stencil_combine(1 / prepared->factor, &stencil, 0, &stencil);
+    stencil = gi_stencil_axpby(1 / prepared->factor, &stencil, 0, &stencil);
     const bool reflects = run->settings[BOUNDARY].choice == GI_NEUMANN;
     const gpuimg_layout plane = choose_planes(run, &stencil, reflects);
     return gi_stencil_system(run->work, &stencil, &plane, reflects, &prepared->system);
@@ -147,7 +147,7 @@ static gpuimg_status filter(gi_solving *s, gi_solver *solver, const gpuimg_array
     if (gi_is_singular(&prepared->system))
         GI_TRY(check_solvable(s, b));
     GI_TRY(gi_solve(solver, b, NULL, x));
-    return gi_combine(work, 1 / prepared->factor, *x, 0, NULL, 0, *x);
+    return gi_axpby(work, 1 / prepared->factor, *x, 0, NULL, 0, *x);
 }
 
 /* Whether each result is a multiple of a weighted mean: A has no negative entry, or its inverse. */
@@ -171,7 +171,7 @@ static gpuimg_status solve_weighted(gi_solving *s, gi_solver *solver, const gpui
     const gi_weighting weighting = {alpha, applies ? sum : 1 / sum,
                                     s->run->settings[BOUNDARY].choice == GI_DIRICHLET};
     const unsigned colours = gi_colours(s->run->layout);
-    s->tally.share = 1.0 / (colours + 1);
+    s->tally.fraction = 1.0 / (colours + 1);
     gpuimg_array *b = NULL;
     gpuimg_array *x = NULL;
     gpuimg_array *weights = NULL;

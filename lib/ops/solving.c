@@ -79,14 +79,14 @@ static gi_solver_options options_of(const gi_setting *settings)
     return (gi_solver_options){
         .method = (gi_method)settings[GI_SOLVER].choice,
         .tolerance = settings[GI_TOL].number,
-        .most_iterations = (size_t)settings[is_counted ? GI_ITERATIONS : GI_MAX_ITERATIONS].number,
+        .max_iterations = (size_t)settings[is_counted ? GI_ITERATIONS : GI_MAX_ITERATIONS].number,
         .is_counted = is_counted,
         .codes = codes[settings[GI_PRECISION].choice],
     };
 }
 
 /* Finds the range on the host, which is slow, but can name the first sample that is not finite. */
-static gpuimg_status survey_on_host(gi_solving *s)
+static gpuimg_status find_range_on_host(gi_solving *s)
 {
     gpuimg_image view;
     GI_TRY(gpuimg_array_view(s->run->input->image, &view, s->run->work->error));
@@ -111,19 +111,20 @@ static gpuimg_status survey_on_host(gi_solving *s)
     return GPUIMG_OK;
 }
 
-static gpuimg_status survey(gi_solving *s)
+static gpuimg_status find_range(gi_solving *s)
 {
     const gpuimg_layout *layout = s->run->layout;
     if (layout->type == GPUIMG_F64)
-        return survey_on_host(s);
+        return find_range_on_host(s);
     gi_totals totals;
     GI_TRY(gi_total(s->run->work, &(gi_terms){.image = s->run->input->image, .skip_alpha = true},
-                    GI_WANT(GI_LEAST) | GI_WANT(GI_MOST) | GI_WANT(GI_TERM_COUNT), &totals));
-    s->lowest = totals.least;
-    s->highest = totals.most;
+                    GI_WANT(GI_MIN_TERM) | GI_WANT(GI_MAX_TERM) | GI_WANT(GI_TERM_COUNT), &totals));
+    s->lowest = totals.minimum;
+    s->highest = totals.maximum;
     s->has_nan = totals.count < (double)(layout->width * layout->height * gi_colours(layout));
-    const bool is_finite = (s->takes_nan || !s->has_nan) && isfinite(totals.most - totals.least);
-    return is_finite ? GPUIMG_OK : survey_on_host(s);
+    const bool is_finite =
+        (s->takes_nan || !s->has_nan) && isfinite(totals.maximum - totals.minimum);
+    return is_finite ? GPUIMG_OK : find_range_on_host(s);
 }
 
 static void pass_on_progress(const void *run, double fraction)
@@ -137,7 +138,7 @@ void gi_begin_planes(gi_run *run, gi_solving *solving)
     *solving = (gi_solving){
         .run = run,
         .options = options_of(run->settings + run->variant),
-        .tally = {.progress = pass_on_progress, .user = run, .share = 1.0 / gi_colours(input)},
+        .tally = {.progress = pass_on_progress, .user = run, .fraction = 1.0 / gi_colours(input)},
         .plane = gi_plane_layout(run),
         .result = *input,
         .unit = gpuimg_full_scale(input),
@@ -153,7 +154,7 @@ static gpuimg_status choose_unit(gi_solving *solving, bool may_rescale)
     if (!gi_is_float(input->type))
         return GPUIMG_OK;
 
-    GI_TRY(survey(solving));
+    GI_TRY(find_range(solving));
     const double largest = fmax(-solving->lowest, solving->highest);
     if (may_rescale && largest > 1e-37 &&
         (largest < 1e-3 || largest > (solving->options.codes ? 1 : 1e3)))
@@ -193,7 +194,7 @@ gpuimg_status gi_load_alpha_unless_opaque(const gi_solving *solving, gpuimg_arra
     gpuimg_array *transparency = NULL;
     gi_sums sums;
     GI_TRY(gi_array(work, &solving->plane, &transparency));
-    GI_TRY(gi_combine(work, -1, *alpha, 0, NULL, 1, transparency));
+    GI_TRY(gi_axpby(work, -1, *alpha, 0, NULL, 1, transparency));
     GI_TRY(gi_sums_of(work, transparency, transparency, &sums));
     gi_discard(work, transparency);
     if (sums.aa == 0) {

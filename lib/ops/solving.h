@@ -1,5 +1,7 @@
-/* What the operations that solve linear systems share: their options, and the way in and out of
- * planes. */
+/*
+ * The solver options of heat, solve and denoise, and the conversion of their images to and from
+ * planes.
+ */
 #ifndef GI_OPS_SOLVING_H
 #define GI_OPS_SOLVING_H
 

@@ -1,4 +1,4 @@
-/* stats: figures about an image's colour samples, from the parallel core. */
+/* stats: statistics of an image's colour samples, from the reductions of lib/parallel. */
 #include "job/op.h"
 
 #include "base/image.h"
@@ -39,8 +39,9 @@ static const gpuimg_output outputs[] = {
     {0},
 };
 
-static const unsigned summary = GI_WANT(GI_LEAST) | GI_WANT(GI_MOST) | GI_WANT(GI_TERM_COUNT) |
-                                GI_WANT(GI_SUM) | GI_WANT(GI_MAGNITUDES) | GI_WANT(GI_SQUARES);
+static const unsigned summary = GI_WANT(GI_MIN_TERM) | GI_WANT(GI_MAX_TERM) |
+                                GI_WANT(GI_TERM_COUNT) | GI_WANT(GI_SUM) | GI_WANT(GI_MAGNITUDES) |
+                                GI_WANT(GI_SQUARES);
 
 typedef struct state {
     gpuimg_array *other;
@@ -68,7 +69,7 @@ static gpuimg_status put(survey *s, const char *name, long double number)
 
 static double largest_of(const gi_totals *totals)
 {
-    return fmax(fabs(totals->least), fabs(totals->most));
+    return fmax(fabs(totals->minimum), fabs(totals->maximum));
 }
 
 /* Floats need a second pass, centred and scaled: squares cancel, overflow and vanish in them. */
@@ -92,8 +93,8 @@ static gpuimg_status add_summary(survey *s)
     const long double offset = centred.sums[GI_SUM] / count;
     const long double variance = centred.sums[GI_SQUARES] / count - offset * offset;
 
-    GI_TRY(put(s, "min", plain->least));
-    GI_TRY(put(s, "max", plain->most));
+    GI_TRY(put(s, "min", plain->minimum));
+    GI_TRY(put(s, "max", plain->maximum));
     GI_TRY(put(s, "mean", terms.centre + offset));
     GI_TRY(put(s, "std", variance < 0 ? 0 : sqrtl(variance)));
     GI_TRY(put(s, "l1", plain->sums[GI_MAGNITUDES]));
@@ -129,8 +130,8 @@ static gpuimg_status add_histogram(survey *s)
     gpuimg_histogram_params params = {.bins = (size_t)settings[BINS].number,
                                       .skip_alpha = s->terms.skip_alpha};
     if (isfinite(largest_of(&s->totals))) {
-        params.low = s->totals.least;
-        params.high = s->totals.most;
+        params.low = s->totals.minimum;
+        params.high = s->totals.maximum;
     }
     gpuimg_array *counts = NULL;
     GI_TRY(gi_histogram(s->run->work, s->terms.image, &params, &counts));

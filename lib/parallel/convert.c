@@ -48,10 +48,11 @@ static gpuimg_status find_loss(gi_work *work, const gpuimg_array *source,
     if (!*may_lose || !clamps_floats || conversion->source.type != GPUIMG_F32)
         return GPUIMG_OK;
     gi_totals totals;
-    GI_TRY(gi_total(work, &(gi_terms){.image = source}, GI_WANT(GI_LEAST) | GI_WANT(GI_MOST),
+    GI_TRY(gi_total(work, &(gi_terms){.image = source}, GI_WANT(GI_MIN_TERM) | GI_WANT(GI_MAX_TERM),
                     &totals));
     const gi_scale scale = conversion->colour;
-    *may_lose = totals.least < 0 || totals.most * scale.to / scale.from > conversion->result.maxval;
+    *may_lose =
+        totals.minimum < 0 || totals.maximum * scale.to / scale.from > conversion->result.maxval;
     return GPUIMG_OK;
 }
 
@@ -61,7 +62,7 @@ gpuimg_status gpuimg_array_convert(gpuimg_array *source, const gpuimg_convert_pa
     gi_conversion conversion;
     gi_work work = {.device = gi_array_device(source), .error = error};
     *result = NULL;
-    gi_forget_shortage(work.device);
+    gi_clear_memory_failure(work.device);
     GI_TRY(gi_conversion_plan(gpuimg_array_layout(source), params, &conversion, error));
     if (gi_conversion_is_copy(&conversion) &&
         conversion.source.maxval == conversion.result.maxval) {

@@ -10,11 +10,11 @@
 extern const gi_source gi_cl_parallel_histogram;
 
 enum {
-    MOST_BINS = 65536,
+    MAX_BINS = 65536,
     FLOAT_BINS = 256,
     LOCAL_BINS = 4096,
-    MOST_PART_BINS = 1 << 23, /* in all groups together */
-    MOST_VECTORS = 1 << 27,   /* for one group, whose counts have 32 bits */
+    MAX_PART_BINS = 1 << 23, /* in all groups together */
+    MAX_VECTORS = 1 << 27,   /* for one group, whose counts have 32 bits */
 };
 
 /* As in the kernel. */
@@ -30,8 +30,8 @@ static gpuimg_status binning_of(const gpuimg_layout *layout, const gpuimg_histog
 {
     const double low = params->low;
     const double high = low == 0 && params->high == 0 ? 1 : params->high;
-    if (params->bins > MOST_BINS)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "a histogram has at most %d bins", MOST_BINS);
+    if (params->bins > MAX_BINS)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "a histogram has at most %d bins", MAX_BINS);
     if (!(low <= high) || fabs(low) > FLT_MAX || fabs(high) > FLT_MAX)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "a histogram cannot span %g to %g", low, high);
 
@@ -59,12 +59,12 @@ gpuimg_status gi_histogram(gi_work *work, const gpuimg_array *array,
                           is_local ? LOCAL_BINS : 0));
 
     const size_t vectors = (size_t)extent.vectors;
-    const size_t groups = gi_max(gi_min(gi_groups_for(program, vectors), MOST_PART_BINS / how.bins),
-                                 gi_divide_up(vectors, MOST_VECTORS));
+    const size_t groups = gi_max(gi_min(gi_groups_for(program, vectors), MAX_PART_BINS / how.bins),
+                                 gi_divide_up(vectors, MAX_VECTORS));
     gpuimg_array *parts = NULL;
     GI_TRY(gi_list(work, GPUIMG_U32, groups * how.bins, NULL, &parts));
     GI_TRY(gi_list(work, GPUIMG_U64, how.bins, NULL, counts));
-    GI_TRY(GI_LAUNCH(work, program, "count_shares", groups, GI_ARRAY(array), GI_STRUCT(extent),
+    GI_TRY(GI_LAUNCH(work, program, "count_partials", groups, GI_ARRAY(array), GI_STRUCT(extent),
                      GI_STRUCT(how), GI_ARRAY(parts)));
     GI_TRY(GI_LAUNCH(work, program, "add_parts", gi_groups_for(program, how.bins), GI_ARRAY(parts),
                      GI_INT(groups), GI_INT(how.bins), GI_ARRAY(*counts)));

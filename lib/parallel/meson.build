@@ -3,7 +3,7 @@ lib_sources += files(
   'convert.c',
   'histogram.c',
   'label.c',
-  'parts.c',
+  'partials.c',
   'reduce.c',
   'samples.c',
   'scan.c',

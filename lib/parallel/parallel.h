@@ -1,4 +1,7 @@
-/* The functions of <gpuimg/parallel.h> for use within the library: the results are the work's. */
+/*
+ * Prefix sums, histograms, stream compaction and connected components, as in <gpuimg/parallel.h>,
+ * but with results that belong to a gi_work.
+ */
 #ifndef GI_PARALLEL_PARALLEL_H
 #define GI_PARALLEL_PARALLEL_H
 

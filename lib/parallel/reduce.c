@@ -12,21 +12,21 @@
 extern const gi_source gi_cl_parallel_reduce;
 
 enum {
-    MOST_VECTORS = 4096, /* for one work-item */
+    MAX_VECTORS = 4096, /* for one work-item */
 };
 
 /* These two are as in the kernel. */
-typedef struct recipe {
+typedef struct term_params {
     float scale, centre;
     float power, unit;
-} recipe;
+} term_params;
 
 typedef struct part {
     union {
         int64_t exact;
         float pair[2];
     } sums[GI_SUM_COUNT];
-    float least, most;
+    float minimum, maximum;
     int64_t count;
 } part;
 
@@ -62,15 +62,15 @@ static gi_totals add_parts(const part *parts, size_t count, unsigned wanted, boo
     for (int i = 0; i < GI_SUM_COUNT; i++)
         if (wanted & GI_WANT(i))
             totals.sums[i] = add_sums(parts, count, i, exact);
-    float least = NAN;
-    float most = NAN;
+    float minimum = NAN;
+    float maximum = NAN;
     for (const part *p = parts; p < parts + count; p++) {
-        least = p->least < least || isnan(least) ? p->least : least;
-        most = p->most > most || isnan(most) ? p->most : most;
+        minimum = p->minimum < minimum || isnan(minimum) ? p->minimum : minimum;
+        maximum = p->maximum > maximum || isnan(maximum) ? p->maximum : maximum;
         totals.count += (double)p->count;
     }
-    totals.least = (double)(least / scale);
-    totals.most = (double)(most / scale);
+    totals.minimum = (double)(minimum / scale);
+    totals.maximum = (double)(maximum / scale);
     totals.sums[GI_SUM] /= scale;
     totals.sums[GI_MAGNITUDES] /= scale;
     totals.sums[GI_SQUARES] /= scale * scale;
@@ -93,11 +93,11 @@ gpuimg_status gi_total(gi_work *work, const gi_terms *terms, unsigned wanted, gi
                           wanted, exact));
 
     const float scale = exact ? 1 : scale_for(terms->largest);
-    const recipe how = {scale, terms->centre * scale, (float)terms->power,
-                        (float)(terms->largest * scale)};
+    const term_params how = {scale, terms->centre * scale, (float)terms->power,
+                             (float)(terms->largest * scale)};
     const size_t vectors = (size_t)extent.vectors;
     const size_t groups = gi_max(gi_groups_for(program, vectors),
-                                 gi_divide_up(vectors, MOST_VECTORS * gi_program_group(program)));
+                                 gi_divide_up(vectors, MAX_VECTORS * gi_program_group(program)));
     const size_t words = groups * sizeof(part) / sizeof(uint64_t);
     gpuimg_array *list = NULL;
     GI_TRY(gi_list(work, GPUIMG_U64, words, NULL, &list));
@@ -132,8 +132,8 @@ gpuimg_status gi_norm(gi_work *work, gi_terms terms, double *norm)
             return GPUIMG_OK;
     }
 
-    GI_TRY(gi_total(work, &terms, GI_WANT(GI_LEAST) | GI_WANT(GI_MOST), &totals));
-    *norm = terms.largest = fmax(fmax(-totals.least, totals.most), 0);
+    GI_TRY(gi_total(work, &terms, GI_WANT(GI_MIN_TERM) | GI_WANT(GI_MAX_TERM), &totals));
+    *norm = terms.largest = fmax(fmax(-totals.minimum, totals.maximum), 0);
     if (isinf(terms.power) || isinf(terms.largest) || terms.largest == 0)
         return GPUIMG_OK;
     GI_TRY(gi_total(work, &terms, GI_WANT(kind), &totals));
@@ -172,7 +172,7 @@ static gpuimg_status reduce(gi_work *work, const gpuimg_array *array,
 
     static const int total_for[] = {
         [GPUIMG_REDUCE_SUM] = GI_SUM,          [GPUIMG_REDUCE_DOT] = GI_PRODUCTS,
-        [GPUIMG_REDUCE_MIN] = GI_LEAST,        [GPUIMG_REDUCE_MAX] = GI_MOST,
+        [GPUIMG_REDUCE_MIN] = GI_MIN_TERM,     [GPUIMG_REDUCE_MAX] = GI_MAX_TERM,
         [GPUIMG_REDUCE_COUNT] = GI_TERM_COUNT,
     };
     const int total = total_for[params->kind];
@@ -183,7 +183,7 @@ static gpuimg_status reduce(gi_work *work, const gpuimg_array *array,
     else if (total == GI_TERM_COUNT)
         *result = totals.count;
     else
-        *result = total == GI_LEAST ? totals.least : totals.most;
+        *result = total == GI_MIN_TERM ? totals.minimum : totals.maximum;
     return GPUIMG_OK;
 }
 

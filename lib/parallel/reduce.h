@@ -1,4 +1,4 @@
-/* Several totals of an image in one pass: what gpuimg_reduce and statistics are made of. */
+/* Reductions: an image's sums, norms, minimum, maximum and count, several in one pass. */
 #ifndef GI_PARALLEL_REDUCE_H
 #define GI_PARALLEL_REDUCE_H
 
@@ -12,14 +12,14 @@ enum {
     GI_POWERS,   /* of (|term| / largest)^power */
     GI_PRODUCTS, /* of the samples of both images as they are */
     GI_SUM_COUNT,
-    GI_LEAST = GI_SUM_COUNT,
-    GI_MOST,
+    GI_MIN_TERM = GI_SUM_COUNT,
+    GI_MAX_TERM,
     GI_TERM_COUNT,
 };
 
 #define GI_WANT(total) (1U << (total))
 
-/* A term is a sample, less that of `other`, less `centre`. Terms that are NaN are left out. */
+/* A term is a sample minus that of `other`, minus `centre`. Terms that are NaN are left out. */
 typedef struct gi_terms {
     const gpuimg_array *image;
     /* NULL, or padded like the image: of its layout, or of floats with as many in a padded row. */
@@ -32,7 +32,7 @@ typedef struct gi_terms {
 
 typedef struct gi_totals {
     long double sums[GI_SUM_COUNT];
-    double least, most; /* NaN if there is no term */
+    double minimum, maximum; /* NaN if there is no term */
     double count;
 } gi_totals;
 

@@ -1,4 +1,6 @@
-/* The host's side of kernels/parallel/samples.cl. */
+/*
+ * Describes an array to the kernels that read it as a flat list: see kernels/parallel/samples.cl.
+ */
 #ifndef GI_PARALLEL_SAMPLES_H
 #define GI_PARALLEL_SAMPLES_H
 

@@ -35,9 +35,9 @@ gpuimg_status gi_scan(gi_work *work, const gpuimg_array *list, gpuimg_array **su
     gpuimg_array *totals = NULL;
     GI_TRY(gi_list(work, GPUIMG_U64, groups, NULL, &totals));
     GI_TRY(gi_array(work, layout, sums));
-    GI_TRY(GI_LAUNCH(work, program, "sum_shares", groups, GI_ARRAY(list), GI_LONG(layout->width),
+    GI_TRY(GI_LAUNCH(work, program, "sum_blocks", groups, GI_ARRAY(list), GI_LONG(layout->width),
                      GI_ARRAY(totals)));
-    GI_TRY(GI_LAUNCH(work, program, "scan_shares", groups, GI_ARRAY(list), GI_LONG(layout->width),
+    GI_TRY(GI_LAUNCH(work, program, "scan_blocks", groups, GI_ARRAY(list), GI_LONG(layout->width),
                      GI_ARRAY(totals), GI_ARRAY(*sums)));
     if (total)
         GI_TRY(read_total(work, totals, total));

@@ -1,6 +1,6 @@
 #include "render/camera.h"
 
-#include "parallel/parts.h"
+#include "parallel/partials.h"
 
 extern const gi_source gi_cl_render_bin;
 
@@ -9,16 +9,16 @@ enum {
     AZIMUTHS = 24,
 };
 
-static const double filled_share = 0.92;
+static const double filled_fraction = 0.92;
 
 /* Right, up, and towards the viewer. */
 static void directions_of(const gi_camera *camera, gi_vector directions[3])
 {
     const double a = camera->azimuth * M_PI / 180;
     const double e = camera->elevation * M_PI / 180;
-    directions[0] = gi_combined(camera->ground, (gi_vector){-sin(a), cos(a), 0});
+    directions[0] = gi_combined(camera->axes, (gi_vector){-sin(a), cos(a), 0});
     directions[2] =
-        gi_combined(camera->ground, (gi_vector){cos(e) * cos(a), cos(e) * sin(a), sin(e)});
+        gi_combined(camera->axes, (gi_vector){cos(e) * cos(a), cos(e) * sin(a), sin(e)});
     directions[1] = gi_cross(directions[2], directions[0]);
 }
 
@@ -38,7 +38,7 @@ gi_kernel_camera gi_camera_for_kernel(const gi_camera *camera)
     };
 }
 
-/* The least coordinates in the camera's three directions, then the least of their negatives. */
+/* A bounding box: the minima along the camera's three directions, then the negated maxima. */
 typedef struct box {
     double ends[6];
 } box;
@@ -66,7 +66,7 @@ static gpuimg_status widen(gi_work *work, const gi_scene *scene, const gi_camera
         GI_TRY(GI_LAUNCH(work, program, "bound", groups, GI_ARRAY(mesh->positions), GI_LONG(count),
                          GI_STRUCT(c), GI_ARRAY(parts)));
         box own;
-        GI_TRY(gi_combine_parts(work, parts, 6, GI_COMBINE_LEAST, own.ends));
+        GI_TRY(gi_reduce_partials(work, parts, 6, GI_REDUCE_MIN, own.ends));
         for (int k = 0; k < 6; k++)
             b->ends[k] = fmin(b->ends[k], own.ends[k]);
     }
@@ -76,7 +76,7 @@ static gpuimg_status widen(gi_work *work, const gi_scene *scene, const gi_camera
 gpuimg_status gi_camera_frame(gi_work *work, const gi_scene *scene, bool turns, double zoom,
                               gi_camera *camera)
 {
-    gi_camera level = {{camera->ground[0], camera->ground[1], camera->ground[2]}};
+    gi_camera level = {{camera->axes[0], camera->axes[1], camera->axes[2]}};
     box b = nothing;
     GI_TRY(widen(work, scene, &level, &b));
     if (isinf(b.ends[0]))
@@ -94,7 +94,7 @@ gpuimg_status gi_camera_frame(gi_work *work, const gi_scene *scene, bool turns, 
     const double depth = -b.ends[5] - b.ends[2];
     const double pixel = fmax((-b.ends[3] - b.ends[0]) / (double)camera->width,
                               (-b.ends[4] - b.ends[1]) / (double)camera->height);
-    camera->scale = pixel > 0 ? zoom * filled_share / pixel : 1;
+    camera->scale = pixel > 0 ? zoom * filled_fraction / pixel : 1;
     camera->anchor = middle_of(&b);
     camera->anchor.z -= 0.51 * depth;
     return GPUIMG_OK;

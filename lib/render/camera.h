@@ -1,4 +1,4 @@
-/* A camera without perspective, and the framing of a scene by it. */
+/* An orthographic camera, and fitting a scene into its picture. */
 #ifndef GI_RENDER_CAMERA_H
 #define GI_RENDER_CAMERA_H
 
@@ -8,7 +8,7 @@
 
 typedef struct gi_camera {
     /* The caller sets these. */
-    gi_vector ground[3];       /* right-handed: azimuth 0, azimuth 90, and up */
+    gi_vector axes[3];         /* right-handed: azimuth 0, azimuth 90, and up */
     double azimuth, elevation; /* of the direction to the camera, in degrees */
     size_t width, height;
 

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Lengths here are in heights of a digit. */
-static const double tick_length = 0.7, label_gap = 0.5, least_tick_gap = 4, key_radius = 4.5;
+static const double tick_length = 0.7, label_gap = 0.5, min_tick_gap = 4, key_radius = 4.5;
 
 typedef struct axis {
     gi_span span;
@@ -49,7 +49,7 @@ static label label_of(const axis *a, double value, double step)
     return l;
 }
 
-/* The least of 1, 2 and 5 times a power of ten at which labels stand well apart. */
+/* The smallest of 1, 2 and 5 times a power of ten at which labels stand well apart. */
 static double tick_step(const gi_pen *pen, const axis *a)
 {
     const double far = -a->span.low > a->span.high ? a->span.low : a->span.high;
@@ -61,7 +61,7 @@ static double tick_step(const gi_pen *pen, const axis *a)
             const double longest = fmax(
                 gi_pen_text_width(pen, label_of(a, outermost, step).text),
                 gi_pen_text_width(pen, label_of(a, outermost - copysign(step, far), step).text));
-            if (step / per_pixel(a) >= least_tick_gap * pen->size + (a->is_upright ? 0 : longest))
+            if (step / per_pixel(a) >= min_tick_gap * pen->size + (a->is_upright ? 0 : longest))
                 return step;
         }
     }
@@ -75,12 +75,12 @@ static void draw_label(const gi_pen *pen, const axis *a, double value, double st
 {
     const label l = label_of(a, value, step);
     const double gap = label_gap * pen->size;
-    const gi_point reach = {gi_pen_text_width(pen, l.text) / 2 + gap, pen->size / 2 + gap};
-    gi_point centre = point_on(a, value, a->is_upright ? reach.x : tick_length * pen->size);
-    centre.y -= reach.y;
+    const gi_point extent = {gi_pen_text_width(pen, l.text) / 2 + gap, pen->size / 2 + gap};
+    gi_point centre = point_on(a, value, a->is_upright ? extent.x : tick_length * pen->size);
+    centre.y -= extent.y;
     const double corner = (tick_length + label_gap + 1) * pen->size;
-    if (a->is_upright ? centre.y >= reach.y && centre.y + reach.y + corner <= a->pixels
-                      : centre.x >= reach.x && centre.x + reach.x <= a->pixels)
+    if (a->is_upright ? centre.y >= extent.y && centre.y + extent.y + corner <= a->pixels
+                      : centre.x >= extent.x && centre.x + extent.x <= a->pixels)
         gi_pen_text(pen, centre, l.text);
 }
 
@@ -119,11 +119,11 @@ static gi_disc draw_key(const gi_pen *pen, const gi_view *view)
         fmin(key_radius * pen->size, (double)gi_min(view->width, view->height) / 10);
     const double margin = radius + 2.6 * pen->size;
     const gi_point centre = {(double)view->width - margin, margin};
-    const double reach = radius + (0.6 + label_gap) * pen->size;
+    const double extent = radius + (0.6 + label_gap) * pen->size;
     gi_pen_circle(pen, centre, radius);
     for (size_t i = 0; i < GI_COUNT(phases); i++) {
         const gi_point d = phases[i].direction;
-        gi_pen_text(pen, (gi_point){centre.x + d.x * reach, centre.y + d.y * reach},
+        gi_pen_text(pen, (gi_point){centre.x + d.x * extent, centre.y + d.y * extent},
                     phases[i].text);
     }
     return (gi_disc){(float)(centre.x - (double)view->width / 2),

@@ -1,4 +1,6 @@
-/* What explains a plot of the complex plane: axes with their ticks, and a key to the phases. */
+/*
+ * The annotations of a plot of the complex plane: axes with their ticks, and a key to the phases.
+ */
 #ifndef GI_RENDER_LEGEND_H
 #define GI_RENDER_LEGEND_H
 

@@ -1,8 +1,8 @@
 lib_sources += files(
   'camera.c',
   'colormap.c',
+  'colour_names.c',
   'legend.c',
-  'paint.c',
   'pen.c',
   'raster.c',
   'schemes.c',

@@ -42,9 +42,9 @@ static double distance_to(gi_point p, gi_point from, gi_point to)
 {
     const gi_point along = {to.x - from.x, to.y - from.y};
     const double length = along.x * along.x + along.y * along.y;
-    const double reach = (p.x - from.x) * along.x + (p.y - from.y) * along.y;
-    const double share = length > 0 ? fmin(fmax(reach / length, 0), 1) : 0;
-    return hypot(p.x - from.x - share * along.x, p.y - from.y - share * along.y);
+    const double projection = (p.x - from.x) * along.x + (p.y - from.y) * along.y;
+    const double fraction = length > 0 ? fmin(fmax(projection / length, 0), 1) : 0;
+    return hypot(p.x - from.x - fraction * along.x, p.y - from.y - fraction * along.y);
 }
 
 /* `depth` is how far within its mark the pixel's centre lies. */
@@ -88,9 +88,9 @@ void gi_pen_circle(const gi_pen *pen, gi_point centre, double radius)
     }
 }
 
-static gi_point between(gi_point a, gi_point b, double share)
+static gi_point between(gi_point a, gi_point b, double fraction)
 {
-    return (gi_point){a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share};
+    return (gi_point){a.x + (b.x - a.x) * fraction, a.y + (b.y - a.y) * fraction};
 }
 
 static void draw_curve(const gi_pen *pen, gi_point from, gi_point control, gi_point to)
@@ -98,9 +98,9 @@ static void draw_curve(const gi_pen *pen, gi_point from, gi_point control, gi_po
     const int pieces = 8;
     gi_point last = from;
     for (int i = 1; i <= pieces; i++) {
-        const double share = (double)i / pieces;
+        const double fraction = (double)i / pieces;
         const gi_point next =
-            between(between(from, control, share), between(control, to, share), share);
+            between(between(from, control, fraction), between(control, to, fraction), fraction);
         gi_pen_line(pen, last, next);
         last = next;
     }

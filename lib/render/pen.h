@@ -1,4 +1,7 @@
-/* Smooth lines and numbers, in white on a dark halo so that they show on any colour. */
+/*
+ * Drawing antialiased lines and numbers on the host, in white on a dark halo so that they show on
+ * any colour.
+ */
 #ifndef GI_RENDER_PEN_H
 #define GI_RENDER_PEN_H
 

@@ -1,4 +1,4 @@
-/* The host's side of kernels/render/schemes.cl: colours for complex numbers. */
+/* Colour schemes for complex numbers: the host's side of kernels/render/schemes.cl. */
 #ifndef GI_RENDER_SCHEMES_H
 #define GI_RENDER_SCHEMES_H
 

@@ -15,8 +15,8 @@ static double step_of(gi_span span, size_t pixels)
 
 static gi_span spread(gi_span span, size_t pixels, double step)
 {
-    const double reach = step * (double)pixels / 2;
-    return (gi_span){middle_of(span) - reach, middle_of(span) + reach};
+    const double half_span = step * (double)pixels / 2;
+    return (gi_span){middle_of(span) - half_span, middle_of(span) + half_span};
 }
 
 static bool is_resolved(gi_span span, size_t pixels)

@@ -1,4 +1,4 @@
-/* A rectangle of the plane, and the pixels that cover it. */
+/* The viewport of a plot: a rectangle of the complex plane, and the pixels that cover it. */
 #ifndef GI_RENDER_VIEW_H
 #define GI_RENDER_VIEW_H
 

@@ -15,7 +15,7 @@ static bool has_multigrid(const gi_solver *s)
 
 /*
  * Without multigrid, an iteration costs little more than reading a sum, so most go untested. A tiny
- * system is solved in a few, though, and further ones would feed on its rounding.
+ * system is solved in a few, though, and further ones would amplify its rounding.
  */
 static bool is_tested(const gi_solver *s, size_t step)
 {
@@ -38,13 +38,13 @@ static gpuimg_status precondition(gi_solver *s, const gpuimg_array **z)
 
 /*
  * A cycle's correction is close to the error, but for short waves that the smoother misses, and
- * pockets between barriers, which the coarse grids cannot tell apart. Otherwise the least
+ * pockets between barriers, which the coarse grids cannot tell apart. Otherwise the smallest
  * eigenvalue bounds the error, if it is known.
  */
 static bool trusts_cycles(const gi_solver *s)
 {
-    const bool is_doubtful = s->system.has_barriers || s->multigrid.doubt > 50;
-    return has_multigrid(s) && !(is_doubtful && s->least > 0);
+    const bool is_unreliable = s->system.has_barriers || s->multigrid.error_factor > 50;
+    return has_multigrid(s) && !(is_unreliable && s->lambda_min > 0);
 }
 
 static gpuimg_status test(gi_solver *s, int slot, const gpuimg_array *x)
@@ -54,16 +54,17 @@ static gpuimg_status test(gi_solver *s, int slot, const gpuimg_array *x)
     GI_TRY(gi_sums_of(s->work, x, x, &solution));
     GI_TRY(gi_read_slot(s->work, &s->slots, slot, &residual));
     /* The error of a good conductor within a poor one is hidden in proportion to their contrast. */
-    const double doubt =
-        fmax(s->multigrid.doubt, s->system.has_barriers ? fmax(32, s->system.contrast / 16) : 2);
-    gi_note_error(s, trusts_cycles(s) ? doubt * sqrt(residual.bb) : sqrt(residual.aa) / s->least,
-                  sqrt(solution.aa));
+    const double error_factor = fmax(
+        s->multigrid.error_factor, s->system.has_barriers ? fmax(32, s->system.contrast / 16) : 2);
+    gi_note_error(
+        s, trusts_cycles(s) ? error_factor * sqrt(residual.bb) : sqrt(residual.aa) / s->lambda_min,
+        sqrt(solution.aa));
     return GPUIMG_OK;
 }
 
 /* Iterates from the true residual, until the one that it updates passes the test. */
-static gpuimg_status descend(gi_solver *s, const gpuimg_array *b, gpuimg_array *x,
-                             double *first_residual)
+static gpuimg_status run_cg(gi_solver *s, const gpuimg_array *b, gpuimg_array *x,
+                            double *first_residual)
 {
     gi_work *work = s->work;
     GI_TRY(gi_true_residual(s, b, x));
@@ -72,26 +73,26 @@ static gpuimg_status descend(gi_solver *s, const gpuimg_array *b, gpuimg_array *
         const gpuimg_array *z = NULL;
         GI_TRY(precondition(s, &z));
         GI_TRY(gi_sum_into(work, s->r, z, &s->slots, slot));
-        if (is_tested(s, step) || s->iterations >= s->options.most_iterations) {
+        if (is_tested(s, step) || s->iterations >= s->options.max_iterations) {
             GI_TRY(test(s, slot, x));
             *first_residual = step == 0 ? s->residual : *first_residual;
             if (gi_is_finished(s))
                 return GPUIMG_OK;
         }
-        GI_TRY(step == 0 ? gi_combine(work, 1, z, 0, NULL, 0, s->p)
-                         : gi_turn(work, s->p, z, &s->slots, slot, !slot));
+        GI_TRY(step == 0 ? gi_axpby(work, 1, z, 0, NULL, 0, s->p)
+                         : gi_cg_direction(work, s->p, z, &s->slots, slot, !slot));
         GI_TRY(gi_apply(work, &s->system, s->p, s->spare));
         GI_TRY(gi_sum_into(work, s->p, s->spare, &s->slots, CURVATURE));
-        GI_TRY(gi_advance(work, x, s->r, s->p, s->spare, &s->slots, slot, CURVATURE));
+        GI_TRY(gi_cg_update(work, x, s->r, s->p, s->spare, &s->slots, slot, CURVATURE));
         if (gi_is_singular(&s->system) && is_tested(s, step))
             GI_TRY(gi_true_residual(s, s->r, NULL)); /* rounding must not push r out of A's range */
     }
 }
 
 /*
- * Rounding lets the updated residual drift from the true one, so a descent that ends is followed by
- * another. Judged by cycles, the last must pass at once. Otherwise rounding x alone keeps the bound
- * on the error high, so a second descent settles it.
+ * Rounding lets the updated residual drift from the true one, so CG is restarted when it ends. With
+ * multigrid's estimate, the last run must pass at once. Otherwise rounding x alone keeps the bound
+ * on the error high, so the second run is final.
  */
 gpuimg_status gi_conjugate_gradients(gi_solver *s, const gpuimg_array *b, gpuimg_array **x)
 {
@@ -100,7 +101,7 @@ gpuimg_status gi_conjugate_gradients(gi_solver *s, const gpuimg_array *b, gpuimg
     double previous = INFINITY;
     for (int round = 0;; round++) {
         double first = 0;
-        GI_TRY(descend(s, b, *x, &first));
+        GI_TRY(run_cg(s, b, *x, &first));
         if (s->options.is_counted || !(s->residual <= s->options.tolerance) ||
             first <= s->options.tolerance || (!trusts_cycles(s) && round == 1))
             return GPUIMG_OK;
@@ -113,11 +114,11 @@ gpuimg_status gi_conjugate_gradients(gi_solver *s, const gpuimg_array *b, gpuimg
 }
 
 /* Plain cycles, as long as each gains a factor of three; CG takes over from any that do not. */
-gpuimg_status gi_cycles(gi_solver *s, const gpuimg_array *b, gpuimg_array **x)
+gpuimg_status gi_multigrid_cycles(gi_solver *s, const gpuimg_array *b, gpuimg_array **x)
 {
     GI_TRY(gi_need(s, &s->z));
     GI_TRY(gi_need(s, &s->spare));
-    for (double previous = INFINITY; s->multigrid.doubt < 1;) {
+    for (double previous = INFINITY; s->multigrid.error_factor < 1;) {
         gi_sums sums;
         GI_TRY(gi_true_residual(s, b, *x));
         GI_TRY(gi_v_cycle(s->work, &s->multigrid, s->r, s->z, s->spare));
@@ -125,9 +126,9 @@ gpuimg_status gi_cycles(gi_solver *s, const gpuimg_array *b, gpuimg_array **x)
         if (sqrt(sums.aa) > previous / 3 && !s->options.is_counted)
             break;
         previous = sqrt(sums.aa);
-        GI_TRY(gi_combine(s->work, 1, *x, 1, s->z, 0, *x));
+        GI_TRY(gi_axpby(s->work, 1, *x, 1, s->z, 0, *x));
         s->iterations++;
-        gi_note_error(s, s->multigrid.doubt * previous,
+        gi_note_error(s, s->multigrid.error_factor * previous,
                       sqrt(fmax(sums.aa + 2 * sums.ab + sums.bb, 0)));
         if (gi_is_finished(s))
             return GPUIMG_OK;

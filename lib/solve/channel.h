@@ -1,4 +1,4 @@
-/* Between images and planes. */
+/* Copying one channel of an image to a solver's plane and back, in floats or in fixed point. */
 #ifndef GI_SOLVE_CHANNEL_H
 #define GI_SOLVE_CHANNEL_H
 

@@ -21,7 +21,7 @@ typedef struct recurrence {
 
 static double next_weight(gi_solver *s, recurrence *r)
 {
-    const double spread = (s->most - s->least) / (s->most + s->least);
+    const double spread = (s->lambda_max - s->lambda_min) / (s->lambda_max + s->lambda_min);
     if (s->iterations > 0) /* rounded to a float, so that it and 1 - weight add up to 1 */
         r->weight = (float)(1 / (1 - spread * spread * (s->iterations == 1 ? 0.5 : r->weight / 4)));
     s->iterations++;
@@ -33,7 +33,7 @@ static gpuimg_status take_step(gi_solver *s, recurrence *r, gpuimg_array **x)
     const double weight = next_weight(s, r);
     GI_TRY(GI_SWEEP(s->work, &s->system, s->spare, .x = r->current, .y = r->previous, .b = r->b,
                     .keep = weight, .carry = 1 - weight,
-                    .step = weight * 2 / (s->most + s->least)));
+                    .step = weight * 2 / (s->lambda_max + s->lambda_min)));
     gi_swap(x, &s->spare);
     r->previous = r->current;
     r->current = *x;
@@ -72,7 +72,7 @@ static gpuimg_status take_burst(gi_solver *s, recurrence *r, size_t steps, gpuim
         s->work, r->burst, "burst", groups, GI_ARRAY(s->system.coefficients), GI_ARRAY(r->b),
         GI_ARRAY(r->current), GI_ARRAY(r->previous ? r->previous : r->current), GI_ARRAY(s->spare),
         GI_ARRAY(s->z), GI_STRUCT(grid), GI_STRUCT(weights),
-        GI_REALS(GPUIMG_F32, 2 / (s->most + s->least), s->system.mass, s->system.scale),
+        GI_REALS(GPUIMG_F32, 2 / (s->lambda_max + s->lambda_min), s->system.mass, s->system.scale),
         GI_INT(steps)));
     gi_swap(x, &s->spare);
     gi_swap(&s->p, &s->z);
@@ -92,7 +92,7 @@ static gpuimg_status bound_error(gi_solver *s, const gpuimg_array *guess, const 
     GI_TRY(gi_sums_of(s->work, guess, x, &sums));
     const double way =
         sqrt(fmax(sums.aa - 2 * sums.ab + sums.bb, 0) + 16 * gi_epsilon(s) * sums.bb);
-    const double rounding = 2 * gi_epsilon(s) * sqrt(s->most / s->least * sums.bb);
+    const double rounding = 2 * gi_epsilon(s) * sqrt(s->lambda_max / s->lambda_min * sums.bb);
     gi_note_error(s, way / (cosh(gain * (double)s->iterations) - 1) + rounding, sqrt(sums.bb));
     return GPUIMG_OK;
 }
@@ -101,7 +101,7 @@ gpuimg_status gi_chebyshev(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
                            gpuimg_array **x)
 {
     GI_TRY(gi_need(s, &s->spare));
-    const double root = sqrt(s->most / s->least);
+    const double root = sqrt(s->lambda_max / s->lambda_min);
     /* What each step takes off the error's logarithm. */
     const double gain = -log((root - 1) / (root + 1) + 1e-9);
     recurrence r = {.b = b, .current = guess, .weight = 1};
@@ -113,7 +113,7 @@ gpuimg_status gi_chebyshev(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
     bool is_stuck = false;
     do {
         const size_t end =
-            gi_min(s->iterations + (size_t)fmin(fmax(due, 1), 1024), s->options.most_iterations);
+            gi_min(s->iterations + (size_t)fmin(fmax(due, 1), 1024), s->options.max_iterations);
         while (s->iterations < end)
             GI_TRY(r.burst ? take_burst(s, &r, gi_min(end - s->iterations, BURST), x)
                            : take_step(s, &r, x));

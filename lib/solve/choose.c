@@ -27,10 +27,10 @@ static gi_method fastest(const gi_solver *s)
     double stiff = s->system.kind == GI_STENCIL ? 40 : 400;
     if (s->has_tolerance && s->system.kind != GI_LINKS) /* rounding must not hide the residual */
         stiff = fmin(stiff, s->options.tolerance / (4 * gi_epsilon(s)));
-    if (s->most < stiff * s->least && !gi_is_singular(&s->system))
+    if (s->lambda_max < stiff * s->lambda_min && !gi_is_singular(&s->system))
         return GI_CHEBYSHEV;
     /* Coarse grids help only if the longest waves are the weakest, and in a blur they are not. */
-    return s->least < s->system.mass / 4 ? GI_CG : GI_MULTIGRID;
+    return s->lambda_min < s->system.mass / 4 ? GI_CG : GI_MULTIGRID;
 }
 
 static gpuimg_status refuse(const gi_solver *s, const char *cause, const char *remedy)
@@ -70,23 +70,26 @@ static gpuimg_status choose_for_stencil(gi_solver *s)
     const bool reflects = s->system.ghost_x == 1;
     const gi_spectrum spectrum =
         gi_spectrum_of(stencil, layout->width, layout->height, reflects, false, false);
-    s->least = spectrum.least;
-    s->most = spectrum.most;
+    s->lambda_min = spectrum.lambda_min;
+    s->lambda_max = spectrum.lambda_max;
     if (!reflects) /* sines are then no eigenvectors, and only the whole symbol is a bound */
-        s->most = fmax(s->most, gi_spectrum_of(stencil, 1 << 20, 1 << 20, true, false, false).most);
-    s->most *= 1.01; /* the waves were only sampled */
+        s->lambda_max =
+            fmax(s->lambda_max,
+                 gi_spectrum_of(stencil, 1 << 20, 1 << 20, true, false, false).lambda_max);
+    s->lambda_max *= 1.01; /* the waves were only sampled */
     const bool relaxes = s->options.method == GI_JACOBI || s->options.method == GI_GAUSS_SEIDEL;
     if (relaxes && s->options.is_counted && GI_WEIGHT(stencil, 0, 0) > 0) {
-        s->least = s->least > 0 ? s->least : s->most;
+        s->lambda_min = s->lambda_min > 0 ? s->lambda_min : s->lambda_max;
         return GPUIMG_OK;
     }
-    if (!(s->least > 1e-20 * s->most))
+    if (!(s->lambda_min > 1e-20 * s->lambda_max))
         return GI_FAIL(
             s->work->error, GPUIMG_ERROR_INPUT,
             "no solver can handle this stencil, which is %s on an image of this size: it %s",
-            s->least < -1e-14 * s->most ? "indefinite" : "singular",
-            s->least < -1e-14 * s->most ? "keeps the sign of some waves and reverses others"
-                                        : "wipes out more than the constant");
+            s->lambda_min < -1e-14 * s->lambda_max ? "indefinite" : "singular",
+            s->lambda_min < -1e-14 * s->lambda_max
+                ? "keeps the sign of some waves and reverses others"
+                : "wipes out more than the constant");
 
     if (!(reflects ? gi_conserves(&s->system) : gi_stencil_mirrors(stencil, true, true)))
         GI_TRY(choose_for_asymmetry(s, &spectrum, reflects));
@@ -99,15 +102,15 @@ static gpuimg_status choose_for_stencil(gi_solver *s)
     return GPUIMG_OK;
 }
 
-/* Finds A's least eigenvalue by inverse iteration, with a V-cycle for the inverse. */
-static gpuimg_status find_least(gi_solver *s)
+/* Finds A's smallest eigenvalue by inverse iteration, with a V-cycle for the inverse. */
+static gpuimg_status find_lambda_min(gi_solver *s)
 {
     GI_TRY(gi_multigrid_build(s->work, &s->system, &s->multigrid));
     GI_TRY(gi_need(s, &s->r));
     GI_TRY(gi_need(s, &s->z));
     GI_TRY(gi_need(s, &s->spare));
     /* The image of a constant under the cycle holds the slow modes, even if constants are null. */
-    GI_TRY(gi_combine(s->work, 0, NULL, 0, NULL, 1, s->z));
+    GI_TRY(gi_axpby(s->work, 0, NULL, 0, NULL, 1, s->z));
     GI_TRY(GI_SWEEP(s->work, &s->system, s->r, .b = s->z, .step = 1, .divisor = GI_BY_DIAGONAL,
                     .colours = 4, .colour = 0));
     for (int round = 0; round < 5; round++) {
@@ -117,14 +120,14 @@ static gpuimg_status find_least(gi_solver *s)
         GI_TRY(gi_sums_of(s->work, s->r, s->z, &sums));
         if (!(sums.ab > 0))
             break;
-        s->least = sums.aa / sums.ab / 3;
-        GI_TRY(gi_combine(s->work, 1 / sqrt(sums.bb), s->z, 0, NULL, 0, s->r));
+        s->lambda_min = sums.aa / sums.ab / 3;
+        GI_TRY(gi_axpby(s->work, 1 / sqrt(sums.bb), s->z, 0, NULL, 0, s->r));
     }
-    s->least = s->least > 0 ? fmin(s->least, s->most / 2) : s->most / 2;
+    s->lambda_min = s->lambda_min > 0 ? fmin(s->lambda_min, s->lambda_max / 2) : s->lambda_max / 2;
     /* The cycle may miss the slow mode of a good conductor within a poor one. */
     const double pixels = (double)(s->system.layout.width * s->system.layout.height);
     if (s->system.has_barriers)
-        s->least = fmin(s->least, s->system.scale / s->system.contrast / sqrt(pixels));
+        s->lambda_min = fmin(s->lambda_min, s->system.scale / s->system.contrast / sqrt(pixels));
     return GPUIMG_OK;
 }
 
@@ -135,21 +138,21 @@ static gpuimg_status choose(gi_solver *s)
     if (s->system.kind == GI_STENCIL) {
         GI_TRY(choose_for_stencil(s));
     } else {
-        s->least = s->system.mass;
-        s->most = s->system.mass + s->system.scale * s->system.largest;
+        s->lambda_min = s->system.mass;
+        s->lambda_max = s->system.mass + s->system.scale * s->system.largest;
         if (s->options.method == GI_AUTO)
             s->options.method = fastest(s);
     }
-    /* Undamped, Jacobi's iteration flips a chessboard for ever where nothing else wears it down. */
+    /* Undamped, Jacobi's iteration never reduces the chessboard mode of a singular system. */
     if (gi_is_singular(&s->system) && !s->options.is_counted)
         s->damping *= 0.9;
 
     if (!uses_multigrid(s->options.method))
-        return s->least > 0 ? GPUIMG_OK : find_least(s);
+        return s->lambda_min > 0 ? GPUIMG_OK : find_lambda_min(s);
     GI_TRY(gi_multigrid_build(s->work, &s->system, &s->multigrid));
-    /* The coarse grids leave out a stencil's skew, so their corrections say less. */
+    /* The coarse grids leave out a stencil's skew, so they estimate the error less well. */
     if (s->system.kind == GI_STENCIL && !gi_stencil_mirrors(&s->system.stencil, true, false))
-        s->multigrid.doubt = fmax(s->multigrid.doubt, 8);
+        s->multigrid.error_factor = fmax(s->multigrid.error_factor, 8);
     return GPUIMG_OK;
 }
 
@@ -161,10 +164,10 @@ gpuimg_status gi_solver_init(gi_work *work, const gi_system *system,
     gi_solver_options *chosen = &solver->options;
     if (!solver->has_tolerance)
         chosen->tolerance = 1e-4;
-    if (!chosen->is_counted && chosen->most_iterations == 0)
-        chosen->most_iterations = uses_multigrid(chosen->method) ? 1000 : 1000000;
+    if (!chosen->is_counted && chosen->max_iterations == 0)
+        chosen->max_iterations = uses_multigrid(chosen->method) ? 1000 : 1000000;
     gi_log(work->device, "solving with %s; eigenvalues from %.3g to %.3g",
-           gi_method_names[chosen->method], solver->least, solver->most);
+           gi_method_names[chosen->method], solver->lambda_min, solver->lambda_max);
     return GPUIMG_OK;
 }
 

@@ -25,9 +25,9 @@ static double decay(const gi_evolution *e, double span, double s)
 /* Finds the shortest series that is accurate enough. Returns false if it is too long. */
 static bool expand(gi_evolution *e, double span, double error)
 {
-    double all[2 * GI_MOST_DEGREE] = {0};
+    double all[2 * GI_MAX_DEGREE] = {0};
     const size_t count =
-        e->is_implicit ? 64 : (size_t)fmin(8 * sqrt(span / e->step) + 16, 2 * GI_MOST_DEGREE);
+        e->is_implicit ? 64 : (size_t)fmin(8 * sqrt(span / e->step) + 16, 2 * GI_MAX_DEGREE);
     for (size_t node = 0; node < 2 * count; node++) {
         const double s = cos(M_PI * ((double)node + 0.5) / (double)(2 * count));
         const double value = decay(e, span, s) / (double)count;
@@ -49,7 +49,7 @@ static bool expand(gi_evolution *e, double span, double error)
         if (tail > error)
             break;
     }
-    if (e->degree > GI_MOST_DEGREE)
+    if (e->degree > GI_MAX_DEGREE)
         return false;
     e->series[0] = 1;
     for (size_t k = 1; k <= e->degree; k++) {
@@ -67,21 +67,21 @@ static gpuimg_status implicit_system(gi_evolution *e, gi_system *system)
     if (e->flow.kind != GI_STENCIL)
         return GPUIMG_OK;
     const gi_stencil identity = gi_identity_stencil();
-    const gi_stencil stencil = gi_stencil_combine(1, &identity, e->step, &e->flow.stencil);
+    const gi_stencil stencil = gi_stencil_axpby(1, &identity, e->step, &e->flow.stencil);
     GI_TRY(gi_stencil_system(e->work, &stencil, &e->flow.layout, e->flow.ghost_x == 1, system));
     system->mass = 1; /* however long the step, and the weights' sum however rounded */
     return GPUIMG_OK;
 }
 
 /*
- * The solves' errors add up, so each is held to its share of the whole. Where floats cannot reach
+ * The solves' errors add up, so each is held to a fraction of the total. Where floats cannot reach
  * that, mild steps are solved for their change instead, whose error shrinks with the step.
  */
-static double choose_tolerance(gi_evolution *e, double share)
+static double choose_tolerance(gi_evolution *e, double budget)
 {
     const double reachable = e->degree ? 5e-6 : 1e-5;
-    e->is_incremental = share < reachable && e->step * e->flow.scale * e->flow.largest < 1e4;
-    return e->is_incremental ? 3e-5 : fmax(share, reachable);
+    e->is_incremental = budget < reachable && e->step * e->flow.scale * e->flow.largest < 1e4;
+    return e->is_incremental ? 3e-5 : fmax(budget, reachable);
 }
 
 gpuimg_status gi_evolution_init(gi_work *work, const gi_system *flow, double span, size_t count,
@@ -105,9 +105,9 @@ gpuimg_status gi_evolution_init(gi_work *work, const gi_system *flow, double spa
         expand(e, span, error);
         gi_log(work->device, "summing a series of %zu implicit steps", e->degree);
     }
-    const double share = 1e-4 / (double)count; /* of the usual tolerance, for one span */
+    const double budget = 1e-4 / (double)count; /* of the usual tolerance, for one span */
     if (stricter.tolerance == 0 && !stricter.codes && !stricter.is_counted)
-        stricter.tolerance = choose_tolerance(e, error > 0 ? fmax(error, share) / 10 : share);
+        stricter.tolerance = choose_tolerance(e, error > 0 ? fmax(error, budget) / 10 : budget);
     gi_system system;
     GI_TRY(implicit_system(e, &system));
     return gi_solver_init(work, &system, &stricter, tally, &e->solver);
@@ -129,16 +129,16 @@ static gpuimg_status implicit_step(gi_evolution *e, const gpuimg_array *source,
     if (e->is_incremental) {
         GI_TRY(GI_SWEEP(e->work, &e->flow, e->heated, .x = u, .b = source, .step = e->step));
         GI_TRY(gi_solve(&e->solver, e->heated, NULL, &e->next));
-        return gi_combine(e->work, 1, u, 1, e->next, 0, e->next);
+        return gi_axpby(e->work, 1, u, 1, e->next, 0, e->next);
     }
     if (source) {
-        GI_TRY(gi_combine(e->work, 1, u, e->step, source, 0, e->heated));
+        GI_TRY(gi_axpby(e->work, 1, u, e->step, source, 0, e->heated));
         u = e->heated;
     }
     return gi_solve(&e->solver, u, u, &e->next);
 }
 
-/* Sets `out`, which may be `before`, to `times` S u, less `before` if that is given. */
+/* Sets `out`, which may be `before`, to `times` S u, minus `before` if that is given. */
 static gpuimg_status recur(gi_evolution *e, const gpuimg_array *source, const gpuimg_array *u,
                            double times, const gpuimg_array *before, gpuimg_array *out)
 {
@@ -146,8 +146,8 @@ static gpuimg_status recur(gi_evolution *e, const gpuimg_array *source, const gp
         return GI_SWEEP(e->work, &e->flow, out, .x = u, .y = before, .b = source, .keep = times,
                         .carry = -1, .step = times * e->step);
     GI_TRY(implicit_step(e, source, u));
-    GI_TRY(gi_combine(e->work, 2 * times, e->next, -times, u, 0, e->next));
-    return gi_combine(e->work, 1, e->next, -1, before, 0, out);
+    GI_TRY(gi_axpby(e->work, 2 * times, e->next, -times, u, 0, e->next));
+    return gi_axpby(e->work, 1, e->next, -1, before, 0, out);
 }
 
 gpuimg_status gi_evolve(gi_evolution *evolution, const gpuimg_array *source, gpuimg_array **u)
@@ -156,7 +156,7 @@ gpuimg_status gi_evolve(gi_evolution *evolution, const gpuimg_array *source, gpu
     if (e->degree == 0) {
         const bool heats_in_place = source && !e->is_incremental; /* which saves a plane */
         if (heats_in_place)
-            GI_TRY(gi_combine(e->work, 1, *u, e->step, source, 0, *u));
+            GI_TRY(gi_axpby(e->work, 1, *u, e->step, source, 0, *u));
         GI_TRY(implicit_step(e, heats_in_place ? NULL : source, *u));
         gi_swap(u, &e->next);
         return GPUIMG_OK;
@@ -164,12 +164,12 @@ gpuimg_status gi_evolve(gi_evolution *evolution, const gpuimg_array *source, gpu
 
     GI_TRY(gi_ensure_plane(e->work, &e->flow.layout, &e->previous));
     GI_TRY(gi_ensure_plane(e->work, &e->flow.layout, &e->current));
-    GI_TRY(gi_combine(e->work, 1, *u, 0, NULL, 0, e->current));
+    GI_TRY(gi_axpby(e->work, 1, *u, 0, NULL, 0, e->current));
     for (size_t k = 1; k <= e->degree; k++) {
         GI_TRY(
             recur(e, source, e->current, k == 1 ? 1 : 2, k == 1 ? NULL : e->previous, e->previous));
         gi_swap(&e->previous, &e->current);
-        GI_TRY(gi_combine(e->work, k == 1 ? e->series[0] : 1, *u, e->series[k], e->current, 0, *u));
+        GI_TRY(gi_axpby(e->work, k == 1 ? e->series[0] : 1, *u, e->series[k], e->current, 0, *u));
     }
     return GPUIMG_OK;
 }

@@ -1,10 +1,13 @@
-/* Heat flow in time: u' = f - L u. */
+/*
+ * Time integration of the heat equation u' = f - L u, by implicit Euler steps or a Chebyshev
+ * series.
+ */
 #ifndef GI_SOLVE_EVOLVE_H
 #define GI_SOLVE_EVOLVE_H
 
 #include "solve/solver.h"
 
-#define GI_MOST_DEGREE 255
+#define GI_MAX_DEGREE 255
 
 /* A way to advance by one span of time, any number of times. Its arrays belong to its work. */
 typedef struct gi_evolution {
@@ -15,13 +18,13 @@ typedef struct gi_evolution {
     bool is_incremental; /* solves for a step's change, rather than for its result */
     double step;         /* of the implicit or explicit steps that it is made of */
     size_t degree;       /* of the series in those steps; 0 for one plain step */
-    double series[GI_MOST_DEGREE + 1];
+    double series[GI_MAX_DEGREE + 1];
     gpuimg_array *previous, *current, *next, *heated;
 } gi_evolution;
 
 /*
  * Plans `count` implicit Euler steps, each of length `span`; or, if `error` is not 0, as many spans
- * of the exact flow, to within that share of the solution in all. `flow` has no mass, and must
+ * of the exact flow, to within that fraction of the solution in all. `flow` has no mass, and must
  * bound its eigenvalues in `largest`. Call gi_solver_free on the solver in any case.
  */
 gpuimg_status gi_evolution_init(gi_work *work, const gi_system *flow, double span, size_t count,

@@ -1,4 +1,4 @@
-/* What the methods share: the solver's planes, and the test for stopping. */
+/* The convergence test of the iterative solvers: residuals, error estimates and when to stop. */
 #ifndef GI_SOLVE_MEASURE_H
 #define GI_SOLVE_MEASURE_H
 
@@ -12,7 +12,7 @@ static inline gpuimg_status gi_need(gi_solver *s, gpuimg_array **plane)
 
 gpuimg_status gi_set_mean(gi_solver *s, gpuimg_array *plane, double wanted);
 
-/* s->r = b - A x, less its mean if constants are in the null space. */
+/* s->r = b - A x, minus its mean if constants are in the null space. */
 gpuimg_status gi_true_residual(gi_solver *s, const gpuimg_array *b, const gpuimg_array *x);
 
 /* Takes `error` as an estimate of the error's norm, for a solution of norm `size`, and reports

@@ -11,7 +11,7 @@ extern const gi_source gi_cl_solve_galerkin;
 extern const gi_source gi_cl_solve_transfer;
 
 /* With a condition number below this, a level needs only its smoother. */
-static const double easy = 4;
+static const double easy_condition = 4;
 
 /* The steps whose two sweeps damp the eigenvalues from `low` to `high` best (Chebyshev's roots). */
 static void tune_smoother(gi_level *level, double low, double high)
@@ -55,13 +55,14 @@ static gpuimg_status coarsen_stencil(gi_work *work, gi_multigrid *multigrid, gi_
 
     gi_spectrum s = gi_spectrum_of(stencil, layout->width, layout->height, reflects, in_x, in_y);
     if (!reflects) /* the coarse grids' odd reflections hold shorter waves than the zeros do */
-        s.most = fmax(s.most, gi_spectrum_of(stencil, 1 << 20, 1 << 20, true, false, false).most);
-    const bool is_last = (!in_x && !in_y) || s.most < easy * s.least;
-    const double low = is_last ? s.least : s.least_rough;
-    tune_smoother(level, fmax(low, s.most / 16), s.most);
+        s.lambda_max = fmax(
+            s.lambda_max, gi_spectrum_of(stencil, 1 << 20, 1 << 20, true, false, false).lambda_max);
+    const bool is_last = (!in_x && !in_y) || s.lambda_max < easy_condition * s.lambda_min;
+    const double low = is_last ? s.lambda_min : s.lambda_min_rough;
+    tune_smoother(level, fmax(low, s.lambda_max / 16), s.lambda_max);
     if (is_last)
         return GPUIMG_OK;
-    multigrid->doubt = fmax(multigrid->doubt, s.most / low / 12);
+    multigrid->error_factor = fmax(multigrid->error_factor, s.lambda_max / low / 12);
 
     const gpuimg_layout next = halved(layout, in_x, in_y);
     const gi_stencil rescaled =
@@ -79,14 +80,14 @@ static gpuimg_status coarsen_stencil(gi_work *work, gi_multigrid *multigrid, gi_
 
 /* As `grids` in both transfer programs; the one for stencils has only the first two members. */
 typedef struct grids {
-    gi_grid fine, coarse, shares;
+    gi_grid fine, coarse, weights;
     int32_t has_leaks;
 } grids;
 
 static grids grids_of(const gi_level *level, const gpuimg_layout *coarse)
 {
-    const gpuimg_layout shares = {coarse->width, coarse->height, 1, GPUIMG_U16};
-    return (grids){gi_grid_of(&level->system.layout), gi_grid_of(coarse), gi_grid_of(&shares),
+    const gpuimg_layout weights = {coarse->width, coarse->height, 1, GPUIMG_U16};
+    return (grids){gi_grid_of(&level->system.layout), gi_grid_of(coarse), gi_grid_of(&weights),
                    level->system.has_leaks};
 }
 
@@ -97,7 +98,7 @@ static gpuimg_status coarsen_links(gi_work *work, gi_multigrid *multigrid, gi_le
     const gi_system *system = &level->system;
     const gpuimg_type type = system->layout.type;
     tune_smoother(level, 0.5, 2);
-    multigrid->doubt = 8;
+    multigrid->error_factor = 8;
     /* Each level gathers four times the mass into a node. */
     const double mass = ldexp(finest->mass, 2 * (int)(level - multigrid->levels));
     if (system->layout.width * system->layout.height == 1 || finest->scale * finest->largest < mass)
@@ -106,7 +107,7 @@ static gpuimg_status coarsen_links(gi_work *work, gi_multigrid *multigrid, gi_le
     const gpuimg_layout next = halved(&system->layout, true, true);
     gpuimg_array *links = NULL;
     GI_TRY(gi_array(work, &(gpuimg_layout){next.width, 9 * next.height, 1, GPUIMG_U16},
-                    &level->shares));
+                    &level->weights));
     GI_TRY(gi_array(work, &(gpuimg_layout){next.width, 5 * next.height, 1, type}, &links));
     *coarse = (gi_system){GI_LINKS, next, links, .scale = 1, .has_leaks = true};
 
@@ -115,18 +116,19 @@ static gpuimg_status coarsen_links(gi_work *work, gi_multigrid *multigrid, gi_le
                           (int)system->kind));
     const grids g = grids_of(level, &next);
     const gi_argument given = GI_REALS(type, system->mass, system->scale, system->ghost_x);
-    GI_TRY(GI_LAUNCH(work, level->transfer, "find_shares",
+    GI_TRY(GI_LAUNCH(work, level->transfer, "find_weights",
                      gi_plane_groups(level->transfer, next.width, next.height),
-                     GI_ARRAY(system->coefficients), GI_ARRAY(level->shares), GI_STRUCT(g), given));
+                     GI_ARRAY(system->coefficients), GI_ARRAY(level->weights), GI_STRUCT(g),
+                     given));
     return GI_LAUNCH(work, level->transfer, "coarsen",
                      gi_plane_groups(level->transfer, (size_t)g.coarse.stride, next.height),
-                     GI_ARRAY(system->coefficients), GI_ARRAY(level->shares), GI_ARRAY(links),
+                     GI_ARRAY(system->coefficients), GI_ARRAY(level->weights), GI_ARRAY(links),
                      GI_STRUCT(g), given);
 }
 
 gpuimg_status gi_multigrid_build(gi_work *work, const gi_system *system, gi_multigrid *multigrid)
 {
-    *multigrid = (gi_multigrid){.doubt = 0.5};
+    *multigrid = (gi_multigrid){.error_factor = 0.5};
     gi_system next = *system;
     for (;;) {
         gi_level *levels =
@@ -151,7 +153,7 @@ void gi_multigrid_free(gi_work *work, gi_multigrid *multigrid)
 {
     for (size_t i = 1; i < multigrid->count; i++) {
         const gi_level *level = &multigrid->levels[i];
-        const gpuimg_array *own[] = {level[-1].shares, level->system.coefficients, level->b,
+        const gpuimg_array *own[] = {level[-1].weights, level->system.coefficients, level->b,
                                      level->x};
         for (size_t a = 0; a < sizeof own / sizeof(gpuimg_array *); a++)
             gi_discard(work, own[a]);
@@ -169,11 +171,11 @@ gpuimg_status gi_transfer(gi_work *work, const gi_level *level, gi_direction how
     const gi_argument from = GI_ARRAY(how == GI_RESTRICT ? fine : level[1].x);
     const gi_argument to = GI_ARRAY(how == GI_RESTRICT ? level[1].b : fine);
     gi_program *program = level->transfer;
-    if (level->shares) {
+    if (level->weights) {
         const size_t columns = (size_t)(how == GI_RESTRICT ? g.coarse.stride : g.coarse.width);
         return GI_LAUNCH(work, program, kernel,
                          gi_plane_groups(program, columns, coarse->layout.height), from, to,
-                         GI_ARRAY(level->shares), GI_STRUCT(g));
+                         GI_ARRAY(level->weights), GI_STRUCT(g));
     }
 
     const gpuimg_type type = coarse->layout.type;
@@ -235,8 +237,8 @@ gpuimg_status gi_v_cycle(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b
     return cycle(work, finest, false);
 }
 
-gpuimg_status gi_coarse_start(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b,
-                              gpuimg_array *x, gpuimg_array *spare)
+gpuimg_status gi_full_multigrid_start(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b,
+                                      gpuimg_array *x, gpuimg_array *spare)
 {
     gi_level *finest = multigrid->levels;
     gi_level *last = finest + multigrid->count - 1;

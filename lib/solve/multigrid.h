@@ -10,9 +10,9 @@
 
 typedef struct gi_level {
     gi_system system;
-    double steps[2];      /* of the smoother's two sweeps */
-    gi_program *transfer; /* to the next level; NULL on the last */
-    gpuimg_array *shares; /* the prolongation from there, where the coefficients vary */
+    double steps[2];       /* of the smoother's two sweeps */
+    gi_program *transfer;  /* to the next level; NULL on the last */
+    gpuimg_array *weights; /* the prolongation from there, where the coefficients vary */
     gpuimg_array *b, *x;
     gpuimg_array *spare; /* the finest level's, which serves them all */
 } gi_level;
@@ -21,7 +21,7 @@ typedef struct gi_level {
 typedef struct gi_multigrid {
     gi_level *levels;
     size_t count, capacity;
-    double doubt; /* how many times larger than a cycle's correction the error may be */
+    double error_factor; /* how many times larger than a cycle's correction the error may be */
 } gi_multigrid;
 
 /* The system must be symmetric, and positive but for constants. Call gi_multigrid_free in any case.
@@ -46,7 +46,7 @@ gpuimg_status gi_v_cycle(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b
 
 /* For a constant stencil: sets x to the solution on the next coarser grid, found from the coarsest
  * up. */
-gpuimg_status gi_coarse_start(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b,
-                              gpuimg_array *x, gpuimg_array *spare);
+gpuimg_status gi_full_multigrid_start(gi_work *work, gi_multigrid *multigrid, gpuimg_array *b,
+                                      gpuimg_array *x, gpuimg_array *spare);
 
 #endif

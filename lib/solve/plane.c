@@ -18,15 +18,15 @@ gi_grid gi_grid_of(const gpuimg_layout *layout)
                      (int32_t)gi_layout_pitch(layout)};
 }
 
-const gi_reals *gi_fill_reals(gpuimg_type type, const double values[8], gi_reals *room)
+const gi_reals *gi_fill_reals(gpuimg_type type, const double values[8], gi_reals *storage)
 {
     for (size_t i = 0; i < 8; i++) {
         if (type == GPUIMG_F64)
-            room->doubles[i] = values[i];
+            storage->doubles[i] = values[i];
         else
-            room->singles[i] = (float)values[i];
+            storage->singles[i] = (float)values[i];
     }
-    return room;
+    return storage;
 }
 
 size_t gi_vector_width(const gpuimg_device *device, gpuimg_type type)
@@ -96,12 +96,12 @@ gpuimg_status gi_end_host_plane(gi_work *work, gpuimg_image *plane, gpuimg_array
     return status;
 }
 
-gpuimg_status gi_combine(gi_work *work, double p, const gpuimg_array *x, double q,
-                         const gpuimg_array *y, double shift, gpuimg_array *out)
+gpuimg_status gi_axpby(gi_work *work, double p, const gpuimg_array *x, double q,
+                       const gpuimg_array *y, double shift, gpuimg_array *out)
 {
     pass all;
     GI_TRY(pass_over(work, out, &all));
-    return GI_LAUNCH(work, all.program, "combine", all.groups, GI_ARRAY(x), GI_ARRAY(y),
+    return GI_LAUNCH(work, all.program, "axpby", all.groups, GI_ARRAY(x), GI_ARRAY(y),
                      GI_ARRAY(out), GI_STRUCT(all.grid), GI_REALS(all.type, p, q, shift));
 }
 
@@ -153,21 +153,23 @@ gpuimg_status gi_mean_of(gi_work *work, const gpuimg_array *plane, double *mean)
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_advance(gi_work *work, gpuimg_array *x, gpuimg_array *r, const gpuimg_array *p,
-                         const gpuimg_array *q, const gi_slots *slots, int above, int below)
+gpuimg_status gi_cg_update(gi_work *work, gpuimg_array *x, gpuimg_array *r, const gpuimg_array *p,
+                           const gpuimg_array *q, const gi_slots *slots, int numerator,
+                           int denominator)
 {
     pass all;
     GI_TRY(pass_over(work, x, &all));
-    return GI_LAUNCH(work, all.program, "advance", all.groups, GI_ARRAY(x), GI_ARRAY(r),
+    return GI_LAUNCH(work, all.program, "cg_update", all.groups, GI_ARRAY(x), GI_ARRAY(r),
                      GI_ARRAY(p), GI_ARRAY(q), GI_STRUCT(all.grid), GI_ARRAY(slots->sums),
-                     GI_INT(above), GI_INT(below));
+                     GI_INT(numerator), GI_INT(denominator));
 }
 
-gpuimg_status gi_turn(gi_work *work, gpuimg_array *p, const gpuimg_array *z, const gi_slots *slots,
-                      int above, int below)
+gpuimg_status gi_cg_direction(gi_work *work, gpuimg_array *p, const gpuimg_array *z,
+                              const gi_slots *slots, int numerator, int denominator)
 {
     pass all;
     GI_TRY(pass_over(work, p, &all));
-    return GI_LAUNCH(work, all.program, "turn", all.groups, GI_ARRAY(p), GI_ARRAY(z),
-                     GI_STRUCT(all.grid), GI_ARRAY(slots->sums), GI_INT(above), GI_INT(below));
+    return GI_LAUNCH(work, all.program, "cg_direction", all.groups, GI_ARRAY(p), GI_ARRAY(z),
+                     GI_STRUCT(all.grid), GI_ARRAY(slots->sums), GI_INT(numerator),
+                     GI_INT(denominator));
 }

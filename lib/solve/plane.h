@@ -1,4 +1,6 @@
-/* Planes: the solvers' vectors. Each is one channel of GPUIMG_F32 or GPUIMG_F64, padded with zeros.
+/*
+ * Planes, the solvers' vectors, and their arithmetic: axpby, dot products and the updates of CG. A
+ * plane is one channel of GPUIMG_F32 or GPUIMG_F64, padded with zeros.
  */
 #ifndef GI_SOLVE_PLANE_H
 #define GI_SOLVE_PLANE_H
@@ -18,7 +20,7 @@ typedef union gi_reals {
     double doubles[8];
 } gi_reals;
 
-const gi_reals *gi_fill_reals(gpuimg_type type, const double values[8], gi_reals *room);
+const gi_reals *gi_fill_reals(gpuimg_type type, const double values[8], gi_reals *storage);
 
 #define GI_REALS(type, ...)                                                                        \
     ((gi_argument){.value = gi_fill_reals(type, (const double[8]){__VA_ARGS__}, &(gi_reals){{0}}), \
@@ -49,18 +51,19 @@ static inline void gi_swap(gpuimg_array **a, gpuimg_array **b)
     *b = first;
 }
 
-/* out = p x + q y + shift. Either plane may be NULL for zero, or `out`. */
-gpuimg_status gi_combine(gi_work *work, double p, const gpuimg_array *x, double q,
-                         const gpuimg_array *y, double shift, gpuimg_array *out);
+/* axpby, or axpy if q is 1: out = p x + q y + shift. Either plane may be NULL for zero, or `out`.
+ */
+gpuimg_status gi_axpby(gi_work *work, double p, const gpuimg_array *x, double q,
+                       const gpuimg_array *y, double shift, gpuimg_array *out);
 
-/* What one pass over two planes gives. */
+/* The dot products of two planes, and the sum of the first, from one pass. */
 typedef struct gi_sums {
     double ab, aa, bb, a;
 } gi_sums;
 
 #define GI_SLOTS 4
 
-/* Room on the device for GI_SLOTS sets of sums. It starts as all zero. */
+/* Device memory for GI_SLOTS sets of sums. It starts as all zero. */
 typedef struct gi_slots {
     gpuimg_array *sums, *parts;
 } gi_slots;
@@ -77,12 +80,13 @@ gpuimg_status gi_sums_of(gi_work *work, const gpuimg_array *a, const gpuimg_arra
 
 gpuimg_status gi_mean_of(gi_work *work, const gpuimg_array *plane, double *mean);
 
-/* x += alpha p and r -= alpha q, where alpha is the quotient of the dot products in two slots. */
-gpuimg_status gi_advance(gi_work *work, gpuimg_array *x, gpuimg_array *r, const gpuimg_array *p,
-                         const gpuimg_array *q, const gi_slots *slots, int above, int below);
+/* The CG update: x += alpha p and r -= alpha q, with alpha the quotient of two slots' a.b. */
+gpuimg_status gi_cg_update(gi_work *work, gpuimg_array *x, gpuimg_array *r, const gpuimg_array *p,
+                           const gpuimg_array *q, const gi_slots *slots, int numerator,
+                           int denominator);
 
-/* p = z + beta p, likewise. */
-gpuimg_status gi_turn(gi_work *work, gpuimg_array *p, const gpuimg_array *z, const gi_slots *slots,
-                      int above, int below);
+/* The next CG direction: p = z + beta p, with beta found likewise. */
+gpuimg_status gi_cg_direction(gi_work *work, gpuimg_array *p, const gpuimg_array *z,
+                              const gi_slots *slots, int numerator, int denominator);
 
 #endif

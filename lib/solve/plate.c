@@ -5,10 +5,10 @@
 #include <math.h>
 
 /* L's largest eigenvalue at a conductivity of 1, which stripes of single pixels reach. */
-static const double stiffest = 4;
+static const double max_eigenvalue = 4;
 
-/* Below this share of the best conductivity, a pixel counts as a barrier. */
-static const double barrier_share = 5e-4;
+/* Below this fraction of the best conductivity, a pixel counts as a barrier. */
+static const double barrier_fraction = 5e-4;
 
 /* A grey picture serves for every channel. */
 static double level(const gpuimg_image *picture, size_t x, size_t y, unsigned channel)
@@ -91,19 +91,20 @@ static gpuimg_status find_range(const gi_plate_plan *plan, range *found, gpuimg_
 static void fill_conduction(const gi_plate_plan *plan, range found, const gpuimg_image *plane,
                             gi_system *flow)
 {
-    *flow = (gi_system){GI_CONDUCTION,
-                        plan->plane,
-                        .scale = found.best,
-                        .ghost_x = plan->is_insulated,
-                        .ghost_y = plan->is_insulated,
-                        .largest = stiffest,
-                        .has_barriers = found.has_zero || found.worst < barrier_share * found.best,
-                        .contrast = found.best / found.worst};
+    *flow =
+        (gi_system){GI_CONDUCTION,
+                    plan->plane,
+                    .scale = found.best,
+                    .ghost_x = plan->is_insulated,
+                    .ghost_y = plan->is_insulated,
+                    .largest = max_eigenvalue,
+                    .has_barriers = found.has_zero || found.worst < barrier_fraction * found.best,
+                    .contrast = found.best / found.worst};
     for (size_t y = 0; y < plane->layout.height; y++) {
         for (size_t x = 0; x < plane->layout.width; x++) {
-            const double share = fabs(conductivity_at(plan, x, y)) / found.best;
+            const double fraction = fabs(conductivity_at(plan, x, y)) / found.best;
             const bool fixed = is_fixed(plan, x, y);
-            gi_put(plane, x, y, fixed ? -share : share);
+            gi_put(plane, x, y, fixed ? -fraction : fraction);
             flow->fixed_pixels += fixed;
         }
     }
@@ -159,10 +160,10 @@ static gpuimg_status make_sources(gi_work *work, const gi_plate_plan *plan, gi_p
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_plate_make(gi_work *work, const gi_plate_plan *wish, gi_plate *plate)
+gpuimg_status gi_plate_make(gi_work *work, const gi_plate_plan *given, gi_plate *plate)
 {
     *plate = (gi_plate){.is_balanced = true};
-    gi_plate_plan plan = *wish;
+    gi_plate_plan plan = *given;
     range found;
     GI_TRY(find_range(&plan, &found, work->error));
     GI_TRY(choose_precision(work, found.best / found.worst, &plan));
@@ -178,7 +179,7 @@ gpuimg_status gi_plate_make(gi_work *work, const gi_plate_plan *wish, gi_plate *
     const gi_stencil stencil = gi_nine_point_stencil();
     GI_TRY(gi_stencil_system(work, &stencil, &plan.plane, plan.is_insulated, &plate->flow));
     plate->flow.scale = 1;
-    plate->flow.largest = stiffest;
+    plate->flow.largest = max_eigenvalue;
     plate->steady = plate->flow;
     return GPUIMG_OK;
 }

@@ -1,4 +1,7 @@
-/* A plate through which heat flows, made from the pictures that describe it. */
+/*
+ * The heat problem: builds its operator and sources from images of conductivities, fixed pixels,
+ * heaters and coolers.
+ */
 #ifndef GI_SOLVE_PLATE_H
 #define GI_SOLVE_PLATE_H
 
@@ -30,7 +33,7 @@ typedef struct gi_plate {
     bool is_balanced;         /* f sums to zero */
 } gi_plate;
 
-gpuimg_status gi_plate_make(gi_work *work, const gi_plate_plan *wish, gi_plate *plate);
+gpuimg_status gi_plate_make(gi_work *work, const gi_plate_plan *given, gi_plate *plate);
 
 /* Gives the fixed pixels of `plane` their values in `original`, which is overwritten. */
 gpuimg_status gi_plate_restore(gi_work *work, const gi_plate *plate, gpuimg_array *original,

@@ -12,7 +12,7 @@ typedef struct pixel {
     uint32_t x, y;
 } pixel;
 
-/* A flood fill. Its list has room for every pixel. */
+/* A flood fill. Its list has capacity for every pixel. */
 typedef struct fill {
     const gpuimg_image *conductivities;
     bool is_insulated;
@@ -106,7 +106,7 @@ typedef struct totals {
     double sum, magnitude, pixels;
 } totals;
 
-/* Sums a plane, less another if there is one, by label. Returns NULL if memory runs out. */
+/* Sums a plane, minus another if there is one, by label. Returns NULL if memory runs out. */
 static totals *total(const gi_regions *regions, const gpuimg_image *labels,
                      const gpuimg_image *plane, const gpuimg_image *other)
 {

@@ -1,4 +1,4 @@
-/* Iterations made of sweeps alone: Jacobi's, and Gauss-Seidel's in colours. */
+/* The relaxation methods: Jacobi, and multicolour (red-black) Gauss-Seidel. */
 #include "solve/methods.h"
 
 #include "base/size.h"
@@ -16,7 +16,7 @@ static gpuimg_status relax_a_while(gi_solver *s, const gpuimg_array *b, gpuimg_a
         sweep.divisor = GI_BY_BOUND; /* negative links shrink the diagonal until it would diverge */
     sweep.colours = is_jacobi ? 0 : gi_colour_count(&s->system);
     const size_t due = s->options.is_counted ? 256 : gi_min(2 + s->iterations / 8, 256);
-    const size_t end = gi_min(s->iterations + due, s->options.most_iterations);
+    const size_t end = gi_min(s->iterations + due, s->options.max_iterations);
     for (; s->iterations < end; s->iterations++) {
         sweep.colour = 0;
         do {
@@ -42,10 +42,11 @@ static gpuimg_status correct(gi_solver *s, gpuimg_array *x)
         GI_TRY(gi_residual(s->work, &s->system, s->r, s->z, s->spare));
         GI_TRY(gi_sums_of(s->work, s->spare, s->z, &noise));
         GI_TRY(gi_sums_of(s->work, x, s->z, &solution));
-        gi_note_error(s, sqrt(noise.aa) / s->least,
+        gi_note_error(s, sqrt(noise.aa) / s->lambda_min,
                       sqrt(fmax(solution.aa + 2 * solution.ab + solution.bb, 0)));
-    } while (!gi_is_finished(s) && sqrt(noise.aa) > 16 * gi_epsilon(s) * s->most * sqrt(noise.bb));
-    return gi_combine(s->work, 1, x, 1, s->z, 0, x);
+    } while (!gi_is_finished(s) &&
+             sqrt(noise.aa) > 16 * gi_epsilon(s) * s->lambda_max * sqrt(noise.bb));
+    return gi_axpby(s->work, 1, x, 1, s->z, 0, x);
 }
 
 gpuimg_status gi_relax(gi_solver *s, const gpuimg_array *b, gpuimg_array **x)

@@ -1,4 +1,6 @@
-/* What every solve goes through, whatever its method. */
+/*
+ * The steps common to all solves: the first guess, the solution's mean, and the convergence check.
+ */
 #include "solve/methods.h"
 
 #include <math.h>
@@ -15,16 +17,16 @@ static gpuimg_status find_mean(gi_solver *s, const gpuimg_array *b, const gpuimg
     return GPUIMG_OK;
 }
 
-/* Full multigrid finds a far better start than any guess. The mean is known, and needs no finding.
+/* Full multigrid finds a far better start than any guess. The mean is known already.
  */
 static gpuimg_status start_from_coarse_grids(gi_solver *s, const gpuimg_array *b, double mean,
                                              gpuimg_array *x)
 {
     GI_TRY(gi_need(s, &s->r));
-    GI_TRY(gi_combine(s->work, 1, b, 0, NULL, -mean * s->system.mass, s->r));
+    GI_TRY(gi_axpby(s->work, 1, b, 0, NULL, -mean * s->system.mass, s->r));
     GI_TRY(gi_need(s, &s->spare));
-    GI_TRY(gi_coarse_start(s->work, &s->multigrid, s->r, x, s->spare));
-    return mean == 0 ? GPUIMG_OK : gi_combine(s->work, 1, x, 0, NULL, mean, x);
+    GI_TRY(gi_full_multigrid_start(s->work, &s->multigrid, s->r, x, s->spare));
+    return mean == 0 ? GPUIMG_OK : gi_axpby(s->work, 1, x, 0, NULL, mean, x);
 }
 
 static gpuimg_status start(gi_solver *s, const gpuimg_array *b, const gpuimg_array *guess,
@@ -42,7 +44,7 @@ static gpuimg_status start(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
         s->guess_norm = sqrt(sums.aa);
         s->fixed_norm = has_fixed ? sqrt(sums.bb) : 0;
     }
-    return gi_combine(s->work, 1, guess, 0, NULL, 0, x);
+    return gi_axpby(s->work, 1, guess, 0, NULL, 0, x);
 }
 
 static gpuimg_status iterate(gi_solver *s, const gpuimg_array *b, const gpuimg_array *guess,
@@ -67,11 +69,12 @@ static gpuimg_status iterate(gi_solver *s, const gpuimg_array *b, const gpuimg_a
     else if (method == GI_CHEBYSHEV)
         GI_TRY(gi_chebyshev(s, b, *x, x));
     else
-        GI_TRY(method == GI_MULTIGRID ? gi_cycles(s, b, x) : gi_conjugate_gradients(s, b, x));
+        GI_TRY(method == GI_MULTIGRID ? gi_multigrid_cycles(s, b, x)
+                                      : gi_conjugate_gradients(s, b, x));
     return keeps_mean ? gi_set_mean(s, *x, mean) : GPUIMG_OK;
 }
 
-static gpuimg_status judge(const gi_solver *s)
+static gpuimg_status check_convergence(const gi_solver *s)
 {
     const gi_solver_options *options = &s->options;
     const char *name = gi_method_names[options->method];
@@ -81,10 +84,10 @@ static gpuimg_status judge(const gi_solver *s)
             "%s diverged: the residual is not a finite number after %zu iterations; try another "
             "`solver`, or `precision` f64",
             name, s->iterations);
-    const bool is_spent = s->iterations >= options->most_iterations;
+    const bool is_at_limit = s->iterations >= options->max_iterations;
     /* Fixed point cannot reach the usual tolerance: it is done when it gets no further. */
     if (options->is_counted || s->residual <= options->tolerance ||
-        (options->codes && !s->has_tolerance && !is_spent))
+        (options->codes && !s->has_tolerance && !is_at_limit))
         return GPUIMG_OK;
     const char *remedy =
         s->system.layout.type == GPUIMG_F64 ? "raise `tol`" : "raise `tol` or the `precision`";
@@ -92,7 +95,7 @@ static gpuimg_status judge(const gi_solver *s)
                    "%s did not converge: the residual is %.3g after %zu iterations, above the "
                    "tolerance of %.3g; %s",
                    name, s->residual, s->iterations, options->tolerance,
-                   is_spent ? "raise `max-iterations`, or try another `solver`" : remedy);
+                   is_at_limit ? "raise `max-iterations`, or try another `solver`" : remedy);
 }
 
 gpuimg_status gi_solve(gi_solver *solver, const gpuimg_array *b, const gpuimg_array *guess,
@@ -108,6 +111,6 @@ gpuimg_status gi_solve(gi_solver *solver, const gpuimg_array *b, const gpuimg_ar
     gi_tally *tally = solver->tally;
     tally->iterations += solver->iterations;
     tally->residual = solver->residual <= tally->residual ? tally->residual : solver->residual;
-    tally->done += tally->share;
-    return judge(solver);
+    tally->done += tally->fraction;
+    return check_convergence(solver);
 }

@@ -19,19 +19,20 @@ extern const char *const gi_method_names[];
 
 typedef struct gi_solver_options {
     gi_method method;
-    double tolerance;       /* on the solution's relative error; 0 means 1e-4 */
-    size_t most_iterations; /* 0 leaves it to the method */
-    bool is_counted;        /* run exactly most_iterations, with no test */
-    gpuimg_type codes;      /* GPUIMG_U8 or GPUIMG_U16 to iterate in fixed point; otherwise 0 */
+    double tolerance;      /* on the solution's relative error; 0 means 1e-4 */
+    size_t max_iterations; /* 0 leaves it to the method */
+    bool is_counted;       /* run exactly max_iterations, with no test */
+    gpuimg_type codes;     /* GPUIMG_U8 or GPUIMG_U16 to iterate in fixed point; otherwise 0 */
 } gi_solver_options;
 
-/* What one or more solves came to, and who hears of their progress. */
+/* The totals of one or more solves, and the callback for their progress. */
 typedef struct gi_tally {
     size_t iterations;
     double residual; /* the largest of them, scaled to estimate the solution's relative error */
     void (*progress)(const void *user, double fraction);
     const void *user;
-    double done, share; /* the next solve takes the whole task from `done` to `done + share` */
+    double done,
+        fraction; /* the next solve takes the whole task from `done` to `done + fraction` */
 } gi_tally;
 
 /* Its arrays belong to its work. */
@@ -40,8 +41,8 @@ typedef struct gi_solver {
     gi_system system;
     gi_solver_options options; /* with the method chosen and the defaults filled in */
     gi_tally *tally;
-    double least,
-        most; /* A's eigenvalues, less a constant null space; `least` is 0 until it is known */
+    /* Bounds on A's eigenvalues, apart from a constant null space. The first is 0 until known. */
+    double lambda_min, lambda_max;
     double damping;       /* of Jacobi's step */
     gi_divisor divisor;   /* of that and of Gauss-Seidel's */
     double sweeps_needed; /* by Chebyshev's iteration, the last time */

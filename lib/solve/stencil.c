@@ -31,10 +31,10 @@ gi_stencil gi_blur_stencil(void)
     return three_by_three(4.0 / 8, 1.0 / 8, 0);
 }
 
-gi_stencil gi_stencil_combine(double p, const gi_stencil *a, double q, const gi_stencil *b)
+gi_stencil gi_stencil_axpby(double p, const gi_stencil *a, double q, const gi_stencil *b)
 {
-    gi_stencil sum = {a->reach_x > b->reach_x ? a->reach_x : b->reach_x,
-                      a->reach_y > b->reach_y ? a->reach_y : b->reach_y};
+    gi_stencil sum = {a->radius_x > b->radius_x ? a->radius_x : b->radius_x,
+                      a->radius_y > b->radius_y ? a->radius_y : b->radius_y};
     GI_FOR_OFFSETS (&sum, dx, dy)
         GI_WEIGHT(&sum, dx, dy) = p * GI_WEIGHT(a, dx, dy) + q * GI_WEIGHT(b, dx, dy);
     return sum;
@@ -42,7 +42,7 @@ gi_stencil gi_stencil_combine(double p, const gi_stencil *a, double q, const gi_
 
 gi_stencil gi_stencil_compose(const gi_stencil *a, const gi_stencil *b)
 {
-    gi_stencil product = {a->reach_x + b->reach_x, a->reach_y + b->reach_y};
+    gi_stencil product = {a->radius_x + b->radius_x, a->radius_y + b->radius_y};
     GI_FOR_OFFSETS (a, ax, ay)
         GI_FOR_OFFSETS (b, bx, by)
             GI_WEIGHT(&product, ax + bx, ay + by) += GI_WEIGHT(a, ax, ay) * GI_WEIGHT(b, bx, by);
@@ -91,11 +91,11 @@ bool gi_stencil_dominates(const gi_stencil *stencil)
  * T_k a Chebyshev polynomial. On pixels `factor` times as large, D / factor^2 takes the place of D.
  * Row k of `shifts` becomes the weights of that, by Chebyshev's recurrence.
  */
-static void rescale_shifts(int reach, double factor, gi_stencil *shifts)
+static void rescale_shifts(int radius, double factor, gi_stencil *shifts)
 {
     const double side = 0.5 / (factor * factor);
     GI_WEIGHT(shifts, 0, 0) = 1;
-    for (int k = 1; k <= reach; k++) {
+    for (int k = 1; k <= radius; k++) {
         for (int d = -k; d <= k; d++) {
             const double left = d > -k ? GI_WEIGHT(shifts, d - 1, k - 1) : 0;
             const double right = d < k ? GI_WEIGHT(shifts, d + 1, k - 1) : 0;
@@ -110,10 +110,10 @@ gi_stencil gi_stencil_coarsen(const gi_stencil *stencil, double wider, double hi
 {
     gi_stencil across = {0};
     gi_stencil down = {0};
-    rescale_shifts(stencil->reach_x, wider, &across);
-    rescale_shifts(stencil->reach_y, higher, &down);
+    rescale_shifts(stencil->radius_x, wider, &across);
+    rescale_shifts(stencil->radius_y, higher, &down);
 
-    gi_stencil coarse = {stencil->reach_x, stencil->reach_y};
+    gi_stencil coarse = {stencil->radius_x, stencil->radius_y};
     GI_FOR_OFFSETS (stencil, kx, ky)
         GI_FOR_OFFSETS (&coarse, dx, dy)
             GI_WEIGHT(&coarse, dx, dy) += GI_WEIGHT(stencil, kx, ky) *

@@ -1,24 +1,24 @@
-/* Constant stencils on the host: the standard ones, their algebra, and what their symbols tell. */
+/* Constant stencils on the host: the standard ones, their algebra, and their eigenvalues. */
 #ifndef GI_SOLVE_STENCIL_H
 #define GI_SOLVE_STENCIL_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#define GI_MOST_REACH 15
+#define GI_MAX_RADIUS 15
 
 /* (A x)(p) is the sum of weight(d) x(p + d). */
 typedef struct gi_stencil {
-    int reach_x, reach_y;
-    double weights[2 * GI_MOST_REACH + 1][2 * GI_MOST_REACH + 1];
+    int radius_x, radius_y;
+    double weights[2 * GI_MAX_RADIUS + 1][2 * GI_MAX_RADIUS + 1];
 } gi_stencil;
 
-#define GI_WEIGHT(stencil, dx, dy) ((stencil)->weights[GI_MOST_REACH + (dy)][GI_MOST_REACH + (dx)])
+#define GI_WEIGHT(stencil, dx, dy) ((stencil)->weights[GI_MAX_RADIUS + (dy)][GI_MAX_RADIUS + (dx)])
 
-/* Visits every offset within a stencil's reach, row by row. */
-#define GI_FOR_OFFSETS(stencil, dx, dy)                                     \
-    for (int(dy) = -(stencil)->reach_y; (dy) <= (stencil)->reach_y; (dy)++) \
-        for (int(dx) = -(stencil)->reach_x; (dx) <= (stencil)->reach_x; (dx)++)
+/* Visits every offset within a stencil's radii, row by row. */
+#define GI_FOR_OFFSETS(stencil, dx, dy)                                       \
+    for (int(dy) = -(stencil)->radius_y; (dy) <= (stencil)->radius_y; (dy)++) \
+        for (int(dx) = -(stencil)->radius_x; (dx) <= (stencil)->radius_x; (dx)++)
 
 gi_stencil gi_identity_stencil(void);
 
@@ -32,9 +32,9 @@ gi_stencil gi_nine_point_stencil(void);
 gi_stencil gi_blur_stencil(void);
 
 /* p A + q B. */
-gi_stencil gi_stencil_combine(double p, const gi_stencil *a, double q, const gi_stencil *b);
+gi_stencil gi_stencil_axpby(double p, const gi_stencil *a, double q, const gi_stencil *b);
 
-/* A B, whose reach must stay within GI_MOST_REACH. */
+/* A B, whose radii must stay within GI_MAX_RADIUS. */
 gi_stencil gi_stencil_compose(const gi_stencil *a, const gi_stencil *b);
 
 /* The sum of the weights, which is 0 if it differs from that only by their rounding. */
@@ -60,10 +60,10 @@ double _Complex gi_symbol(const gi_stencil *stencil, double across, double down)
  * symmetric in each axis and the border reflects, and otherwise close to them.
  */
 typedef struct gi_spectrum {
-    double least,
-        most; /* real parts; `least` leaves out the constant if that is in the null space */
-    double least_rough; /* over the waves that a grid halved along the given axes cannot hold */
-    double safe_step;   /* x += step (b - A x) converges for steps below this */
+    double lambda_min, lambda_max; /* real parts, without a constant in the null space */
+    double
+        lambda_min_rough; /* over the waves that a grid halved along the given axes cannot hold */
+    double safe_step;     /* x += step (b - A x) converges for steps below this */
 } gi_spectrum;
 
 gi_spectrum gi_spectrum_of(const gi_stencil *stencil, size_t width, size_t height, bool reflects,

@@ -8,7 +8,7 @@ extern const gi_source gi_cl_solve_sweep;
 
 enum {
     LARGE_PLANE = 1 << 21, /* pixels */
-    MOST_WEIGHTS = (2 * GI_MOST_REACH + 1) * (2 * GI_MOST_REACH + 1),
+    MAX_WEIGHTS = (2 * GI_MAX_RADIUS + 1) * (2 * GI_MAX_RADIUS + 1),
 };
 
 gpuimg_status gi_stencil_system(gi_work *work, const gi_stencil *stencil,
@@ -22,8 +22,8 @@ gpuimg_status gi_stencil_system(gi_work *work, const gi_stencil *stencil,
         .ghost_y = reflects,
         .stencil = *stencil,
     };
-    double doubles[MOST_WEIGHTS];
-    float singles[MOST_WEIGHTS];
+    double doubles[MAX_WEIGHTS];
+    float singles[MAX_WEIGHTS];
     size_t count = 0;
     GI_FOR_OFFSETS (stencil, dx, dy) {
         doubles[count] = GI_WEIGHT(stencil, dx, dy);
@@ -50,7 +50,7 @@ int gi_colour_count(const gi_system *system)
         return 4;
     const gi_stencil *stencil = &system->stencil;
     const int side =
-        1 + (stencil->reach_x > stencil->reach_y ? stencil->reach_x : stencil->reach_y);
+        1 + (stencil->radius_x > stencil->radius_y ? stencil->radius_x : stencil->radius_y);
     GI_FOR_OFFSETS (stencil, dx, dy)
         if (GI_WEIGHT(stencil, dx, dy) != 0 && abs(dx) + abs(dy) > 1)
             return side * side;
@@ -67,7 +67,8 @@ int gi_code_of_one(gpuimg_type type)
 /* The rows that a work-item takes on a large plane: as many as a GPU's registers hold. */
 static int tall_rows(const gi_work *work, const gi_system *system)
 {
-    if (gi_uses_strips(work->device) || system->stencil.reach_x > 1 || system->stencil.reach_y > 1)
+    if (gi_uses_strips(work->device) || system->stencil.radius_x > 1 ||
+        system->stencil.radius_y > 1)
         return 1;
     return system->kind == GI_STENCIL ? 4 : 1;
 }
@@ -80,7 +81,7 @@ static gpuimg_status build(gi_work *work, const gi_system *system, gpuimg_type s
                            gi_program **program)
 {
     const bool is_stencil = system->kind == GI_STENCIL;
-    char pattern[2 * MOST_WEIGHTS + 1] = "";
+    char pattern[2 * MAX_WEIGHTS + 1] = "";
     char *next = pattern;
     GI_FOR_OFFSETS (&system->stencil, dx, dy) {
         *next++ = (dx || dy) && GI_WEIGHT(&system->stencil, dx, dy) != 0 ? '1' : '0';
@@ -91,10 +92,10 @@ static gpuimg_status build(gi_work *work, const gi_system *system, gpuimg_type s
     return gi_program_get(
         work, &gi_cl_solve_sweep, program,
         "#define IS_DOUBLE %d\n#define STORED %s\n#define CODES %d\n#define KIND %d\n"
-        "#define REACH_X %d\n#define REACH_Y %d\n#define ROWS %d\n#define PATTERN %s",
+        "#define RADIUS_X %d\n#define RADIUS_Y %d\n#define ROWS %d\n#define PATTERN %s",
         system->layout.type == GPUIMG_F64, one ? code_types[stored] : gi_kernel_type(stored), one,
-        (int)system->kind, is_stencil ? system->stencil.reach_x : 1,
-        is_stencil ? system->stencil.reach_y : 1, tall_rows(work, system), pattern);
+        (int)system->kind, is_stencil ? system->stencil.radius_x : 1,
+        is_stencil ? system->stencil.radius_y : 1, tall_rows(work, system), pattern);
 }
 
 gpuimg_status gi_run_sweep(gi_work *work, gi_system *system, const gi_sweep *sweep,

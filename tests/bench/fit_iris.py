@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fits the weights in lib/iris/judge.c, from the cues that `gpuimg iris-segment -v` prints.
+"""Fits the weights in lib/iris/confidence.c, from the cues that `gpuimg iris-segment -v` prints.
 
 Run it after any change to how outlines are found or measured. It learns from drawn eyes, and from
 closed ones, dark spots and parts of scikit-image's photographs. It needs SciPy and scikit-image.

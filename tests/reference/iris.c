@@ -131,7 +131,7 @@ static double score_of(const strip *s, int index)
     double halves[2] = {0};
     for (int round = 0; round < 100; round++)
         halves[round % 2] =
-            seen[round % 2] + unseen[round % 2] * GI_TRUST * (halves[0] + halves[1]) / 2;
+            seen[round % 2] + unseen[round % 2] * GI_UNSEEN_EVIDENCE * (halves[0] + halves[1]) / 2;
     return p->balance * fmin(halves[0], halves[1]) + (1 - p->balance) * (halves[0] + halves[1]) / 2;
 }
 

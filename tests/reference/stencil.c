@@ -6,8 +6,8 @@
 /* A row of A. Entries of one column add up. */
 typedef struct row {
     int count;
-    int columns[(2 * GI_MOST_REACH + 1) * (2 * GI_MOST_REACH + 1)];
-    double values[(2 * GI_MOST_REACH + 1) * (2 * GI_MOST_REACH + 1)];
+    int columns[(2 * GI_MAX_RADIUS + 1) * (2 * GI_MAX_RADIUS + 1)];
+    double values[(2 * GI_MAX_RADIUS + 1) * (2 * GI_MAX_RADIUS + 1)];
 } row;
 
 static void add_entry(row *r, int column, double value)

@@ -208,7 +208,7 @@ static void check_rings(bench *b, const gi_search *search, gi_oval pupil, size_t
             pupil.r * (float)between(0.98, 1.02), pupil.wide, (float)between(-0.02, 0.02)};
     assert_ok(gi_find_rings(&b->work, &b->pyramid, &rings));
     for (size_t i = 0; i < count; i++) {
-        gi_edge edges[GI_MOST_RAYS];
+        gi_edge edges[GI_MAX_RAYS];
         reference_edges(&b->image, &b->pyramid, search, rings.guesses[i], edges);
         const gi_outline expected = gi_fit_outline(search, rings.guesses[i], edges);
         const gi_outline *got = &rings.found[i];
@@ -232,8 +232,8 @@ static void searches_agree_with_plain_c(void **state)
         bench b;
         const gi_eye eye = random_eye(sizes[i][0], sizes[i][1], (double)sizes[i][2]);
         set_up(&b, draw(sizes[i][0], sizes[i][1], &eye, 25), (gi_region){0});
-        check_rings(&b, &b.locator.pupil_search, eye.pupil, i == 0 ? GI_MOST_GUESSES : 3);
-        check_rings(&b, &b.locator.polish, eye.pupil, 1);
+        check_rings(&b, &b.locator.pupil_search, eye.pupil, i == 0 ? GI_MAX_GUESSES : 3);
+        check_rings(&b, &b.locator.refine, eye.pupil, 1);
         check_rings(&b, &b.locator.limbus_search, eye.pupil, 2);
         tear_down(&b);
     }
@@ -266,16 +266,17 @@ static void check_eye(size_t width, size_t height, double radius)
     bench b;
     const gi_eye eye = random_eye(width, height, radius);
     set_up(&b, draw(width, height, &eye, 4), (gi_region){0});
-    gi_finding finding;
-    assert_ok(gi_locate(&b.work, &b.locator, &b.pyramid, &finding));
-    assert_true(finding.odds > 0);
-    assert_ovals_near(finding.pupil.oval, eye.pupil, 0.15);
-    assert_ovals_near(finding.limbus.oval, eye.limbus, 0.3 + 0.01 * radius);
+    gi_detection detection;
+    assert_ok(gi_locate(&b.work, &b.locator, &b.pyramid, &detection));
+    assert_true(detection.odds > 0);
+    assert_ovals_near(detection.pupil.oval, eye.pupil, 0.15);
+    assert_ovals_near(detection.limbus.oval, eye.limbus, 0.3 + 0.01 * radius);
 
     gi_usable_plan plan;
     gi_usable usable;
     assert_ok(gi_plan_usable(&b.work, &plan));
-    assert_ok(gi_find_usable(&b.work, &plan, &b.pyramid, &finding.pupil, &finding.limbus, &usable));
+    assert_ok(
+        gi_find_usable(&b.work, &plan, &b.pyramid, &detection.pupil, &detection.limbus, &usable));
     gpuimg_array *picture = NULL;
     const gi_scene scene = {b.array, &b.pyramid, &usable, 37, 5};
     for (int which = GI_SHEET_MASK; which >= GI_MASK_PICTURE; which--)
@@ -284,8 +285,8 @@ static void check_eye(size_t width, size_t height, double radius)
     check_mask(&mask, &eye, usable.fraction);
 
     /* The pupil is white in the steps that lead to it, and the sclera black. */
-    for (size_t stage = 0; stage < gi_stage_count(&finding); stage++) {
-        assert_ok(gi_draw_stage(&b.work, &b.pyramid, &finding, true, stage, &picture));
+    for (size_t stage = 0; stage < gi_stage_count(&detection); stage++) {
+        assert_ok(gi_draw_stage(&b.work, &b.pyramid, &detection, true, stage, &picture));
         const gpuimg_image shown = view_of(picture);
         if (stage > 5 || stage == 4)
             continue;

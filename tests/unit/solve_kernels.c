@@ -41,10 +41,10 @@ static double *stored_noise(const gpuimg_layout *layout)
 }
 
 /* No two weights are alike, and the centre outweighs the rest. */
-static gi_stencil lopsided_stencil(int reach_x, int reach_y)
+static gi_stencil lopsided_stencil(int radius_x, int radius_y)
 {
-    gi_stencil stencil = {reach_x, reach_y};
-    const double limit = 1.0 / ((2 * reach_x + 1) * (2 * reach_y + 1));
+    gi_stencil stencil = {radius_x, radius_y};
+    const double limit = 1.0 / ((2 * radius_x + 1) * (2 * radius_y + 1));
     GI_FOR_OFFSETS (&stencil, dx, dy)
         GI_WEIGHT(&stencil, dx, dy) = dx || dy ? *noise(1, -limit, limit) : 1.5;
     return stencil;
@@ -143,7 +143,7 @@ static void sweeps_of_wide_and_tall_stencils(void **state)
 {
     (void)state;
     check_stencil(lopsided_stencil(2, 4), GPUIMG_F32, GPUIMG_F32, COUNT(sizes) - 1);
-    check_stencil(lopsided_stencil(GI_MOST_REACH, 0), GPUIMG_F32, GPUIMG_F32, COUNT(sizes) - 1);
+    check_stencil(lopsided_stencil(GI_MAX_RADIUS, 0), GPUIMG_F32, GPUIMG_F32, COUNT(sizes) - 1);
 }
 
 static void sweeps_of_varying_coefficients(void **state)
@@ -201,13 +201,13 @@ static void check_vectors(gpuimg_layout layout)
     assert_true(fabs(sums.bb - dot(b, b, n)) <= slack * sums.bb);
 
     const double quotient = dot(a, b, n) / dot(b, b, n);
-    assert_ok(gi_advance(&work, x, r, first, second, &slots, 3, 1));
+    assert_ok(gi_cg_update(&work, x, r, first, second, &slots, 3, 1));
     assert_plane(x, combined(ones, quotient, a, n), slack, "x after a step");
     assert_plane(r, combined(ones, -quotient, b, n), slack, "r after a step");
-    assert_ok(gi_combine(&work, 0, NULL, 1, second, 0, x));
-    assert_ok(gi_turn(&work, x, first, &slots, 3, 1));
+    assert_ok(gi_axpby(&work, 0, NULL, 1, second, 0, x));
+    assert_ok(gi_cg_direction(&work, x, first, &slots, 3, 1));
     assert_plane(x, combined(a, quotient, b, n), slack, "a turn");
-    assert_ok(gi_combine(&work, 1, first, -0.25, second, 0.5, first));
+    assert_ok(gi_axpby(&work, 1, first, -0.25, second, 0.5, first));
     assert_plane(first, combined(combined(a, -0.25, b, n), 0.5, ones, n), slack, "a combination");
 }
 
@@ -251,7 +251,7 @@ static void check_channel(gpuimg_layout layout, gpuimg_type type)
     assert_ok(gi_array(&work, &(gpuimg_layout){layout.width, layout.height, 1, type}, &plane));
     assert_ok(gi_unpack(&work, array, layout.channels - 1, white, plane));
     assert_plane(plane, expected, rounding_of(type) / 8, "an unpacked channel");
-    assert_ok(gi_combine(&work, 2, plane, 0, NULL, -1, plane));
+    assert_ok(gi_axpby(&work, 2, plane, 0, NULL, -1, plane));
     assert_ok(gi_pack(&work, plane, white, 0, array));
     gpuimg_image got = from_device(array);
     assert_images_close(&got, &image, rounding_of(type), "a packed channel");
@@ -320,7 +320,7 @@ static void check_transfers(const gi_level *level)
 
     const double slack = 2 * rounding_of(fine->type);
     gpuimg_array *plane = plane_from(fine, u);
-    assert_ok(gi_combine(&work, 1, plane_from(coarse, v), 0, NULL, 0, level[1].x));
+    assert_ok(gi_axpby(&work, 1, plane_from(coarse, v), 0, NULL, 0, level[1].x));
     assert_ok(gi_transfer(&work, level, GI_RESTRICT, plane));
     assert_plane(level[1].b, restricted, slack, "a restriction");
     assert_ok(gi_transfer(&work, level, GI_PROLONG_ONTO, plane));
@@ -370,7 +370,7 @@ static double *prolong(const gi_level *level, const double *coarse)
     const gpuimg_layout *layout = &level->system.layout;
     gpuimg_array *fine = plane_from(layout, zeros(pixels_of(layout)));
     assert_ok(
-        gi_combine(&work, 1, plane_from(&level[1].system.layout, coarse), 0, NULL, 0, level[1].x));
+        gi_axpby(&work, 1, plane_from(&level[1].system.layout, coarse), 0, NULL, 0, level[1].x));
     assert_ok(gi_transfer(&work, level, GI_PROLONG_ONTO, fine));
     return values_of(fine);
 }

@@ -1,6 +1,6 @@
-#include "ops/showing.h"
+#include "ops/surface_output.h"
 
-#include "render/paint.h"
+#include "render/colour_names.h"
 #include "render/raster.h"
 
 #include <strings.h>
@@ -8,26 +8,26 @@
 /* Enough to show the atoms within a surface, and no more. */
 static const double opacity_around_atoms = 0.72;
 
-static bool read_backdrop(const gi_setting *showing, gi_backdrop *backdrop)
+static bool read_backdrop(const gi_setting *drawing, gi_background *background)
 {
-    const char *text = showing[GI_BACKGROUND].text;
-    *backdrop = (gi_backdrop){
+    const char *text = drawing[GI_BACKGROUND].text;
+    *background = (gi_background){
         .is_transparent = strcasecmp(text, "transparent") == 0 || strcasecmp(text, "none") == 0,
     };
-    const char *end = gi_read_colour(text, &backdrop->colour);
-    return backdrop->is_transparent || (end && !*end);
+    const char *end = gi_read_colour(text, &background->colour);
+    return background->is_transparent || (end && !*end);
 }
 
-gpuimg_status gi_showing_check(const gi_setting *showing, gpuimg_error *error)
+gpuimg_status gi_check_picture_options(const gi_setting *drawing, gpuimg_error *error)
 {
-    if (showing[GI_VIEW].given && (showing[GI_VIEW].count != 2 || showing[GI_VIEW].is_percent))
+    if (drawing[GI_VIEW].given && (drawing[GI_VIEW].count != 2 || drawing[GI_VIEW].is_percent))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "`view` takes an azimuth and an elevation in degrees, such as 30,20");
-    if (!read_backdrop(showing, &(gi_backdrop){0}))
+    if (!read_backdrop(drawing, &(gi_background){0}))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "`background` takes a colour such as white or 203040, or transparent, "
                        "not '%s'",
-                       showing[GI_BACKGROUND].text);
+                       drawing[GI_BACKGROUND].text);
     return GPUIMG_OK;
 }
 
@@ -38,43 +38,44 @@ static gpuimg_type picture_type(const gi_run *run)
     return run->preferred == GPUIMG_U16 ? GPUIMG_U16 : GPUIMG_F32;
 }
 
-uint64_t gi_showing_memory(const gi_run *run, const gi_setting *showing)
+uint64_t gi_picture_memory(const gi_run *run, const gi_setting *drawing)
 {
-    const gi_setting *size = &showing[GI_PICTURE_SIZE];
+    const gi_setting *size = &drawing[GI_PICTURE_SIZE];
     const gpuimg_layout picture = {size->width, size->height, 4, picture_type(run)};
     return run->prefers_mesh ? 0 : gi_render_memory(&picture);
 }
 
 /* Unless the user has chosen, a molecule is laid flat and seen from a little higher. */
-static gi_camera camera_for(const gi_setting *showing, const gi_molecule *molecule)
+static gi_camera camera_for(const gi_setting *drawing, const gi_molecule *molecule)
 {
     gi_camera camera = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
                         30,
                         20,
-                        showing[GI_PICTURE_SIZE].width,
-                        showing[GI_PICTURE_SIZE].height};
-    if (showing[GI_VIEW].given) {
-        camera.azimuth = showing[GI_VIEW].numbers[0];
-        camera.elevation = showing[GI_VIEW].numbers[1];
-    } else if (gi_molecule_ground(molecule, camera.ground)) {
+                        drawing[GI_PICTURE_SIZE].width,
+                        drawing[GI_PICTURE_SIZE].height};
+    if (drawing[GI_VIEW].given) {
+        camera.azimuth = drawing[GI_VIEW].numbers[0];
+        camera.elevation = drawing[GI_VIEW].numbers[1];
+    } else if (gi_principal_axes(molecule, camera.axes)) {
         camera.azimuth = 20;
         camera.elevation = 42;
     }
     return camera;
 }
 
-static gpuimg_status draw_frames(gi_run *run, const gi_setting *showing, const gi_scene *scene,
+static gpuimg_status draw_frames(gi_run *run, const gi_setting *drawing, const gi_scene *scene,
                                  gi_camera camera)
 {
-    gi_backdrop backdrop;
-    read_backdrop(showing, &backdrop);
-    GI_TRY(gi_camera_frame(run->work, scene, gi_turns(showing), showing[GI_ZOOM].number, &camera));
+    gi_background background;
+    read_backdrop(drawing, &background);
+    GI_TRY(gi_camera_frame(run->work, scene, gi_is_turntable(drawing), drawing[GI_ZOOM].number,
+                           &camera));
     const double start = camera.azimuth;
-    const double frames = showing[GI_TURN_FRAMES].number;
+    const double frames = drawing[GI_TURN_FRAMES].number;
     for (int frame = 0; frame < frames; frame++) {
         gpuimg_array *picture = NULL;
         camera.azimuth = start + 360 * frame / frames;
-        GI_TRY(gi_render(run->work, scene, &camera, backdrop, picture_type(run), &picture));
+        GI_TRY(gi_render(run->work, scene, &camera, background, picture_type(run), &picture));
         GI_TRY(gi_emit_image(run, picture));
         gi_discard(run->work, picture);
         gi_progress(run, (frame + 1) / frames);
@@ -82,17 +83,17 @@ static gpuimg_status draw_frames(gi_run *run, const gi_setting *showing, const g
     return GPUIMG_OK;
 }
 
-static gpuimg_status draw(gi_run *run, const gi_setting *showing, gi_exhibit e)
+static gpuimg_status draw(gi_run *run, const gi_setting *drawing, gi_surface_output e)
 {
     gpuimg_mesh model = {0};
-    if (!showing[GI_NO_ATOMS].given)
+    if (!drawing[GI_NO_ATOMS].given)
         GI_TRY(gi_molecule_model(run->work, &e.molecule, &model));
     const double usual = model.triangles ? opacity_around_atoms : 1;
     for (size_t i = 0; i < e.count; i++)
-        e.parts[i].opacity *= showing[GI_OPACITY].given ? showing[GI_OPACITY].number : usual;
+        e.parts[i].opacity *= drawing[GI_OPACITY].given ? drawing[GI_OPACITY].number : usual;
     e.parts[e.count] = (gi_part){&model, .size = gi_mesh_size(&model), .opacity = 1};
-    return draw_frames(run, showing, &(gi_scene){e.parts, e.count + 1},
-                       camera_for(showing, &e.molecule));
+    return draw_frames(run, drawing, &(gi_scene){e.parts, e.count + 1},
+                       camera_for(drawing, &e.molecule));
 }
 
 gpuimg_status gi_note_mesh(gi_run *run, const gpuimg_mesh *mesh, gi_measures measures)
@@ -105,12 +106,12 @@ gpuimg_status gi_note_mesh(gi_run *run, const gpuimg_mesh *mesh, gi_measures mea
     return gi_record_number(run->figures, "volume", measures.volume, error);
 }
 
-gpuimg_status gi_show(gi_run *run, const gi_setting *showing, gi_exhibit exhibit)
+gpuimg_status gi_emit_surface(gi_run *run, const gi_setting *drawing, gi_surface_output output)
 {
     if (!run->prefers_mesh)
-        return draw(run, showing, exhibit);
-    if (gi_turns(showing))
+        return draw(run, drawing, output);
+    if (gi_is_turntable(drawing))
         return GI_FAIL(run->work->error, GPUIMG_ERROR_USAGE,
                        "`frames` turns a picture, not a mesh");
-    return gi_emit(run, 0, (gpuimg_value){.kind = GPUIMG_MESH, .mesh = exhibit.mesh});
+    return gi_emit(run, 0, (gpuimg_value){.kind = GPUIMG_MESH, .mesh = output.mesh});
 }

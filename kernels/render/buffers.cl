@@ -1,10 +1,10 @@
 /*
- * The stage: all that is to be drawn, as the camera sees it. A vertex has a place and a look.
+ * The rasteriser's vertex and triangle buffers, in screen space.
  *
- *   place     x and y in pixels from the top left corner; the height towards the viewer, which is
- *             above 0; and the opacity
- *   look      the bits of the normal, with y up; and the colour, red in the low byte
- *   triangle  three vertices; and whether to shade it flat
+ *   places      x and y in pixels from the top left corner; the height towards the viewer, which
+ *               is above 0; and the opacity
+ *   attributes  the bits of the normal, with y up; and the colour, red in the low byte
+ *   triangles   three vertices; and whether to shade it flat
  *
  * The picture is cut into square tiles, and each has a bin of the triangles that may touch it.
  */
@@ -35,10 +35,10 @@ INLINE int4 pixels_around(corners t, int4 limits)
     const float4 c = (float4)(t.c.xy, -t.c.xy);
     const float4 bounds =
         convert_float4(limits) * (float4)(1, 1, -1, -1) - (float4)(0, 0, 0.5f, 0.5f);
-    float4 least = a < b ? a : b;
-    least = least < c ? least : c;
-    least = least > bounds ? least : bounds;
+    float4 minimum = a < b ? a : b;
+    minimum = minimum < c ? minimum : c;
+    minimum = minimum > bounds ? minimum : bounds;
     /* What lies wholly beyond the limits ends up with its first pixel after its last. */
-    const float4 box = (float4)(least.xy, -least.zw);
+    const float4 box = (float4)(minimum.xy, -minimum.zw);
     return convert_int4(box < -1 ? -1 : box + 1) - 1;
 }

@@ -1,6 +1,6 @@
 /* Colouring a mesh by a field's values at its vertices. */
-#ifndef GI_MESH_TINT_H
-#define GI_MESH_TINT_H
+#ifndef GI_MESH_COLOURING_H
+#define GI_MESH_COLOURING_H
 
 #include "mesh/field.h"
 
@@ -18,6 +18,7 @@ typedef struct gi_palette {
 } gi_palette;
 
 /* Fills in what the palette leaves open. The mesh must not be empty. */
-gpuimg_status gi_tint(gi_work *work, const gi_field *field, gi_palette *palette, gpuimg_mesh *mesh);
+gpuimg_status gi_colour_mesh(gi_work *work, const gi_field *field, gi_palette *palette,
+                             gpuimg_mesh *mesh);
 
 #endif

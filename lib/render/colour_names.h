@@ -1,6 +1,6 @@
-/* Colours as users name them. */
-#ifndef GI_RENDER_PAINT_H
-#define GI_RENDER_PAINT_H
+/* Parsing colours by name or in hexadecimal, and converting sRGB to linear light. */
+#ifndef GI_RENDER_COLOUR_NAMES_H
+#define GI_RENDER_COLOUR_NAMES_H
 
 #include <stdint.h>
 
@@ -11,6 +11,6 @@
 const char *gi_read_colour(const char *text, uint32_t *colour);
 
 /* Of one of a colour's three bytes: the light that it stands for in sRGB, from 0 to 1. */
-double gi_light_of(uint32_t byte);
+double gi_srgb_to_linear(uint32_t byte);
 
 #endif

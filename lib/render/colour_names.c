@@ -1,4 +1,4 @@
-#include "render/paint.h"
+#include "render/colour_names.h"
 
 #include "base/size.h"
 
@@ -37,7 +37,7 @@ const char *gi_read_colour(const char *text, uint32_t *colour)
     return text + length;
 }
 
-double gi_light_of(uint32_t byte)
+double gi_srgb_to_linear(uint32_t byte)
 {
     const double shade = (byte & 255) / 255.0;
     return shade <= 0.04045 ? shade / 12.92 : pow((shade + 0.055) / 1.055, 2.4);

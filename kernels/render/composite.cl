@@ -1,6 +1,6 @@
 /*
- * From light to the picture: hollows darken, the background goes behind, and the result is encoded
- * as sRGB. The host defines the picture's TYPE and CHANNELS.
+ * The last pass of rendering: applies ambient occlusion, composites over the background, and
+ * encodes as sRGB. The host defines the picture's TYPE and CHANNELS.
  */
 #include "device/prelude.cl"
 #include "parallel/cursor.cl"
@@ -29,14 +29,14 @@ INLINE real elevation(real rise, float distance)
  * From 0 on a plane or a bulge, however it slopes, to 1 at the bottom of a well. What stands far
  * above counts for less, since light gets in behind it.
  */
-INLINE real hollowness(global const float *relief, constant probe *probes)
+INLINE real ambient_occlusion(global const float *height_map, constant probe *probes)
 {
-    const real here = LOAD(float, relief);
+    const real here = LOAD(float, height_map);
     const float fading = 0.15f / (probes[PROBES - 1].distance * probes[PROBES - 1].distance);
     real sum = 0;
     for (int k = 0; k < PROBES; k++) {
-        const real a = LOAD(float, relief + probes[k].offset) - here;
-        const real b = LOAD(float, relief - probes[k].offset) - here;
+        const real a = LOAD(float, height_map + probes[k].offset) - here;
+        const real b = LOAD(float, height_map - probes[k].offset) - here;
         const real higher = greater(a, b);
         const real both = elevation(a, probes[k].distance) + elevation(b, probes[k].distance);
         sum += greater(both - 0.05f, 0) / (1 + fading * higher * higher);
@@ -44,17 +44,17 @@ INLINE real hollowness(global const float *relief, constant probe *probes)
     return sum / (2 * PROBES);
 }
 
-KERNEL develop(global const uchar *light, form light_form, global const float *relief,
-               long relief_start, long relief_stride, constant probe *probes, float4 background,
-               global uchar *picture, form f, int width, int height)
+KERNEL composite(global const uchar *light, form light_form, global const float *height_map,
+                 long height_map_start, long relief_stride, constant probe *probes,
+                 float4 background, global uchar *picture, form f, int width, int height)
 {
     EACH_ENTRY (c, height, (width + WIDTH - 1) / WIDTH) {
         const pixels p =
             load_pixels(light + c.row * light_form.stride, c.column, F32, 4, light_form);
         real shade = 1;
         if (any(p.alpha > 0)) {
-            const long at = relief_start + c.row * relief_stride + c.column * WIDTH;
-            shade = greater(1 - 1.5f * hollowness(relief + at, probes), 0.25f);
+            const long at = height_map_start + c.row * relief_stride + c.column * WIDTH;
+            shade = greater(1 - 1.5f * ambient_occlusion(height_map + at, probes), 0.25f);
         }
         const real alpha = lesser(p.alpha, 1);
         const real behind = (1 - alpha) * background.w;

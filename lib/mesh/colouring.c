@@ -1,4 +1,4 @@
-#include "mesh/tint.h"
+#include "mesh/colouring.h"
 
 #include "mesh/mesh.h"
 #include "parallel/reduce.h"
@@ -34,10 +34,10 @@ static gpuimg_status probe(gi_work *work, const gi_field *field, const gpuimg_me
 static gpuimg_status find_range(gi_work *work, const gpuimg_array *values, gi_palette *palette)
 {
     gi_totals ends;
-    GI_TRY(gi_total(work, &(gi_terms){values}, GI_WANT(GI_LEAST) | GI_WANT(GI_MOST), &ends));
-    const bool has_both_signs = ends.least < 0 && ends.most > 0;
-    palette->high = has_both_signs ? fmax(ends.most, -ends.least) : ends.most;
-    palette->low = has_both_signs ? -palette->high : ends.least;
+    GI_TRY(gi_total(work, &(gi_terms){values}, GI_WANT(GI_MIN_TERM) | GI_WANT(GI_MAX_TERM), &ends));
+    const bool has_both_signs = ends.minimum < 0 && ends.maximum > 0;
+    palette->high = has_both_signs ? fmax(ends.maximum, -ends.minimum) : ends.maximum;
+    palette->low = has_both_signs ? -palette->high : ends.minimum;
     return GPUIMG_OK;
 }
 
@@ -51,7 +51,8 @@ static gpuimg_status map_values(gi_work *work, const gpuimg_array *values, gi_pa
     return gi_colormap(work, palette->map, values, palette->low, palette->high, GPUIMG_U8, colours);
 }
 
-gpuimg_status gi_tint(gi_work *work, const gi_field *field, gi_palette *palette, gpuimg_mesh *mesh)
+gpuimg_status gi_colour_mesh(gi_work *work, const gi_field *field, gi_palette *palette,
+                             gpuimg_mesh *mesh)
 {
     gpuimg_array *values = NULL;
     gi_discard(work, mesh->colours);

@@ -1,6 +1,6 @@
-/* What the operations that make a mesh share: giving either it, or pictures of it. */
-#ifndef GI_OPS_SHOWING_H
-#define GI_OPS_SHOWING_H
+/* The output of isosurface and harmonics: the mesh itself, or rendered pictures of it. */
+#ifndef GI_OPS_SURFACE_OUTPUT_H
+#define GI_OPS_SURFACE_OUTPUT_H
 
 #include "job/op.h"
 #include "mesh/molecule.h"
@@ -40,27 +40,27 @@ enum {
     {"picture", GPUIMG_IMAGE, .may_be_mesh = true, .help = "the surface, drawn or as a mesh"}
 // clang-format on
 
-/* Here and below, `showing` points at the settings of GI_PICTURE_OPTIONS. */
-gpuimg_status gi_showing_check(const gi_setting *showing, gpuimg_error *error);
+/* Here and below, `drawing` points at the settings of GI_PICTURE_OPTIONS. */
+gpuimg_status gi_check_picture_options(const gi_setting *drawing, gpuimg_error *error);
 
-static inline bool gi_turns(const gi_setting *showing)
+static inline bool gi_is_turntable(const gi_setting *drawing)
 {
-    return showing[GI_TURN_FRAMES].number > 1;
+    return drawing[GI_TURN_FRAMES].number > 1;
 }
 
-uint64_t gi_showing_memory(const gi_run *run, const gi_setting *showing);
+uint64_t gi_picture_memory(const gi_run *run, const gi_setting *drawing);
 
-typedef struct gi_exhibit {
+typedef struct gi_surface_output {
     const gpuimg_mesh *mesh;
-    gi_part *parts; /* with room for one more; --opacity will scale theirs */
+    gi_part *parts; /* with capacity for one more; `opacity` will scale theirs */
     size_t count;
     gi_molecule molecule; /* may have no atoms */
-} gi_exhibit;
+} gi_surface_output;
 
 /* Adds a mesh's figures to the run's. */
 gpuimg_status gi_note_mesh(gi_run *run, const gpuimg_mesh *mesh, gi_measures measures);
 
 /* Gives output 0. */
-gpuimg_status gi_show(gi_run *run, const gi_setting *showing, gi_exhibit exhibit);
+gpuimg_status gi_emit_surface(gi_run *run, const gi_setting *drawing, gi_surface_output output);
 
 #endif

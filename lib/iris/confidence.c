@@ -1,17 +1,17 @@
-#include "iris/judge.h"
+#include "iris/confidence.h"
 
 #include "base/size.h"
 
 #include <math.h>
 #include <stdio.h>
 
-double gi_pupil_merit(const gi_outline *pupil)
+double gi_pupil_score(const gi_outline *pupil)
 {
     const double contrast = (pupil->outer - pupil->inner) / (fabs(pupil->outer) + 0.02);
     return pupil->support * sqrt(fmax(contrast, 0));
 }
 
-static double share(double value)
+static double clamped(double value)
 {
     return fmin(fmax(value, 0), 1);
 }
@@ -21,9 +21,10 @@ static double share(double value)
 double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_outline *pupil,
                    const gi_outline *limbus)
 {
-    const double least = (pyramid->white - pyramid->black) / (pyramid->peak - pyramid->black) / 100;
-    const double contrast = fmax(pupil->outer - pupil->inner, 0) + least;
-    const double limbus_contrast = fmax(limbus->outer - limbus->inner, 0) + least;
+    const double minimum =
+        (pyramid->white - pyramid->black) / (pyramid->peak - pyramid->black) / 100;
+    const double contrast = fmax(pupil->outer - pupil->inner, 0) + minimum;
+    const double limbus_contrast = fmax(limbus->outer - limbus->inner, 0) + minimum;
     const gi_oval p = pupil->oval;
     const gi_oval q = limbus->oval;
     const struct {
@@ -33,7 +34,7 @@ double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_outl
         /* The pupil has a clean edge all round, and is as dark within as at that edge. */
         {4.35, pupil->tight},
         {8.97, pupil->rising},
-        {-3.69, share((pupil->dark - pupil->inner) / contrast)},
+        {-3.69, clamped((pupil->dark - pupil->inner) / contrast)},
         /* The limbus shows on both sides. */
         {2.00, log(limbus->support + 0.02)},
         {1.43, log(limbus->weaker + 0.05)},
@@ -41,9 +42,9 @@ double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_outl
         {6.89, limbus->rising},
         {6.49, limbus->seen},
         /* The iris has one grey, brighter than the pupil, all round and up to its rim. */
-        {2.85, share((limbus->inner - pupil->inner) / contrast)},
+        {2.85, clamped((limbus->inner - pupil->inner) / contrast)},
         {-0.52, log(limbus->unevenness / contrast + 0.05)},
-        {-4.94, share(fabs(limbus->grey - limbus->inner) / (contrast + limbus_contrast))},
+        {-4.94, clamped(fabs(limbus->grey - limbus->inner) / (contrast + limbus_contrast))},
         /* Chance makes circles that are off centre, close together, or small. */
         {-23.89, hypotf(p.x - q.x, p.y - q.y) / q.r},
         {-12.84, fmax(p.r / q.r - 0.65, 0)},

@@ -1,6 +1,6 @@
-/* The limits on a device's memory, for this folder alone. work.h has the rest. */
-#ifndef GI_DEVICE_ROOM_H
-#define GI_DEVICE_ROOM_H
+/* The limit on a device's memory, and the error for a failed allocation. Private to this folder. */
+#ifndef GI_DEVICE_CAPACITY_H
+#define GI_DEVICE_CAPACITY_H
 
 #include "device/device.h"
 

@@ -1,5 +1,5 @@
-/* How much a device may hold, and what it says when that is not enough. */
-#include "device/room.h"
+/* The limit on a device's memory, and the errors for exceeding it. */
+#include "device/capacity.h"
 
 #include <stdio.h>
 
@@ -37,8 +37,8 @@ bool gpuimg_device_lacked_memory(const gpuimg_device *device)
     return device->lacked_memory;
 }
 
-gpuimg_status gi_check_room(gpuimg_device *device, const char *user, uint64_t bytes,
-                            gpuimg_error *error)
+gpuimg_status gi_check_capacity(gpuimg_device *device, const char *user, uint64_t bytes,
+                                gpuimg_error *error)
 {
     const uint64_t limit = gi_memory_limit(device);
     device->lacked_memory = bytes > limit;
@@ -66,7 +66,7 @@ gpuimg_status gi_refuse_buffer(gpuimg_device *device, size_t bytes, cl_int code,
                    amount_of(device->hardware->max_allocation, false).text, gi_cl_cause(code));
 }
 
-void gi_forget_shortage(gpuimg_device *device)
+void gi_clear_memory_failure(gpuimg_device *device)
 {
     device->lacked_memory = false;
 }

@@ -1,4 +1,4 @@
-#include "expr/slopes.h"
+#include "expr/derivatives.h"
 
 #include "base/size.h"
 
@@ -88,7 +88,7 @@ static const struct {
 };
 /* clang-format on */
 
-const char *gi_slope_code(const gi_function *function, size_t argument)
+const char *gi_derivative_code(const gi_function *function, size_t argument)
 {
     const size_t length = strcspn(function->names, " ");
     for (size_t i = 0; i < GI_COUNT(rules); i++)
