@@ -17,6 +17,7 @@ subdir('render')
 subdir('mesh')
 subdir('job')
 subdir('ops')
+subdir('pipeline')
 
 public_include = include_directories('include')
 private_include = include_directories('.')

@@ -18,7 +18,10 @@ FROZEN(gpuimg_volume, 144);
 FROZEN(gpuimg_host_volume, 208);
 FROZEN(gpuimg_mesh, 32);
 FROZEN(gpuimg_host_mesh, 48);
+FROZEN(gpuimg_column, 32);
+FROZEN(gpuimg_table, 24);
 FROZEN(gpuimg_value, 16);
+FROZEN(gpuimg_setting, 24);
 FROZEN(gpuimg_object, 80);
 
 /* Any other grows from its released size: `member` is the first that was added since. */
@@ -28,5 +31,6 @@ FROZEN(gpuimg_object, 80);
 
 GROWS_FROM(gpuimg_convert_params, 32, warnings);
 GROWS_FROM(gpuimg_device_params, 72, is_cancelled);
+GROWS_FROM(gpuimg_needs, 40, halo_z);
 GROWS_FROM(gpuimg_read_params, 40, warnings);
 GROWS_FROM(gpuimg_write_params, 32, warnings);

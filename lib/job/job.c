@@ -80,10 +80,12 @@ void gpuimg_job_destroy(gpuimg_job *job)
 static gpuimg_status find_option(const gpuimg_job *job, const char *name, size_t *index,
                                  gpuimg_error *error)
 {
-    for (*index = 0; *index < job->setting_count; ++*index)
-        if (strcmp(job->operation->options[*index].name, name) == 0)
-            return GPUIMG_OK;
-    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s has no option '%s'", job->operation->name, name);
+    const gpuimg_option *option = gpuimg_operation_find_option(job->operation, name);
+    if (!option)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s has no option '%s'", job->operation->name,
+                       name);
+    *index = (size_t)(option - job->operation->options);
+    return GPUIMG_OK;
 }
 
 /* Takes over `setting`, which replaces the option's value, or follows those of one that repeats. */
@@ -113,6 +115,40 @@ gpuimg_status gpuimg_job_set(gpuimg_job *job, const char *name, const char *valu
     GI_TRY(find_option(job, name, &index, error));
     gi_setting setting = {.given = true};
     GI_TRY(gi_setting_parse(&job->operation->options[index], value, &setting, error));
+    return store_setting(job, index, &setting, error);
+}
+
+gpuimg_status gpuimg_job_set_number(gpuimg_job *job, const char *name, double number,
+                                    gpuimg_error *error)
+{
+    return gpuimg_job_set_numbers(job, name, &number, 1, error);
+}
+
+gpuimg_status gpuimg_job_set_numbers(gpuimg_job *job, const char *name, const double *numbers,
+                                     size_t count, gpuimg_error *error)
+{
+    size_t index = 0;
+    GI_TRY(find_option(job, name, &index, error));
+    const gpuimg_option_type type = job->operation->options[index].type;
+    if (type == GPUIMG_OPTION_FLAG && count == 1)
+        return *numbers != 0 ? gpuimg_job_set(job, name, NULL, error)
+                             : gpuimg_job_unset(job, name, error);
+    char *text = gi_setting_format(type, numbers, count);
+    const gpuimg_status status =
+        text ? gpuimg_job_set(job, name, text, error) : GI_NO_MEMORY(error);
+    free(text);
+    return status;
+}
+
+gpuimg_status gpuimg_job_unset(gpuimg_job *job, const char *name, gpuimg_error *error)
+{
+    size_t index = 0;
+    GI_TRY(find_option(job, name, &index, error));
+    const gpuimg_option *option = &job->operation->options[index];
+    gi_setting setting = {0};
+    if (option->fallback)
+        GI_TRY(gi_setting_parse(option, option->fallback, &setting, error));
+    gi_setting_clear(&job->settings[index]);
     return store_setting(job, index, &setting, error);
 }
 

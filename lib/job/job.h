@@ -21,6 +21,7 @@ struct gpuimg_job {
     /* What prepare made, and for which layout. Its device is NULL if there is nothing. */
     gi_work prepared;
     gpuimg_layout layout;
+    size_t depth;
     void *state;
 
     gpuimg_record figures;

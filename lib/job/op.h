@@ -14,6 +14,7 @@ typedef struct gi_run {
     gi_work *work;               /* arrays made in prepare last as long as `state` */
     const gi_setting *settings;  /* one for each option, in the descriptor's order */
     const gpuimg_layout *layout; /* of the input; NULL for a generator */
+    size_t depth;                /* the slices that share that layout's height; 1 in an image */
     const gpuimg_value *input;   /* NULL for a generator, and in prepare */
     void *state;                 /* state_size bytes, zero before prepare */
     int variant;

@@ -13,6 +13,7 @@ static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
     return (gi_run){
         .settings = job->settings,
         .layout = layout,
+        .depth = gi_max(job->input_info.depth, 1),
         .state = job->state,
         .variant = job->operation->methods->variant,
         .preferred = job->preferred,
@@ -79,8 +80,9 @@ gpuimg_status gi_job_check_memory(gpuimg_job *job, gpuimg_device *device,
 static bool is_prepared(const gpuimg_job *job, const gpuimg_device *device,
                         const gpuimg_layout *layout)
 {
-    return job->prepared.device == device && (!layout || (gi_same_storage(layout, &job->layout) &&
-                                                          layout->maxval == job->layout.maxval));
+    return job->prepared.device == device && job->depth == job->input_info.depth &&
+           (!layout ||
+            (gi_same_storage(layout, &job->layout) && layout->maxval == job->layout.maxval));
 }
 
 static gpuimg_status prepare(gpuimg_job *job, gpuimg_device *device, const gpuimg_layout *layout,
@@ -92,6 +94,7 @@ static gpuimg_status prepare(gpuimg_job *job, gpuimg_device *device, const gpuim
     const struct gpuimg_methods *methods = job->operation->methods;
     memset(job->state, 0, methods->state_size);
     job->layout = layout ? *layout : (gpuimg_layout){0};
+    job->depth = job->input_info.depth;
     job->prepared = (gi_work){.device = device, .error = error};
     gi_run run = run_of(job, layout ? &job->layout : NULL);
     run.work = &job->prepared;
@@ -107,7 +110,7 @@ static gpuimg_status find_layout(const gpuimg_job *job, const gpuimg_device *dev
                                  gpuimg_error *error)
 {
     const gpuimg_kind kind = input ? input->kind : GPUIMG_NOTHING;
-    if (kind != job->operation->input)
+    if (!gpuimg_operation_takes(job->operation, kind))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s takes another kind of input",
                        job->operation->name);
     if (kind == GPUIMG_NOTHING)
@@ -145,6 +148,7 @@ gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuim
     const gpuimg_layout *layout = NULL;
     GI_TRY(find_layout(job, device, input, &layout, error));
     GI_TRY(gpuimg_job_check(job, error));
+    job->input_info.depth = input && input->kind == GPUIMG_VOLUME ? input->volume->slices : 0;
     if (gi_job_splits_band(job, layout)) {
         gpuimg_image view;
         GI_TRY(gpuimg_array_view(input->image, &view, error));
@@ -164,6 +168,7 @@ gpuimg_status gi_job_run_tiled(gpuimg_job *job, gpuimg_device *device, const gi_
     if (gi_job_splits_band(job, &tiling->whole.layout))
         return gi_job_run_split(job, device, &tiling->whole, true, sink, error);
     gi_job_begin(job, device, sink);
+    job->input_info.depth = 0;
     GI_TRY(prepare(job, device, &tiling->tile, tiling, error));
     gi_run run = run_of(job, &tiling->whole.layout);
     run.tiling = tiling;

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/status.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -96,6 +97,29 @@ static gpuimg_status parse_interval(const gpuimg_option *option, const char *tex
     return GPUIMG_OK;
 }
 
+static const char *read_level(const char *text, double *number, bool *is_percent)
+{
+    const char *end = gi_parse_number(text, number);
+    *is_percent = end && *end == '%';
+    return *is_percent ? end + 1 : end;
+}
+
+static gpuimg_status parse_range(const gpuimg_option *option, const char *text, gi_setting *setting,
+                                 gpuimg_error *error)
+{
+    const char *end = read_level(text, &setting->low, &setting->is_percent);
+    end =
+        end && *end == ':' ? read_level(end + 1, &setting->high, &setting->high_is_percent) : NULL;
+    if (!end || *end)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "`%s` takes LO:HI, such as 0:4095 or 5%%:95%%, not '%s'", option->name,
+                       text);
+    if (setting->low == setting->high && setting->is_percent == setting->high_is_percent)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` %s is empty; give two different values",
+                       option->name, text);
+    return GPUIMG_OK;
+}
+
 static gpuimg_status parse_numbers(const gpuimg_option *option, const char *text,
                                    gi_setting *setting, gpuimg_error *error)
 {
@@ -158,6 +182,8 @@ gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi
         return parse_region(option, text, setting, error);
     case GPUIMG_OPTION_INTERVAL:
         return parse_interval(option, text, setting, error);
+    case GPUIMG_OPTION_RANGE:
+        return parse_range(option, text, setting, error);
     case GPUIMG_OPTION_NUMBERS:
         return parse_numbers(option, text, setting, error);
     case GPUIMG_OPTION_VOLUME:
@@ -170,6 +196,37 @@ gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi
     default:
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes an image, not text", option->name);
     }
+}
+
+static const char *separator_before(size_t index, gpuimg_option_type type)
+{
+    if (index == 0)
+        return "";
+    if (type == GPUIMG_OPTION_SIZE || type == GPUIMG_OPTION_REGION)
+        return index == 1 ? "x" : "+";
+    return type == GPUIMG_OPTION_INTERVAL || type == GPUIMG_OPTION_RANGE ? ":" : ",";
+}
+
+char *gi_setting_format(gpuimg_option_type type, const double *numbers, size_t count)
+{
+    const size_t longest = 32;
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+    if (!plain)
+        return NULL;
+    locale_t previous = uselocale(plain);
+    char *text = calloc(count + 1, longest);
+    char *end = text;
+    for (size_t i = 0; text && i < count; i++) {
+        end = stpcpy(end, separator_before(i, type));
+        /* The number is exact, yet 0.1 is "0.1" where a message quotes it. */
+        snprintf(end, longest, "%.15g", numbers[i]);
+        if (strtod(end, NULL) != numbers[i])
+            snprintf(end, longest, "%.17g", numbers[i]);
+        end += strlen(end);
+    }
+    uselocale(previous);
+    freelocale(plain);
+    return text;
 }
 
 size_t gi_times_given(const gi_setting *setting)

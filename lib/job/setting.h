@@ -8,8 +8,9 @@
 typedef struct gi_setting {
     bool given;           /* all there is to a flag */
     double number;        /* of an integer, a number or an intensity */
-    bool is_percent;      /* of an intensity */
-    double low, high;     /* of an interval */
+    bool is_percent;      /* of an intensity, or of a range's low end */
+    bool high_is_percent; /* of a range */
+    double low, high;     /* of an interval or a range */
     size_t width, height; /* of a size or a region */
     size_t left, top;
     int choice;              /* an index into the option's choices */
@@ -31,6 +32,9 @@ size_t gi_times_given(const gi_setting *setting);
 /* Fills an empty setting from text. `given` is left to the caller. */
 gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi_setting *setting,
                                gpuimg_error *error);
+
+/* Numbers as text for an option of this type, to be freed; NULL if memory runs out. */
+char *gi_setting_format(gpuimg_option_type type, const double *numbers, size_t count);
 
 void gi_setting_clear(gi_setting *setting);
 

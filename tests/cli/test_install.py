@@ -7,8 +7,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
-from pictures import flat, get, pnm, put
+from pictures import flat, get, noise, png, png_chunks, put
 from program import BUILD, ROOT, Program
 
 
@@ -62,17 +63,54 @@ def test_the_library_exports_its_headers_under_a_soname(prefix):
     assert sorted(exported.split()) == sorted(declared)
 
 
-def test_the_example_of_the_library_builds_with_pkg_config(prefix, monkeypatch):
+@pytest.fixture(params=["cc -std=c11", "c++ -xc++ -std=c++20", "clang++ -xc++ -std=c++20"])
+def compile_program(prefix, monkeypatch, request):
+    """Makes ./program from source, with the flags of pkg-config."""
+    compiler = request.param.split()
+    if not shutil.which(compiler[0]):
+        pytest.skip(f"{compiler[0]} is not installed")
     (description,) = prefix.rglob("gpuimg.pc")
     monkeypatch.setenv("PKG_CONFIG_PATH", str(description.parent), prepend=os.pathsep)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(description.parents[1]), prepend=os.pathsep)
     moved = f"--define-variable=prefix={prefix}"
     flags = shlex.split(output_of("pkg-config", moved, "--cflags", "--libs", "gpuimg"))
-    page = (prefix / "share/man/man3/libgpuimg.3").read_text()
-    listing = page.split(".SH EXAMPLES\n")[1].split(".EX\n")[1].split(".EE\n")[0]
-    Path("grow.c").write_text(listing.replace(r"\&", "").replace(r"\e", "\\"))
-    output_of("cc", "-std=c11", "-Wall", "-Wextra", "-Werror", "grow.c", "-o", "grow", *flags)
 
-    put("in.pgm", pnm([[0, 0, 0, 9]]))
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(description.parents[1]), prepend=os.pathsep)
-    output_of("./grow", "in.pgm", "out.pgm")
-    assert get("out.pgm") == pnm([[0, 9, 9, 9]])
+    def compile_source(source):
+        Path("program.c").write_text(source)
+        output_of(*compiler, "-Wall", "-Wextra", "-Werror", "program.c", "-o", "program", *flags)
+
+    return compile_source
+
+
+def example(prefix, index):
+    page = (prefix / "share/man/man3/libgpuimg.3").read_text()
+    listing = page.split(".SH EXAMPLES\n")[1].split(".EX\n")[1 + index].split(".EE\n")[0]
+    return listing.replace(r"\&", "").replace(r"\-", "-").replace(r"\e", "\\")
+
+
+def test_the_example_of_one_call_removes_noise(prefix, compile_program):
+    compile_program(example(prefix, 0))
+    pixels = np.frombuffer(subprocess.check_output("./program"), np.uint8)
+    assert (pixels.size, round(pixels.mean())) == (48 * 64, 100)
+    assert pixels.std() < 3  # half of what it was
+
+
+def test_the_example_of_a_pipeline_does_what_the_command_does(prefix, compile_program):
+    compile_program(example(prefix, 1))
+    put("in.png", png(noise((9, 11)), gAMA=(55556).to_bytes(4, "big")))
+    output_of("./program", "in.png", "out.png")
+    assert "gAMA" in png_chunks(get("out.png"))
+    assert get("out.png") == Program(prefix / "bin/gpuimg")("dilate -r 2 + erode --depth 16 in.png")
+
+
+def test_every_macro_of_parameters_sets_the_size(prefix, compile_program):
+    headers = "".join(path.read_text() for path in prefix.glob("include/gpuimg/*.h"))
+    macros = re.findall(r"^#define (\w+)\(\.\.\.\) GPUIMG_PARAMS\((\w+),", headers, re.M)
+    assert len(macros) > 10
+    wrong = "".join(f" || {macro}()->size != sizeof({struct})" for macro, struct in macros)
+    compile_program(
+        "#include <gpuimg/gpuimg.h>\n"
+        "int main(void) { gpuimg_needs needs = GPUIMG_NEEDS_INIT;\n"
+        f"return needs.size != sizeof needs{wrong}; }}"
+    )
+    output_of("./program")

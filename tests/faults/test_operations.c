@@ -153,6 +153,69 @@ TEST(every_scene)
     }
 }
 
+static gpuimg_status note_data(void *user, const gpuimg_step_result *result, gpuimg_error *failure)
+{
+    (void)user;
+    gpuimg_data *data = gpuimg_data_retain(result->data);
+    const gpuimg_status status = gpuimg_data_download(&data, failure);
+    const gpuimg_content *content = gpuimg_data_content(data);
+    if (content->image.data)
+        note_image(&content->image);
+    note(content->mesh.triangles, 3 * content->mesh.triangle_count * sizeof(uint32_t));
+    gpuimg_data_release(data);
+    return status;
+}
+
+static gpuimg_status run_chain(gpuimg_pipeline *pipeline, const char *const *names,
+                               gpuimg_data **input)
+{
+    const bool is_surface = strcmp(*names, "isosurface") == 0;
+    const gpuimg_setting *deeper = GPUIMG_SETTINGS(GPUIMG_NUMBER("depth", 16));
+    for (; *names; names++)
+        GI_TRY(gpuimg_pipeline_add(pipeline, gpuimg_operation_find(*names),
+                                   names[1] ? deeper : NULL, &error));
+    gpuimg_content *content = GPUIMG_CONTENT(.kind = GPUIMG_IMAGE, .image = grey);
+    if (is_surface) {
+        *content = *GPUIMG_CONTENT(.kind = GPUIMG_VOLUME, .image = ball.samples,
+                                   .depth = ball.volume.slices, .geometry = ball.volume);
+        content->image.layout.height /= content->depth;
+    }
+    GI_TRY(gpuimg_data_create(content, input, &error));
+    GI_TRY(gpuimg_data_upload(input, device, &error));
+    return gpuimg_pipeline_run(pipeline, device, *input,
+                               GPUIMG_RUN_PARAMS(.put = note_data, .prefers_mesh = is_surface),
+                               &error);
+}
+
+static gpuimg_status play_chain(const void *names)
+{
+    gpuimg_pipeline *pipeline = NULL;
+    gpuimg_data *input = NULL;
+    GI_TRY(gpuimg_pipeline_create(&pipeline, &error));
+    const gpuimg_status status = run_chain(pipeline, names, &input);
+    gpuimg_data_release(input);
+    gpuimg_pipeline_destroy(pipeline);
+    return status;
+}
+
+static gpuimg_status play_one_call(const void *name)
+{
+    gpuimg_image result = {0};
+    GI_TRY(gpuimg_apply(device, name, NULL, &eye, &result, &error));
+    note_image(&result);
+    gpuimg_image_free(&result);
+    return GPUIMG_OK;
+}
+
+TEST(pipelines)
+{
+    static const char *const chains[][3] = {
+        {"dilate", "erode"}, {"erode", "stats"}, {"isosurface"}};
+    for (size_t i = 0; i < GI_COUNT(chains); i++)
+        try_faults(&(trial){chains[i][0], chains[i], play_chain, inspect_pool, .visits = 1});
+    try_faults(&(trial){"one call", "dilate", play_one_call, inspect_pool, .visits = 1});
+}
+
 TEST(every_operation_has_a_scene)
 {
     const gpuimg_operation *operation = NULL;
@@ -205,6 +268,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_operation_has_a_scene),
+        cmocka_unit_test(pipelines),
         cmocka_unit_test(every_scene),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

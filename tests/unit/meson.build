@@ -64,7 +64,7 @@ foreach name : [
   endforeach
 endforeach
 
-foreach name : ['device', 'jobs']
+foreach name : ['device', 'jobs', 'pipeline']
   suite = executable(name, name + '.c', dependencies: [test_dep, opencl], link_with: support)
   test(name, suite, env: common, suite: 'unit', timeout: 300)
 endforeach

@@ -72,8 +72,7 @@ typedef struct gpuimg_device_params {
     bool (*is_cancelled)(void *user);
 } gpuimg_device_params;
 
-#define GPUIMG_DEVICE_PARAMS(...) \
-    (&(gpuimg_device_params){.size = sizeof(gpuimg_device_params), __VA_ARGS__})
+#define GPUIMG_DEVICE_PARAMS(...) GPUIMG_PARAMS(gpuimg_device_params, __VA_ARGS__)
 
 /* An open device, with its queue, its compiled programs and a pool of buffers. */
 typedef struct gpuimg_device gpuimg_device;

@@ -110,8 +110,7 @@ typedef struct gpuimg_convert_params {
     GPUIMG_TAIL_PADDING;
 } gpuimg_convert_params;
 
-#define GPUIMG_CONVERT_PARAMS(...) \
-    (&(gpuimg_convert_params){.size = sizeof(gpuimg_convert_params), __VA_ARGS__})
+#define GPUIMG_CONVERT_PARAMS(...) GPUIMG_PARAMS(gpuimg_convert_params, __VA_ARGS__)
 
 /*
  * Makes a new image, with a copy of the metadata. Integers become floats in 0..1; floats are

@@ -47,8 +47,7 @@ typedef struct gpuimg_read_params {
     GPUIMG_TAIL_PADDING;
 } gpuimg_read_params;
 
-#define GPUIMG_READ_PARAMS(...) \
-    (&(gpuimg_read_params){.size = sizeof(gpuimg_read_params), __VA_ARGS__})
+#define GPUIMG_READ_PARAMS(...) GPUIMG_PARAMS(gpuimg_read_params, __VA_ARGS__)
 
 /* The images of one file or stream, in order. The format comes from the content. */
 typedef struct gpuimg_reader gpuimg_reader;
@@ -115,8 +114,7 @@ typedef struct gpuimg_write_params {
     gpuimg_warning_handler warnings; /* must stay valid until the writer is closed */
 } gpuimg_write_params;
 
-#define GPUIMG_WRITE_PARAMS(...) \
-    (&(gpuimg_write_params){.size = sizeof(gpuimg_write_params), __VA_ARGS__})
+#define GPUIMG_WRITE_PARAMS(...) GPUIMG_PARAMS(gpuimg_write_params, __VA_ARGS__)
 
 /*
  * Writes a file whole or not at all: the path changes only in gpuimg_writer_commit. A FIFO, a

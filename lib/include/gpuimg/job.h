@@ -16,6 +16,18 @@ GPUIMG_API void gpuimg_job_destroy(gpuimg_job *job);
 GPUIMG_API gpuimg_status gpuimg_job_set(gpuimg_job *job, const char *name, const char *value,
                                         gpuimg_error *error);
 
+/* Sets an option to a number. A flag is set by any but 0, which clears it. */
+GPUIMG_API gpuimg_status gpuimg_job_set_number(gpuimg_job *job, const char *name, double number,
+                                               gpuimg_error *error);
+
+/* The same for several: a list, a size {W, H}, an interval or range, or a region {W, H, X, Y}. */
+GPUIMG_API gpuimg_status gpuimg_job_set_numbers(gpuimg_job *job, const char *name,
+                                                const double *numbers, size_t count,
+                                                gpuimg_error *error);
+
+/* Gives an option its default again, and drops all the values of one that repeats. */
+GPUIMG_API gpuimg_status gpuimg_job_unset(gpuimg_job *job, const char *name, gpuimg_error *error);
+
 /* Sets a side input to a copy of `image`. */
 GPUIMG_API gpuimg_status gpuimg_job_set_image(gpuimg_job *job, const char *name,
                                               const gpuimg_image *image, gpuimg_error *error);
@@ -55,10 +67,10 @@ typedef struct gpuimg_input_info {
     bool has_data_band; /* which is then filtered and measured as the other channels are */
     bool is_multiband;
     size_t channel, series; /* its indices on those axes */
+    size_t depth;           /* for gpuimg_job_needs: the slices that share the layout's height */
 } gpuimg_input_info;
 
-#define GPUIMG_INPUT_INFO(...) \
-    (&(gpuimg_input_info){.size = sizeof(gpuimg_input_info), __VA_ARGS__})
+#define GPUIMG_INPUT_INFO(...) GPUIMG_PARAMS(gpuimg_input_info, __VA_ARGS__)
 
 /* Describes the inputs of the following runs. NULL stands for plain pictures, as at first. */
 GPUIMG_API void gpuimg_job_describe_input(gpuimg_job *job, const gpuimg_input_info *info);
@@ -95,9 +107,10 @@ typedef struct gpuimg_needs {
     bool is_local;         /* a pixel of the result depends only on the input within the halo */
     size_t halo_x, halo_y; /* pixels on each side */
     uint64_t memory;       /* bytes on the device, input and result included */
+    size_t halo_z;         /* slices on each side, in a volume */
 } gpuimg_needs;
 
-#define GPUIMG_NEEDS_INIT ((gpuimg_needs){.size = sizeof(gpuimg_needs)})
+#define GPUIMG_NEEDS_INIT (*GPUIMG_PARAMS(gpuimg_needs, .is_local = false))
 
 /* Says what a run on an input of this layout would need. `input` is NULL for a generator. */
 GPUIMG_API gpuimg_status gpuimg_job_needs(gpuimg_job *job, const gpuimg_layout *input,
@@ -129,7 +142,7 @@ typedef struct gpuimg_sink {
     void *user;
 } gpuimg_sink;
 
-#define GPUIMG_SINK(...) (&(gpuimg_sink){.size = sizeof(gpuimg_sink), __VA_ARGS__})
+#define GPUIMG_SINK(...) GPUIMG_PARAMS(gpuimg_sink, __VA_ARGS__)
 
 /*
  * Runs the job on one input, which is NULL for a generator. Plans and programs are made once and

@@ -26,6 +26,8 @@ typedef enum gpuimg_option_type {
     GPUIMG_OPTION_NUMBERS,  /* numbers between commas, each from `min` to `max` */
     /* A side input for gpuimg_job_set_volume, as gpuimg_read_volume gives it. */
     GPUIMG_OPTION_VOLUME,
+    /* LO:HI, two different intensities in either order; set with gpuimg_job_set. */
+    GPUIMG_OPTION_RANGE,
 } gpuimg_option_type;
 
 typedef struct gpuimg_option {
@@ -65,6 +67,7 @@ typedef struct gpuimg_operation {
     const gpuimg_option *options;
     const gpuimg_output *outputs;
     const struct gpuimg_methods *methods; /* the library's own: check, prepare, needs, run */
+    unsigned other_inputs; /* 1 << kind for each further kind of input that it takes */
 } gpuimg_operation;
 
 /* The operations in turn; NULL past the last. */
@@ -73,9 +76,24 @@ GPUIMG_API const gpuimg_operation *gpuimg_operation_at(size_t index);
 /* NULL if there is none of that name. */
 GPUIMG_API const gpuimg_operation *gpuimg_operation_find(const char *name);
 
+/* Whether it takes input of this kind. */
+GPUIMG_API bool gpuimg_operation_takes(const gpuimg_operation *operation, gpuimg_kind kind);
+
+/* Fails, saying why, unless `next` can take the main output of `operation`. */
+GPUIMG_API gpuimg_status gpuimg_operation_check_next(const gpuimg_operation *operation,
+                                                     const gpuimg_operation *next,
+                                                     gpuimg_error *error);
+
 /* NULL past the last. */
 GPUIMG_API const gpuimg_option *gpuimg_operation_option(const gpuimg_operation *operation,
                                                         size_t index);
+
+/* NULL if it has no option of that name. */
+GPUIMG_API const gpuimg_option *gpuimg_operation_find_option(const gpuimg_operation *operation,
+                                                             const char *name);
+
+/* Whether the option's value is a side input: an image, mask, grid or volume. */
+GPUIMG_API bool gpuimg_option_is_side_input(const gpuimg_option *option);
 
 /* NULL past the last. Output 0 is always made; the others only after gpuimg_job_want. */
 GPUIMG_API const gpuimg_output *gpuimg_operation_output(const gpuimg_operation *operation,

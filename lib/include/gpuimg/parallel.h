@@ -35,8 +35,7 @@ typedef struct gpuimg_reduce_params {
     GPUIMG_TAIL_PADDING;
 } gpuimg_reduce_params;
 
-#define GPUIMG_REDUCE_PARAMS(...) \
-    (&(gpuimg_reduce_params){.size = sizeof(gpuimg_reduce_params), __VA_ARGS__})
+#define GPUIMG_REDUCE_PARAMS(...) GPUIMG_PARAMS(gpuimg_reduce_params, __VA_ARGS__)
 
 /*
  * Reduces GPUIMG_U8, GPUIMG_U16 or GPUIMG_F32 samples to one number. NaN is left out; the minimum
@@ -62,8 +61,7 @@ typedef struct gpuimg_histogram_params {
     GPUIMG_TAIL_PADDING;
 } gpuimg_histogram_params;
 
-#define GPUIMG_HISTOGRAM_PARAMS(...) \
-    (&(gpuimg_histogram_params){.size = sizeof(gpuimg_histogram_params), __VA_ARGS__})
+#define GPUIMG_HISTOGRAM_PARAMS(...) GPUIMG_PARAMS(gpuimg_histogram_params, __VA_ARGS__)
 
 /*
  * Counts samples into a list of GPUIMG_U64. An integer v falls into bin v * bins / (maxval + 1).
@@ -80,8 +78,7 @@ typedef struct gpuimg_compact_params {
     GPUIMG_TAIL_PADDING;
 } gpuimg_compact_params;
 
-#define GPUIMG_COMPACT_PARAMS(...) \
-    (&(gpuimg_compact_params){.size = sizeof(gpuimg_compact_params), __VA_ARGS__})
+#define GPUIMG_COMPACT_PARAMS(...) GPUIMG_PARAMS(gpuimg_compact_params, __VA_ARGS__)
 
 /*
  * Lists, in rising order as GPUIMG_U64, the index (y * width + x) * channels + channel of every
@@ -97,8 +94,7 @@ typedef struct gpuimg_label_params {
     GPUIMG_TAIL_PADDING;
 } gpuimg_label_params;
 
-#define GPUIMG_LABEL_PARAMS(...) \
-    (&(gpuimg_label_params){.size = sizeof(gpuimg_label_params), __VA_ARGS__})
+#define GPUIMG_LABEL_PARAMS(...) GPUIMG_PARAMS(gpuimg_label_params, __VA_ARGS__)
 
 /* A connected set of pixels. Its centre is at (x / area, y / area). */
 typedef struct gpuimg_object {

@@ -11,6 +11,21 @@
 #endif
 
 /*
+ * A pointer to a parameter struct with its size and the given members. It is valid to the end of
+ * the block in C, and of the statement in C++, where members must be in their declared order.
+ */
+#ifdef __cplusplus
+#pragma GCC system_header /* members that are left out are meant to be */
+extern "C++" template <typename T> inline T *gpuimg_address_of(T &&temporary)
+{
+    return &temporary;
+}
+#define GPUIMG_PARAMS(type, ...) gpuimg_address_of(type{.size = sizeof(type), __VA_ARGS__})
+#else
+#define GPUIMG_PARAMS(type, ...) (&(type){.size = sizeof(type), __VA_ARGS__})
+#endif
+
+/*
  * Occupies the padding at the end of a struct, where a caller may leave garbage. A member that is
  * added after it begins past the old size, and so is known to be missing from an older caller's.
  */

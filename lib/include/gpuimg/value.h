@@ -10,6 +10,7 @@ typedef enum gpuimg_kind {
     GPUIMG_VOLUME,
     GPUIMG_MESH,
     GPUIMG_RECORD,
+    GPUIMG_TABLE,
 } gpuimg_kind;
 
 typedef struct gpuimg_atom {
@@ -88,6 +89,30 @@ GPUIMG_API const gpuimg_field *gpuimg_record_at(const gpuimg_record *record, siz
 /* NULL if there is no such field. */
 GPUIMG_API const gpuimg_field *gpuimg_record_find(const gpuimg_record *record, const char *name);
 
+typedef enum gpuimg_column_type {
+    GPUIMG_COLUMN_INTEGER, /* int64_t */
+    GPUIMG_COLUMN_NUMBER,  /* double; NaN where there is none */
+    GPUIMG_COLUMN_TEXT,    /* characters, with a NUL within each value's bytes */
+} gpuimg_column_type;
+
+typedef struct gpuimg_column {
+    const char *name;
+    gpuimg_column_type type;
+    size_t stride; /* bytes from one row's value to the next */
+    const void *values;
+} gpuimg_column;
+
+/* Any number of rows with the same typed columns, in host memory. It owns nothing. */
+typedef struct gpuimg_table {
+    size_t row_count, column_count;
+    const gpuimg_column *columns;
+} gpuimg_table;
+
+static inline const void *gpuimg_column_at(const gpuimg_column *column, size_t row)
+{
+    return (const char *)column->values + row * column->stride;
+}
+
 typedef struct gpuimg_value {
     gpuimg_kind kind;
     union {
@@ -95,6 +120,7 @@ typedef struct gpuimg_value {
         const gpuimg_volume *volume;
         const gpuimg_mesh *mesh;
         const gpuimg_record *record;
+        const gpuimg_table *table;
     };
 } gpuimg_value;
 
