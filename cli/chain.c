@@ -1,118 +1,126 @@
 #include "chain.h"
 
+#include "commands.h"
 #include "failure.h"
-#include "json.h"
 
 #include <stdlib.h>
 
+/* A generator has no header to refuse, so its size is held to --max-pixels. It has been parsed. */
+static gpuimg_status check_size(const struct request *request, const char *size,
+                                gpuimg_error *error)
+{
+    const uint64_t most = request_most_pixels(request);
+    char *rest = NULL;
+    const double width = (double)strtoull(size, &rest, 10);
+    if (width * (double)strtoull(rest + 1, NULL, 10) > (double)most)
+        return FAIL(error, GPUIMG_ERROR_INPUT,
+                    "an image of %s has more than %llu pixels; raise --max-pixels to make it", size,
+                    (unsigned long long)most);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status set_options(struct chain *chain, size_t index, gpuimg_error *error)
+{
+    const struct segment *segment = &chain->request->segments[index];
+    gpuimg_job *job = gpuimg_pipeline_job(chain->pipeline, index);
+    const gpuimg_option *option = NULL;
+    for (size_t i = 0; (option = gpuimg_operation_option(segment->command, i)); i++) {
+        const struct strings *values = &segment->values[i];
+        for (size_t k = 0; !gpuimg_option_is_side_input(option) && k < values->count; k++) {
+            if (index == 0 && is_live_input(option, values->items[k]))
+                chain->live = option;
+            else
+                TRY(gpuimg_job_set(job, option->name,
+                                   option->type == GPUIMG_OPTION_FLAG ? NULL : values->items[k],
+                                   error));
+        }
+        const char *value = values->count ? values->items[0] : option->fallback;
+        if (segment->command->input == GPUIMG_NOTHING && option->type == GPUIMG_OPTION_SIZE &&
+            value)
+            TRY(check_size(chain->request, value, error));
+    }
+    const gpuimg_output *output = NULL;
+    for (size_t i = 1; (output = gpuimg_operation_output(segment->command, i)); i++)
+        if (segment->outputs[i])
+            TRY(gpuimg_job_want(job, output->name, error));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status add_step(struct chain *chain, size_t index, gpuimg_error *error)
+{
+    const struct segment *segment = &chain->request->segments[index];
+    const bool converts = segment->command == &convert_command;
+    TRY(gpuimg_pipeline_add(chain->pipeline, converts ? gpuimg_conversion() : segment->command,
+                            NULL, error));
+    gpuimg_job *conversion = gpuimg_pipeline_conversion(chain->pipeline, index);
+    if (segment->depth)
+        TRY(gpuimg_job_set(conversion, "depth", segment->depth, error));
+    if (segment->range)
+        TRY(gpuimg_job_set(conversion, "range", segment->range, error));
+    if (chain->request->keep_values)
+        TRY(gpuimg_job_set(conversion, "keep-values", NULL, error));
+    TRY(gpuimg_job_check(conversion, error));
+    return set_options(chain, index, error);
+}
+
 gpuimg_status chain_create(struct chain *chain, const struct request *request, gpuimg_error *error)
 {
-    *chain = (struct chain){
-        .request = request,
-        .steps = new_items(request->segment_count, sizeof *chain->steps),
-        .count = request->segment_count,
-    };
-    for (size_t i = 0; i < chain->count; i++)
-        TRY(from_library(step_create(&chain->steps[i], request, &request->segments[i], error),
-                         error));
+    *chain = (struct chain){request};
+    TRY(gpuimg_pipeline_create(&chain->pipeline, error));
+    for (size_t i = 0; i < request->segment_count; i++)
+        TRY(from_library(add_step(chain, i, error), error));
     return GPUIMG_OK;
+}
+
+static gpuimg_status set_side(gpuimg_job *job, const gpuimg_option *option, const struct side *side,
+                              gpuimg_error *error)
+{
+    const char *path = side_input_path(option, side->value);
+    char *name =
+        option->is_named ? new_text("%.*s", (int)(path - side->value - 1), side->value) : NULL;
+    const gpuimg_status status = gpuimg_job_set_data(job, option->name, name, side->data, error);
+    free(name);
+    return status;
 }
 
 static gpuimg_status set_sides_of(struct chain *chain, size_t index, const struct sides *sides,
                                   gpuimg_error *error)
 {
-    struct step *step = &chain->steps[index];
+    gpuimg_job *job = gpuimg_pipeline_job(chain->pipeline, index);
     const char *label = NULL;
     size_t count = 0;
     for (size_t i = 0; i < sides->count; i++) {
-        if (sides->items[i].segment != index)
+        const struct side *side = &sides->items[i];
+        if (side->segment != index)
             continue;
-        label = side_label(&sides->items[i], chain->request);
+        label = side_label(side, chain->request);
         count++;
-        TRY(blame(label, step_set_side(step, &sides->items[i], error), error));
+        TRY(blame(label, set_side(job, side_option(side, chain->request), side, error), error));
     }
 
     /* The library knows no paths, but bad data can only have come from a side input. */
-    const gpuimg_status status = step->job ? gpuimg_job_check(step->job, error) : GPUIMG_OK;
+    const gpuimg_status status = gpuimg_job_check(job, error);
     return status == GPUIMG_ERROR_INPUT && count == 1 ? blame(label, status, error)
                                                       : from_library(status, error);
 }
 
 gpuimg_status chain_set_sides(struct chain *chain, const struct sides *sides, gpuimg_error *error)
 {
-    for (size_t i = 0; i < chain->count; i++)
+    for (size_t i = 0; i < chain->request->segment_count; i++)
         TRY(set_sides_of(chain, i, sides, error));
     return GPUIMG_OK;
 }
 
-void chain_aim(struct chain *chain, const gpuimg_format *format)
+gpuimg_read_params chain_read_params(const struct chain *chain, size_t segment)
 {
-    for (size_t i = 0; i < chain->count; i++)
-        step_aim(&chain->steps[i], i + 1 == chain->count ? format : NULL);
-}
-
-void chain_rewind(struct chain *chain)
-{
-    for (size_t i = 0; i < chain->count; i++)
-        if (chain->steps[i].job)
-            gpuimg_job_rewind(chain->steps[i].job);
-    gpuimg_array_release(chain->resident.samples);
-    free((void *)chain->resident.atoms);
-    chain->resident = (gpuimg_volume){0};
-}
-
-bool chain_gives_frames(const struct chain *chain)
-{
-    for (size_t i = 0; i < chain->count; i++)
-        if (step_gives_frames(&chain->steps[i]))
-            return true;
-    return false;
-}
-
-bool chain_needs_device(const struct chain *chain)
-{
-    for (size_t i = 0; i < chain->count; i++)
-        if (chain->steps[i].job)
-            return true;
-    return false;
-}
-
-const char *chain_excerpt(const struct chain *chain)
-{
-    for (size_t i = 0; i < chain->count; i++)
-        if (chain->steps[i].job && gpuimg_job_excerpt(chain->steps[i].job))
-            return gpuimg_job_excerpt(chain->steps[i].job);
-    return NULL;
-}
-
-static const gpuimg_record *figures_of(const struct step *step)
-{
-    return step->job ? gpuimg_job_figures(step->job) : NULL;
-}
-
-char *chain_figures(const struct chain *chain, size_t count)
-{
-    struct builder builder;
-    struct json json = {.stream = builder_begin(&builder)};
-    const struct step *end = chain->steps + count;
-    for (const struct step *step = chain->steps; step < end; step++) {
-        const gpuimg_field *field = NULL;
-        for (size_t i = 0; (field = gpuimg_record_at(figures_of(step), i)); i++) {
-            const struct step *later = step + 1;
-            while (later < end && !gpuimg_record_find(figures_of(later), field->name))
-                later++;
-            if (later == end)
-                json_field(&json, field);
-        }
-    }
-    return builder_end(&builder);
+    gpuimg_read_params *params = GPUIMG_READ_PARAMS(.max_pixels = chain->request->max_pixels);
+    gpuimg_pipeline_read_params(chain->pipeline, segment, params);
+    return *params;
 }
 
 void chain_destroy(struct chain *chain)
 {
-    chain_rewind(chain);
-    for (size_t i = 0; i < chain->count; i++)
-        gpuimg_job_destroy(chain->steps[i].job);
-    free(chain->steps);
+    gpuimg_data_release(chain->live_input);
+    gpuimg_pipeline_destroy(chain->pipeline);
     *chain = (struct chain){0};
 }

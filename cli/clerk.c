@@ -183,8 +183,8 @@ static gpuimg_status write_result(struct clerk *clerk, const struct product *pro
     entry->frame = outlet->frame;
     entry->is_skipped = outlet->is_skipped;
     if (!entry->input && product->kind == GPUIMG_IMAGE) {
-        entry->width = product->arrays->layout.width;
-        entry->height = product->arrays->layout.height;
+        entry->width = gpuimg_data_content(product->data)->image.layout.width;
+        entry->height = gpuimg_data_content(product->data)->image.layout.height;
     }
 
     /* The last empty result shares its entry with the failure that follows. */
@@ -237,12 +237,7 @@ static gpuimg_status write_parcel(struct clerk *clerk, struct parcel *parcel, gp
     if (parcel->is_product)
         return write_result(clerk, &parcel->product, error);
 
-    /* The runs of a live option share the metadata of the first. */
-    if (clerk->schedule->plan->live && clerk->frame.metadata) {
-        parcel->frame.metadata = clerk->frame.metadata;
-        clerk->frame.metadata = NULL;
-    }
-    frame_free(&clerk->frame);
+    free(clerk->frame.warnings);
     clerk->frame = parcel->frame;
     parcel->frame = (struct frame){0};
     open_entry(clerk);
@@ -295,7 +290,7 @@ void clerk_write(struct clerk *clerk, struct task *task)
     show_warnings(clerk);
     forget_warnings(&clerk->entry.warnings);
     forget_warnings(&clerk->shown_warnings);
-    frame_free(&clerk->frame);
+    forget_warnings(&clerk->frame.warnings);
 
     if (task->input->is_skipped) {
         await_turn(clerk);

@@ -117,10 +117,14 @@ size_t output_count(const gpuimg_operation *command)
     return count;
 }
 
-bool is_side_input(const gpuimg_option *option)
+bool is_text(const gpuimg_output *output)
 {
-    return option->type == GPUIMG_OPTION_IMAGE || option->type == GPUIMG_OPTION_MASK ||
-           option->type == GPUIMG_OPTION_GRID || option->type == GPUIMG_OPTION_VOLUME;
+    return output->kind == GPUIMG_RECORD || output->kind == GPUIMG_TABLE;
+}
+
+bool has_columns(const gpuimg_output *output)
+{
+    return output->is_row || output->kind == GPUIMG_TABLE;
 }
 
 bool is_live_input(const gpuimg_option *option, const char *value)

@@ -19,8 +19,9 @@ gpuimg_status command_find(const char *name, const gpuimg_operation **command, g
 size_t option_count(const gpuimg_operation *command);
 size_t output_count(const gpuimg_operation *command);
 
-/* Whether the caller loads this option's value from a file. */
-bool is_side_input(const gpuimg_option *option);
+/* Whether the output is written as lines of JSON; and whether those can be CSV too. */
+bool is_text(const gpuimg_output *output);
+bool has_columns(const gpuimg_output *output);
 
 /* Whether the value asks for the real ones to be read from standard input, line by line. */
 bool is_live_input(const gpuimg_option *option, const char *value);

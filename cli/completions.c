@@ -186,7 +186,7 @@ static bool names_file(const gpuimg_option *option)
     for (size_t i = 0; option->placeholder && i < COUNT(placeholders); i++)
         if (equal(option->placeholder, placeholders[i]))
             return true;
-    return is_side_input(option);
+    return gpuimg_option_is_side_input(option);
 }
 
 static char *words_for(const gpuimg_operation *command, const gpuimg_option *option)

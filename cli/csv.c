@@ -2,6 +2,7 @@
 
 #include "support.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,22 @@ void csv_fields(struct csv *csv, const gpuimg_record *record)
             csv_text(csv, field->name, field->text);
         else
             csv_number(csv, field->name, field->number);
+    }
+}
+
+void csv_row(struct csv *csv, const gpuimg_table *table, size_t row)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        const gpuimg_column *column = &table->columns[i];
+        if (!begin_cell(csv, column->name))
+            continue;
+        const void *value = gpuimg_column_at(column, row);
+        if (column->type == GPUIMG_COLUMN_TEXT)
+            put_text(csv->stream, value);
+        else if (column->type == GPUIMG_COLUMN_INTEGER)
+            fprintf(csv->stream, "%" PRId64, *(const int64_t *)value);
+        else if (isfinite(*(const double *)value))
+            print_number(csv->stream, *(const double *)value);
     }
 }
 

@@ -21,6 +21,9 @@ void csv_number(struct csv *csv, const char *name, double number);
 /* Adds every field of a record without lists. Member x of a field pupil becomes pupil_x. */
 void csv_fields(struct csv *csv, const gpuimg_record *record);
 
+/* Adds a cell for each column. A header needs no row. */
+void csv_row(struct csv *csv, const gpuimg_table *table, size_t row);
+
 void csv_end(struct csv *csv);
 
 #endif

@@ -114,8 +114,7 @@ gpuimg_status devices_open(const char *choice, uint64_t memory, const struct obs
     const double start = now_ms();
     gpuimg_device_params *params =
         GPUIMG_DEVICE_PARAMS(.choice = choice, .memory = memory, .log = observer->log,
-                             .compiling = observer->compiling, .log_user = observer->user,
-                             .is_cancelled = observer->is_cancelled);
+                             .compiling = observer->compiling, .log_user = observer->user);
     TRY(shape_from_environment(&params->shape, error));
     TRY(from_library(gpuimg_device_open(params, device, error), error));
     console_explain("opened %s in %.1f ms", gpuimg_device_describe(*device)->name,

@@ -15,7 +15,6 @@ struct observer {
     void (*log)(void *user, const char *line);
     void (*compiling)(void *user, bool has_begun);
     void *user;
-    bool (*is_cancelled)(void *user); /* may be NULL */
 };
 
 /* Passes it on to standard error. */

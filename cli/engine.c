@@ -80,7 +80,8 @@ gpuimg_status engine_run(struct engine *engine, struct order *order,
     if (order->is_first)
         order_free(&engine->first);
     struct tally tally = {0};
-    if (engine->client && !client_run(engine->client, order, receiver, &tally))
+    const gpuimg_data *origin = order->input ? order->input : engine->first.input;
+    if (engine->client && !client_run(engine->client, order, origin, receiver, &tally))
         take_over(engine, order, receiver);
     if (!engine->client)
         tally.status = run_own(engine, order, (struct sieve){receiver, tally.results});

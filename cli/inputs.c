@@ -31,7 +31,7 @@ static gpuimg_status claim_for_options(const char **user, const struct segment *
     for (size_t i = 0; (option = gpuimg_operation_option(segment->command, i)); i++) {
         for (size_t k = 0; k < segment->values[i].count; k++) {
             const char *value = segment->values[i].items[k];
-            if (is_side_input(option) || is_live_input(option, value))
+            if (gpuimg_option_is_side_input(option) || is_live_input(option, value))
                 TRY(claim_stdin(user, option->name, side_input_path(option, value), error));
         }
     }

@@ -2,6 +2,7 @@
 
 #include "support.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -151,6 +152,21 @@ void json_field(struct json *json, const gpuimg_field *field)
         put_list(json, field);
     else
         put_record(json, field);
+}
+
+void json_row(struct json *json, const gpuimg_table *table, size_t row)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        const gpuimg_column *column = &table->columns[i];
+        const void *value = gpuimg_column_at(column, row);
+        put_name(json, column->name);
+        if (column->type == GPUIMG_COLUMN_TEXT)
+            put_string(json->stream, value);
+        else if (column->type == GPUIMG_COLUMN_NUMBER)
+            put_number(json->stream, *(const double *)value);
+        else
+            fprintf(json->stream, "%" PRId64, *(const int64_t *)value);
+    }
 }
 
 void json_members(struct json *json, const char *members)

@@ -26,6 +26,9 @@ void json_lines(struct json *json, const char *name, const char *lines);
 
 void json_field(struct json *json, const gpuimg_field *field);
 
+/* Adds a member for each column. */
+void json_row(struct json *json, const gpuimg_table *table, size_t row);
+
 /* Adds what these functions wrote elsewhere, without json_begin and json_end. It may be NULL. */
 void json_members(struct json *json, const char *members);
 

@@ -5,7 +5,6 @@ cli_code = static_library(
   'gpuimg-cli',
   files(
     'batch.c',
-    'cargo.c',
     'chain.c',
     'clerk.c',
     'collisions.c',
@@ -37,6 +36,7 @@ cli_code = static_library(
     'schedule.c',
     'serve/address.c',
     'serve/client.c',
+    'serve/content.c',
     'serve/control.c',
     'serve/guest.c',
     'serve/message.c',
@@ -46,7 +46,6 @@ cli_code = static_library(
     'serve/wire.c',
     'sides.c',
     'source.c',
-    'step.c',
     'suggest.c',
     'support.c',
     'template.c',

@@ -49,9 +49,9 @@ static bool result_is_image(const gpuimg_operation *command)
     return has_results(command) && gpuimg_operation_output(command, 0)->kind == GPUIMG_IMAGE;
 }
 
-static bool result_is_row(const gpuimg_operation *command)
+static bool result_has_columns(const gpuimg_operation *command)
 {
-    return has_results(command) && gpuimg_operation_output(command, 0)->is_row;
+    return has_results(command) && has_columns(gpuimg_operation_output(command, 0));
 }
 
 static bool writes_images(const gpuimg_operation *command)
@@ -95,14 +95,6 @@ static bool take_number(const char **text, double *number)
     return true;
 }
 
-static bool take_level(const char **text, struct level *level)
-{
-    if (!take_number(text, &level->value))
-        return false;
-    level->is_percent = take_character(text, '%');
-    return true;
-}
-
 bool parse_number(const char *text, double *number)
 {
     return take_number(&text, number) && !*text;
@@ -132,32 +124,6 @@ static gpuimg_status set_format(struct request *request, const char *value, gpui
     const gpuimg_status status = check_choice(&option, value, error);
     free(names.items);
     return status;
-}
-
-static gpuimg_status set_depth(struct request *request, const char *value, gpuimg_error *error)
-{
-    (void)error;
-    if (equal(value, "float"))
-        request_last(request)->depth = GPUIMG_F32;
-    else if (equal(value, "32"))
-        request_last(request)->depth = GPUIMG_U32;
-    else
-        request_last(request)->depth = equal(value, "16") ? GPUIMG_U16 : GPUIMG_U8;
-    return GPUIMG_OK;
-}
-
-static gpuimg_status set_range(struct request *request, const char *value, gpuimg_error *error)
-{
-    struct segment *segment = request_last(request);
-    const char *rest = value;
-    if (!take_level(&rest, &segment->low) || !take_character(&rest, ':') ||
-        !take_level(&rest, &segment->high) || *rest)
-        return MISUSE(error, "--range takes LO:HI, such as 0:4095 or 5%%:95%%, not '%s'", value);
-    if (segment->low.value == segment->high.value &&
-        segment->low.is_percent == segment->high.is_percent)
-        return MISUSE(error, "--range %s is empty; give two different values", value);
-    segment->has_range = true;
-    return GPUIMG_OK;
 }
 
 static gpuimg_status set_pages(struct request *request, const char *value, gpuimg_error *error)
@@ -269,16 +235,16 @@ static const struct shared_option shared_options[] = {
       .help = "write png, pnm, tiff, npy or another format, whatever the extension"},
      writes_images, .set = set_format},
     {{"depth", VALUE("DEPTH"), .choices = depths, .help = "convert the result's samples"},
-     result_is_image, SCOPE_SEGMENT, .set = set_depth},
+     result_is_image, SCOPE_SEGMENT, .offset = offsetof(struct segment, depth)},
     {{"range", VALUE("LO:HI"), .help = "the values that become black and white"},
-     result_is_image, SCOPE_SEGMENT, .set = set_range},
+     result_is_image, SCOPE_SEGMENT, .offset = offsetof(struct segment, range)},
     {{"keep-values", FLAG, .help = "never rescale samples to another full scale"},
      writes_images, STORED_IN(keep_values)},
     {{"compression", VALUE("LEVEL"), .fallback = "1",
       .help = "from 1, the fastest, to 9, the smallest files"},
      writes_images, .set = set_compression},
     {{"csv", FLAG, .help = "write CSV with a header, not JSON lines"},
-     result_is_row, STORED_IN(csv)},
+     result_has_columns, STORED_IN(csv)},
     {{"pages", VALUE("A:B"), .help = "take only these images of each input, from 0"},
      reads_images, SCOPE_INPUT, .set = set_pages},
     {{"dataset", VALUE("N"), .fallback = "1", .help = "which of a volume's data sets to take"},
@@ -330,7 +296,8 @@ gpuimg_status shared_option_set(const struct shared_option *shared, struct reque
 {
     if (shared->set)
         return shared->set(request, value, error);
-    void *member = (char *)request + shared->offset;
+    void *owner = shared->scope == SCOPE_SEGMENT ? (void *)request_last(request) : request;
+    void *member = (char *)owner + shared->offset;
     if (shared->option.type == GPUIMG_OPTION_FLAG)
         *(bool *)member = true;
     else

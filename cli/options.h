@@ -16,7 +16,7 @@ struct shared_option {
     bool (*applies)(const gpuimg_operation *command);
     enum scope scope;
     gpuimg_status (*set)(struct request *request, const char *value, gpuimg_error *error);
-    size_t offset; /* without `set`: where in the request the flag or the text is stored */
+    size_t offset; /* without `set`: where in the request, or its segment, the value goes */
 };
 
 /* NULL past the last. */

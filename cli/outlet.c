@@ -1,6 +1,7 @@
 #include "outlet.h"
 
 #include "collisions.h"
+#include "commands.h"
 #include "console.h"
 #include "csv.h"
 #include "failure.h"
@@ -89,27 +90,23 @@ static gpuimg_status ready_writer(struct outlet *outlet, gpuimg_type type,
 static gpuimg_status write_mesh(struct outlet *outlet, const struct product *product,
                                 gpuimg_error *error)
 {
-    const gpuimg_host_mesh mesh = product_mesh(product);
     TRY(ready_writer(outlet, 0, NULL, error));
-    return gpuimg_writer_put_mesh(outlet->writer, &mesh, error);
+    return gpuimg_writer_put_mesh(outlet->writer, &gpuimg_data_content(product->data)->mesh, error);
 }
 
 static gpuimg_status write_image(struct outlet *outlet, const struct product *product,
                                  const struct frame *frame, gpuimg_error *error)
 {
-    gpuimg_image view = product->arrays[0];
-    gpuimg_image converted = {0};
-    view.metadata = product->shows_input ? frame->metadata : NULL;
-    gpuimg_metadata_update(view.metadata, product->effect);
+    gpuimg_data *data = gpuimg_data_retain(product->data);
     gpuimg_convert_params conversion = product->conversion;
     conversion.warnings = outlet->warnings;
-    if (conversion.size > 0)
-        TRY(gpuimg_image_convert(&view, &conversion, &converted, error));
-    const gpuimg_image *image = converted.data ? &converted : &view;
-    gpuimg_status status = ready_writer(outlet, image->layout.type, frame->format, error);
+    gpuimg_status status = gpuimg_data_convert(&data, conversion.size ? &conversion : NULL, error);
+    const gpuimg_image *image = &gpuimg_data_content(data)->image;
+    if (status == GPUIMG_OK)
+        status = ready_writer(outlet, image->layout.type, frame->format, error);
     if (status == GPUIMG_OK)
         status = gpuimg_writer_put(outlet->writer, image, error);
-    gpuimg_image_free(&converted);
+    gpuimg_data_release(data);
     return status;
 }
 
@@ -118,28 +115,35 @@ static const char *status_word(const struct product *product)
     return product->kind == GPUIMG_RECORD && !product->is_empty ? "ok" : "no_result";
 }
 
-static void write_json(const struct outlet *outlet, const struct product *product)
+static void write_json(const struct outlet *outlet, const struct product *product, size_t row)
 {
     struct json json = json_begin(outlet->lines->stream);
     json_text(&json, "input", outlet->input->path);
     json_number(&json, "frame", (double)outlet->frame);
-    json_text(&json, "status", status_word(product));
+    if (product->kind != GPUIMG_TABLE)
+        json_text(&json, "status", status_word(product));
     json_members(&json, product->record.json);
+    json_row(&json, &gpuimg_data_content(product->data)->table, row);
     json_end(&json);
 }
 
-static void write_csv(const struct outlet *outlet, const struct product *product, bool is_header)
+static void write_csv(const struct outlet *outlet, const struct product *product, size_t row,
+                      bool is_header)
 {
     struct csv csv = {.stream = outlet->lines->stream, .is_header = is_header};
     csv_text(&csv, "input", outlet->input->path);
     csv_number(&csv, "frame", (double)outlet->frame);
-    csv_text(&csv, "status", status_word(product));
-    fputs(is_header ? product->record.csv_names : product->record.csv_values, csv.stream);
+    if (product->kind == GPUIMG_TABLE) {
+        csv_row(&csv, &gpuimg_data_content(product->data)->table, row);
+    } else {
+        csv_text(&csv, "status", status_word(product));
+        fputs(is_header ? product->record.csv_names : product->record.csv_values, csv.stream);
+    }
     csv_end(&csv);
 }
 
-static gpuimg_status write_record(struct outlet *outlet, const struct product *product,
-                                  gpuimg_error *error)
+static gpuimg_status write_lines(struct outlet *outlet, const struct product *product,
+                                 gpuimg_error *error)
 {
     const bool is_first = !outlet->lines->stream;
     if (is_first) {
@@ -149,11 +153,15 @@ static gpuimg_status write_record(struct outlet *outlet, const struct product *p
     if (outlet->route->is_stream)
         console_hold();
     if (outlet->route->is_csv && is_first)
-        write_csv(outlet, product, true);
-    if (outlet->route->is_csv)
-        write_csv(outlet, product, false);
-    else
-        write_json(outlet, product);
+        write_csv(outlet, product, 0, true);
+    const size_t rows =
+        product->kind == GPUIMG_TABLE ? gpuimg_data_content(product->data)->table.row_count : 1;
+    for (size_t row = 0; row < rows; row++) {
+        if (outlet->route->is_csv)
+            write_csv(outlet, product, row, false);
+        else
+            write_json(outlet, product, row);
+    }
     return text_file_flush(outlet->lines, error);
 }
 
@@ -182,8 +190,8 @@ void outlet_aim(struct outlet *outlet, size_t frame)
 static gpuimg_status write_product(struct outlet *outlet, const struct product *product,
                                    const struct frame *frame, gpuimg_error *error)
 {
-    if (outlet->route->output->kind == GPUIMG_RECORD)
-        return write_record(outlet, product, error);
+    if (is_text(outlet->route->output))
+        return write_lines(outlet, product, error);
     if (product->is_blank && outlet->route->facts.names_frame)
         return GPUIMG_OK;
     outlet->has_blanks |= product->is_blank;

@@ -1,9 +1,6 @@
 #include "pins.h"
 
-#include "support.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "failure.h"
 
 enum {
     MOST_BYTES = 256 << 20,
@@ -69,40 +66,42 @@ static struct pin *take(struct pins *pins, size_t bytes)
     return pin;
 }
 
-static size_t row_bytes(const gpuimg_layout *layout)
+static void give_back(void *user)
 {
-    return layout->width * layout->channels * gpuimg_type_size(layout->type);
-}
-
-struct pin *pins_lend(struct pins *pins, const gpuimg_layout *layout, gpuimg_image *image)
-{
-    const size_t stride = (row_bytes(layout) + ROW_ALIGNMENT - 1) / ROW_ALIGNMENT * ROW_ALIGNMENT;
-    struct pin *pin = pins && stride > 0 ? take(pins, stride * layout->height) : NULL;
-    if (pin)
-        *image = (gpuimg_image){*layout, gpuimg_pinned_data(pin->memory), stride};
-    return pin;
-}
-
-struct pin *pins_move(struct pins *pins, gpuimg_image *image)
-{
-    gpuimg_image old = *image;
-    struct pin *pin = pins_lend(pins, &old.layout, image);
-    if (!pin)
-        return NULL;
-    for (size_t y = 0; y < old.layout.height; y++)
-        memcpy((char *)image->data + y * image->stride, (char *)old.data + y * old.stride,
-               row_bytes(&old.layout));
-    gpuimg_image_free(&old);
-    return pin;
-}
-
-void pin_return(struct pin *pin)
-{
-    if (!pin)
-        return;
+    struct pin *pin = user;
     struct pins *pins = pin->pins;
     pthread_mutex_lock(&pins->lock);
     pin->next = pins->idle;
     pins->idle = pin;
     pthread_mutex_unlock(&pins->lock);
+}
+
+gpuimg_status pins_move(struct pins *pins, gpuimg_data **data, gpuimg_error *error)
+{
+    gpuimg_content content = *gpuimg_data_content(*data);
+    gpuimg_image rows = {content.image.layout};
+    const size_t row =
+        rows.layout.width * rows.layout.channels * gpuimg_type_size(rows.layout.type);
+    rows.layout.height *= content.depth;
+    rows.stride = (row + ROW_ALIGNMENT - 1) / ROW_ALIGNMENT * ROW_ALIGNMENT;
+    struct pin *pin = pins && row > 0 ? take(pins, rows.stride * rows.layout.height) : NULL;
+    if (!pin)
+        return GPUIMG_OK;
+
+    rows.data = gpuimg_pinned_data(pin->memory);
+    const gpuimg_status status = gpuimg_data_copy_to(*data, &rows, error);
+    if (status != GPUIMG_OK) {
+        give_back(pin);
+        return status;
+    }
+    content.image =
+        (gpuimg_image){content.image.layout, rows.data, rows.stride, content.image.metadata};
+    content.array = NULL;
+    content.release = give_back;
+    content.user = pin;
+    gpuimg_data *pinned = NULL;
+    TRY(gpuimg_data_create(&content, &pinned, error));
+    gpuimg_data_release(*data);
+    *data = pinned;
+    return GPUIMG_OK;
 }

@@ -5,7 +5,7 @@
 #ifndef CLI_PINS_H
 #define CLI_PINS_H
 
-#include <gpuimg/array.h>
+#include <gpuimg/data.h>
 
 #include <pthread.h>
 
@@ -22,15 +22,7 @@ void pins_init(struct pins *pins);
 /* From now on there may be pins. */
 void pins_serve(struct pins *pins, const gpuimg_device *device);
 
-/*
- * Returns a pin, and makes `image` a view of it; or NULL, and leaves `image` alone, where pinning
- * does not pay. `pins` may be NULL.
- */
-struct pin *pins_lend(struct pins *pins, const gpuimg_layout *layout, gpuimg_image *image);
-
-/* The same, and moves the pixels of `image`, which must have no metadata, into the pin. */
-struct pin *pins_move(struct pins *pins, gpuimg_image *image);
-
-void pin_return(struct pin *pin);
+/* Replaces an image by a copy in pinned memory, where that pays. `pins` may be NULL. */
+gpuimg_status pins_move(struct pins *pins, gpuimg_data **data, gpuimg_error *error);
 
 #endif

@@ -87,11 +87,10 @@ static gpuimg_status fill_plan(struct plan *plan, struct chain *chain, gpuimg_er
 {
     const struct request *request = plan->request;
     TRY(chain_create(chain, request, error));
-    chain_aim(chain, route_mesh_format(request, request->output));
-    plan->gives_frames = chain_gives_frames(chain);
-    plan->needs_device = chain_needs_device(chain);
-    plan->live = chain->steps->live;
-    plan->read_params = step_read_params(chain->steps);
+    plan->gives_frames = chain->live || gpuimg_pipeline_gives_frames(chain->pipeline);
+    plan->needs_device = gpuimg_pipeline_needs_device(chain->pipeline);
+    plan->live = chain->live;
+    plan->read_params = chain_read_params(chain, 0);
     plan->read_params.dataset = request->dataset;
     plan->read_params.orbital = request->orbital;
 
@@ -108,10 +107,8 @@ static gpuimg_status fill_plan(struct plan *plan, struct chain *chain, gpuimg_er
 
     for (size_t i = 0; request->skip_existing && i < plan->input_count; i++)
         plan->inputs[i].is_skipped = outputs_exist(plan, &plan->inputs[i]);
-    for (size_t i = 0; i < request->segment_count; i++) {
-        const gpuimg_read_params params = step_read_params(&chain->steps[i]);
-        TRY(sides_load(&plan->sides, request, i, params, error));
-    }
+    for (size_t i = 0; i < request->segment_count; i++)
+        TRY(sides_load(&plan->sides, request, i, chain_read_params(chain, i), error));
     return chain_set_sides(chain, &plan->sides, error);
 }
 
@@ -120,8 +117,8 @@ gpuimg_status plan_make(struct plan *plan, const struct request *request, gpuimg
     *plan = (struct plan){.request = request};
     struct chain chain;
     const gpuimg_status status = fill_plan(plan, &chain, error);
-    if (chain_excerpt(&chain))
-        plan->excerpt = new_text("%s", chain_excerpt(&chain));
+    const char *excerpt = chain.pipeline ? gpuimg_pipeline_excerpt(chain.pipeline) : NULL;
+    plan->excerpt = excerpt ? new_text("%s", excerpt) : NULL;
     chain_destroy(&chain);
     return status;
 }
@@ -145,7 +142,7 @@ size_t plan_first_frame(const struct plan *plan)
 
 bool plan_shares_table(const struct plan *plan, const struct route *route)
 {
-    return plan->is_batch && route->output->kind == GPUIMG_RECORD && !route->facts.names_input &&
+    return plan->is_batch && is_text(route->output) && !route->facts.names_input &&
            !route->facts.names_frame;
 }
 

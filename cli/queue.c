@@ -14,28 +14,12 @@ struct parcel *parcel_new(void)
     return new_items(1, sizeof(struct parcel));
 }
 
-void frame_free(struct frame *frame)
-{
-    gpuimg_image_free(&(gpuimg_image){.metadata = frame->metadata});
-    free(frame->warnings);
-    frame->metadata = NULL;
-    frame->warnings = NULL;
-}
-
 void parcel_free(struct parcel *parcel)
 {
-    frame_free(&parcel->frame);
+    free(parcel->frame.warnings);
     order_free(&parcel->order);
     product_free(&parcel->product);
     free(parcel);
-}
-
-static size_t weight_of(const struct parcel *parcel)
-{
-    size_t bytes = LEAST_WEIGHT + image_bytes(&parcel->order.input.samples);
-    for (size_t i = 0; i < MOST_ARRAYS; i++)
-        bytes += image_bytes(&parcel->product.arrays[i]);
-    return bytes;
 }
 
 void queue_init(struct queue *queue)
@@ -59,7 +43,8 @@ void queue_destroy(struct queue *queue)
 bool queue_give(struct queue *queue, struct parcel *parcel)
 {
     parcel->next = NULL;
-    parcel->weight = weight_of(parcel);
+    parcel->weight =
+        LEAST_WEIGHT + data_bytes(parcel->order.input) + data_bytes(parcel->product.data);
     pthread_mutex_lock(&queue->lock);
     *(queue->first ? &queue->last->next : &queue->first) = parcel;
     queue->last = parcel;

@@ -11,8 +11,7 @@ struct frame {
     size_t number;        /* within its input */
     size_t width, height; /* of one slice of a volume; 0 if nothing was read */
     const gpuimg_format *format;
-    gpuimg_metadata *metadata; /* owned */
-    char *warnings;            /* owned; from reading it */
+    char *warnings; /* owned; from reading it */
     double read_ms;
     gpuimg_error error; /* names its file; unless its status is GPUIMG_OK, the input ends here */
 };
@@ -30,7 +29,6 @@ struct parcel {
 
 struct parcel *parcel_new(void);
 void parcel_free(struct parcel *parcel);
-void frame_free(struct frame *frame);
 
 /* For one giver and one taker. */
 struct queue {

@@ -282,16 +282,10 @@ static gpuimg_status parse_segment(struct parser *parser)
 static gpuimg_status find_next_command(struct parser *parser)
 {
     const gpuimg_operation *before = parser->command;
-    const gpuimg_output *given = gpuimg_operation_output(before, 0);
     if (!*parser->next)
         return MISUSE(parser->error, "a command must follow +; write ./+ for a file of that name");
     TRY(command_find(*parser->next++, &parser->command, parser->error));
-    if (!given || given->kind != GPUIMG_IMAGE)
-        return MISUSE(parser->error, "%s gives no image, so nothing can follow it", before->name);
-    if (parser->command->input != GPUIMG_IMAGE)
-        return MISUSE(parser->error, "%s takes no image, so it cannot follow +",
-                      parser->command->name);
-    return GPUIMG_OK;
+    return gpuimg_operation_check_next(before, parser->command, parser->error);
 }
 
 /* Options of the whole line may stand in any segment, so they are judged once all are known. */
@@ -309,10 +303,6 @@ static gpuimg_status check_line(const struct parser *parser)
         return MISUSE(parser->error, "-0 describes the list of --files-from, which is not given");
     if (request->dataset && request->orbital)
         return MISUSE(parser->error, "--dataset and --orbital both choose the data; give only one");
-    for (size_t i = 0; i < request->segment_count; i++)
-        if (request->segments[i].has_range && request->keep_values)
-            return MISUSE(parser->error,
-                          "--range rescales and --keep-values does not; give only one");
     return GPUIMG_OK;
 }
 

@@ -7,20 +7,12 @@
 #include <gpuimg/io.h>
 #include <gpuimg/operation.h>
 
-/* One end of --range. */
-struct level {
-    double value;
-    bool is_percent;
-};
-
 /* A command with the options that bind to it, rather than to the whole line. */
 struct segment {
     const gpuimg_operation *command;
-    struct strings *values; /* for each of its options: one unless it repeats; "" for a flag */
-    const char **outputs;   /* for each of its outputs: the path, or NULL if it is not wanted */
-    gpuimg_type depth;      /* 0 keeps the result's own */
-    bool has_range;
-    struct level low, high;
+    struct strings *values;    /* for each of its options: one unless it repeats; "" for a flag */
+    const char **outputs;      /* for each of its outputs: the path, or NULL if it is not wanted */
+    const char *depth, *range; /* NULL unless they are given */
 };
 
 struct request {

@@ -1,5 +1,6 @@
 #include "route.h"
 
+#include "commands.h"
 #include "failure.h"
 #include "names.h"
 #include "path.h"
@@ -9,7 +10,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-const gpuimg_format *route_mesh_format(const struct request *request, const char *path)
+/* The format that -f, or else the extension of `path`, names if that is one of meshes; or NULL. */
+static const gpuimg_format *mesh_format(const struct request *request, const char *path)
 {
     if (request->format)
         return request->format->holds_meshes ? request->format : NULL;
@@ -19,7 +21,7 @@ const gpuimg_format *route_mesh_format(const struct request *request, const char
 
 static bool wants_floats(const struct route *route)
 {
-    return route->is_main && route->segment->depth == GPUIMG_F32;
+    return route->is_main && route->segment->depth && equal(route->segment->depth, "float");
 }
 
 /*
@@ -30,7 +32,7 @@ static char *folder_template(const struct route *route, const char *folder)
 {
     const char *slash = *path_name(folder) ? "/" : "";
     const gpuimg_format *format = route->request->format;
-    if (route->output->kind == GPUIMG_RECORD)
+    if (is_text(route->output))
         return new_text("%s%s{stem}.%s", folder, slash, route->is_csv ? "csv" : "jsonl");
     if (request_input_kind(route->request) == GPUIMG_NOTHING && !route->output->has_parts)
         return new_text("%s%s{frame}.%s", folder, slash,
@@ -56,7 +58,8 @@ gpuimg_status route_make(struct route *route, const struct request *request,
         .option = index == 0 ? "-o" : new_text("--%s", output->name),
         .template = path,
         .is_folder = !path_is_stdout(path) && (!*path_name(path) || path_is_folder(path)),
-        .is_csv = output->is_row && (request->csv || strcasecmp(path_suffix(path), ".csv") == 0),
+        .is_csv =
+            has_columns(output) && (request->csv || strcasecmp(path_suffix(path), ".csv") == 0),
         .is_stream = path_is_stream(path),
     };
     if (output->has_parts && route->is_stream)
@@ -97,7 +100,7 @@ const gpuimg_format *route_format(const struct route *route, const struct input 
     free(path);
     if (named || given)
         return named ? named : given;
-    return route_mesh_format(route->request, route->template);
+    return mesh_format(route->request, route->template);
 }
 
 const gpuimg_format *route_default_format(const gpuimg_format *input_format, gpuimg_type type)
@@ -139,7 +142,7 @@ static gpuimg_status check_mesh(const struct route *route, const gpuimg_format *
                       "%s holds a mesh, and this output is an image; write png or another "
                       "format in gpuimg-formats(5)",
                       format->name);
-    if (segment->depth || segment->has_range)
+    if (segment->depth || segment->range)
         return MISUSE(error, "--%s applies to pictures, and %s holds a mesh",
                       segment->depth ? "depth" : "range", format->name);
     return GPUIMG_OK;
@@ -185,7 +188,7 @@ static gpuimg_status check_images(const struct route *route, const struct input 
 {
     if (path_is_terminal(route->template))
         return MISUSE(error, "is a terminal, which cannot show %s; add %s FILE, or a pipe",
-                      route_mesh_format(route->request, route->template) ? "a mesh" : "an image",
+                      mesh_format(route->request, route->template) ? "a mesh" : "an image",
                       route->option);
     if (count > 1 && !route->facts.names_input)
         TRY(check_sharing(route, inputs, count, error));
@@ -223,7 +226,7 @@ static bool looks_like_in_and_out(const struct route *route, const struct input 
 gpuimg_status route_check(const struct route *route, const struct input *inputs, size_t count,
                           bool gives_frames, gpuimg_error *error)
 {
-    const gpuimg_status status = route->output->kind == GPUIMG_RECORD
+    const gpuimg_status status = is_text(route->output)
                                      ? check_records(route, inputs, count, error)
                                      : check_images(route, inputs, count, gives_frames, error);
     if (status != GPUIMG_OK && looks_like_in_and_out(route, inputs, count))

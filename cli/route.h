@@ -34,9 +34,6 @@ bool route_makes_folders(const struct route *route);
 /* The format that the command line fixes for an input's results; NULL if it leaves that open. */
 const gpuimg_format *route_format(const struct route *route, const struct input *input);
 
-/* The format that -f, or else the extension of `path`, names if that is one of meshes; or NULL. */
-const gpuimg_format *route_mesh_format(const struct request *request, const char *path);
-
 /* The format for when it is left open. `input_format` is NULL for a generator. */
 const gpuimg_format *route_default_format(const gpuimg_format *input_format, gpuimg_type type);
 

@@ -6,8 +6,8 @@
 #include "work.h"
 
 /*
- * Gives the receiver every result and then the outcome, whose status it returns. It takes over the
- * pixels of the order if they are the order's own. `device` is NULL if the chain needs none.
+ * Gives the receiver every result and then the outcome, whose status it returns. It releases the
+ * order's input. `device` is NULL if the chain needs none.
  */
 gpuimg_status run_order(struct chain *chain, gpuimg_device *device, struct order *order,
                         const struct receiver *receiver);

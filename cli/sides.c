@@ -12,7 +12,7 @@ void sides_list(struct sides *sides, const struct request *request, size_t segme
     const struct segment *own = &request->segments[segment];
     const gpuimg_option *option = NULL;
     for (size_t i = 0; (option = gpuimg_operation_option(own->command, i)); i++) {
-        for (size_t k = 0; is_side_input(option) && k < own->values[i].count; k++) {
+        for (size_t k = 0; gpuimg_option_is_side_input(option) && k < own->values[i].count; k++) {
             sides->items = grown(sides->items, sides->count + 1, sizeof *sides->items);
             sides->items[sides->count++] = (struct side){segment, i, own->values[i].items[k]};
         }
@@ -24,16 +24,16 @@ static gpuimg_status load(struct side *side, const gpuimg_option *option,
 {
     const char *path = side_input_path(option, side->value);
     const char *file = path_is_stdin(path) ? "/dev/stdin" : path;
-    switch (option->type) {
-    case GPUIMG_OPTION_VOLUME:
-        return gpuimg_read_volume(file, params, &side->content, error);
-    case GPUIMG_OPTION_MASK:
-        return gpuimg_read_mask(file, params, &side->content.samples, error);
-    case GPUIMG_OPTION_GRID:
-        return gpuimg_read_grid(file, params, &side->content.samples, error);
-    default:
-        return gpuimg_read_image(file, params, &side->content.samples, error);
+    gpuimg_host_volume content;
+    if (option->type == GPUIMG_OPTION_VOLUME) {
+        TRY(gpuimg_read_volume(file, params, &content, error));
+        return gpuimg_data_take_volume(&content, &side->data, error);
     }
+    TRY((option->type == GPUIMG_OPTION_MASK ? gpuimg_read_mask
+         : option->type == GPUIMG_OPTION_GRID
+             ? gpuimg_read_grid
+             : gpuimg_read_image)(file, params, &content.samples, error));
+    return gpuimg_data_take_image(&content.samples, NULL, &side->data, error);
 }
 
 gpuimg_status sides_load(struct sides *sides, const struct request *request, size_t segment,

@@ -4,10 +4,12 @@
 
 #include "request.h"
 
+#include <gpuimg/data.h>
+
 struct side {
     size_t segment, option;
-    const char *value;          /* as it was typed */
-    gpuimg_host_volume content; /* of an image, only the samples are set */
+    const char *value; /* as it was typed */
+    gpuimg_data *data;
 };
 
 struct sides {

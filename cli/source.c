@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 struct source {
-    const struct plan *plan;
+    struct schedule *schedule;
     const struct input *input;
     gpuimg_read_params params;
     char *warnings;        /* that no frame holds yet */
@@ -30,7 +30,7 @@ void blame_frame(const struct input *input, size_t frame, gpuimg_error *error)
 /* Reads the next image that --pages selects; none after the last. */
 static gpuimg_status read_image(struct source *source, gpuimg_image *image, gpuimg_error *error)
 {
-    const struct request *request = source->plan->request;
+    const struct request *request = source->schedule->plan->request;
     const gpuimg_read_params *params = &source->params;
     if (!source->reader && path_is_stdin(source->input->path))
         TRY(gpuimg_reader_open_fd(STDIN_FILENO, params, &source->reader, error));
@@ -64,53 +64,53 @@ static gpuimg_status read_volume(const struct source *source, gpuimg_host_volume
     return gpuimg_read_volume(input->path, params, volume, error);
 }
 
-static void describe_input(const gpuimg_image *image, struct order *order)
+/* Leaves `data` NULL for a generator, and after the last image. */
+static gpuimg_status read_data(struct source *source, gpuimg_data **data, gpuimg_error *error)
 {
-    order->holds_integers = gpuimg_image_holds_integers(image);
-    order->info =
-        *GPUIMG_INPUT_INFO(.has_data_band = gpuimg_image_has_data_band(image),
-                           .is_multiband = gpuimg_image_is_multiband(image),
-                           .channel =
-                               gpuimg_metadata_coordinate(image->metadata, GPUIMG_AXIS_CHANNEL)
-                                   .index,
-                           .series = gpuimg_metadata_coordinate(image->metadata, GPUIMG_AXIS_SERIES)
-                                         .index);
+    const gpuimg_kind kind = request_input_kind(source->schedule->plan->request);
+    gpuimg_host_volume content = {0};
+    if (kind == GPUIMG_VOLUME) {
+        TRY(read_volume(source, &content, error));
+        TRY(gpuimg_data_take_volume(&content, data, error));
+    } else if (kind == GPUIMG_IMAGE) {
+        TRY(read_image(source, &content.samples, error));
+        if (content.samples.data)
+            TRY(gpuimg_data_take_image(&content.samples, gpuimg_reader_format(source->reader), data,
+                                       error));
+    }
+    schedule_weigh(source->schedule, data_bytes(*data));
+    return GPUIMG_OK;
 }
 
 /* The next frame, or the failure to read it; NULL after the last. */
 static struct parcel *read_parcel(struct source *source)
 {
-    const gpuimg_kind kind = request_input_kind(source->plan->request);
+    const gpuimg_kind kind = request_input_kind(source->schedule->plan->request);
     if (kind != GPUIMG_IMAGE && source->next > 0)
         return NULL;
     struct parcel *parcel = parcel_new();
     struct frame *frame = &parcel->frame;
-    gpuimg_host_volume *content = &parcel->order.input;
+    gpuimg_data **data = &parcel->order.input;
     const double start_ms = now_ms();
-    if (kind == GPUIMG_IMAGE)
-        frame->error.status = read_image(source, &content->samples, &frame->error);
-    else if (kind == GPUIMG_VOLUME)
-        frame->error.status = read_volume(source, content, &frame->error);
+    frame->error.status = read_data(source, data, &frame->error);
     frame->read_ms = now_ms() - start_ms;
     frame->number = source->next++;
+    if (frame->error.status == GPUIMG_OK)
+        frame->error.status = pins_move(&source->schedule->pins, data, &frame->error);
 
     /* The reader of a stack names the slice at fault. */
     if (frame->error.status != GPUIMG_OK && source->input->slices.count == 0)
         blame_frame(source->input, frame->number, &frame->error);
-    if (frame->error.status == GPUIMG_OK && kind == GPUIMG_IMAGE && !content->samples.data) {
+    if (frame->error.status == GPUIMG_OK && kind == GPUIMG_IMAGE && !*data) {
         parcel_free(parcel);
         return NULL;
     }
 
     frame->warnings = source->warnings;
     source->warnings = NULL;
-    frame->width = content->samples.layout.width;
-    frame->height = content->samples.layout.height / larger(content->volume.slices, 1);
-    frame->format = source->reader ? gpuimg_reader_format(source->reader) : NULL;
-    describe_input(&content->samples, &parcel->order);
-    frame->metadata = content->samples.metadata;
-    content->samples.metadata = NULL;
-    parcel->order.input_format = frame->format;
+    frame->width = gpuimg_data_content(*data)->image.layout.width;
+    frame->height = gpuimg_data_content(*data)->image.layout.height;
+    frame->format = gpuimg_data_content(*data)->format;
     return parcel;
 }
 
@@ -119,7 +119,7 @@ static struct parcel *read_parcel(struct source *source)
 static bool give_for_lines(const struct plan *plan, struct task *task, struct parcel *parcel)
 {
     const struct frame frame = parcel->frame;
-    const struct order first = parcel->order;
+    const gpuimg_format *output_format = parcel->order.output_format;
     while (queue_await_demand(&task->frames) && queue_await_demand(&task->results)) {
         if (lines_next(plan->live->name, &parcel->order.live_value, &parcel->frame.error) !=
             GPUIMG_OK) {
@@ -131,9 +131,7 @@ static bool give_for_lines(const struct plan *plan, struct task *task, struct pa
         queue_give(&task->frames, parcel);
         parcel = parcel_new();
         parcel->frame = (struct frame){frame.number, frame.width, frame.height, frame.format};
-        parcel->order = (struct order){.input_format = frame.format,
-                                       .info = first.info,
-                                       .holds_integers = first.holds_integers};
+        parcel->order.output_format = output_format;
     }
     parcel_free(parcel);
     return true;
@@ -186,14 +184,13 @@ void source_read(struct schedule *schedule, struct task *task)
         return;
     }
 
-    struct source source = {plan, task->input, plan->read_params};
+    struct source source = {schedule, task->input, plan->read_params};
     source.params.warnings = warnings_handler(&source.warnings);
     struct parcel *parcel = read_parcel(&source);
     parcel->order.is_first = true;
-    parcel->order.output_format = route_format(plan->routes, task->input);
+    const gpuimg_format *output_format = route_format(plan->routes, task->input);
     for (; parcel; parcel = read_parcel(&source)) {
-        schedule_weigh(schedule, image_bytes(&parcel->order.input.samples));
-        parcel->order.pin = pins_move(&schedule->pins, &parcel->order.input.samples);
+        parcel->order.output_format = output_format;
         if (!give(plan, task, parcel))
             break;
     }

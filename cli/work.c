@@ -2,7 +2,6 @@
 
 #include "csv.h"
 #include "json.h"
-#include "pins.h"
 #include "serve/message.h"
 #include "support.h"
 
@@ -10,17 +9,14 @@
 
 void order_free(struct order *order)
 {
-    gpuimg_host_volume_free(&order->input);
+    gpuimg_data_release(order->input);
     free(order->live_value);
-    pin_return(order->pin);
     *order = (struct order){0};
 }
 
 void product_free(struct product *product)
 {
-    for (size_t i = 0; i < MOST_ARRAYS; i++)
-        gpuimg_image_free(&product->arrays[i]);
-    pin_return(product->pin);
+    gpuimg_data_release(product->data);
     if (product->message) {
         message_free(product->message);
     } else {
@@ -34,22 +30,12 @@ void product_free(struct product *product)
     *product = (struct product){0};
 }
 
-size_t image_bytes(const gpuimg_image *image)
+size_t data_bytes(const gpuimg_data *data)
 {
-    return image->stride * image->layout.height;
-}
-
-gpuimg_host_mesh product_mesh(const struct product *product)
-{
-    const gpuimg_image *lists = product->arrays;
-    return (gpuimg_host_mesh){
-        .vertex_count = lists[MESH_POSITIONS].layout.width,
-        .triangle_count = lists[MESH_TRIANGLES].layout.width,
-        .positions = lists[MESH_POSITIONS].data,
-        .normals = lists[MESH_NORMALS].data,
-        .colours = lists[MESH_COLOURS].data,
-        .triangles = lists[MESH_TRIANGLES].data,
-    };
+    const gpuimg_content *content = gpuimg_data_content(data);
+    return content->image.stride * content->image.layout.height * content->depth +
+           sizeof(float[3]) * (2 * content->mesh.vertex_count + content->mesh.triangle_count) +
+           sizeof(double) * content->table.row_count * content->table.column_count;
 }
 
 static char *cells_of(const gpuimg_record *record, bool is_header)

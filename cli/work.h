@@ -5,19 +5,14 @@
 #ifndef CLI_WORK_H
 #define CLI_WORK_H
 
-#include <gpuimg/io.h>
-#include <gpuimg/job.h>
+#include <gpuimg/data.h>
 
 /* One run of the line's commands. */
 struct order {
-    gpuimg_host_volume input; /* of an image, only the samples are set; of a generator, nothing */
-    bool is_first;            /* of its file, so that what earlier files taught is forgotten */
-    char *live_value;         /* of the live option; only the first such order brings the input */
-    const gpuimg_format *input_format;  /* NULL unless the input is an image */
+    gpuimg_data *input;                 /* NULL for a generator */
+    bool is_first;                      /* of its file, so that the pipeline is rewound */
+    char *live_value;                   /* of the live option; only the first brings the input */
     const gpuimg_format *output_format; /* NULL if the input decides */
-    struct pin *pin;                    /* if set, the input's pixels lie in it */
-    gpuimg_input_info info;             /* these two are all that it has of the input's metadata */
-    bool holds_integers;
 };
 
 /* A record's fields as they will be written. Each text is NULL if nobody needs it. */
@@ -26,23 +21,14 @@ struct fields {
     char *csv_names, *csv_values; /* cells, each after a comma */
 };
 
-enum {
-    MESH_POSITIONS,
-    MESH_NORMALS,
-    MESH_COLOURS,
-    MESH_TRIANGLES,
-    MOST_ARRAYS,
-};
-
 /* A result; or the outcome, which is the last product of every run. */
 struct product {
     gpuimg_kind kind;       /* GPUIMG_NOTHING for the outcome */
     size_t segment, output; /* whose result it is */
 
-    gpuimg_image arrays[MOST_ARRAYS]; /* an image in the first, or the lists of a mesh */
+    gpuimg_data *data;                /* an image, a mesh or a table */
     gpuimg_convert_params conversion; /* still to be applied to the image, unless its size is 0 */
     bool shows_input;                 /* so that the input's metadata applies */
-    gpuimg_effect effect;             /* of the commands and conversions that it has been through */
     struct fields record;             /* of the outcome: the figures of a run that found nothing */
 
     char *part; /* these three as in gpuimg_result */
@@ -54,7 +40,6 @@ struct product {
     gpuimg_error error; /* of the outcome */
 
     struct message *message; /* if set, the texts and pixels above lie in it */
-    struct pin *pin;         /* if set, the image does */
 };
 
 /* Hears of a run, on the thread that makes it. */
@@ -63,17 +48,16 @@ struct receiver {
     bool (*put)(void *user, struct product *product);
     void (*progress)(void *user, double fraction);
     void *user;
-    struct pins *pins; /* for its images; may be NULL */
+    struct pins *pins;                /* for its images; may be NULL */
+    bool (*is_cancelled)(void *user); /* may be NULL */
 };
 
 /* These free what the struct owns, and zero it. */
 void order_free(struct order *order);
 void product_free(struct product *product);
 
-size_t image_bytes(const gpuimg_image *image);
-
-/* Shows a product's lists as a mesh. */
-gpuimg_host_mesh product_mesh(const struct product *product);
+/* Roughly how much host memory it holds. */
+size_t data_bytes(const gpuimg_data *data);
 
 struct fields fields_of(const gpuimg_record *record, bool is_row);
 

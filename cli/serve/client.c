@@ -85,33 +85,34 @@ static bool is_expected(const struct plan *plan, const struct product *product)
 }
 
 /* Passes on the news that comes before it. */
-static bool await_product(const struct client *client, const struct receiver *receiver,
-                          struct product *product)
+static bool await_product(const struct client *client, const gpuimg_data *origin,
+                          const struct receiver *receiver, struct product *product)
 {
     for (bool is_news = true; is_news;) {
         *product = (struct product){.message = message_receive(client->socket)};
         struct wire wire = wire_reading(product->message);
         const enum topic topic = wire_topic(&wire, TOPIC_NONE);
         if (topic == TOPIC_PRODUCT) {
-            wire_product(&wire, product);
+            wire_product(&wire, product, origin);
             if (!wire.is_broken && is_expected(client->plan, product))
                 return true;
         }
         is_news = hear_news(topic, &wire, receiver);
-        message_free(product->message);
+        product_free(product);
     }
     return false;
 }
 
-bool client_run(struct client *client, struct order *order, const struct receiver *receiver,
-                struct tally *tally)
+bool client_run(struct client *client, struct order *order, const gpuimg_data *origin,
+                const struct receiver *receiver, struct tally *tally)
 {
     struct wire wire = {.draft = &(struct draft){0}};
     wire_topic(&wire, TOPIC_ORDER);
     wire_order(&wire, order);
+    wire_data(&wire, &order->input, NULL);
     struct product product;
     for (bool is_sent = draft_send(wire.draft, client->socket, true);
-         is_sent && await_product(client, receiver, &product); tally->results++) {
+         is_sent && await_product(client, origin, receiver, &product); tally->results++) {
         const bool is_outcome = product.kind == GPUIMG_NOTHING;
         tally->status = product.error.status;
         const bool wants_more = receiver->put(receiver->user, &product);

@@ -16,9 +16,12 @@ struct tally {
     gpuimg_status status; /* of the outcome */
 };
 
-/* As run_order, but the order stays whole. Returns false if the server gave no outcome. */
-bool client_run(struct client *client, struct order *order, const struct receiver *receiver,
-                struct tally *tally);
+/*
+ * As run_order, but the order stays whole. Results get the metadata of `origin`, which the server
+ * never sees. Returns false if the server gave no outcome.
+ */
+bool client_run(struct client *client, struct order *order, const gpuimg_data *origin,
+                const struct receiver *receiver, struct tally *tally);
 
 void client_close(struct client *client);
 

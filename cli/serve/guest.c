@@ -5,23 +5,21 @@
 #include <stdlib.h>
 
 /* Whether this is an image, a volume or nothing as `kind` says, and no larger than is allowed. */
-static bool is_of_kind(const struct request *request, const gpuimg_host_volume *content,
-                       gpuimg_kind kind)
+static bool is_of_kind(const struct request *request, const gpuimg_data *data, gpuimg_kind kind)
 {
-    const gpuimg_layout *layout = &content->samples.layout;
-    return (content->samples.data != NULL) == (kind != GPUIMG_NOTHING) &&
-           (content->volume.slices > 0) == (kind == GPUIMG_VOLUME) &&
-           layout->width * layout->height <= request_most_pixels(request);
+    const gpuimg_content *content = gpuimg_data_content(data);
+    const gpuimg_layout *layout = &content->image.layout;
+    return content->kind == kind &&
+           layout->width * layout->height * content->depth <= request_most_pixels(request);
 }
 
 /* Whether a side input is what its reader would have given. */
 static bool suits_option(const struct request *request, const struct side *side)
 {
     const gpuimg_option_type type = side_option(side, request)->type;
-    const gpuimg_layout *layout = &side->content.samples.layout;
-    if (type == GPUIMG_OPTION_VOLUME)
-        return is_of_kind(request, &side->content, GPUIMG_VOLUME);
-    return is_of_kind(request, &side->content, GPUIMG_IMAGE) &&
+    const gpuimg_layout *layout = &gpuimg_data_content(side->data)->image.layout;
+    return is_of_kind(request, side->data,
+                      type == GPUIMG_OPTION_VOLUME ? GPUIMG_VOLUME : GPUIMG_IMAGE) &&
            (type != GPUIMG_OPTION_GRID || (layout->type == GPUIMG_F64 && layout->channels == 1));
 }
 
@@ -35,6 +33,8 @@ static gpuimg_status take_sides(struct guest *guest, struct wire *wire, gpuimg_e
         wire_require(wire, suits_option(&guest->request, &sides.items[i]));
     const gpuimg_status status = wire->is_broken ? MISUSE(error, "its side inputs are malformed")
                                                  : chain_set_sides(&guest->chain, &sides, error);
+    for (size_t i = 0; i < sides.count; i++)
+        gpuimg_data_release(sides.items[i].data);
     free(sides.items);
     return status;
 }
@@ -59,13 +59,13 @@ bool guest_read_order(struct guest *guest, struct wire *wire, struct order *orde
 {
     *order = (struct order){0};
     wire_order(wire, order);
-    const bool is_live = guest->chain.steps->live != NULL;
+    wire_data(wire, &order->input, NULL);
+    const bool is_live = guest->chain.live != NULL;
     const gpuimg_kind kind = request_input_kind(&guest->request);
     const bool follows = guest->has_input && (is_live || kind == GPUIMG_IMAGE);
     wire_require(wire, order->is_first || follows);
     wire_require(wire, (order->live_value != NULL) == is_live);
-    wire_require(wire, (order->input_format != NULL) == (kind == GPUIMG_IMAGE));
-    wire_require(wire, is_of_kind(&guest->request, &order->input,
+    wire_require(wire, is_of_kind(&guest->request, order->input,
                                   is_live && !order->is_first ? GPUIMG_NOTHING : kind));
     guest->has_input = true;
     return !wire->is_broken;

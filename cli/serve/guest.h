@@ -20,7 +20,8 @@ struct guest {
 gpuimg_status guest_admit(struct guest *guest, struct wire *wire, const char *build,
                           gpuimg_error *error);
 
-/* Reads an ORDER after its topic. The order only points into the wire, and is not to be freed. */
+/* Reads an ORDER after its topic. It points into the wire; release its input, even if this fails.
+ */
 bool guest_read_order(struct guest *guest, struct wire *wire, struct order *order);
 
 void guest_free(struct guest *guest);

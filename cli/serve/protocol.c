@@ -17,12 +17,6 @@ bool send_note(int socket, enum topic topic, const char *text, bool may_wait)
     return draft_send(wire.draft, socket, may_wait);
 }
 
-static void wire_name(struct wire *wire, char **text)
-{
-    wire_text(wire, text);
-    wire_require(wire, *text != NULL);
-}
-
 void wire_hello(struct wire *wire, struct hello *hello)
 {
     wire_name(wire, &hello->build);
@@ -38,30 +32,17 @@ void wire_hello(struct wire *wire, struct hello *hello)
         wire_name(wire, &hello->arguments[i]);
 }
 
-/* Several threads may write the same sides, so each works on a copy. */
 void wire_sides(struct wire *wire, const struct sides *sides)
 {
-    for (size_t i = 0; i < sides->count; i++) {
-        gpuimg_host_volume content = sides->items[i].content;
-        wire_volume(wire, &content);
-        if (!wire->draft)
-            sides->items[i].content = content;
-    }
+    for (size_t i = 0; i < sides->count; i++)
+        wire_data(wire, &sides->items[i].data, NULL);
 }
 
 void wire_order(struct wire *wire, struct order *order)
 {
     wire_flag(wire, &order->is_first);
     wire_text(wire, &order->live_value);
-    wire_format(wire, &order->input_format);
     wire_format(wire, &order->output_format);
-    wire_flag(wire, &order->holds_integers);
-    order->info.size = sizeof order->info;
-    wire_flag(wire, &order->info.has_data_band);
-    wire_flag(wire, &order->info.is_multiband);
-    wire_count(wire, &order->info.channel, SIZE_MAX);
-    wire_count(wire, &order->info.series, SIZE_MAX);
-    wire_volume(wire, &order->input);
 }
 
 static void wire_conversion(struct wire *wire, gpuimg_convert_params *params)
@@ -70,8 +51,6 @@ static void wire_conversion(struct wire *wire, gpuimg_convert_params *params)
     params->type = wire_choice(wire, params->type, GPUIMG_U32);
     wire_flag(wire, &params->grey);
     wire_flag(wire, &params->keep_values);
-    wire_flag(wire, &params->holds_integers);
-    wire_flag(wire, &params->has_data_band);
     WIRE_PLAIN(wire, params->low);
     WIRE_PLAIN(wire, params->high);
 }
@@ -85,14 +64,13 @@ static void wire_error(struct wire *wire, gpuimg_error *error)
         snprintf(error->message, sizeof error->message, "%s", text);
 }
 
-void wire_product(struct wire *wire, struct product *product)
+void wire_product(struct wire *wire, struct product *product, const gpuimg_data *origin)
 {
-    product->kind = wire_choice(wire, product->kind, GPUIMG_RECORD);
+    product->kind = wire_choice(wire, product->kind, GPUIMG_TABLE);
     wire_count(wire, &product->segment, SIZE_MAX);
     wire_count(wire, &product->output, SIZE_MAX);
     wire_conversion(wire, &product->conversion);
     wire_flag(wire, &product->shows_input);
-    product->effect = wire_choice(wire, product->effect, GPUIMG_EFFECT_REPLACES);
     wire_text(wire, &product->record.json);
     wire_text(wire, &product->record.csv_names);
     wire_text(wire, &product->record.csv_values);
@@ -104,8 +82,7 @@ void wire_product(struct wire *wire, struct product *product)
     WIRE_PLAIN(wire, product->compute_ms);
     WIRE_PLAIN(wire, product->fetch_ms);
     wire_error(wire, &product->error);
-    for (size_t i = 0; i < MOST_ARRAYS; i++)
-        wire_image(wire, &product->arrays[i]);
+    wire_data(wire, &product->data, product->shows_input ? origin : NULL);
 }
 
 char *build_name(void)

@@ -12,7 +12,7 @@
 #ifndef CLI_SERVE_PROTOCOL_H
 #define CLI_SERVE_PROTOCOL_H
 
-#include "serve/wire.h"
+#include "serve/content.h"
 #include "sides.h"
 #include "work.h"
 
@@ -49,8 +49,12 @@ struct hello {
 
 void wire_hello(struct wire *wire, struct hello *hello);
 void wire_sides(struct wire *wire, const struct sides *sides);
+
+/* All but its input, which follows. */
 void wire_order(struct wire *wire, struct order *order);
-void wire_product(struct wire *wire, struct product *product);
+
+/* An image that shows its input is read with the metadata of `origin`. */
+void wire_product(struct wire *wire, struct product *product, const gpuimg_data *origin);
 
 /* Tells this program from any other version or build of it. The caller frees the name. */
 char *build_name(void);

@@ -34,12 +34,6 @@ static void pass_compiling(void *user, bool has_begun)
         observer->compiling(observer->user, has_begun);
 }
 
-static bool ask_cancelled(void *user)
-{
-    const struct observer *observer = ((const struct server *)user)->observer;
-    return observer && observer->is_cancelled(observer->user);
-}
-
 gpuimg_status server_open(struct server *server, const struct request *request, gpuimg_error *error)
 {
     struct strings choices = {0};
@@ -55,7 +49,7 @@ gpuimg_status server_open(struct server *server, const struct request *request, 
     pthread_cond_init(&server->changed, NULL);
     TRY(address_listen(&server->listener, error));
     interrupt_guard_set(&server->socket_file, server->path);
-    const struct observer observer = {pass_log, pass_compiling, server, ask_cancelled};
+    const struct observer observer = {pass_log, pass_compiling, server};
     const gpuimg_status status =
         devices_open(choice, request->device_memory, &observer, &server->device, error);
     if (status != GPUIMG_OK)

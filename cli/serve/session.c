@@ -65,7 +65,7 @@ static bool send_product(const struct session *session, struct product *product)
 {
     struct wire wire = {.draft = &(struct draft){0}};
     wire_topic(&wire, TOPIC_PRODUCT);
-    wire_product(&wire, product);
+    wire_product(&wire, product, NULL);
     return draft_send(wire.draft, session->socket, true);
 }
 
@@ -111,7 +111,7 @@ static void take_order(struct session *session)
 {
     struct message *message = message_receive(session->socket);
     struct wire wire = wire_reading(message);
-    struct order order;
+    struct order order = {0};
     session->is_over = wire_topic(&wire, TOPIC_NONE) != TOPIC_ORDER ||
                        !guest_read_order(&session->guest, &wire, &order);
     if (!session->is_over) {
@@ -119,9 +119,10 @@ static void take_order(struct session *session)
         server_enter(session->server, &session->observer);
         session->next_progress_ms = now_ms() + PROGRESS_MS;
         run_order(&session->guest.chain, session->server->device, &order,
-                  &(struct receiver){put_product, tell_progress, session});
+                  &(struct receiver){put_product, tell_progress, session, NULL, has_left});
         server_leave(session->server);
     }
+    gpuimg_data_release(order.input);
     message_free(message);
 }
 
@@ -138,8 +139,7 @@ static gpuimg_status admit(struct session *session, struct wire *wire, gpuimg_er
 
 static void serve_guest(struct server *server, int socket, struct wire *hello)
 {
-    struct session session = {server, socket,
-                              .observer = {tell_log, tell_compiling, &session, has_left}};
+    struct session session = {server, socket, .observer = {tell_log, tell_compiling, &session}};
     gpuimg_error error;
     if (admit(&session, hello, &error) != GPUIMG_OK) {
         send_note(socket, TOPIC_REFUSAL, error.message, true);

@@ -33,12 +33,12 @@ unsigned wire_choice(struct wire *wire, unsigned choice, unsigned last);
 
 void wire_flag(struct wire *wire, bool *flag);
 
-/* These may be NULL, or empty. */
+/* A text that is never NULL; and two values that may be. */
+void wire_name(struct wire *wire, char **text);
 void wire_text(struct wire *wire, char **text);
 void wire_format(struct wire *wire, const gpuimg_format **format);
-void wire_image(struct wire *wire, gpuimg_image *image);
 
-/* An image is a volume of no slices. */
-void wire_volume(struct wire *wire, gpuimg_host_volume *volume);
+/* Returns where the bytes lie, or NULL if they are not there to be read. */
+const void *wire_block(struct wire *wire, const void *bytes, size_t size, size_t alignment);
 
 #endif

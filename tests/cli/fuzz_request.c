@@ -14,10 +14,12 @@ bool __wrap_run_target(const char *name, input given);
 /* Touches both ends of all that an order points to, for a sanitizer to judge. */
 static void visit(const struct order *order)
 {
-    const gpuimg_image *image = &order->input.samples;
-    const gpuimg_volume *lattice = &order->input.volume;
+    const gpuimg_content *content = gpuimg_data_content(order->input);
+    gpuimg_image image = content->image;
+    image.layout.height *= content->depth;
+    const gpuimg_volume *lattice = &content->geometry;
     gpuimg_image copy = {0};
-    require(!image->data || gpuimg_image_convert(image, NULL, &copy, NULL) == GPUIMG_OK,
+    require(!image.data || gpuimg_image_convert(&image, NULL, &copy, NULL) == GPUIMG_OK,
             "an order holds a sound image");
     gpuimg_image_free(&copy);
     if (lattice->atom_count > 0)
@@ -32,10 +34,14 @@ static bool take_all(struct guest *guest, struct wire *wire)
     const gpuimg_status status = guest_admit(guest, wire, "build", &error);
     require(status == GPUIMG_OK || *error.message, "a refusal says why");
     while (status == GPUIMG_OK && wire->at < wire->size) {
-        struct order order;
-        if (wire_topic(wire, TOPIC_NONE) != TOPIC_ORDER || !guest_read_order(guest, wire, &order))
+        struct order order = {0};
+        const bool is_sound =
+            wire_topic(wire, TOPIC_NONE) == TOPIC_ORDER && guest_read_order(guest, wire, &order);
+        if (is_sound)
+            visit(&order);
+        gpuimg_data_release(order.input);
+        if (!is_sound)
             return false;
-        visit(&order);
     }
     return status == GPUIMG_OK;
 }

@@ -278,8 +278,45 @@ static const gpuimg_operation cut = {
     .methods = &(const struct gpuimg_methods){.run = run_cut},
 };
 
+/* list: a table with a row for each sample of the first line that is not black. */
+
+typedef struct row {
+    int64_t id;
+    double inverse;
+    char text[8];
+} row;
+
+static gpuimg_status run_list(gi_run *run)
+{
+    row rows[16];
+    gpuimg_image view;
+    GI_TRY(gpuimg_array_view(run->input->image, &view, run->work->error));
+    const gpuimg_column columns[] = {
+        {"id", GPUIMG_COLUMN_INTEGER, sizeof *rows, &rows->id},
+        {"inverse", GPUIMG_COLUMN_NUMBER, sizeof *rows, &rows->inverse},
+        {"text", GPUIMG_COLUMN_TEXT, sizeof *rows, rows->text},
+    };
+    gpuimg_table table = {0, GI_COUNT(columns), columns};
+    for (size_t x = 0; x < gi_min(view.layout.width, GI_COUNT(rows)); x++) {
+        const double sample = gi_sample(&view, x, 0, 0);
+        const int64_t id = ((int64_t)1 << 53) + (int64_t)x;
+        if (sample != 0)
+            rows[table.row_count++] =
+                sample == 1 ? (row){id, NAN, "a,\"b\""} : (row){id, 1 / sample, "c"};
+    }
+    return gi_emit(run, 0, (gpuimg_value){.kind = GPUIMG_TABLE, .table = &table});
+}
+
+static const gpuimg_operation listing = {
+    .name = "list",
+    .summary = "list the first samples",
+    .input = GPUIMG_IMAGE,
+    .outputs = (const gpuimg_output[]){{"table", GPUIMG_TABLE, .help = "the samples"}, {0}},
+    .methods = &(const struct gpuimg_methods){.run = run_list},
+};
+
 const gpuimg_operation *gpuimg_operation_at(size_t index)
 {
-    static const gpuimg_operation *const table[] = {&fill, &echo, &peek, &cut};
+    static const gpuimg_operation *const table[] = {&fill, &echo, &peek, &cut, &listing};
     return index < GI_COUNT(table) ? table[index] : NULL;
 }

@@ -5,44 +5,36 @@
 
 static _Alignas(double) unsigned char pixels[64] = {1, 2, 3, 4, 5, 6};
 static const gpuimg_atom oxygen = {8};
+static const gpuimg_column column = {"name", GPUIMG_COLUMN_TEXT, 8, pixels};
 
 #define LINE(...) ((char *[]){__VA_ARGS__, NULL})
-#define IMAGE(...)                    \
-    {                                 \
-        {                             \
-            {__VA_ARGS__}, pixels, 16 \
-        }                             \
-    }
+/* clang-format off */
+#define IMAGE(...) {0, GPUIMG_IMAGE, {{__VA_ARGS__}, pixels, 16}, 1}
 #define GREY IMAGE(3, 2, 1, GPUIMG_U8)
-#define VOLUME(count)                                            \
-    {                                                            \
-        {{2, 4, 1, GPUIMG_F32}, pixels, 8},                      \
-        {                                                        \
-            .slices = (count), .atoms = &oxygen, .atom_count = 1 \
-        }                                                        \
-    }
+#define VOLUME(depth) \
+    {0, GPUIMG_VOLUME, {{2, 2, 1, GPUIMG_F32}, pixels, 8}, depth, {.atoms = &oxygen, .atom_count = 1}}
+/* clang-format on */
 
 struct seed {
     const char *name;
     char **line;
-    gpuimg_host_volume input, side;
+    gpuimg_content input, side;
     char *live_value;
     bool is_later;
     char *build;
 };
 
-static void save(const struct seed *seed)
+static void save(struct seed *seed)
 {
     struct wire wire = {.draft = &(struct draft){0}};
-    struct side side = {.content = seed->side};
-    const bool is_image = seed->input.samples.data && seed->input.volume.slices == 0;
     wire_topic(&wire, TOPIC_HELLO);
     wire_hello(&wire,
                &(struct hello){seed->build ? seed->build : "build", "0", "auto", seed->line});
-    wire_sides(&wire, &(struct sides){&side, side.content.samples.data != NULL});
+    if (seed->side.kind != GPUIMG_NOTHING)
+        wire_content(&wire, &seed->side);
     wire_topic(&wire, TOPIC_ORDER);
-    wire_order(&wire, &(struct order){seed->input, !seed->is_later, seed->live_value,
-                                      is_image ? gpuimg_format_find("pgm") : NULL});
+    wire_order(&wire, &(struct order){NULL, !seed->is_later, seed->live_value});
+    wire_content(&wire, &seed->input);
     FILE *file = fopen(seed->name, "wb");
     if (!file || fwrite(wire.draft->buffer, wire.draft->size, 1, file) != 1 || fclose(file) != 0) {
         perror(seed->name);
@@ -52,7 +44,7 @@ static void save(const struct seed *seed)
 
 int main(void)
 {
-    const struct seed seeds[] = {
+    struct seed seeds[] = {
         {"chain", LINE("echo", "--depth", "16", "+", "peek", "--label=x", "a.pgm"), GREY},
         {"generator", LINE("fill", "7", "--size", "9x9", "-f", "png")},
         {"grid", LINE("peek", "--weights", "w"), GREY, IMAGE(2, 2, 1, GPUIMG_F64)},
@@ -65,7 +57,9 @@ int main(void)
         {"bad-stride", LINE("echo"), IMAGE(9, 2, 2, GPUIMG_U8)},
         {"bad-maxval", LINE("echo"), IMAGE(3, 2, 1, GPUIMG_U8, 256)},
         {"bad-kind", LINE("cut"), GREY},
-        {"bad-slices", LINE("cut"), VOLUME(3)},
+        {"bad-slices", LINE("cut"), VOLUME(0)},
+        {"bad-mesh", LINE("echo"), {0, GPUIMG_MESH, .mesh = {1, 0, (const float *)pixels}}},
+        {"bad-table", LINE("echo"), {0, GPUIMG_TABLE, .table = {2, 1, &column}}},
         {"bad-grid", LINE("peek", "--weights", "w"), GREY, GREY},
         {"bad-side", LINE("peek", "--guide", "g"), GREY},
         {"bad-live", LINE("cut", "--level", "-"), VOLUME(2)},

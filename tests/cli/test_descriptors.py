@@ -198,3 +198,23 @@ def test_a_batch_goes_on_past_an_unusable_folder(probe):
         put(name, flat(1))
     assert "a/out.pgm: " in probe.fails(1, "echo a.pgm b.pgm -o {stem}/out.pgm")
     assert get("b/out.pgm") == flat(1)
+
+
+def test_a_table_has_a_line_for_each_row_in_the_order_of_the_inputs(probe):
+    put("a.pgm", pnm([[4, 1]]) + pnm([[0, 0]]) + pnm([[0, 2]]))
+    put("b.pgm", pnm([[8]]))
+    lines = probe.lines("list a.pgm b.pgm")
+    assert list(lines[0]) == ["input", "frame", "id", "inverse", "text"]
+    assert [tuple(line.values()) for line in lines] == [
+        ("a.pgm", 0, 2**53, 0.25, "c"),
+        ("a.pgm", 0, 2**53 + 1, None, 'a,"b"'),
+        ("a.pgm", 2, 2**53 + 1, 0.5, "c"),
+        ("b.pgm", 0, 2**53, 0.125, "c"),
+    ]
+
+
+def test_a_table_in_csv_has_a_header_even_without_rows(probe):
+    header = b"input,frame,id,inverse,text\n"
+    assert probe("list --csv", stdin=pnm([[0]])) == header
+    probe("echo + list -o a.csv", stdin=pnm([[4, 1]]))
+    assert get("a.csv") == header + b'-,0,%d,0.25,c\n-,0,%d,,"a,""b"""\n' % (2**53, 2**53 + 1)

@@ -124,6 +124,15 @@ def test_volumes_meshes_and_live_values(probe):
         assert status(probe)["runs"] == 5
 
 
+def test_tables(probe):
+    put("a.pgm", pnm([[4, 1]]) + pnm([[0, 0]]))
+    lines = ["list a.pgm", "list a.pgm --csv"]
+    alone = [outcome(probe, line) for line in lines]
+    with serving(probe):
+        assert [outcome(probe, line) for line in lines] == alone
+        assert (status(probe)["runs"], alone[1][1].count(b"\n")) == (4, 3)
+
+
 def test_files_are_the_business_of_the_client(gpuimg):
     with serving(gpuimg):
         os.mkdir("deeper")
