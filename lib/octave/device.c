@@ -1,9 +1,10 @@
 #include "device.h"
 
 #include "handle.h"
-#include "job.h"
+#include "pipeline.h"
 
 static gpuimg_device *current;
+static uint64_t current_memory;
 
 gpuimg_status device_get(gpuimg_device **device, gpuimg_error *error)
 {
@@ -13,26 +14,29 @@ gpuimg_status device_get(gpuimg_device **device, gpuimg_error *error)
     return GPUIMG_OK;
 }
 
-gpuimg_status device_choose(const char *choice, gpuimg_error *error)
+gpuimg_status device_choose(const char *choice, uint64_t memory, gpuimg_error *error)
 {
     gpuimg_device *chosen = NULL;
-    TRY(gpuimg_device_open(GPUIMG_DEVICE_PARAMS(.choice = choice), &chosen, error));
-    if (current &&
+    TRY(gpuimg_device_open(GPUIMG_DEVICE_PARAMS(.choice = choice, .memory = memory), &chosen,
+                           error));
+    if (current && memory == current_memory &&
         gpuimg_device_describe(current)->index == gpuimg_device_describe(chosen)->index) {
         gpuimg_device_close(chosen);
     } else {
         device_close();
         current = chosen;
+        current_memory = memory;
     }
     return GPUIMG_OK;
 }
 
 void device_close(void)
 {
-    job_forget();
+    pipeline_forget();
     handle_release_all();
     gpuimg_device_close(current);
     current = NULL;
+    current_memory = 0;
 }
 
 /* The names are those of `gpuimg devices --json`. */

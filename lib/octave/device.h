@@ -7,8 +7,8 @@
 /* Opens the default one if none is open. */
 gpuimg_status device_get(gpuimg_device **device, gpuimg_error *error);
 
-/* Changes nothing if that fails, or if `choice` names the open device. */
-gpuimg_status device_choose(const char *choice, gpuimg_error *error);
+/* Changes nothing if that fails, or if this is the open device. `memory` is a limit, or 0. */
+gpuimg_status device_choose(const char *choice, uint64_t memory, gpuimg_error *error);
 
 /* Frees all that is on it, so that every handle becomes stale. */
 void device_close(void);

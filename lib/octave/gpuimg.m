@@ -3,6 +3,8 @@
 ## Process an image on a GPU, or on the CPU where there is none.
 ##
 ##   closed = gpuimg("close", image, "radius", 15);
+##   edges = gpuimg("denoise", image, "+", "gradient", "depth", "float");
+##   patch(gpuimg("isosurface", volume, "level", 0.5, "mesh"));
 ##
 ## An image is an HxW or HxWxC matrix of class uint8, uint16, single, double
 ## or logical, or a gpuimg_array, which stays on the device.  The result is of

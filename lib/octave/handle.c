@@ -36,22 +36,21 @@ gpuimg_status handle_find(const mxArray *value, const char *role, struct handle 
     return GPUIMG_OK;
 }
 
-static gpuimg_status narrow(struct handle *handle, gpuimg_device *device, gpuimg_error *error)
+gpuimg_status data_of(const mxArray *value, const char *role, gpuimg_kind kind, bool keep_f64,
+                      gpuimg_data **data, gpuimg_error *error)
 {
-    gpuimg_image view;
-    SCOPED(gpuimg_image_free) gpuimg_image floats = {0};
-    TRY(gpuimg_array_view(handle->array, &view, error));
-    TRY(gpuimg_image_convert(&view, GPUIMG_CONVERT_PARAMS(.type = GPUIMG_F32), &floats, error));
-    return gpuimg_array_upload(device, &floats, &handle->narrowed, error);
-}
-
-gpuimg_status handle_array(struct handle *handle, gpuimg_device *device, bool keep_f64,
-                           gpuimg_array **array, gpuimg_error *error)
-{
-    const bool narrows = !keep_f64 && gpuimg_array_layout(handle->array)->type == GPUIMG_F64;
-    if (narrows && !handle->narrowed)
-        TRY(narrow(handle, device, error));
-    *array = narrows ? handle->narrowed : handle->array;
+    struct handle *handle = NULL;
+    if (!is_handle(value) || kind == GPUIMG_VOLUME)
+        return matrix_to_data(value, role, kind, keep_f64, data, error);
+    TRY(handle_find(value, role, &handle, error));
+    const bool narrows =
+        !keep_f64 && gpuimg_data_content(handle->data)->image.layout.type == GPUIMG_F64;
+    if (narrows && !handle->narrowed) {
+        SCOPED(release_data) gpuimg_data *floats = gpuimg_data_retain(handle->data);
+        TRY(gpuimg_data_convert(&floats, GPUIMG_CONVERT_PARAMS(.type = GPUIMG_F32), error));
+        handle->narrowed = gpuimg_data_retain(floats);
+    }
+    *data = gpuimg_data_retain(narrows ? handle->narrowed : handle->data);
     return GPUIMG_OK;
 }
 
@@ -65,10 +64,11 @@ static mxArray *size_of(const gpuimg_layout *layout)
     return size;
 }
 
-gpuimg_status handle_add(gpuimg_array *array, bool is_double, mxArray *facts[HANDLE_FACTS],
-                         gpuimg_error *error)
+gpuimg_status handle_add(gpuimg_data **data, gpuimg_device *device, bool is_double,
+                         mxArray *facts[HANDLE_FACTS], gpuimg_error *error)
 {
-    const gpuimg_layout *layout = gpuimg_array_layout(array);
+    TRY(gpuimg_data_upload(data, device, error));
+    const gpuimg_layout *layout = &gpuimg_data_content(*data)->image.layout;
     facts[HANDLE_ID] = mxCreateDoubleScalar(++last_id);
     facts[HANDLE_SIZE] = size_of(layout);
     facts[HANDLE_CLASS] = mxCreateString(matrix_class_name(layout, is_double));
@@ -78,7 +78,7 @@ gpuimg_status handle_add(gpuimg_array *array, bool is_double, mxArray *facts[HAN
         return NO_MEMORY(error);
     *handle = (struct handle){
         .id = last_id,
-        .array = gpuimg_array_retain(array),
+        .data = gpuimg_data_retain(*data),
         .is_double = is_double || layout->type == GPUIMG_F64,
         .next = newest,
     };
@@ -86,11 +86,11 @@ gpuimg_status handle_add(gpuimg_array *array, bool is_double, mxArray *facts[HAN
     return GPUIMG_OK;
 }
 
-gpuimg_status handle_create(gpuimg_array *array, bool is_double, mxArray **object,
-                            gpuimg_error *error)
+gpuimg_status handle_create(gpuimg_data **data, gpuimg_device *device, bool is_double,
+                            mxArray **object, gpuimg_error *error)
 {
     mxArray *facts[HANDLE_FACTS];
-    TRY(handle_add(array, is_double, facts, error));
+    TRY(handle_add(data, device, is_double, facts, error));
     if (!mexCallMATLABWithTrap(1, object, HANDLE_FACTS, facts, CLASS_NAME))
         return GPUIMG_OK;
     handle_release(mxGetScalar(facts[HANDLE_ID]));
@@ -104,8 +104,8 @@ void handle_release(double id)
     if (!handle)
         return;
     *link = handle->next;
-    gpuimg_array_release(handle->array);
-    gpuimg_array_release(handle->narrowed);
+    gpuimg_data_release(handle->data);
+    gpuimg_data_release(handle->narrowed);
     free(handle);
 }
 
@@ -121,9 +121,4 @@ size_t handle_count(void)
     for (const struct handle *handle = newest; handle; handle = handle->next)
         count++;
     return count;
-}
-
-void release_array(gpuimg_array **array)
-{
-    gpuimg_array_release(*array);
 }

@@ -1,5 +1,5 @@
 /*
- * Arrays that stay on the device between calls. Octave's gpuimg_array holds only a number, which is
+ * Images that stay on the device between calls. Octave's gpuimg_array holds only a number, which is
  * never used twice, so a stale one is found out instead of followed.
  */
 #ifndef OCTAVE_HANDLE_H
@@ -9,9 +9,9 @@
 
 struct handle {
     double id;
-    gpuimg_array *array;
-    gpuimg_array *narrowed; /* an array of doubles as floats, once an operation has needed that */
-    bool is_double;         /* to Octave, whatever the array holds */
+    gpuimg_data *data;
+    gpuimg_data *narrowed; /* an image of doubles as floats, once an operation has needed that */
+    bool is_double;        /* to Octave, whatever the array holds */
     struct handle *next;
 };
 
@@ -29,17 +29,17 @@ bool is_handle(const mxArray *value);
 gpuimg_status handle_find(const mxArray *value, const char *role, struct handle **handle,
                           gpuimg_error *error);
 
-/* The handle's array, which stays its own. Doubles become floats unless `keep_f64`. */
-gpuimg_status handle_array(struct handle *handle, gpuimg_device *device, bool keep_f64,
-                           gpuimg_array **array, gpuimg_error *error);
+/* As matrix_to_data, for a matrix or a handle. */
+gpuimg_status data_of(const mxArray *value, const char *role, gpuimg_kind kind, bool keep_f64,
+                      gpuimg_data **data, gpuimg_error *error);
 
-/* Takes a reference to the array, for an object that Octave is making. */
-gpuimg_status handle_add(gpuimg_array *array, bool is_double, mxArray *facts[HANDLE_FACTS],
-                         gpuimg_error *error);
+/* Uploads the data and takes a reference to it, for an object that Octave is making. */
+gpuimg_status handle_add(gpuimg_data **data, gpuimg_device *device, bool is_double,
+                         mxArray *facts[HANDLE_FACTS], gpuimg_error *error);
 
 /* The same, and makes the object. */
-gpuimg_status handle_create(gpuimg_array *array, bool is_double, mxArray **object,
-                            gpuimg_error *error);
+gpuimg_status handle_create(gpuimg_data **data, gpuimg_device *device, bool is_double,
+                            mxArray **object, gpuimg_error *error);
 
 /* Ignores a stale number. */
 void handle_release(double id);
@@ -47,8 +47,5 @@ void handle_release(double id);
 void handle_release_all(void);
 
 size_t handle_count(void);
-
-/* For SCOPED. */
-void release_array(gpuimg_array **array);
 
 #endif

@@ -33,30 +33,32 @@ static gpuimg_status key_add_side(struct key *key, const struct setting *setting
         return key_add(key, &handle->id, sizeof handle->id, error);
     }
     gpuimg_layout layout;
-    TRY(matrix_layout(side, setting->option->name, &layout, error));
-    const size_t sides[] = {layout.width, layout.height, layout.channels};
+    TRY(matrix_layout(side, setting->option->name, side_kind(setting->option), &layout, error));
+    const size_t sides[] = {layout.width, mxGetM(side), mxGetNumberOfElements(side)};
     TRY(key_add(key, sides, sizeof sides, error));
-    const size_t size = mxGetNumberOfElements(side) * gpuimg_type_size(layout.type);
-    return key_add(key, mxGetData(side), size, error);
+    return key_add(key, mxGetData(side), sides[2] * gpuimg_type_size(layout.type), error);
 }
 
 static gpuimg_status key_add_value(struct key *key, const struct setting *setting,
                                    gpuimg_error *error)
 {
-    TRY(key_add_text(key, setting->option->name, error));
-    if (setting->text || setting->name)
-        TRY(key_add_text(key, setting->text ? setting->text : setting->name, error));
+    const size_t head[] = {setting->step, (uintptr_t)setting->option, setting->count};
+    TRY(key_add(key, head, sizeof head, error));
+    if (setting->text)
+        TRY(key_add_text(key, setting->text, error));
+    if (setting->numbers)
+        TRY(key_add(key, setting->numbers, setting->count * sizeof *setting->numbers, error));
     return setting->side ? key_add_side(key, setting, error) : GPUIMG_OK;
 }
 
 gpuimg_status key_make(struct key *key, const struct request *request, gpuimg_error *error)
 {
-    TRY(key_add_text(key, request->operation->name, error));
-    TRY(key_add(key, &request->output_count, sizeof request->output_count, error));
+    const size_t head[] = {request->step_count, request->output_count, request->is_double};
+    TRY(key_add(key, head, sizeof head, error));
+    for (size_t i = 0; i < request->step_count; i++)
+        TRY(key_add_text(key, request->operations[i]->name, error));
     for (size_t i = 0; i < request->setting_count; i++)
-        for (const struct setting *value = &request->settings[i]; value && value->given;
-             value = value->next)
-            TRY(key_add_value(key, value, error));
+        TRY(key_add_value(key, &request->settings[i], error));
     return GPUIMG_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Bytes that are the same only for requests that one job can serve. */
+/* Cache keys: bytes that are the same only for requests that one pipeline can serve. */
 #ifndef OCTAVE_KEY_H
 #define OCTAVE_KEY_H
 

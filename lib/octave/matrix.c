@@ -43,8 +43,8 @@ static const struct sample_class *class_for(const gpuimg_layout *layout, bool as
     return class;
 }
 
-gpuimg_status matrix_layout(const mxArray *matrix, const char *role, gpuimg_layout *layout,
-                            gpuimg_error *error)
+gpuimg_status matrix_layout(const mxArray *matrix, const char *role, gpuimg_kind kind,
+                            gpuimg_layout *layout, gpuimg_error *error)
 {
     const struct sample_class *class = class_of(matrix);
     if (!class)
@@ -60,26 +60,38 @@ gpuimg_status matrix_layout(const mxArray *matrix, const char *role, gpuimg_layo
 
     const mwSize rank = mxGetNumberOfDimensions(matrix);
     const mwSize *sides = mxGetDimensions(matrix);
-    const mwSize channels = rank > 2 ? sides[2] : 1;
-    if (rank > 3 || channels > 4)
-        return BAD_INPUT(error, "%s must be HxW, or HxWxC with at most 4 channels", role);
-    *layout = (gpuimg_layout){(size_t)sides[1], (size_t)sides[0], (unsigned)channels, class->type,
-                              class->maxval};
+    const size_t planes = rank > 2 ? (size_t)sides[2] : 1;
+    const bool is_volume = kind == GPUIMG_VOLUME;
+    if (rank > 3 || (planes > 4 && !is_volume))
+        return BAD_INPUT(error, "%s must be %s", role,
+                         is_volume ? "HxWxD" : "HxW, or HxWxC with at most 4 channels");
+    *layout = (gpuimg_layout){(size_t)sides[1], (size_t)sides[0] * (is_volume ? planes : 1),
+                              is_volume ? 1 : (unsigned)planes, class->type, class->maxval};
     return GPUIMG_OK;
 }
 
-gpuimg_status matrix_to_image(const mxArray *matrix, const char *role, bool keep_f64,
-                              gpuimg_image *image, gpuimg_error *error)
+gpuimg_status matrix_to_data(const mxArray *matrix, const char *role, gpuimg_kind kind,
+                             bool keep_f64, gpuimg_data **data, gpuimg_error *error)
 {
     gpuimg_layout layout;
-    TRY(matrix_layout(matrix, role, &layout, error));
+    TRY(matrix_layout(matrix, role, kind, &layout, error));
     const gpuimg_type type = layout.type;
-    const void *planes = mxGetData(matrix);
+    const size_t height = mxGetM(matrix);
+    const char *planes = mxGetData(matrix);
     if (type == GPUIMG_F64 && !keep_f64)
         layout.type = GPUIMG_F32;
-    TRY(gpuimg_image_alloc(&layout, image, error));
-    transpose_to_image(planes, type, image);
-    return GPUIMG_OK;
+    gpuimg_host_volume made = {
+        .volume = {.slices = layout.height / height, .axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}};
+    TRY(gpuimg_image_alloc(&layout, &made.samples, error));
+
+    gpuimg_image slice = made.samples;
+    slice.layout.height = height;
+    for (size_t top = 0; top < layout.height; top += height) {
+        slice.data = (char *)made.samples.data + top * slice.stride;
+        transpose_to_image(planes + top * layout.width * gpuimg_type_size(type), type, &slice);
+    }
+    return kind == GPUIMG_VOLUME ? gpuimg_data_take_volume(&made, data, error)
+                                 : gpuimg_data_take_image(&made.samples, NULL, data, error);
 }
 
 /* Faulting a large matrix in by small pages takes longer than filling it. */
@@ -111,7 +123,7 @@ static mxArray *matrix_from_complex(const gpuimg_image *image)
     return matrix;
 }
 
-mxArray *matrix_from_image(const gpuimg_image *image, bool as_double)
+static mxArray *matrix_from_image(const gpuimg_image *image, bool as_double)
 {
     const gpuimg_layout *layout = &image->layout;
     if (layout->type == GPUIMG_C64)
@@ -124,6 +136,17 @@ mxArray *matrix_from_image(const gpuimg_image *image, bool as_double)
     prefer_huge_pages(mxGetData(matrix), mxGetNumberOfElements(matrix) * mxGetElementSize(matrix));
     transpose_to_planes(image, mxGetData(matrix), class->type);
     return matrix;
+}
+
+gpuimg_status matrix_from_data(const gpuimg_data *data, bool as_double, mxArray **matrix,
+                               gpuimg_error *error)
+{
+    const gpuimg_content *content = gpuimg_data_content(data);
+    gpuimg_image view = content->image;
+    if (content->array)
+        TRY(gpuimg_array_view(content->array, &view, error));
+    *matrix = matrix_from_image(&view, as_double);
+    return GPUIMG_OK;
 }
 
 const char *matrix_class_name(const gpuimg_layout *layout, bool as_double)

@@ -1,14 +1,12 @@
 #include "request.h"
 
-#include <stdio.h>
-#include <string.h>
+#include "handle.h"
 
-enum {
-    PAIR_ROOM = 64,
-};
+#include <string.h>
 
 struct parser {
     struct request *request;
+    const gpuimg_operation *operation; /* of the step in hand */
     const mxArray **next, **end;
     gpuimg_error *error;
 };
@@ -19,170 +17,190 @@ static const mxArray *take(struct parser *parser)
     return parser->next < parser->end ? *parser->next++ : NULL;
 }
 
-bool is_side_input(const gpuimg_option *option)
+gpuimg_status find_operation(const char *name, const gpuimg_operation **operation,
+                             gpuimg_error *error)
 {
-    return option->type == GPUIMG_OPTION_IMAGE || option->type == GPUIMG_OPTION_MASK ||
-           option->type == GPUIMG_OPTION_GRID;
+    *operation = gpuimg_operation_find(name);
+    if (!*operation)
+        return MISUSE(error, "there is no image operation '%s'; 'gpuimg help' lists them", name);
+    return GPUIMG_OK;
 }
 
-bool takes_depth(const gpuimg_operation *operation)
+bool is_converted(const gpuimg_operation *operation)
 {
     return gpuimg_operation_output(operation, 0)->kind == GPUIMG_IMAGE;
 }
 
-/* The value as a user would type it, so that the library checks it. NULL if nobody could. */
-static const char *spell(const mxArray *value, gpuimg_option_type type)
+struct form form_of(const gpuimg_option *option)
 {
-    if ((type != GPUIMG_OPTION_SIZE && type != GPUIMG_OPTION_INTERVAL) || !is_numbers(value, 2))
-        return spelling_of(value);
-    char *text = mxMalloc(PAIR_ROOM);
-    snprintf(text, PAIR_ROOM, "%.17g%c%.17g", number_at(value, 0),
-             type == GPUIMG_OPTION_SIZE ? 'x' : ':', number_at(value, 1));
-    return text;
+    switch (option->type) {
+    case GPUIMG_OPTION_SIZE:
+        return (struct form){"[WIDTH HEIGHT]", 2};
+    case GPUIMG_OPTION_INTERVAL:
+        return (struct form){"[MIN MAX]", 2};
+    case GPUIMG_OPTION_RANGE:
+        return (struct form){"[LOW HIGH]", 2};
+    case GPUIMG_OPTION_REGION:
+        return (struct form){"[WIDTH HEIGHT X Y]", 4};
+    case GPUIMG_OPTION_NUMBERS:
+        return (struct form){"a vector", 0};
+    default:
+        return (struct form){"one real number", 1};
+    }
 }
 
-/* Where the option's next value goes. */
-static struct setting *place_in(struct setting *setting)
+static struct setting *add_setting(const struct parser *parser, const gpuimg_option *option)
 {
-    while (setting->option->repeats && setting->given) {
-        if (!setting->next) {
-            setting->next = mxCalloc(1, sizeof *setting);
-            setting->next->option = setting->option;
-        }
-        setting = setting->next;
-    }
+    struct request *request = parser->request;
+    request->settings =
+        mxRealloc(request->settings, (request->setting_count + 1) * sizeof *request->settings);
+    struct setting *setting = &request->settings[request->setting_count++];
+    *setting =
+        (struct setting){request->step_count - 1, option,
+                         option != gpuimg_operation_find_option(parser->operation, option->name)};
     return setting;
 }
 
-static gpuimg_status store_value(struct parser *parser, struct setting *setting,
+static gpuimg_status store_numbers(const struct parser *parser, struct setting *setting,
+                                   const mxArray *value)
+{
+    const struct form form = form_of(setting->option);
+    setting->count = mxGetNumberOfElements(value);
+    if (setting->count == 0 || !is_numbers(value, setting->count) ||
+        (form.count && setting->count != form.count))
+        return MISUSE(parser->error, "%s takes %s or a string", setting->option->name, form.name);
+    setting->numbers = mxMalloc(setting->count * sizeof *setting->numbers);
+    for (size_t i = 0; i < setting->count; i++)
+        setting->numbers[i] = number_at(value, i);
+    return GPUIMG_OK;
+}
+
+static gpuimg_status store_value(struct parser *parser, const gpuimg_option *option,
                                  const mxArray *value)
 {
-    const gpuimg_option *option = setting->option;
-    setting->given = true;
-    if (option->is_named) {
-        setting->name = text_of(value);
-        value = take(parser);
-        if (!setting->name || !value)
-            return MISUSE(parser->error, "%s takes a name, then a matrix", option->name);
+    struct setting *setting = add_setting(parser, option);
+    if (!gpuimg_option_is_side_input(option)) {
+        setting->text = text_of(value);
+        return setting->text ? GPUIMG_OK : store_numbers(parser, setting, value);
     }
-    if (is_side_input(option)) {
-        setting->side = value;
-        return GPUIMG_OK;
-    }
-    setting->text = spell(value, option->type);
-    if (!setting->text && option->type == GPUIMG_OPTION_INTERVAL)
-        return MISUSE(parser->error, "%s takes [MIN MAX] or a string", option->name);
-    if (!setting->text && option->type == GPUIMG_OPTION_REGION)
-        return MISUSE(parser->error, "%s takes a string, as in the shell", option->name);
-    if (!setting->text)
-        return MISUSE(parser->error, "%s takes %s or a string", option->name,
-                      option->type == GPUIMG_OPTION_SIZE ? "[WIDTH HEIGHT]" : "one real number");
+    setting->text = option->is_named ? text_of(value) : NULL;
+    setting->side = option->is_named ? take(parser) : value;
+    if (option->is_named && (!setting->text || !setting->side))
+        return MISUSE(parser->error, "%s takes a name, then a matrix", option->name);
     return GPUIMG_OK;
 }
 
 /* An option that repeats takes several strings in a cell array. */
-static gpuimg_status parse_value(struct parser *parser, struct setting *setting)
+static gpuimg_status parse_value(struct parser *parser, const gpuimg_option *option)
 {
     const mxArray *value = take(parser);
     if (!value)
-        return MISUSE(parser->error, "%s needs a value", setting->option->name);
-    if (!mxIsCell(value) || !setting->option->repeats || is_side_input(setting->option))
-        return store_value(parser, place_in(setting), value);
+        return MISUSE(parser->error, "%s needs a value", option->name);
+    if (!mxIsCell(value) || !option->repeats || gpuimg_option_is_side_input(option))
+        return store_value(parser, option, value);
     for (size_t i = 0; i < mxGetNumberOfElements(value); i++)
-        TRY(store_value(parser, place_in(setting), mxGetCell(value, (mwIndex)i)));
+        TRY(store_value(parser, option, mxGetCell(value, (mwIndex)i)));
     return GPUIMG_OK;
 }
 
 /* A flag stands alone, or before true or false. */
-static void parse_flag(struct parser *parser, struct setting *setting)
+static bool parse_flag(struct parser *parser)
 {
     const bool has_value = parser->next < parser->end && is_numbers(*parser->next, 1);
-    setting->given = !has_value || number_at(take(parser), 0) != 0;
+    return !has_value || number_at(take(parser), 0) != 0;
 }
 
-static gpuimg_status parse_depth(struct parser *parser)
+static const gpuimg_option *find_option(const gpuimg_operation *operation, const char *name)
 {
-    const mxArray *value = take(parser);
-    const char *text = value ? spelling_of(value) : NULL;
-    if (text && equal(text, "8"))
-        parser->request->depth = GPUIMG_U8;
-    else if (text && equal(text, "16"))
-        parser->request->depth = GPUIMG_U16;
-    else if (text && equal(text, "32"))
-        parser->request->depth = GPUIMG_U32;
-    else if (text && equal(text, "float"))
-        parser->request->depth = GPUIMG_F32;
-    else
-        return MISUSE(parser->error, "depth takes 8, 16, 32 or \"float\"");
-    return GPUIMG_OK;
-}
-
-static struct setting *find_setting(const struct request *request, const char *name)
-{
-    for (size_t i = 0; i < request->setting_count; i++) {
-        const gpuimg_option *option = request->settings[i].option;
+    const gpuimg_option *option = NULL;
+    for (size_t i = 0; (option = gpuimg_operation_option(operation, i)); i++)
         if (equal(name, option->name) || (strlen(name) == 1 && *name == option->letter))
-            return &request->settings[i];
-    }
-    return NULL;
+            return option;
+    return is_converted(operation) ? gpuimg_operation_find_option(gpuimg_conversion(), name) : NULL;
 }
 
-static gpuimg_status parse_option(struct parser *parser)
+static gpuimg_status parse_option(struct parser *parser, const char *name)
 {
-    const gpuimg_operation *operation = parser->request->operation;
-    const char *name = text_of(take(parser));
-    if (!name)
-        return MISUSE(parser->error, "each value needs the name of its option before it");
-
-    struct setting *setting = find_setting(parser->request, name);
-    if (!setting && equal(name, "depth") && takes_depth(operation))
-        return parse_depth(parser);
-    if (!setting)
+    const gpuimg_operation *operation = parser->operation;
+    const gpuimg_option *option = find_option(operation, name);
+    if (option && option->type != GPUIMG_OPTION_FLAG)
+        return parse_value(parser, option);
+    if (option) {
+        struct setting *setting = add_setting(parser, option);
+        setting->count = 1;
+        setting->numbers = mxMalloc(sizeof *setting->numbers);
+        *setting->numbers = parse_flag(parser);
+    } else if (equal(name, "mesh") && gpuimg_operation_output(operation, 0)->may_be_mesh) {
+        parser->request->wants_mesh = parse_flag(parser);
+    } else {
         return MISUSE(parser->error, "%s has no option '%s'; 'gpuimg help %s' lists them",
                       operation->name, name, operation->name);
-    if (setting->option->type != GPUIMG_OPTION_FLAG)
-        return parse_value(parser, setting);
-    parse_flag(parser, setting);
+    }
     return GPUIMG_OK;
 }
 
 /* Its place is fixed, since nothing else tells it from what follows. [] leaves it its default. */
-static gpuimg_status parse_positional(struct parser *parser, struct setting *setting)
+static gpuimg_status parse_positional(struct parser *parser, const gpuimg_option *option)
 {
     const bool is_left_out = parser->next == parser->end || mxIsEmpty(*parser->next);
     if (!is_left_out)
-        return parse_value(parser, setting);
+        return parse_value(parser, option);
     take(parser);
-    if (!setting->option->fallback)
-        return MISUSE(parser->error, "%s needs its %s", parser->request->operation->name,
-                      setting->option->name);
+    if (!option->fallback)
+        return MISUSE(parser->error, "%s needs its %s", parser->operation->name, option->name);
     return GPUIMG_OK;
 }
 
-static void begin(struct request *request, const gpuimg_operation *operation)
+static gpuimg_status begin_step(struct parser *parser, const gpuimg_operation *operation)
 {
-    *request = (struct request){.operation = operation, .output_count = 1};
-    while (gpuimg_operation_option(operation, request->setting_count))
-        request->setting_count++;
-    request->settings = mxCalloc(request->setting_count + 1, sizeof *request->settings);
-    for (size_t i = 0; i < request->setting_count; i++)
-        request->settings[i].option = gpuimg_operation_option(operation, i);
+    parser->request->operations[parser->request->step_count++] = parser->operation = operation;
+    const gpuimg_option *option = NULL;
+    for (size_t i = 0; (option = gpuimg_operation_option(operation, i)); i++)
+        if (option->positional)
+            TRY(parse_positional(parser, option));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status parse_next_step(struct parser *parser)
+{
+    const mxArray *value = take(parser);
+    const char *name = value ? text_of(value) : NULL;
+    const gpuimg_operation *operation = NULL;
+    if (!name)
+        return MISUSE(parser->error, "the name of an operation must follow \"+\"");
+    if (parser->request->wants_mesh)
+        return MISUSE(parser->error, "nothing can follow a mesh");
+    TRY(find_operation(name, &operation, parser->error));
+    return begin_step(parser, operation);
+}
+
+static gpuimg_status parse_input(struct parser *parser)
+{
+    struct request *request = parser->request;
+    struct handle *handle = NULL;
+    request->input = take(parser);
+    if (!request->input)
+        return MISUSE(parser->error, "%s needs %s", parser->operation->name,
+                      parser->operation->input == GPUIMG_VOLUME ? "a volume" : "an image");
+    if (is_handle(request->input))
+        TRY(handle_find(request->input, "the image", &handle, parser->error));
+    request->is_double = handle ? handle->is_double : mxIsDouble(request->input);
+    return GPUIMG_OK;
 }
 
 gpuimg_status request_parse(struct request *request, const gpuimg_operation *operation,
                             const mxArray **arguments, size_t count, gpuimg_error *error)
 {
-    struct parser parser = {request, arguments, arguments + count, error};
-    begin(request, operation);
-    for (size_t i = 0; i < request->setting_count; i++)
-        if (request->settings[i].option->positional)
-            TRY(parse_positional(&parser, &request->settings[i]));
-    if (operation->input != GPUIMG_NOTHING) {
-        request->input = take(&parser);
-        if (!request->input)
-            return MISUSE(error, "%s needs an image", operation->name);
+    struct parser parser = {request, NULL, arguments, arguments + count, error};
+    *request = (struct request){mxCalloc(count + 1, sizeof(gpuimg_operation *)), .output_count = 1};
+    TRY(begin_step(&parser, operation));
+    if (operation->input != GPUIMG_NOTHING)
+        TRY(parse_input(&parser));
+    while (parser.next < parser.end) {
+        const char *name = text_of(take(&parser));
+        if (!name)
+            return MISUSE(error, "each value needs the name of its option before it");
+        TRY(equal(name, "+") ? parse_next_step(&parser) : parse_option(&parser, name));
     }
-    while (parser.next < parser.end)
-        TRY(parse_option(&parser));
     return GPUIMG_OK;
 }

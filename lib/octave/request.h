@@ -1,35 +1,53 @@
-/* The arguments of a call to an operation, sorted out by its descriptor. */
+/* Parses the arguments of a call to an operation, or to a chain of them, by their descriptors. */
 #ifndef OCTAVE_REQUEST_H
 #define OCTAVE_REQUEST_H
 
 #include "support.h"
 
+/* One value of an option: text, numbers or a side input. */
 struct setting {
+    size_t step;
     const gpuimg_option *option;
-    bool given;
-    const char *text;     /* as gpuimg_job_set takes it */
-    const mxArray *side;  /* or else the matrix or handle of a side input */
-    const char *name;     /* of that, if the option's images have names */
-    struct setting *next; /* of an option that repeats: the value given after this one */
+    bool is_conversion; /* an option of gpuimg_conversion(), not of the step's operation */
+    const char *text;   /* or the name of a side input whose images have names */
+    double *numbers;
+    size_t count;
+    const mxArray *side; /* a matrix or a handle */
 };
 
 /* Lasts as long as the call. */
 struct request {
-    const gpuimg_operation *operation;
-    const mxArray *input;     /* NULL for a generator */
-    struct setting *settings; /* one for each option */
+    const gpuimg_operation **operations;
+    size_t step_count;
+    struct setting *settings; /* in the order given */
     size_t setting_count;
-    gpuimg_type depth;   /* 0 leaves it to the operation */
-    size_t output_count; /* how many of the operation's outputs are wanted */
+    const mxArray *input; /* NULL for a generator */
+    bool is_double;       /* that input, to Octave */
+    bool wants_mesh;
+    size_t output_count; /* how many of the last operation's outputs are wanted */
 };
 
-/* `arguments` are those after the operation's name. */
+gpuimg_status find_operation(const char *name, const gpuimg_operation **operation,
+                             gpuimg_error *error);
+
+/* `arguments` are those after the first operation's name. */
 gpuimg_status request_parse(struct request *request, const gpuimg_operation *operation,
                             const mxArray **arguments, size_t count, gpuimg_error *error);
 
-bool is_side_input(const gpuimg_option *option);
+/* How an option's value is given in numbers. */
+struct form {
+    const char *name;
+    size_t count; /* 0 for any */
+};
 
-/* Whether the operation takes the option "depth", which is the binding's own. */
-bool takes_depth(const gpuimg_operation *operation);
+struct form form_of(const gpuimg_option *option);
+
+static inline gpuimg_kind side_kind(const gpuimg_option *option)
+{
+    return option->type == GPUIMG_OPTION_VOLUME ? GPUIMG_VOLUME : GPUIMG_IMAGE;
+}
+
+/* Whether the operation also takes the options of gpuimg_conversion(). */
+bool is_converted(const gpuimg_operation *operation);
 
 #endif

@@ -1,4 +1,4 @@
-/* One call of an operation, from its arguments to its values. */
+/* Runs one call of an operation or a chain, from its arguments to its values. */
 #ifndef OCTAVE_RUN_H
 #define OCTAVE_RUN_H
 

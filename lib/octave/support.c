@@ -2,12 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-enum {
-    NUMBER_ROOM = 32,
-};
 
 void describe(gpuimg_error *error, gpuimg_status status, const char *format, ...)
 {
@@ -16,6 +11,11 @@ void describe(gpuimg_error *error, gpuimg_status status, const char *format, ...
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->status = status;
+}
+
+void release_data(gpuimg_data **data)
+{
+    gpuimg_data_release(*data);
 }
 
 bool equal(const char *a, const char *b)
@@ -46,20 +46,6 @@ double number_at(const mxArray *value, size_t index)
     if (!mxIsDouble(value))
         mexCallMATLAB(1, &numbers, 1, &(mxArray *){numbers}, "double");
     return mxGetPr(numbers)[index];
-}
-
-char *spelling_of(const mxArray *value)
-{
-    if (!is_numbers(value, 1))
-        return text_of(value);
-
-    /* Exact, yet 0.1 is "0.1" when a message quotes it. */
-    const double number = number_at(value, 0);
-    char *text = mxMalloc(NUMBER_ROOM);
-    snprintf(text, NUMBER_ROOM, "%.15g", number);
-    if (strtod(text, NULL) != number)
-        snprintf(text, NUMBER_ROOM, "%.17g", number);
-    return text;
 }
 
 mxArray *new_struct(size_t length)

@@ -30,6 +30,9 @@ __attribute__((format(printf, 3, 4))) void describe(gpuimg_error *error, gpuimg_
  */
 #define SCOPED(release) __attribute__((cleanup(release)))
 
+/* For SCOPED. */
+void release_data(gpuimg_data **data);
+
 bool equal(const char *a, const char *b);
 
 /* NULL unless the value is a string. Octave frees the text when the call ends. */
@@ -40,9 +43,6 @@ bool is_numbers(const mxArray *value, size_t count);
 
 /* One of those. */
 double number_at(const mxArray *value, size_t index);
-
-/* Like text_of, but one number is spelt out too. */
-char *spelling_of(const mxArray *value);
 
 mxArray *new_struct(size_t length);
 

@@ -1,6 +1,6 @@
 ## All that a descriptor can declare, through the operations of tests/cli/operations.c.
 
-%!assert({gpuimg("operations").name}, {"fill", "echo", "peek"})
+%!assert({gpuimg("operations").name}, {"fill", "echo", "peek", "cut", "list"})
 
 %!test # a generator with a positional option
 %! assert(gpuimg("fill", 7, "size", [4 2]), repmat(uint8(7), 2, 4));
@@ -43,6 +43,23 @@
 %!   assert(gpuimg("peek", 1, "weights", gpuimg_array(grid{1})).weights, double(grid{1}));
 %! endfor
 %! assert_refused("input", "two dimensions", "peek", 1, "weights", ones(3, 3, 3));
+
+%!test # a chain has the figures of all its steps, and the further outputs of the last
+%! [records, figures, copies] = gpuimg("fill", 7, "size", [1 1], "frames", 2, "+", "peek");
+%! assert({records{1}.first, records{2}.first, figures.level, figures.first}, {7, 8, 8, 8});
+%! assert(copies, {uint8(7), uint8(8)});
+
+%!test # the third dimension of a volume is its slices, however many
+%! [picture, figures] = gpuimg("cut", reshape(1:30, 2, 3, 5), "level", [3 9], "tint", 4 * ones(2));
+%! assert(picture, repmat(uint8(9), 2, 3));
+%! assert([figures.slices, figures.last, figures.step, figures.tint], [5 26 1 4]);
+%! assert(gpuimg("cut", ones(2, 2, 2), "level", 7, "mesh"),
+%!        struct("vertices", [0 0 7; 1 0 7; 0 1 7], "faces", [1 2 3]));
+
+%!test # a table is a struct of columns
+%! table = gpuimg("list", uint8([4 0 1]));
+%! assert(table, struct("id", 2^53 + [0; 2], "inverse", [0.25; NaN], "text", {{"c"; 'a,"b"'}}));
+%! assert(size(gpuimg("list", uint8(0)).id), [0 1]);
 
 %!test # one call teaches the next nothing
 %! assert([gpuimg("peek", 5).learned, gpuimg("peek", 6).learned], [5 6]);

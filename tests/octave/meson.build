@@ -19,6 +19,7 @@ runner = files('run_tests.m')
 foreach name : [
   'matrices',
   'handles',
+  'pipelines',
   'solvers',
   'iris',
   'expressions',

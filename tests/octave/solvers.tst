@@ -92,5 +92,5 @@
 %!test # failures
 %! assert_refused("no_result", "residual", "solve", b, "stencil", screened, "solver", "jacobi",
 %!                "max-iterations", 2);
-%! assert_refused("input", "NaN", "heat", [1 NaN]);
+%! assert_refused("input", "infinite", "heat", [1 Inf]);
 %! assert_refused("input", "must match", "heat", b, "source", b');

@@ -1,50 +1,25 @@
-#include "catalogue.h"
+#include "help.h"
 
 #include "request.h"
 
-static bool is_callable(const gpuimg_operation *operation)
-{
-    const gpuimg_kind gives = gpuimg_operation_output(operation, 0)->kind;
-    return operation->input != GPUIMG_VOLUME && (gives == GPUIMG_IMAGE || gives == GPUIMG_RECORD);
-}
-
-/* NULL past the last. */
-static const gpuimg_operation *callable_at(size_t index)
-{
-    const gpuimg_operation *operation = NULL;
-    for (size_t i = 0; (operation = gpuimg_operation_at(i)); i++)
-        if (is_callable(operation) && index-- == 0)
-            break;
-    return operation;
-}
-
-gpuimg_status catalogue_find(const char *name, const gpuimg_operation **operation,
-                             gpuimg_error *error)
-{
-    *operation = gpuimg_operation_find(name);
-    if (!*operation || !is_callable(*operation))
-        return MISUSE(error, "there is no image operation '%s'; 'gpuimg help' lists them", name);
-    return GPUIMG_OK;
-}
-
-mxArray *catalogue_list(void)
+mxArray *help_list(void)
 {
     size_t count = 0;
-    while (callable_at(count))
+    while (gpuimg_operation_at(count))
         count++;
     mxArray *list = new_struct(count);
     for (size_t i = 0; i < count; i++) {
-        set_field(list, i, "name", mxCreateString(callable_at(i)->name));
-        set_field(list, i, "summary", mxCreateString(callable_at(i)->summary));
+        set_field(list, i, "name", mxCreateString(gpuimg_operation_at(i)->name));
+        set_field(list, i, "summary", mxCreateString(gpuimg_operation_at(i)->summary));
     }
     return list;
 }
 
-void catalogue_print(void)
+void help_print_overview(void)
 {
     mexPrintf("[result, figures] = gpuimg(OPERATION, image, NAME, VALUE, ...)\n\nOperations:\n");
     const gpuimg_operation *operation = NULL;
-    for (size_t i = 0; (operation = callable_at(i)); i++)
+    for (size_t i = 0; (operation = gpuimg_operation_at(i)); i++)
         mexPrintf("  %-12s %s\n", operation->name, operation->summary);
     mexPrintf("\nSee 'gpuimg help OPERATION' for its options, and 'help gpuimg' for the rest.\n");
 }
@@ -59,18 +34,18 @@ static void print_usage(const gpuimg_operation *operation)
     for (size_t i = 0; (option = gpuimg_operation_option(operation, i)); i++)
         if (option->positional)
             mexPrintf(", %s", option->name);
-    mexPrintf("%s, NAME, VALUE, ...)\n", operation->input == GPUIMG_NOTHING ? "" : ", image");
+    mexPrintf("%s, NAME, VALUE, ...)\n", operation->input == GPUIMG_NOTHING  ? ""
+                                         : operation->input == GPUIMG_VOLUME ? ", volume"
+                                                                             : ", image");
 }
 
 /* What Octave passes where the command line has a placeholder. */
 static const char *placeholder_of(const gpuimg_option *option)
 {
-    if (is_side_input(option))
+    if (gpuimg_option_is_side_input(option))
         return option->is_named ? "NAME, MATRIX" : "MATRIX";
-    if (option->type == GPUIMG_OPTION_SIZE)
-        return "[W H]";
-    if (option->type == GPUIMG_OPTION_INTERVAL)
-        return "[MIN MAX]";
+    if (form_of(option).count > 1)
+        return form_of(option).name;
     return option->placeholder ? option->placeholder : "VALUE";
 }
 
@@ -92,7 +67,7 @@ static void print_option(const gpuimg_option *option)
     mexPrintf("\n");
 }
 
-void catalogue_print_help(const gpuimg_operation *operation)
+void help_print_operation(const gpuimg_operation *operation)
 {
     mexPrintf("%s: %s\n", operation->name, operation->summary);
     print_usage(operation);
@@ -101,8 +76,11 @@ void catalogue_print_help(const gpuimg_operation *operation)
     const gpuimg_option *option = NULL;
     for (size_t i = 0; (option = gpuimg_operation_option(operation, i)); i++)
         print_option(option);
-    if (takes_depth(operation))
-        mexPrintf("  \"depth\", DEPTH\n      convert the result's samples: 8, 16, 32, \"float\"\n");
+    for (size_t i = 0; (option = gpuimg_operation_option(gpuimg_conversion(), i)); i++)
+        if (is_converted(operation))
+            print_option(option);
+    if (gpuimg_operation_output(operation, 0)->may_be_mesh)
+        print_option(&(gpuimg_option){"mesh", .help = "give the mesh instead of its picture"});
 
     mexPrintf("\nOutputs:\n");
     const gpuimg_output *output = NULL;
