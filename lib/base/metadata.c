@@ -134,7 +134,7 @@ bool gi_profile_fits(const gpuimg_metadata *metadata, unsigned colours)
            memcmp(metadata->profile + ICC_COLOUR_SPACE_OFFSET, space, 4) == 0;
 }
 
-double gi_unit_metres(gi_unit unit)
+double gi_unit_metres(gi_resolution_unit unit)
 {
     static const double metres[] = {
         [GI_UNIT_INCH] = 0.0254,
@@ -145,7 +145,7 @@ double gi_unit_metres(gi_unit unit)
 }
 
 /* What turns the numbers of a resolution into those for `unit`. */
-static double resolution_factor(gi_resolution resolution, gi_unit unit)
+static double resolution_factor(gi_resolution resolution, gi_resolution_unit unit)
 {
     if (resolution.unit != GI_UNIT_NONE)
         return gi_unit_metres(unit) / gi_unit_metres(resolution.unit);
@@ -154,7 +154,8 @@ static double resolution_factor(gi_resolution resolution, gi_unit unit)
     return whole ? 1 : 10000 / fmax(resolution.x, resolution.y);
 }
 
-bool gi_resolution_round(gi_resolution resolution, gi_unit unit, uint32_t maximum, uint32_t xy[2])
+bool gi_resolution_round(gi_resolution resolution, gi_resolution_unit unit, uint32_t maximum,
+                         uint32_t xy[2])
 {
     const double factor = resolution_factor(resolution, unit);
     const double x = round(resolution.x * factor);

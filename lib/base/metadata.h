@@ -6,20 +6,20 @@
 
 #include <stdatomic.h>
 
-typedef enum gi_unit {
+typedef enum gi_resolution_unit {
     GI_UNIT_NONE, /* only the ratio of x to y has a meaning */
     GI_UNIT_INCH,
     GI_UNIT_CENTIMETRE,
     GI_UNIT_METRE,
-} gi_unit;
+} gi_resolution_unit;
 
 /* 0 for GI_UNIT_NONE. */
-double gi_unit_metres(gi_unit unit);
+double gi_unit_metres(gi_resolution_unit unit);
 
 /* Pixels per unit, kept in the file's own unit so that a copy has the same numbers. */
 typedef struct gi_resolution {
     double x, y;
-    gi_unit unit;
+    gi_resolution_unit unit;
 } gi_resolution;
 
 /* The first member of an immutable object that the metadata of several images refer to. */
@@ -107,6 +107,7 @@ bool gi_profile_fits(const gpuimg_metadata *metadata, unsigned colours);
  * The resolution as whole numbers up to `maximum`, in `unit` unless it has none. Returns false if
  * it is not stated or cannot be put so.
  */
-bool gi_resolution_round(gi_resolution resolution, gi_unit unit, uint32_t maximum, uint32_t xy[2]);
+bool gi_resolution_round(gi_resolution resolution, gi_resolution_unit unit, uint32_t maximum,
+                         uint32_t xy[2]);
 
 #endif

@@ -48,6 +48,10 @@ typedef struct gi_codec {
     void (*free_read_state)(void *state);
     void (*free_write_state)(void *state);
 
+    /* A format that has this but no `write` holds nothing but a volume. */
+    gpuimg_status (*write_volume)(gpuimg_writer *writer, const gpuimg_host_volume *volume,
+                                  gpuimg_error *error);
+
     /* All that a format of meshes has. Without `holds_mesh`, their size has no limit. */
     bool (*holds_mesh)(const gpuimg_host_mesh *mesh);
     void (*write_mesh)(struct gi_sink *sink, const gpuimg_host_mesh *mesh);
@@ -56,6 +60,7 @@ typedef struct gi_codec {
 struct gpuimg_reader {
     gi_source source;
     bool owns_fd;
+    const char *path; /* of a volume; NULL for a stream */
     gpuimg_read_params params;
     const gi_codec *codec;
     void *state;         /* while set, the codec finds the next image itself */
@@ -71,6 +76,7 @@ struct gpuimg_writer {
     void *state;
     size_t images; /* written so far */
     bool ended;    /* committed, or spoilt by a failed write */
+    bool is_gzip;  /* the name of a volume's file asks for it */
 };
 
 static inline const gi_codec *gi_codec_of(const gpuimg_format *format)
@@ -83,9 +89,6 @@ const gpuimg_format *gi_format_among(const gi_codec *table, size_t count, const 
 
 /* The codec for the bytes at the source's position, which stays; NULL if there is none. */
 const gi_codec *gi_codec_recognise(gi_source *source);
-
-/* Refuses an empty file, and those of some formats that are known but not read. */
-gpuimg_status gi_refuse_unsupported(gi_source *source, gpuimg_error *error);
 
 /* Explains why gi_codec_recognise found none. The source is of no use afterwards. */
 gpuimg_status gi_codec_unrecognised(gi_source *source, gpuimg_error *error);

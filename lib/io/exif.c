@@ -44,7 +44,7 @@ static double rational_value(struct block block, uint64_t entry)
     return denominator ? (double)integer_at(block, offset, 4) / denominator : 0;
 }
 
-static gi_unit unit_value(struct block block, uint64_t entry)
+static gi_resolution_unit unit_value(struct block block, uint64_t entry)
 {
     const unsigned unit = integer_value(block, entry);
     if (unit == 1)

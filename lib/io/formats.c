@@ -7,9 +7,7 @@
 #include "io/gzip.h"
 #include "io/text.h"
 #include "io/unsupported.h"
-#include "io/volume/volume.h"
-
-#include <string.h>
+#include "io/volume/formats.h"
 
 enum {
     PNG,
@@ -89,6 +87,7 @@ static const gi_codec codecs[] = {
         .holds_any_type = true,
         .read = gi_npy_read,
         .write = gi_npy_write,
+        .write_volume = gi_npy_write_volume,
     },
     [TIFF] = {
         .format = {NAMES("tiff", "tif", "tiff"), .available = GI_HAVE_TIFF, .holds_many = true,
@@ -101,6 +100,7 @@ static const gi_codec codecs[] = {
 #if GI_HAVE_TIFF
         .read = gi_tiff_read,
         .write = gi_tiff_write,
+        .write_volume = gi_tiff_write_volume,
         .finish = gi_tiff_finish,
         .free_read_state = gi_tiff_free_read_state,
         .free_write_state = gi_tiff_free_write_state,
@@ -146,47 +146,6 @@ static const struct signature {
     {MAGIC("BM"), BMP},
 };
 
-/* Files that are often given in place of one that can be read. */
-static const struct unsupported_format {
-    size_t offset;
-    const char *bytes;
-    const char *explanation;
-} unsupported_formats[] = {
-    {0, "GIF8", "GIF is not supported; convert it to PNG first"},
-    {8, "WEBP", "WebP is not supported; convert it to PNG first"},
-    {4, "ftyp", "HEIF and AVIF are not supported; convert it to PNG first"},
-    {4, "jP  \r\n", "JPEG 2000 is not supported; convert it to PNG or TIFF first"},
-    {0, "\xff\x4f\xff\x51", "JPEG 2000 is not supported; convert it to PNG or TIFF first"},
-    {4, "JXL \r\n", "JPEG XL is not supported; convert it to PNG first"},
-    {0, "\xff\x0a", "JPEG XL is not supported; convert it to PNG first"},
-    {0, "v/1\1", "OpenEXR is not supported; convert it to PFM or TIFF first"},
-    {0, "#?RADIANCE", "Radiance HDR is not supported; convert it to PFM or TIFF first"},
-    {0, "8BPS", "Photoshop's format is not supported; export it as PNG or TIFF first"},
-    {0, "SIMPLE  =", "FITS is not supported; convert it to TIFF or NPY first"},
-    {0, "ZISRAWFILE", "CZI is not supported; convert it to OME-TIFF first"},
-    {0, "\xda\xce\xbe\x0a", "ND2 is not supported; convert it to OME-TIFF first"},
-    {0, "<svg", "SVG is not supported; render it to PNG first"},
-    {0, "%PDF", "PDF is not supported; render its pages to PNG or PNM first"},
-    {0, "BZh", "the file is compressed; pipe it through bzcat"},
-    {0, "\3757zXZ", "the file is compressed; pipe it through xzcat"},
-    {0, "\x28\xb5\x2f\xfd", "the file is compressed; pipe it through zstdcat"},
-    {0, "\x89HDF", "HDF5 is not supported; save the array as NPY first"},
-    {128, "DICM", "DICOM is not supported; convert it to NRRD or TIFF first"},
-    {344, "n+1", "NIfTI is not supported; convert it to NRRD first"},
-    {344, "ni1", "NIfTI is not supported; convert it to NRRD first"},
-    {4, "n+2", "NIfTI is not supported; convert it to NRRD first"},
-    {208, "MAP ", "MRC and CCP4 are not supported; convert it to NRRD or TIFF first"},
-    {0, "# vtk DataFile", "VTK's format is not supported; convert it to NRRD first"},
-    {0, "ObjectType =", "MetaImage is not supported; convert it to NRRD first"},
-    {0, "ply\n", "the file is a mesh, which gpuimg writes but does not read"},
-    {0, "glTF", "the file is a mesh, which gpuimg writes but does not read"},
-    {0, "PK\3\4", "the file is a ZIP or NPZ archive; unzip it first"},
-    {0, "\xff\xfe", "the file is UTF-16 text; save it as ASCII or UTF-8"},
-    {0, "\xfe\xff", "the file is UTF-16 text; save it as ASCII or UTF-8"},
-    {0, "version https://git-lfs", "the file is a Git LFS pointer; run git lfs pull"},
-    {1, "PNG", "the PNG signature is damaged; copy the file again, in binary mode"},
-};
-
 const gpuimg_format *gpuimg_format_at(size_t index)
 {
     return index < GI_COUNT(codecs) ? &codecs[index].format : NULL;
@@ -218,25 +177,13 @@ const gi_codec *gi_codec_recognise(gi_source *source)
     return NULL;
 }
 
-gpuimg_status gi_refuse_unsupported(gi_source *source, gpuimg_error *error)
-{
-    if (gi_source_at(source, 0) == GI_END)
-        return GI_BAD_FILE(error, "the input is empty");
-    GI_TRY(gi_refuse_foreign(source, error));
-    for (const struct unsupported_format *s = unsupported_formats;
-         s < unsupported_formats + GI_COUNT(unsupported_formats); s++)
-        if (gi_source_holds(source, s->offset, s->bytes, strlen(s->bytes)))
-            return GI_BAD_FILE(error, "%s", s->explanation);
-    return GPUIMG_OK;
-}
-
 gpuimg_status gi_codec_unrecognised(gi_source *source, gpuimg_error *error)
 {
     const bool is_gzip = gi_is_gzip(source);
     if (is_gzip && !gi_source_unzip(source, UINT64_MAX))
         return GI_NO_MEMORY(error);
-    GI_TRY(gi_refuse_foreign(source, error));
-    if (gi_is_nrrd(source) || gi_is_cube(source))
+    gi_volume_reader *read = gi_volume_recognise(source);
+    if (read && read != gi_stack_read && read != gi_npy_read_volume)
         return GI_BAD_FILE(error, "the file is a volume, not an image; use gpuimg isosurface");
     if (!is_gzip || gi_source_at(source, 0) != GI_END)
         GI_TRY(gi_refuse_unsupported(source, error));

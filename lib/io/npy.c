@@ -213,17 +213,18 @@ gpuimg_status gi_npy_read_volume(gpuimg_reader *reader, gpuimg_host_volume *volu
     return gi_lattice_check_end(&lattice, &reader->source, error);
 }
 
+/* `slices` is 0 for an image. */
 static gpuimg_status write_array(const gpuimg_writer *writer, const gi_stored *stored,
-                                 gpuimg_error *error)
+                                 size_t slices, gpuimg_error *error)
 {
     static const char kinds[] = {[GI_UNSIGNED] = 'u', [GI_SIGNED] = 'i', [GI_FLOAT] = 'f'};
     const gpuimg_image *image = &stored->image;
     const gpuimg_layout *layout = &image->layout;
     const bool is_complex = layout->type == GPUIMG_C64;
     const unsigned size = (unsigned)gpuimg_type_size(layout->type);
-    char channels[16] = "";
-    if (layout->channels > 1)
-        snprintf(channels, sizeof channels, ", %u", layout->channels);
+    char last[32] = "";
+    if (slices || layout->channels > 1)
+        snprintf(last, sizeof last, ", %zu", slices ? layout->width : layout->channels);
 
     char header[WRITTEN_HEADER] = MAGIC "\1";
     gi_store_little((uint8_t *)header + LENGTH_OFFSET, 2, WRITTEN_HEADER - LENGTH_OFFSET - 2);
@@ -232,7 +233,7 @@ static gpuimg_status write_array(const gpuimg_writer *writer, const gi_stored *s
     const size_t length = (size_t)snprintf(
         text, capacity, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%zu, %zu%s), }",
         size == 1 ? '|' : '<', is_complex ? 'c' : kinds[stored->encoding.kind], size,
-        layout->height, layout->width, channels);
+        slices ? slices : layout->height, slices ? layout->height / slices : layout->width, last);
     memset(text + length, ' ', capacity - length);
     text[capacity - 1] = '\n';
 
@@ -251,7 +252,14 @@ gpuimg_status gi_npy_write(gpuimg_writer *writer, const gpuimg_image *image, gpu
     gi_stored stored;
     gpuimg_status status = gi_numbers_store(image, false, &stored, error);
     if (status == GPUIMG_OK)
-        status = write_array(writer, &stored, error);
+        status = write_array(writer, &stored, 0, error);
     gpuimg_image_free(&stored.image);
     return status;
+}
+
+gpuimg_status gi_npy_write_volume(gpuimg_writer *writer, const gpuimg_host_volume *volume,
+                                  gpuimg_error *error)
+{
+    const gi_stored stored = {volume->samples, gi_encoding_of(volume->samples.layout.type)};
+    return write_array(writer, &stored, volume->volume.slices, error);
 }

@@ -1,14 +1,10 @@
 #include "io/unsupported.h"
 
 #include "base/size.h"
-#include "io/volume/scan.h"
 
 #include <string.h>
 
-#define BLANKS " \t"
-
 enum {
-    PROBE_SIZE = 1 << 14,
     TRANSPORT_PACKET = 188,
 };
 
@@ -63,71 +59,56 @@ static bool is_video(gi_source *source)
     return is_transport_stream(source, 0) || is_transport_stream(source, 4);
 }
 
-/* How many numbers a line holds; 0 if it holds anything else. */
-static size_t count_numbers(const char *line)
-{
-    size_t count = 0;
-    for (; *line; count++) {
-        const size_t length = strspn(line, "0123456789+-.eE");
-        if (length == 0)
-            return 0;
-        line += length + strspn(line + length, BLANKS);
-    }
-    return count;
-}
+/* Files that are often given in place of one that can be read. */
+static const struct unsupported_format {
+    size_t offset;
+    const char *bytes;
+    const char *explanation;
+} unsupported_formats[] = {
+    {0, "GIF8", "GIF is not supported; convert it to PNG first"},
+    {8, "WEBP", "WebP is not supported; convert it to PNG first"},
+    {4, "ftyp", "HEIF and AVIF are not supported; convert it to PNG first"},
+    {4, "jP  \r\n", "JPEG 2000 is not supported; convert it to PNG or TIFF first"},
+    {0, "\xff\x4f\xff\x51", "JPEG 2000 is not supported; convert it to PNG or TIFF first"},
+    {4, "JXL \r\n", "JPEG XL is not supported; convert it to PNG first"},
+    {0, "\xff\x0a", "JPEG XL is not supported; convert it to PNG first"},
+    {0, "v/1\1", "OpenEXR is not supported; convert it to PFM or TIFF first"},
+    {0, "#?RADIANCE", "Radiance HDR is not supported; convert it to PFM or TIFF first"},
+    {0, "8BPS", "Photoshop's format is not supported; export it as PNG or TIFF first"},
+    {0, "SIMPLE  =", "FITS is not supported; convert it to TIFF or NPY first"},
+    {0, "ZISRAWFILE", "CZI is not supported; convert it to OME-TIFF first"},
+    {0, "\xda\xce\xbe\x0a", "ND2 is not supported; convert it to OME-TIFF first"},
+    {0, "<svg", "SVG is not supported; render it to PNG first"},
+    {0, "%PDF", "PDF is not supported; render its pages to PNG or PNM first"},
+    {0, "BZh", "the file is compressed; pipe it through bzcat"},
+    {0, "\3757zXZ", "the file is compressed; pipe it through xzcat"},
+    {0, "\x28\xb5\x2f\xfd", "the file is compressed; pipe it through zstdcat"},
+    {0, "\x89HDF", "HDF5 is not supported; save the array as NPY first"},
+    {128, "DICM", "DICOM is not supported; convert it to NRRD or TIFF first"},
+    {344, "ni1", "a NIfTI pair of .hdr and .img is not supported; save it as one .nii file"},
+    {4, "ni2", "a NIfTI pair of .hdr and .img is not supported; save it as one .nii file"},
+    {0, "# vtk DataFile", "VTK's format is not supported; convert it to NRRD first"},
+    {0, "ObjectType =", "MetaImage is not supported; convert it to NRRD first"},
+    {0, "ply\n", "the file is a mesh, which gpuimg writes but does not read"},
+    {0, "glTF", "the file is a mesh, which gpuimg writes but does not read"},
+    {0, "PK\3\4", "the file is a ZIP or NPZ archive; unzip it first"},
+    {0, "\xff\xfe", "the file is UTF-16 text; save it as ASCII or UTF-8"},
+    {0, "\xfe\xff", "the file is UTF-16 text; save it as ASCII or UTF-8"},
+    {0, "version https://git-lfs", "the file is a Git LFS pointer; run git lfs pull"},
+    {1, "PNG", "the PNG signature is damaged; copy the file again, in binary mode"},
+};
 
-/* A title, a scale factor and three lattice vectors, and then the atoms' names or counts. */
-static bool is_vasp(gi_source start)
+gpuimg_status gi_refuse_unsupported(gi_source *source, gpuimg_error *error)
 {
-    static const size_t numbers[] = {1, 3, 3, 3};
-    gi_scanner scanner = {.source = &start};
-    char line[GI_LINE_SIZE];
-    gi_scan_line(&scanner, line);
-    for (size_t i = 0; i < GI_COUNT(numbers); i++)
-        if (!gi_scan_line(&scanner, line) || count_numbers(line) != numbers[i])
-            return false;
-    return gi_scan_line(&scanner, line);
-}
-
-static void find_first_statement(gi_source start, char line[GI_LINE_SIZE])
-{
-    gi_scanner scanner = {.source = &start};
-    while (gi_scan_line(&scanner, line))
-        if (*line && *line != '#')
-            return;
-    *line = '\0';
-}
-
-static bool is_xsf(const char *statement)
-{
-    static const char *const keywords[] = {"ATOMS",   "MOLECULE", "POLYMER",  "SLAB",
-                                           "CRYSTAL", "PRIMVEC",  "DIM-GROUP"};
-    for (size_t i = 0; i < GI_COUNT(keywords); i++)
-        if (strcmp(statement, keywords[i]) == 0)
-            return true;
-    return strstr(statement, "BEGIN_") == statement || strstr(statement, "ANIMSTEPS") == statement;
-}
-
-/* NULL if the text is no grid of a known kind. */
-static const char *grid_format(gi_source *source)
-{
-    const gi_source start = gi_source_ahead(source, PROBE_SIZE);
-    char statement[GI_LINE_SIZE];
-    find_first_statement(start, statement);
-    if (is_xsf(statement))
-        return "XSF";
-    if (strstr(statement, "object") == statement && strstr(statement, "gridpositions"))
-        return "OpenDX";
-    return is_vasp(start) ? "VASP's format (CHGCAR, LOCPOT, ELFCAR, PARCHG)" : NULL;
-}
-
-gpuimg_status gi_refuse_foreign(gi_source *source, gpuimg_error *error)
-{
+    if (gi_source_at(source, 0) == GI_END)
+        return GI_BAD_FILE(error, "the input is empty");
     if (is_video(source))
         return GI_BAD_FILE(error, "the file is a video; pipe its frames in: "
                                   "ffmpeg -i VIDEO -f image2pipe -c:v ppm - | gpuimg ...");
-    const char *format = grid_format(source);
-    if (format)
-        return GI_BAD_FILE(error, "%s is not supported; convert the grid to CUBE first", format);
+    for (size_t i = 0; i < GI_COUNT(unsupported_formats); i++) {
+        const struct unsupported_format *format = &unsupported_formats[i];
+        if (gi_source_holds(source, format->offset, format->bytes, strlen(format->bytes)))
+            return GI_BAD_FILE(error, "%s", format->explanation);
+    }
     return GPUIMG_OK;
 }

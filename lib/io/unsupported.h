@@ -4,7 +4,8 @@
 
 #include "io/codec.h"
 
-/* Fails, with the way to read it, if such a file begins at the source's position, which stays. */
-gpuimg_status gi_refuse_foreign(gi_source *source, gpuimg_error *error);
+/* Fails for an empty file, or if one of those formats begins at the source's position, which stays.
+ */
+gpuimg_status gi_refuse_unsupported(gi_source *source, gpuimg_error *error);
 
 #endif

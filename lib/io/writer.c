@@ -1,13 +1,38 @@
-/* Fits images to a format, and hands them or a mesh to its codec. */
+/* Fits images to a format, and hands them or a volume or a mesh to its codec. */
 #include "base/convert.h"
 #include "base/image.h"
 #include "base/metadata.h"
 #include "io/codec.h"
 #include "io/deflate.h"
 #include "io/mesh/mesh.h"
+#include "io/volume/write.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static bool holds_only_volumes(const gi_codec *codec)
+{
+    return codec->write_volume && !codec->write;
+}
+
+static const gpuimg_format *find_format(const char *name)
+{
+    const gpuimg_format *format = gpuimg_format_find(name);
+    if (!format)
+        format = gpuimg_mesh_format_find(name);
+    return format ? format : gpuimg_volume_format_find(name);
+}
+
+/* The format of a volume whose file has a name such as "a.nii.gz"; `dot` is the last. */
+static const gpuimg_format *find_gzipped_format(const char *path, const char *dot)
+{
+    const char *before = memrchr(path, '.', (size_t)(dot - path));
+    char name[8] = "";
+    if (before && (size_t)(dot - before) <= sizeof name)
+        memcpy(name, before + 1, (size_t)(dot - before - 1));
+    const gpuimg_format *format = gpuimg_volume_format_find(name);
+    return format && holds_only_volumes(gi_codec_of(format)) ? format : NULL;
+}
 
 static gpuimg_status create(const gpuimg_write_params *params, const char *path,
                             gpuimg_writer **writer, gpuimg_error *error)
@@ -21,9 +46,9 @@ static gpuimg_status create(const gpuimg_write_params *params, const char *path,
     const char *dot = path ? strrchr(path, '.') : NULL;
     /* By name, since the caller's struct may be a copy of ours. */
     const char *name = settings.format ? settings.format->name : dot ? dot + 1 : NULL;
-    const gpuimg_format *format = gpuimg_format_find(name);
-    if (!format)
-        format = gpuimg_mesh_format_find(name);
+    const bool is_gzip = dot && gi_is_spelling_of(dot, ".gz");
+    const gpuimg_format *format =
+        is_gzip && !settings.format ? find_gzipped_format(path, dot) : find_format(name);
     if (!format)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "the output format is unknown; use an extension such as .png, or `format`");
@@ -32,7 +57,8 @@ static gpuimg_status create(const gpuimg_write_params *params, const char *path,
     *writer = malloc(sizeof **writer);
     if (!*writer)
         return GI_NO_MEMORY(error);
-    **writer = (gpuimg_writer){.params = settings, .codec = gi_codec_of(format)};
+    **writer =
+        (gpuimg_writer){.params = settings, .codec = gi_codec_of(format), .is_gzip = is_gzip};
     return GPUIMG_OK;
 }
 
@@ -187,6 +213,9 @@ gpuimg_status gpuimg_writer_put(gpuimg_writer *writer, const gpuimg_image *image
     if (writer->codec->format.holds_meshes)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s holds meshes, not images; write png or tiff",
                        writer->codec->format.name);
+    if (holds_only_volumes(writer->codec))
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s holds volumes, not images; write png or tiff",
+                       writer->codec->format.name);
     if (writer->images > 0 && !writer->codec->format.holds_many)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "a %s file holds one image; put {frame} in its name, or write tiff or pnm",
@@ -233,12 +262,28 @@ gpuimg_status gpuimg_writer_put_mesh(gpuimg_writer *writer, const gpuimg_host_me
     return status;
 }
 
+gpuimg_status gpuimg_writer_put_volume(gpuimg_writer *writer, const gpuimg_host_volume *volume,
+                                       gpuimg_error *error)
+{
+    GI_TRY(check_unfinished(writer, error));
+    GI_TRY(gi_volume_check(writer->codec, volume, error));
+    if (writer->images > 0)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "a volume needs a file of its own; put {frame} in its name");
+    const gpuimg_status status = gi_volume_write(writer, volume, error);
+    writer->ended = status != GPUIMG_OK;
+    writer->images++;
+    return status;
+}
+
 gpuimg_status gpuimg_writer_commit(gpuimg_writer *writer, gpuimg_error *error)
 {
     GI_TRY(check_unfinished(writer, error));
     if (writer->images == 0 && writer->output.target)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "there is no %s to write",
-                       writer->codec->format.holds_meshes ? "mesh" : "image");
+                       writer->codec->format.holds_meshes  ? "mesh"
+                       : holds_only_volumes(writer->codec) ? "volume"
+                                                           : "image");
     writer->ended = true;
     if (writer->state)
         GI_TRY(writer->codec->finish(writer, error));

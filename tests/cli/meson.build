@@ -104,6 +104,7 @@ foreach name, part : {'commands': [the_rest, []]} + parts
       released_client,
       empty_driver,
       write_mesh,
+      convert_volume,
       libgpuimg.get_shared_lib(),
       completion_scripts,
     ],

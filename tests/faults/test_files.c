@@ -106,6 +106,7 @@ typedef struct writing {
     gpuimg_write_params params;
     const gpuimg_image *image; /* NULL for a mesh */
     bool is_stream;
+    size_t slices; /* 0 unless the image is a volume's samples */
 } writing;
 
 static gpuimg_status put_all(gpuimg_writer *writer, const writing *what)
@@ -114,6 +115,13 @@ static gpuimg_status put_all(gpuimg_writer *writer, const writing *what)
     static const uint8_t colours[9] = {255};
     static const uint32_t triangle[] = {0, 1, 2};
     static const gpuimg_host_mesh mesh = {3, 1, corners, corners, colours, triangle};
+    if (what->slices) {
+        const gpuimg_host_volume volume = {
+            *what->image,
+            {.slices = what->slices, .origin = {1}, .axes = {{2}, {0, 2}, {0, 0, 3}}}};
+        GI_TRY(gpuimg_writer_put_volume(writer, &volume, &error));
+        return gpuimg_writer_commit(writer, &error);
+    }
     if (what->params.format->holds_many)
         GI_TRY(gpuimg_writer_put(writer, what->image, &error));
     GI_TRY(what->image ? gpuimg_writer_put(writer, what->image, &error)
@@ -150,7 +158,8 @@ static void inspect_folder(const void *subject, gpuimg_status status)
     assert_int_equal(ftruncate(stream, 0), 0);
 }
 
-static void try_writer(const gpuimg_format *format, unsigned compression, const gpuimg_image *image)
+static void try_slices(const gpuimg_format *format, unsigned compression, const gpuimg_image *image,
+                       size_t slices)
 {
     mkdir("out", 0777);
     save(TARGET, OLD_CONTENT);
@@ -158,12 +167,17 @@ static void try_writer(const gpuimg_format *format, unsigned compression, const 
     for (int is_stream = 0; is_stream < 2; is_stream++) {
         const writing what = {
             *GPUIMG_WRITE_PARAMS(.format = format, .threads = 3, .compression = compression), image,
-            is_stream};
+            is_stream, slices};
         try_faults(&(trial){format->name, &what, write_all, inspect_folder, VISITS});
     }
     close(stream);
     if (image)
-        try_reader(read_images, "written");
+        try_reader(slices ? read_lattice : read_images, "written");
+}
+
+static void try_writer(const gpuimg_format *format, unsigned compression, const gpuimg_image *image)
+{
+    try_slices(format, compression, image, 0);
 }
 
 static bool can_hold(const gpuimg_format *format, const gpuimg_image *image)
@@ -189,6 +203,16 @@ TEST(writing_and_reading_every_format_of_images)
                 try_writer(format, 0, &image);
         gpuimg_image_free(&image);
     }
+}
+
+TEST(writing_and_reading_every_format_of_volumes)
+{
+    gpuimg_image image = random_image(LAYOUT(5, 12, 1, GPUIMG_U8), 1);
+    const gpuimg_format *format = NULL;
+    for (size_t i = 0; (format = gpuimg_volume_format_at(i)); i++)
+        for (unsigned compression = 1; format->available && compression <= 2; compression++)
+            try_slices(format, compression, &image, 3);
+    gpuimg_image_free(&image);
 }
 
 TEST(writing_a_png_in_strips)
@@ -240,6 +264,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(reading_the_corpus),
         cmocka_unit_test(reading_volumes_of_several_files),
         cmocka_unit_test(writing_and_reading_every_format_of_images),
+        cmocka_unit_test(writing_and_reading_every_format_of_volumes),
         cmocka_unit_test(writing_a_png_in_strips),
         cmocka_unit_test(writing_what_each_tiff_of_the_corpus_says),
         cmocka_unit_test(writing_every_format_of_meshes),

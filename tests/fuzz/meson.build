@@ -5,12 +5,17 @@ fuzz_targets = [
   'exif',
   'expression',
   'jpeg',
+  'mrc',
+  'nifti',
   'npy',
   'nrrd',
+  'opendx',
   'png',
   'pnm',
   'stack',
   'stencil',
+  'vasp',
+  'xsf',
 ]
 if libtiff.found()
   fuzz_targets += ['imagej', 'imagej_tags', 'ome', 'tiff', 'tifffile']

@@ -128,6 +128,25 @@ static void check_volume(const gpuimg_host_volume *host)
         require(isfinite((float)volume->atoms[i / 3].position[i % 3]), "so are its atoms");
 }
 
+/* Tries one format for each input, which its size chooses. */
+static void check_volume_writable(const gpuimg_host_volume *volume, size_t choice)
+{
+    size_t count = 1;
+    while (gpuimg_volume_format_at(count))
+        count++;
+    const gpuimg_format *format = gpuimg_volume_format_at(choice % count);
+    if (!format->available || (volume->samples.layout.type == GPUIMG_C64 && !format->holds_complex))
+        return;
+    gpuimg_writer *writer = NULL;
+    gpuimg_error error = {0};
+    require(
+        !gpuimg_writer_open("/dev/null", GPUIMG_WRITE_PARAMS(.format = format), &writer, &error) &&
+            !gpuimg_writer_put_volume(writer, volume, &error) &&
+            !gpuimg_writer_commit(writer, &error),
+        error.message);
+    gpuimg_writer_close(writer);
+}
+
 bool try_volume(input given)
 {
     const struct file file = store(given);
@@ -141,6 +160,7 @@ bool try_volume(input given)
         const gpuimg_status status = gpuimg_read_volume(file.path, &params, &volume, &error);
         if (check_result(status, &volume.samples, &error)) {
             check_volume(&volume);
+            check_volume_writable(&volume, given.size + choice);
             accepted = true;
         }
         gpuimg_host_volume_free(&volume);

@@ -12,23 +12,17 @@ static const struct target {
     const char *first_bytes; /* NULL for any */
     bool (*run)(input given);
 } targets[] = {
-    {"pnm", "P\xef \n", try_images},
-    {"png", "\x89", try_png},
-    {"jpeg", "\xff", try_images},
-    {"bmp", "B", try_images},
-    {"tiff", "IM", try_tiff},
-    {"npy", "\x93", try_npy},
-    {"cube", " c\n\xef", try_volume},
-    {"nrrd", "N\xef", try_volume},
-    {"stack", "P\x1f", try_volume},
-    {"exif", NULL, try_exif},
-    {"element", NULL, try_element},
-    {"stencil", NULL, try_stencil},
-    {"expression", NULL, try_expression},
-    {"imagej", "IS", try_description},
-    {"imagej_tags", NULL, try_imagej_tags},
-    {"ome", "<", try_description},
-    {"tifffile", "{s", try_description},
+    {"pnm", "P\xef \n", try_images},   {"png", "\x89", try_png},
+    {"jpeg", "\xff", try_images},      {"bmp", "B", try_images},
+    {"tiff", "IM", try_tiff},          {"npy", "\x93", try_npy},
+    {"cube", " c\n\xef", try_volume},  {"nrrd", "N\xef", try_volume},
+    {"mrc", NULL, try_volume},         {"nifti", NULL, try_volume},
+    {"vasp", NULL, try_volume},        {"xsf", NULL, try_volume},
+    {"opendx", NULL, try_volume},      {"stack", "P\x1f", try_volume},
+    {"exif", NULL, try_exif},          {"element", NULL, try_element},
+    {"stencil", NULL, try_stencil},    {"expression", NULL, try_expression},
+    {"imagej", "IS", try_description}, {"imagej_tags", NULL, try_imagej_tags},
+    {"ome", "<", try_description},     {"tifffile", "{s", try_description},
 };
 
 void break_promise(const char *promise)

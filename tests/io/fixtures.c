@@ -253,7 +253,8 @@ void add_metadata(gpuimg_image *image, size_t profile_size)
     free(profile);
 }
 
-const char *save_stack(const char *path, size_t pages, const char *description, gi_unit unit)
+const char *save_stack(const char *path, size_t pages, const char *description,
+                       gi_resolution_unit unit)
 {
     if (!gpuimg_format_find("tiff")->available)
         skip();

@@ -91,6 +91,7 @@ void expect(gpuimg_image image, gpuimg_layout layout, const double *samples);
 void add_metadata(gpuimg_image *image, size_t profile_size);
 
 /* Writes a TIFF whose pages are one 8-bit pixel, their number, at 4 by 2 pixels to the unit. */
-const char *save_stack(const char *path, size_t pages, const char *description, gi_unit unit);
+const char *save_stack(const char *path, size_t pages, const char *description,
+                       gi_resolution_unit unit);
 
 #endif

@@ -43,3 +43,6 @@ endforeach
 
 # For tests/cli/test_volume_files.py.
 write_mesh = executable('write_mesh', 'write_mesh.c', dependencies: gpuimg_dep)
+
+# For tests/cli/volumes.py.
+convert_volume = executable('convert_volume', 'convert_volume.c', dependencies: gpuimg_dep)

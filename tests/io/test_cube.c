@@ -118,7 +118,8 @@ TEST(faults_are_named_with_their_line)
     assert_no_volume(cube(2, "", ""), NULL, "line 7, before atom 2 of 2");
     assert_no_volume(cube(2, "", "1. 2. 3. 4. 5. 6."), NULL,
                      "line 8: expected 4 or 5 numbers but found 6");
-    assert_no_volume(cube(2, "", "1 1. 0 1e39 -1e39\n1. 2. 3. 4."), NULL, "line 8: atom 2 of 2");
+    assert_no_volume(cube(2, "", "1 1. 0 1e39 -1e39\n1. 2. 3. 4."), NULL,
+                     "line 8: atom 2 has no real");
     assert_no_volume(cube(1, "0.5", ""), NULL, "line 3: its fifth");
     static const char *const axes[][2] = {
         {"1 0 0", "line 6: expected 4 numbers but found 3"},

@@ -63,7 +63,7 @@ TEST(a_list_keeps_its_order_and_names_a_fault)
                  "no slices");
 }
 
-static const char *tiff(const char *description, gi_unit unit)
+static const char *tiff(const char *description, gi_resolution_unit unit)
 {
     return save_stack("a.tif", 6, description, unit);
 }
@@ -199,7 +199,7 @@ TEST(images_and_volumes_are_told_apart)
                      NULL, "UTF-16");
     assert_no_volume(save_text("ATOMS\n6 0.0 0.0 0.0\n8 0.0 0.0 1.2\n7 0.0 1.1 -0.7\n"
                                "7 0.0 -1.1 -0.7\n1 0.0 2.0 -0.2\nBEGIN_BLOCK_DATAGRID_3D\n"),
-                     NULL, "XSF");
+                     NULL, "XSF file has no DATAGRID_3D");
     assert_no_volume("missing", NULL, "cannot open");
 
     const blob cube = BLOB("a\nb\n0 0.0 0 0\n1 1 0 0\n1 0 1 0\n1 0 0 1\n1\n");

@@ -30,6 +30,10 @@ GPUIMG_API const gpuimg_format *gpuimg_format_find(const char *name);
 GPUIMG_API const gpuimg_format *gpuimg_mesh_format_at(size_t index);
 GPUIMG_API const gpuimg_format *gpuimg_mesh_format_find(const char *name);
 
+/* The same two for the formats in which volumes are written, among them NPY and TIFF. */
+GPUIMG_API const gpuimg_format *gpuimg_volume_format_at(size_t index);
+GPUIMG_API const gpuimg_format *gpuimg_volume_format_find(const char *name);
+
 typedef struct gpuimg_read_params {
     size_t size;
     uint64_t max_pixels; /* refuse a larger image or volume from its header; 0 means 2^32 */
@@ -85,7 +89,7 @@ GPUIMG_API gpuimg_status gpuimg_read_grid(const char *path, const gpuimg_read_pa
                                           gpuimg_image *image, gpuimg_error *error);
 
 /*
- * Reads a volume: a CUBE, NRRD or 3-D NPY file, a file of several images, or a folder of images in
+ * Reads a volume: a file in a format of volumes, a file of several images, or a folder of images in
  * the natural order of their names. Any file may be gzipped. The caller frees the volume.
  */
 GPUIMG_API gpuimg_status gpuimg_read_volume(const char *path, const gpuimg_read_params *params,
@@ -139,6 +143,11 @@ GPUIMG_API gpuimg_status gpuimg_writer_put(gpuimg_writer *writer, const gpuimg_i
 /* Adds the one mesh, which may be empty, of a file whose format holds meshes. */
 GPUIMG_API gpuimg_status gpuimg_writer_put_mesh(gpuimg_writer *writer, const gpuimg_host_mesh *mesh,
                                                 gpuimg_error *error);
+
+/* Adds the one volume of a file, with its values as they are, and any geometry that fits. */
+GPUIMG_API gpuimg_status gpuimg_writer_put_volume(gpuimg_writer *writer,
+                                                  const gpuimg_host_volume *volume,
+                                                  gpuimg_error *error);
 
 GPUIMG_API gpuimg_status gpuimg_writer_commit(gpuimg_writer *writer, gpuimg_error *error);
 

@@ -26,7 +26,7 @@ typedef struct gpuimg_volume {
     double axes[3][3];
     double unit;              /* of all its lengths, in metres; 0 if that is unknown */
     bool is_placed;           /* its file gave the origin or the axes */
-    bool is_molecular;        /* from a CUBE file, where negative values mean lobes */
+    bool is_molecular;        /* a chemist's grid, where negative values mean lobes */
     const gpuimg_atom *atoms; /* in host memory */
     size_t atom_count;
 } gpuimg_volume;

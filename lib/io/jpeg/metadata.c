@@ -29,7 +29,7 @@ static bool has_label(gi_jpeg_segment segment, int marker, const char *label)
 
 static void note_density(gi_jpeg_metadata *found, const uint8_t *jfif)
 {
-    static const gi_unit units[] = {GI_UNIT_NONE, GI_UNIT_INCH, GI_UNIT_CENTIMETRE};
+    static const gi_resolution_unit units[] = {GI_UNIT_NONE, GI_UNIT_INCH, GI_UNIT_CENTIMETRE};
     const uint32_t x = gi_load_big(jfif + JFIF_X, 2);
     const uint32_t y = gi_load_big(jfif + JFIF_Y, 2);
     /* Square pixels of no stated size are what a writer puts when it knows nothing. */

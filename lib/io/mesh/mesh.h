@@ -3,7 +3,7 @@
 #define GI_IO_MESH_MESH_H
 
 #include "io/codec.h"
-#include "io/mesh/sink.h"
+#include "io/sink.h"
 
 /* Refuses a mesh that the format cannot hold, or that no format could. */
 gpuimg_status gi_mesh_check(const gi_codec *codec, const gpuimg_host_mesh *mesh,

@@ -17,6 +17,7 @@ if libtiff.found()
     'read.c',
     'survey.c',
     'tags.c',
+    'volume.c',
     'write.c',
   )
 endif

@@ -287,7 +287,7 @@ gpuimg_status gi_tiff_write(gpuimg_writer *writer, const gpuimg_image *image, gp
     if (!writer->state)
         GI_TRY(create_state(writer, error));
     struct state *state = writer->state;
-    if (writer->images == 0)
+    if (state->contents.count == 0 && state->band_count == 0)
         state->contents.dialect =
             gi_tiff_choose_dialect(writer->output.target, gi_metadata_of(image));
     if (!is_next_band(state, image))

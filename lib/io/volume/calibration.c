@@ -1,5 +1,6 @@
 #include "io/volume/calibration.h"
 
+#include "base/number.h"
 #include "base/size.h"
 
 #include <stdio.h>
@@ -34,6 +35,30 @@ double gi_metres_in(const char *name, size_t length)
     return 0;
 }
 
+gi_named_unit gi_common_unit(double metres)
+{
+    static const gi_named_unit units[] = {
+        {"m", 1}, {"mm", 1e-3}, {"um", 1e-6}, {"nm", 1e-9}, {"angstrom", 1e-10}};
+    size_t i = 0;
+    while (i + 1 < GI_COUNT(units) && units[i].metres > 1.001 * metres)
+        i++;
+    return units[i];
+}
+
+/* ImageJ's origin is the index of the voxel at which the coordinates are 0. */
+static void set_imagej_origin(const gi_series *series, gpuimg_volume *volume)
+{
+    static const char *const keys[] = {"xorigin", "yorigin", "zorigin"};
+    for (size_t i = 0; i < GI_COUNT(keys); i++) {
+        const char *text = gi_series_property(series, keys[i]);
+        double index = 0;
+        if (text && gi_parse_number(text, &index) && index != 0) {
+            volume->origin[i] = -index * volume->axes[i][i];
+            volume->is_placed = true;
+        }
+    }
+}
+
 /* A step of 0 is not stated, and takes that of x. */
 static void set_steps(const double steps[3], const double units[3], gpuimg_volume *volume)
 {
@@ -66,4 +91,6 @@ void gi_calibrate(const gi_stack *stack, const gi_series *series, gi_resolution 
             units[i] = series->units[i];
     }
     set_steps(steps, units, volume);
+    if (series && stack->dialect == GI_DIALECT_IMAGEJ)
+        set_imagej_origin(series, volume);
 }

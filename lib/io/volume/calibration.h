@@ -6,11 +6,19 @@
 
 #include <gpuimg/value.h>
 
-/* Sets the axes and the unit, if the series or the resolution gives them. Either may be absent. */
+/* Sets what geometry the series or the resolution gives. `stack` and `series` may be NULL. */
 void gi_calibrate(const gi_stack *stack, const gi_series *series, gi_resolution resolution,
                   gpuimg_volume *volume);
 
 /* The metres in a unit such as "mm", "micron" or "Å"; 0 for any other word. */
 double gi_metres_in(const char *name, size_t length);
+
+typedef struct gi_named_unit {
+    const char *name;
+    double metres;
+} gi_named_unit;
+
+/* The unit in which to write lengths that are in one of so many metres: the next that is common. */
+gi_named_unit gi_common_unit(double metres);
 
 #endif

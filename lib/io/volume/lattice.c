@@ -6,6 +6,10 @@
 #include "io/orient.h"
 #include "io/raster.h"
 
+#include <math.h>
+
+#define LARGEST_COUNT 1e15
+
 enum {
     LONGEST_TRAILER = 64, /* of white space, as an editor may leave */
 };
@@ -21,10 +25,31 @@ gpuimg_status gi_lattice_check_limits(const gpuimg_reader *reader, gi_lattice *l
     return gi_volume_choose_set(&reader->params, sets, &lattice->set, error);
 }
 
+bool gi_is_count(double number)
+{
+    return number >= 0 && number < LARGEST_COUNT && number == floor(number);
+}
+
+bool gi_lattice_set_size(gi_lattice *lattice, const double counts[3])
+{
+    for (size_t i = 0; i < 3; i++) {
+        if (!gi_is_count(counts[i]))
+            return false;
+        lattice->size[i] = (size_t)counts[i];
+    }
+    return true;
+}
+
 size_t gi_lattice_count(const gi_lattice *lattice)
 {
     const size_t *size = lattice->size;
     return size[GI_X] * size[GI_Y] * size[GI_Z] * size[GI_SET];
+}
+
+size_t gi_lattice_bytes(const gi_lattice *lattice, gi_encoding encoding)
+{
+    const size_t row = lattice->size[lattice->order[0]] * lattice->size[lattice->order[1]];
+    return gi_encoded_size(encoding, row) * (gi_lattice_count(lattice) / row);
 }
 
 /* Until `complete` has run, complex samples are two channels of floats. */
@@ -91,6 +116,22 @@ static bool is_in_order(const gi_lattice *lattice)
            (lattice->is_complex ? lattice->order[0] == GI_SET : lattice->size[GI_SET] == 1);
 }
 
+static gpuimg_status read_halves(const gi_lattice *lattice, gi_source *source, gpuimg_image *stored,
+                                 gpuimg_error *error)
+{
+    gpuimg_layout layout = stored_layout(lattice, GPUIMG_U8);
+    GI_TRY(gpuimg_image_alloc(&layout, stored, error));
+    for (size_t y = 0; y < layout.height; y++) {
+        const uint8_t *bytes = gi_source_peek(source, (layout.width + 1) / 2);
+        if (!bytes)
+            return GI_TRUNCATED(error, "samples");
+        for (size_t x = 0; x < layout.width; x++)
+            ((uint8_t *)gi_row(stored, y))[x] = bytes[x / 2] >> 4 * (x % 2) & 15;
+        gi_source_consume(source, (layout.width + 1) / 2);
+    }
+    return GPUIMG_OK;
+}
+
 static gpuimg_status read_samples(const gi_lattice *lattice, gi_source *source,
                                   gi_encoding encoding, gpuimg_host_volume *volume,
                                   gpuimg_error *error)
@@ -99,7 +140,7 @@ static gpuimg_status read_samples(const gi_lattice *lattice, gi_source *source,
     if (!lattice->is_complex)
         gi_encoding_choose_type(encoding, false, &layout);
     const gi_raster raster = {.encoding = encoding};
-    if (is_in_order(lattice)) {
+    if (is_in_order(lattice) && encoding.bits != 4) {
         layout = slices_layout(lattice, layout.type);
         GI_TRY(gi_raster_read(source, raster, &layout, &volume->samples, error));
         complete(lattice, volume);
@@ -107,7 +148,9 @@ static gpuimg_status read_samples(const gi_lattice *lattice, gi_source *source,
     }
     layout = stored_layout(lattice, layout.type);
     gpuimg_image stored = {0};
-    gpuimg_status status = gi_raster_read(source, raster, &layout, &stored, error);
+    gpuimg_status status = encoding.bits == 4
+                               ? read_halves(lattice, source, &stored, error)
+                               : gi_raster_read(source, raster, &layout, &stored, error);
     if (status == GPUIMG_OK)
         status = gather(lattice, &stored, volume, error);
     gpuimg_image_free(&stored);
@@ -118,6 +161,8 @@ gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_e
                               gpuimg_host_volume *volume, gpuimg_error *error)
 {
     GI_TRY(read_samples(lattice, source, encoding, volume, error));
+    if (lattice->is_complex)
+        return GPUIMG_OK;
     return gi_numbers_load(&volume->samples, encoding, NULL,
                            GPUIMG_READ_PARAMS(.warnings = lattice->warnings), error);
 }

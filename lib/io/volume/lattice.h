@@ -25,10 +25,20 @@ typedef struct gi_lattice {
 gpuimg_status gi_lattice_check_limits(const gpuimg_reader *reader, gi_lattice *lattice,
                                       gpuimg_error *error);
 
-/* The samples of all sets. */
-size_t gi_lattice_count(const gi_lattice *lattice);
+/* Whether a number is whole, not negative, and exact in a size_t. */
+bool gi_is_count(double number);
 
-/* These give the volume its samples, from binary data or from a list in the file's order. */
+/* Sets the points along x, y and z. Returns false unless all three numbers are counts. */
+bool gi_lattice_set_size(gi_lattice *lattice, const double counts[3]);
+
+/* The samples of all sets, and their bytes in a file. */
+size_t gi_lattice_count(const gi_lattice *lattice);
+size_t gi_lattice_bytes(const gi_lattice *lattice, gi_encoding encoding);
+
+/*
+ * These give the volume its samples, from binary data or from a list in the file's order. Samples
+ * of 4 bits are packed as in MRC: the low half of a byte comes first, and rows are whole bytes.
+ */
 gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_encoding encoding,
                               gpuimg_host_volume *volume, gpuimg_error *error);
 gpuimg_status gi_lattice_arrange(const gi_lattice *lattice, const float *values,

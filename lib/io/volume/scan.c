@@ -4,7 +4,9 @@
 #include "base/memory.h"
 #include "base/size.h"
 #include "io/bytes.h"
+#include "io/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -13,6 +15,18 @@ enum {
     MAX_SURPLUS = 1 << 22, /* counted for a message */
     SURPLUS_BATCH = 1 << 12,
 };
+
+void gi_scan_start(gi_scanner *scanner)
+{
+    gi_source_consume(scanner->source, gi_text_mark_size(scanner->source));
+}
+
+void gi_scan_finish(gi_scanner *scanner, gpuimg_status status)
+{
+    free(scanner->values);
+    if (status == GPUIMG_OK && scanner->source->decompressor)
+        gi_source_skip(scanner->source, UINT64_MAX);
+}
 
 bool gi_scan_line(gi_scanner *scanner, char line[GI_LINE_SIZE])
 {
@@ -30,6 +44,41 @@ bool gi_scan_line(gi_scanner *scanner, char line[GI_LINE_SIZE])
     line[length] = '\0';
     scanner->lines += exists;
     return exists;
+}
+
+bool gi_scan_statement(gi_scanner *scanner, char line[GI_LINE_SIZE])
+{
+    while (gi_scan_line(scanner, line))
+        if (*line && *line != '#')
+            return true;
+    return false;
+}
+
+const char *gi_next_word(const char *line)
+{
+    line += strcspn(line, " \t");
+    return line + strspn(line, " \t");
+}
+
+size_t gi_line_numbers(const char *line, double *numbers, size_t maximum)
+{
+    for (size_t count = 0;; count++) {
+        double number = 0;
+        /* A full field of Fortran's touches the sign of the next. */
+        line = gi_scan_double(line, &number, &(bool){false});
+        if (!line || !strchr(" \t+-", *line))
+            return count;
+        if (count < maximum)
+            numbers[count] = number;
+        line += strspn(line, " \t");
+    }
+}
+
+gpuimg_status gi_scan_expected(gi_scanner *scanner, const char *what, gpuimg_error *error)
+{
+    const bool has_ended = gi_source_at(scanner->source, 0) == GI_END;
+    return GI_BAD_FILE(error, "line %zu: expected %s; %s", scanner->lines, what,
+                       has_ended ? "the file may be truncated" : "correct the file");
 }
 
 gpuimg_status gi_not_a_number(size_t line, const char *word, gpuimg_error *error)
@@ -113,6 +162,13 @@ gpuimg_status gi_scan_values(gi_scanner *scanner, size_t maximum, gpuimg_error *
         gi_source_consume(scanner->source, (size_t)(stop - text));
     }
     return GPUIMG_OK;
+}
+
+gpuimg_status gi_scan_block(gi_scanner *scanner, size_t count, gpuimg_error *error)
+{
+    scanner->count = 0;
+    GI_TRY(gi_scan_values(scanner, count, error));
+    return scanner->count == count ? GPUIMG_OK : gi_scan_miscount(scanner, 0, count, error);
 }
 
 gpuimg_status gi_scan_miscount(gi_scanner *scanner, size_t skipped, size_t expected,

@@ -2,7 +2,6 @@
 #include "io/volume/volume.h"
 
 #include "base/size.h"
-#include "io/formats.h"
 #include "io/unsupported.h"
 
 #include <inttypes.h>
@@ -51,7 +50,7 @@ gpuimg_status gi_volume_choose_set(const gpuimg_read_params *params, size_t sets
     return GPUIMG_OK;
 }
 
-static gpuimg_status check_placement(const gpuimg_volume *volume, gpuimg_error *error)
+gpuimg_status gi_volume_check_placement(const gpuimg_volume *volume, gpuimg_error *error)
 {
     double a[3][3];
     for (size_t i = 0; i < 3; i++) {
@@ -79,39 +78,21 @@ static void begin(gpuimg_host_volume *volume)
 static gpuimg_status finish(gpuimg_status status, gpuimg_host_volume *volume, gpuimg_error *error)
 {
     if (status == GPUIMG_OK)
-        status = check_placement(&volume->volume, error);
+        status = gi_volume_check_placement(&volume->volume, error);
     if (status != GPUIMG_OK)
         gpuimg_host_volume_free(volume);
     return status;
 }
 
-/* CUBE has no signature, and its title may begin like an image's: "PF6", "BMIM". */
-static gpuimg_status read_known(gpuimg_reader *reader, const char *path, gpuimg_host_volume *volume,
-                                gpuimg_error *error)
-{
-    gi_source *source = &reader->source;
-    if (gi_is_nrrd(source))
-        return gi_nrrd_read(reader, path, volume, error);
-    if (gi_is_cube(source))
-        return gi_cube_read(reader, volume, error);
-    const gi_codec *codec = gi_codec_recognise(source);
-    if (codec)
-        return codec->read == gi_npy_read ? gi_npy_read_volume(reader, volume, error)
-                                          : gi_stack_read(reader, volume, error);
-    GI_TRY(gi_refuse_unsupported(source, error));
-    return gi_cube_read(reader, volume, error);
-}
-
-/* Other programs' grids may begin like a file that is read, so only a failure tells them apart. */
-static gpuimg_status read_any(gpuimg_reader *reader, const char *path, gpuimg_host_volume *volume,
+/* CUBE has no signature, so its reader explains what is wrong with any other text. */
+static gpuimg_status read_any(gpuimg_reader *reader, gpuimg_host_volume *volume,
                               gpuimg_error *error)
 {
     GI_TRY(gi_reader_unzip(reader, error));
-    gpuimg_error foreign = {0};
-    const bool looks_foreign = gi_refuse_foreign(&reader->source, &foreign) != GPUIMG_OK;
-    const gpuimg_status status = read_known(reader, path, volume, error);
-    return status != GPUIMG_OK && looks_foreign ? GI_BAD_FILE(error, "%s", foreign.message)
-                                                : status;
+    gi_volume_reader *read = gi_volume_recognise(&reader->source);
+    if (!read)
+        GI_TRY(gi_refuse_unsupported(&reader->source, error));
+    return (read ? read : gi_cube_read)(reader, volume, error);
 }
 
 /* Closes the reader. */
@@ -120,7 +101,8 @@ static gpuimg_status read_file(gpuimg_reader *reader, const char *path, gpuimg_h
 {
     begin(volume);
     reader->params.keep_f64 = false;
-    gpuimg_status status = read_any(reader, path, volume, error);
+    reader->path = path;
+    gpuimg_status status = read_any(reader, volume, error);
     status = gi_reader_status(reader, status, error);
     gpuimg_reader_close(reader);
     return finish(status, volume, error);

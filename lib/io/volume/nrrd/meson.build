@@ -1,1 +1,1 @@
-lib_sources += files('axes.c', 'geometry.c', 'header.c', 'nrrd.c')
+lib_sources += files('axes.c', 'geometry.c', 'header.c', 'nrrd.c', 'write.c')

@@ -171,8 +171,7 @@ static gpuimg_status find_data(const gi_nrrd *nrrd, const char *header, char fou
     return GPUIMG_OK;
 }
 
-static gpuimg_status read_nrrd(gpuimg_reader *reader, const char *path, gi_nrrd *nrrd,
-                               gpuimg_host_volume *volume)
+static gpuimg_status read_nrrd(gpuimg_reader *reader, gi_nrrd *nrrd, gpuimg_host_volume *volume)
 {
     gpuimg_error *error = nrrd->error;
     gi_scanner scanner = {.source = &reader->source};
@@ -188,7 +187,7 @@ static gpuimg_status read_nrrd(gpuimg_reader *reader, const char *path, gi_nrrd 
         return read_samples(reader, scanner.lines, &lattice, &storage, volume, error);
 
     char found[PATH_MAX];
-    GI_TRY(find_data(nrrd, path, found));
+    GI_TRY(find_data(nrrd, reader->path, found));
     gpuimg_reader *data = NULL;
     gpuimg_status status = gi_reader_open_any(found, &reader->params, &data, error);
     if (status == GPUIMG_OK) {
@@ -199,15 +198,14 @@ static gpuimg_status read_nrrd(gpuimg_reader *reader, const char *path, gi_nrrd 
     return gi_name_file(nrrd->values[GI_NRRD_DATA_FILE], status, error);
 }
 
-gpuimg_status gi_nrrd_read(gpuimg_reader *reader, const char *path, gpuimg_host_volume *volume,
-                           gpuimg_error *error)
+gpuimg_status gi_nrrd_read(gpuimg_reader *reader, gpuimg_host_volume *volume, gpuimg_error *error)
 {
     gi_nrrd *nrrd = calloc(1, sizeof *nrrd);
     if (!nrrd)
         return GI_NO_MEMORY(error);
     nrrd->error = error;
     nrrd->warnings = &reader->params.warnings;
-    const gpuimg_status status = read_nrrd(reader, path, nrrd, volume);
+    const gpuimg_status status = read_nrrd(reader, nrrd, volume);
     free(nrrd);
     return status;
 }

@@ -1,6 +1,6 @@
-/* Buffered output for files of many small records. */
-#ifndef GI_IO_MESH_SINK_H
-#define GI_IO_MESH_SINK_H
+/* Buffered output for files of many small records, with gzip compression if wanted. */
+#ifndef GI_IO_SINK_H
+#define GI_IO_SINK_H
 
 #include "base/status.h"
 #include "io/bytes.h"
@@ -19,11 +19,15 @@ typedef struct gi_sink {
     gpuimg_error *error;
     char *buffer;
     char *next; /* where the next record goes; the caller moves it past what it wrote */
+    struct gi_gzip_stream *gzip; /* NULL until compression starts */
 } gi_sink;
 
 gpuimg_status gi_sink_open(gi_sink *sink, int fd, gpuimg_error *error);
 void gi_sink_flush(gi_sink *sink);
 gpuimg_status gi_sink_close(gi_sink *sink);
+
+/* Makes all that follows one gzip stream. `level` is the compression of gpuimg_write_params. */
+void gi_sink_start_gzip(gi_sink *sink, unsigned level);
 
 /* Returns `next`, with room behind it for GI_LONGEST_RECORD bytes. */
 static inline char *gi_sink_reserve(gi_sink *sink)

@@ -3,10 +3,9 @@
  * orbitals, and then the values, with the data set fastest and x slowest.
  */
 #include "base/decimal.h"
-#include "base/memory.h"
 #include "base/size.h"
 #include "io/bytes.h"
-#include "io/text.h"
+#include "io/volume/atoms.h"
 #include "io/volume/lattice.h"
 #include "io/volume/scan.h"
 
@@ -15,16 +14,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BOHR 0.529177210903e-10
-#define ANGSTROM 1e-10
-#define LARGEST_COUNT 1e15
-
 enum {
     MAX_FIELDS = 5,
-    LAST_ELEMENT = 999,
     MAX_ORBITALS = 1 << 20,
     ORBITALS_SHOWN = 12,
-    PROBE_SIZE = 8192,
 };
 
 struct cube {
@@ -65,11 +58,6 @@ static const char *split_line(struct cube *cube)
     return NULL;
 }
 
-static bool is_count(double number)
-{
-    return number == floor(number) && fabs(number) < LARGEST_COUNT;
-}
-
 /* Every line of the header is a whole number and then three or more others. */
 static gpuimg_status parse_line(struct cube *cube, size_t maximum, const char *meaning)
 {
@@ -81,7 +69,7 @@ static gpuimg_status parse_line(struct cube *cube, size_t maximum, const char *m
         return GI_BAD_FILE(cube->error,
                            "line %zu: expected %s numbers but found %zu; a CUBE file has %s there",
                            line, maximum == 4 ? "4" : "4 or 5", cube->field_count, meaning);
-    if (!is_count(cube->fields[0]))
+    if (!gi_is_count(fabs(cube->fields[0])))
         return GI_BAD_FILE(cube->error,
                            "line %zu does not begin with a whole number; a CUBE file has %s there",
                            line, meaning);
@@ -100,7 +88,7 @@ static gpuimg_status read_line(struct cube *cube, size_t maximum, const char *me
 /* The two comments may be empty, so blank lines count as comments only where they must. */
 static bool find_origin(struct cube *cube)
 {
-    gi_source_consume(cube->scanner.source, gi_text_mark_size(cube->scanner.source));
+    gi_scan_start(&cube->scanner);
     for (size_t comments = 0; next_line(cube); comments++) {
         const bool is_text = split_line(cube) || cube->field_count < 4;
         if (comments == 2 || (cube->scanner.lines > 2 && !is_text))
@@ -114,33 +102,33 @@ static gpuimg_status read_grid(struct cube *cube, gpuimg_volume *volume)
     if (!find_origin(cube))
         return GI_BAD_FILE(cube->error,
                            "not a volume in a known format; use CUBE (whose line 3 has the atom "
-                           "count and the origin), NRRD, 3-D NPY or a stack of images");
+                           "count and the origin), MRC, NIfTI, NRRD, VASP, XSF, OpenDX, 3-D NPY "
+                           "or a stack of images");
     GI_TRY(parse_line(cube, 5, "the atom count and the origin"));
     cube->atoms = (size_t)fabs(cube->fields[0]);
     memcpy(volume->origin, cube->fields + 1, sizeof volume->origin);
     const double sets = cube->field_count == 5 ? cube->fields[4] : 1;
-    if (!is_count(sets) || sets < 0)
+    if (!gi_is_count(sets))
         return GI_BAD_FILE(cube->error,
                            "line %zu: its fifth number is no count of values a point; correct it",
                            cube->scanner.lines);
     cube->lattice = (gi_lattice){.order = {GI_SET, GI_Z, GI_Y, GI_X}};
     cube->lattice.size[GI_SET] = gi_max((size_t)sets, 1);
 
-    volume->unit = BOHR;
+    gi_volume_set_molecular(volume, GI_BOHR);
     for (size_t axis = 0; axis < 3; axis++) {
         GI_TRY(read_line(cube, 4, "an axis's point count and step"));
         cube->lattice.size[axis] = (size_t)fabs(cube->fields[0]);
         memcpy(volume->axes[axis], cube->fields + 1, sizeof volume->axes[axis]);
         if (cube->fields[0] < 0)
-            volume->unit = ANGSTROM;
+            volume->unit = GI_ANGSTROM;
     }
-    volume->is_placed = volume->is_molecular = true;
     return GPUIMG_OK;
 }
 
 bool gi_is_cube(gi_source *source)
 {
-    gi_source start = gi_source_ahead(source, PROBE_SIZE);
+    gi_source start = gi_source_ahead(source, GI_PROBE_SIZE);
     struct cube cube = {.scanner.source = &start};
     /* Without a point, the lines could be the rows of a plain PBM. */
     return read_grid(&cube, &(gpuimg_volume){0}) == GPUIMG_OK && cube.has_point;
@@ -153,18 +141,8 @@ static gpuimg_status read_atoms(struct cube *cube, gpuimg_volume *volume)
         char meaning[80];
         snprintf(meaning, sizeof meaning, "atom %zu of %zu", volume->atom_count + 1, cube->atoms);
         GI_TRY(read_line(cube, 5, meaning));
-        const double *at = cube->fields + cube->field_count - 3;
-        if (cube->fields[0] > LAST_ELEMENT ||
-            !isfinite((float)(fabs(at[0]) + fabs(at[1]) + fabs(at[2]))))
-            return GI_BAD_FILE(cube->error, "line %zu: %s has no real element or place; correct it",
-                               cube->scanner.lines, meaning);
-        gpuimg_atom *atoms =
-            gi_grow((void *)volume->atoms, &capacity, volume->atom_count + 1, sizeof *atoms);
-        if (!atoms)
-            return GI_NO_MEMORY(cube->error);
-        atoms[volume->atom_count++] =
-            (gpuimg_atom){(int)fmax(cube->fields[0], 0), {at[0], at[1], at[2]}};
-        volume->atoms = atoms;
+        GI_TRY(gi_add_atom(volume, &capacity, cube->fields[0], cube->fields + cube->field_count - 3,
+                           cube->scanner.lines, cube->error));
     }
     return GPUIMG_OK;
 }
