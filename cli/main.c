@@ -1,12 +1,14 @@
 /* The gpuimg program. See gpuimg(1). */
-#include "batch.h"
-#include "commands.h"
-#include "completions.h"
-#include "console.h"
-#include "devices.h"
-#include "failure.h"
-#include "help.h"
+#include "args/commands.h"
+#include "args/completions.h"
+#include "args/help.h"
+#include "args/parser.h"
+#include "batch/batch.h"
+#include "exec/devices.h"
+#include "plan/planner.h"
 #include "serve/control.h"
+#include "util/console.h"
+#include "util/failure.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -16,7 +18,7 @@
 #include <unistd.h>
 
 /* A closed standard stream would give its number to the next file opened, and so its data too. */
-static void plug_closed_streams(void)
+static void reopen_closed_streams(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
@@ -91,7 +93,7 @@ static gpuimg_status print_answer(const struct request *request, gpuimg_error *e
         TRY(devices_print(segment_value(segment, "json") != NULL, error));
 
     if (fflush(stdout) != 0 || ferror(stdout))
-        return blame("standard output", SYSTEM_FAILURE(error, "write"), error);
+        return prefix_error("standard output", SYSTEM_FAILURE(error, "write"), error);
     return GPUIMG_OK;
 }
 
@@ -112,7 +114,7 @@ static gpuimg_status run(char *const *arguments, struct plan *plan, gpuimg_statu
 
 int main(int argc, char **argv)
 {
-    plug_closed_streams();
+    reopen_closed_streams();
     spread_pocl_threads();
     compile_kernels_once();
     keep_freed_memory();

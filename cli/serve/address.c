@@ -1,6 +1,6 @@
 #include "serve/address.h"
 
-#include "failure.h"
+#include "util/failure.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -70,7 +70,7 @@ static void set_patience(int socket, time_t seconds)
     setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &time, sizeof time);
 }
 
-void address_be_patient(int socket)
+void address_clear_timeout(int socket)
 {
     set_patience(socket, 0);
 }
@@ -118,7 +118,7 @@ int address_connect(void)
 }
 
 /* Another server may take the lock first, and so the wait has an end. */
-void address_await_vacancy(void)
+void address_await_release(void)
 {
     const int folder = find_folder();
     if (folder < 0)
@@ -154,7 +154,7 @@ static gpuimg_status listen_in(const char *path, int *listener, gpuimg_error *er
 gpuimg_status address_listen(int *listener, gpuimg_error *error)
 {
     char *path = folder_path();
-    const gpuimg_status status = blame(path, listen_in(path, listener, error), error);
+    const gpuimg_status status = prefix_error(path, listen_in(path, listener, error), error);
     free(path);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Where the server listens: a socket in a folder that only its user can enter. */
+/* The server's address: a Unix socket in a folder that only its user can enter. */
 #ifndef CLI_SERVE_ADDRESS_H
 #define CLI_SERVE_ADDRESS_H
 
@@ -13,13 +13,13 @@ char *address_path(void);
 int address_connect(void);
 
 /* Lets waits on such a socket take as long as they must. */
-void address_be_patient(int socket);
+void address_clear_timeout(int socket);
 
 /* Takes the place of a server that has died, but not of one that runs. */
 gpuimg_status address_listen(int *listener, gpuimg_error *error);
 
 /* Waits for a server that is ending to have let go of the address. */
-void address_await_vacancy(void);
+void address_await_release(void);
 
 /* Whether the other end of a socket is this user's. */
 bool address_is_own(int socket);

@@ -1,9 +1,9 @@
 #include "serve/client.h"
 
-#include "console.h"
-#include "devices.h"
+#include "exec/devices.h"
 #include "serve/address.h"
 #include "serve/protocol.h"
+#include "util/console.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,13 +18,13 @@ static bool say_hello(const struct client *client, const char *choice)
     const struct request *request = client->plan->request;
     struct hello hello = {build_name(), setting_name(request), (char *)choice,
                           (char **)request->arguments};
-    struct wire wire = {.draft = &(struct draft){0}};
+    struct wire wire = {.buffer = &(struct message_buffer){0}};
     wire_topic(&wire, TOPIC_HELLO);
     wire_hello(&wire, &hello);
-    wire_sides(&wire, &client->plan->sides);
+    wire_side_inputs(&wire, &client->plan->sides);
     free(hello.build);
     free(hello.setting);
-    return draft_send(wire.draft, client->socket, true);
+    return buffer_send(wire.buffer, client->socket, true);
 }
 
 /* The device's name, or NULL. */
@@ -56,12 +56,13 @@ struct client *client_open(const struct plan *plan, const char *choice, char **d
         client_close(client);
         return NULL;
     }
-    address_be_patient(socket);
+    address_clear_timeout(socket);
     return client;
 }
 
-/* Returns false if it is no news about the run. */
-static bool hear_news(enum topic topic, struct wire *wire, const struct receiver *receiver)
+/* Returns false unless the message is progress or a log line. */
+static bool handle_notification(enum topic topic, struct wire *wire,
+                                const struct receiver *receiver)
 {
     double fraction = 0;
     char *text = NULL;
@@ -78,44 +79,50 @@ static bool hear_news(enum topic topic, struct wire *wire, const struct receiver
     return topic == TOPIC_LOG || topic == TOPIC_COMPILING;
 }
 
-static bool is_expected(const struct plan *plan, const struct product *product)
+static bool is_expected(const struct plan *plan, const struct work_result *result)
 {
-    return product->kind == GPUIMG_NOTHING ||
-           plan_find_route(plan, product->segment, product->output) < plan->route_count;
+    return result->kind == GPUIMG_NOTHING ||
+           plan_find_route(plan, result->segment, result->output) < plan->route_count;
 }
 
-/* Passes on the news that comes before it. */
-static bool await_product(const struct client *client, const gpuimg_data *origin,
-                          const struct receiver *receiver, struct product *product)
+static void free_message(void *message)
 {
-    for (bool is_news = true; is_news;) {
-        *product = (struct product){.message = message_receive(client->socket)};
-        struct wire wire = wire_reading(product->message);
+    message_free(message);
+}
+
+/* Passes on the notifications that come before the result. */
+static bool await_result(const struct client *client, const gpuimg_data *origin,
+                         const struct receiver *receiver, struct work_result *result)
+{
+    for (bool is_notification = true; is_notification;) {
+        *result = (struct work_result){.storage = message_receive(client->socket),
+                                       .free_storage = free_message};
+        struct wire wire = wire_reading(result->storage);
         const enum topic topic = wire_topic(&wire, TOPIC_NONE);
-        if (topic == TOPIC_PRODUCT) {
-            wire_product(&wire, product, origin);
-            if (!wire.is_broken && is_expected(client->plan, product))
+        if (topic == TOPIC_RESULT) {
+            wire_work_result(&wire, result, origin);
+            if (!wire.is_broken && is_expected(client->plan, result))
                 return true;
         }
-        is_news = hear_news(topic, &wire, receiver);
-        product_free(product);
+        is_notification = handle_notification(topic, &wire, receiver);
+        work_result_free(result);
     }
     return false;
 }
 
-bool client_run(struct client *client, struct order *order, const gpuimg_data *origin,
-                const struct receiver *receiver, struct tally *tally)
+bool client_run(struct client *client, struct work_item *work, const gpuimg_data *origin,
+                const struct receiver *receiver, struct run_state *state)
 {
-    struct wire wire = {.draft = &(struct draft){0}};
-    wire_topic(&wire, TOPIC_ORDER);
-    wire_order(&wire, order);
-    wire_data(&wire, &order->input, NULL);
-    struct product product;
-    for (bool is_sent = draft_send(wire.draft, client->socket, true);
-         is_sent && await_product(client, origin, receiver, &product); tally->results++) {
-        const bool is_outcome = product.kind == GPUIMG_NOTHING;
-        tally->status = product.error.status;
-        const bool wants_more = receiver->put(receiver->user, &product);
+    struct wire wire = {.buffer = &(struct message_buffer){0}};
+    wire_topic(&wire, TOPIC_WORK);
+    wire_work_item(&wire, work);
+    wire_data(&wire, &work->input, NULL);
+    struct work_result result;
+    for (bool is_sent = buffer_send(wire.buffer, client->socket, true);
+         is_sent && await_result(client, origin, receiver, &result); state->results++) {
+        const bool is_outcome = result.kind == GPUIMG_NOTHING;
+        state->status = result.error.status;
+        const bool wants_more = receiver->put(receiver->user, &result);
         if (is_outcome)
             return true;
         is_sent = send_note(client->socket, wants_more ? TOPIC_NEXT : TOPIC_ENOUGH, NULL, true);

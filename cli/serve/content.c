@@ -1,6 +1,6 @@
 #include "serve/content.h"
 
-#include "support.h"
+#include "util/support.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,9 +9,9 @@ static void wire_samples(struct wire *wire, gpuimg_image *image, size_t *depth)
 {
     gpuimg_layout *layout = &image->layout;
     wire_count(wire, depth, wire->size);
-    wire_count(wire, &layout->height, wire->size / larger(*depth, 1));
+    wire_count(wire, &layout->height, wire->size / max_size(*depth, 1));
     const size_t rows = layout->height * *depth;
-    wire_count(wire, &image->stride, wire->size / larger(rows, 1));
+    wire_count(wire, &image->stride, wire->size / max_size(rows, 1));
     wire_count(wire, &layout->width, image->stride);
     layout->channels = wire_choice(wire, layout->channels, 4);
     layout->type = wire_choice(wire, layout->type, GPUIMG_C64);
@@ -75,7 +75,7 @@ static gpuimg_column wire_column(struct wire *wire, gpuimg_column column, size_t
 {
     wire_name(wire, (char **)&column.name);
     column.type = wire_choice(wire, column.type, GPUIMG_COLUMN_TEXT);
-    wire_count(wire, &column.stride, wire->size / larger(rows, 1));
+    wire_count(wire, &column.stride, wire->size / max_size(rows, 1));
     const bool is_text = column.type == GPUIMG_COLUMN_TEXT;
     wire_require(wire, is_text ? column.stride > 0 : column.stride == sizeof(double));
     column.values = wire_block(wire, column.values, rows * column.stride, sizeof(double));
@@ -88,7 +88,7 @@ static void wire_table(struct wire *wire, gpuimg_table *table)
 {
     wire_count(wire, &table->row_count, wire->size);
     wire_count(wire, &table->column_count, wire->size / sizeof(size_t));
-    gpuimg_column *read = wire->draft ? NULL : new_items(table->column_count, sizeof *read);
+    gpuimg_column *read = wire->buffer ? NULL : new_items(table->column_count, sizeof *read);
     table->columns = read ? read : table->columns;
     for (size_t i = 0; i < table->column_count; i++) {
         const gpuimg_column column = wire_column(wire, table->columns[i], table->row_count);
@@ -117,9 +117,9 @@ void wire_content(struct wire *wire, gpuimg_content *content)
 /* Several threads may write the same data, so each works on a copy of its content. */
 void wire_data(struct wire *wire, gpuimg_data **data, const gpuimg_data *origin)
 {
-    gpuimg_content content = *gpuimg_data_content(wire->draft ? *data : NULL);
+    gpuimg_content content = *gpuimg_data_content(wire->buffer ? *data : NULL);
     wire_content(wire, &content);
-    if (wire->draft)
+    if (wire->buffer)
         return;
     content.image.metadata = gpuimg_data_content(origin)->image.metadata;
     if (!wire->is_broken && content.kind != GPUIMG_NOTHING)

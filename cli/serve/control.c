@@ -1,13 +1,13 @@
 #include "serve/control.h"
 
-#include "commands.h"
-#include "console.h"
-#include "failure.h"
-#include "options.h"
-#include "path.h"
+#include "args/commands.h"
+#include "args/options.h"
 #include "serve/address.h"
+#include "serve/listener.h"
 #include "serve/protocol.h"
-#include "serve/server.h"
+#include "util/console.h"
+#include "util/failure.h"
+#include "util/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,12 +50,12 @@ static gpuimg_status stop(gpuimg_error *error)
     close(server);
     if (!is_gone)
         return fail_unanswered(error);
-    address_await_vacancy();
+    address_await_release();
     return GPUIMG_OK;
 }
 
 /* Lets go of the caller's terminal, folder and files, any of which somebody may be waiting for. */
-static void leave_caller(int *news)
+static void leave_caller(int *status_pipe)
 {
     const char *cache = getenv("GPUIMG_CACHE_DIR");
     if (cache && *cache) {
@@ -69,8 +69,8 @@ static void leave_caller(int *news)
     const int nothing = open("/dev/null", O_RDWR);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2(nothing, fd);
-    *news = dup2(*news, STDERR_FILENO + 1);
-    closefrom(*news + 1);
+    *status_pipe = dup2(*status_pipe, STDERR_FILENO + 1);
+    closefrom(*status_pipe + 1);
 }
 
 /* Forks before the driver is loaded. The child says how its start went, and the parent returns
@@ -78,24 +78,25 @@ static void leave_caller(int *news)
 static gpuimg_status detach(struct server *server, const struct request *request,
                             double idle_seconds, gpuimg_error *error)
 {
-    int news[2];
-    if (pipe(news) != 0)
+    int status_pipe[2];
+    if (pipe(status_pipe) != 0)
         return SYSTEM_FAILURE(error, "start the server");
     const pid_t child = fork();
     if (child < 0)
         return SYSTEM_FAILURE(error, "start the server");
     if (child == 0) {
         gpuimg_error start = {0};
-        leave_caller(&news[1]);
+        leave_caller(&status_pipe[1]);
         start.status = server_open(server, request, &start);
-        if (write(news[1], &start, sizeof start) != sizeof start || start.status != GPUIMG_OK)
+        if (write(status_pipe[1], &start, sizeof start) != sizeof start ||
+            start.status != GPUIMG_OK)
             _Exit(EXIT_FAILURE);
-        close(news[1]);
-        server_run(server, idle_seconds);
+        close(status_pipe[1]);
+        listener_run(server, idle_seconds);
     }
-    close(news[1]);
-    const ssize_t size = read(news[0], error, sizeof *error);
-    close(news[0]);
+    close(status_pipe[1]);
+    const ssize_t size = read(status_pipe[0], error, sizeof *error);
+    close(status_pipe[0]);
     if (size != sizeof *error)
         return FAIL(error, GPUIMG_ERROR_DEVICE,
                     "the server died as it started; run it without --detach to see why");
@@ -123,5 +124,5 @@ gpuimg_status control_server(const struct request *request, gpuimg_error *error)
     if (detaches)
         return detach(&server, request, idle_seconds, error);
     TRY(server_open(&server, request, error));
-    server_run(&server, idle_seconds);
+    listener_run(&server, idle_seconds);
 }

@@ -1,6 +1,6 @@
 #include "serve/message.h"
 
-#include "support.h"
+#include "util/support.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,50 +31,50 @@ static void packet_init(struct packet *packet, void *bytes, size_t size, bool ha
     };
 }
 
-static void spill(struct draft *draft, const unsigned char *bytes, size_t size)
+static void spill(struct message_buffer *buffer, const unsigned char *bytes, size_t size)
 {
-    if (!draft->has_memory && !draft->has_failed) {
-        draft->memory = memfd_create("gpuimg", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-        draft->has_memory = draft->memory >= 0;
-        draft->has_failed = draft->memory < 0;
+    if (!buffer->has_memory && !buffer->has_failed) {
+        buffer->memory = memfd_create("gpuimg", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+        buffer->has_memory = buffer->memory >= 0;
+        buffer->has_failed = buffer->memory < 0;
     }
-    while (size > 0 && !draft->has_failed) {
-        const ssize_t written = write(draft->memory, bytes, size);
-        draft->has_failed = written <= 0;
+    while (size > 0 && !buffer->has_failed) {
+        const ssize_t written = write(buffer->memory, bytes, size);
+        buffer->has_failed = written <= 0;
         bytes += written > 0 ? written : 0;
         size -= (size_t)written;
     }
 }
 
-void draft_add(struct draft *draft, const void *bytes, size_t size)
+void buffer_add(struct message_buffer *buffer, const void *bytes, size_t size)
 {
-    draft->size += size;
-    if (size > PACKET_SIZE - draft->buffered) {
-        spill(draft, draft->buffer, draft->buffered);
-        spill(draft, bytes, size);
-        draft->buffered = 0;
+    buffer->size += size;
+    if (size > PACKET_SIZE - buffer->buffered) {
+        spill(buffer, buffer->bytes, buffer->buffered);
+        spill(buffer, bytes, size);
+        buffer->buffered = 0;
     } else if (size > 0) {
-        memcpy(draft->buffer + draft->buffered, bytes, size);
-        draft->buffered += size;
+        memcpy(buffer->bytes + buffer->buffered, bytes, size);
+        buffer->buffered += size;
     }
 }
 
-bool draft_send(struct draft *draft, int socket, bool may_wait)
+bool buffer_send(struct message_buffer *buffer, int socket, bool may_wait)
 {
     struct packet packet;
-    packet_init(&packet, draft->buffer, draft->has_memory ? 1 : draft->size, draft->has_memory);
-    if (draft->has_memory) {
-        spill(draft, draft->buffer, draft->buffered);
-        draft->has_failed |= fcntl(draft->memory, F_ADD_SEALS, seals) != 0;
+    packet_init(&packet, buffer->bytes, buffer->has_memory ? 1 : buffer->size, buffer->has_memory);
+    if (buffer->has_memory) {
+        spill(buffer, buffer->bytes, buffer->buffered);
+        buffer->has_failed |= fcntl(buffer->memory, F_ADD_SEALS, seals) != 0;
         struct cmsghdr *control = (struct cmsghdr *)packet.control;
         *control = (struct cmsghdr){CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-        memcpy(CMSG_DATA(control), &draft->memory, sizeof(int));
+        memcpy(CMSG_DATA(control), &buffer->memory, sizeof(int));
     }
     const int flags = MSG_NOSIGNAL | (may_wait ? 0 : MSG_DONTWAIT);
     const bool is_sent =
-        !draft->has_failed && TEMP_FAILURE_RETRY(sendmsg(socket, &packet.header, flags)) > 0;
-    if (draft->has_memory)
-        close(draft->memory);
+        !buffer->has_failed && TEMP_FAILURE_RETRY(sendmsg(socket, &packet.header, flags)) > 0;
+    if (buffer->has_memory)
+        close(buffer->memory);
     return is_sent;
 }
 

@@ -1,7 +1,7 @@
 /*
- * Strings of bytes over a socket of packets. A short one is the packet itself. A long one, with
- * pixels in it, lies in shared memory that is sealed against change, and the packet only brings its
- * descriptor.
+ * Sends and receives messages over a packet socket. A short one is the packet itself. A long one,
+ * with pixels in it, lies in shared memory that is sealed against change, and the packet only
+ * brings its descriptor.
  */
 #ifndef CLI_SERVE_MESSAGE_H
 #define CLI_SERVE_MESSAGE_H
@@ -25,19 +25,20 @@ struct message *message_receive(int socket);
 
 void message_free(struct message *message);
 
-/* A message that is being written. All zero is an empty one. */
-struct draft {
+/* The buffer of a message that is being written. All zero is an empty one. */
+struct message_buffer {
     size_t size;
-    size_t buffered; /* the last of those bytes, which are in `buffer` */
+    size_t buffered; /* the last of those bytes, which are in `bytes` */
     bool has_memory, has_failed;
     int memory;
-    unsigned char buffer[PACKET_SIZE];
+    unsigned char bytes[PACKET_SIZE];
 };
 
-/* A failure shows in draft_send. */
-void draft_add(struct draft *draft, const void *bytes, size_t size);
+/* A failure shows in buffer_send. */
+void buffer_add(struct message_buffer *buffer, const void *bytes, size_t size);
 
-/* Ends the draft. Unless `may_wait`, it is dropped if the other side is behind with its reading. */
-bool draft_send(struct draft *draft, int socket, bool may_wait);
+/* Sends the message, and ends it. Unless `may_wait`, it is dropped if the other side is behind with
+ * its reading. */
+bool buffer_send(struct message_buffer *buffer, int socket, bool may_wait);
 
 #endif

@@ -11,10 +11,10 @@ enum topic wire_topic(struct wire *wire, enum topic topic)
 
 bool send_note(int socket, enum topic topic, const char *text, bool may_wait)
 {
-    struct wire wire = {.draft = &(struct draft){0}};
+    struct wire wire = {.buffer = &(struct message_buffer){0}};
     wire_topic(&wire, topic);
     wire_text(&wire, (char **)&text);
-    return draft_send(wire.draft, socket, may_wait);
+    return buffer_send(wire.buffer, socket, may_wait);
 }
 
 void wire_hello(struct wire *wire, struct hello *hello)
@@ -23,26 +23,26 @@ void wire_hello(struct wire *wire, struct hello *hello)
     wire_name(wire, &hello->setting);
     wire_name(wire, &hello->choice);
     size_t count = 0;
-    while (wire->draft && hello->arguments[count])
+    while (wire->buffer && hello->arguments[count])
         count++;
     wire_count(wire, &count, wire->size / sizeof(size_t));
-    if (!wire->draft)
+    if (!wire->buffer)
         hello->arguments = new_items(count + 1, sizeof(char *));
     for (size_t i = 0; i < count; i++)
         wire_name(wire, &hello->arguments[i]);
 }
 
-void wire_sides(struct wire *wire, const struct sides *sides)
+void wire_side_inputs(struct wire *wire, const struct side_inputs *sides)
 {
     for (size_t i = 0; i < sides->count; i++)
         wire_data(wire, &sides->items[i].data, NULL);
 }
 
-void wire_order(struct wire *wire, struct order *order)
+void wire_work_item(struct wire *wire, struct work_item *work)
 {
-    wire_flag(wire, &order->is_first);
-    wire_text(wire, &order->live_value);
-    wire_format(wire, &order->output_format);
+    wire_flag(wire, &work->is_first);
+    wire_text(wire, &work->live_value);
+    wire_format(wire, &work->output_format);
 }
 
 static void wire_conversion(struct wire *wire, gpuimg_convert_params *params)
@@ -60,29 +60,29 @@ static void wire_error(struct wire *wire, gpuimg_error *error)
     char *text = error->message;
     error->status = wire_choice(wire, error->status, GPUIMG_ERROR_NO_RESULT);
     wire_name(wire, &text);
-    if (text && !wire->draft)
+    if (text && !wire->buffer)
         snprintf(error->message, sizeof error->message, "%s", text);
 }
 
-void wire_product(struct wire *wire, struct product *product, const gpuimg_data *origin)
+void wire_work_result(struct wire *wire, struct work_result *result, const gpuimg_data *origin)
 {
-    product->kind = wire_choice(wire, product->kind, GPUIMG_TABLE);
-    wire_count(wire, &product->segment, SIZE_MAX);
-    wire_count(wire, &product->output, SIZE_MAX);
-    wire_conversion(wire, &product->conversion);
-    wire_flag(wire, &product->shows_input);
-    wire_text(wire, &product->record.json);
-    wire_text(wire, &product->record.csv_names);
-    wire_text(wire, &product->record.csv_values);
-    wire_text(wire, &product->part);
-    wire_flag(wire, &product->is_blank);
-    wire_flag(wire, &product->is_empty);
-    wire_text(wire, &product->figures);
-    wire_text(wire, &product->warnings);
-    WIRE_PLAIN(wire, product->compute_ms);
-    WIRE_PLAIN(wire, product->fetch_ms);
-    wire_error(wire, &product->error);
-    wire_data(wire, &product->data, product->shows_input ? origin : NULL);
+    result->kind = wire_choice(wire, result->kind, GPUIMG_TABLE);
+    wire_count(wire, &result->segment, SIZE_MAX);
+    wire_count(wire, &result->output, SIZE_MAX);
+    wire_conversion(wire, &result->conversion);
+    wire_flag(wire, &result->shows_input);
+    wire_text(wire, &result->record.json);
+    wire_text(wire, &result->record.csv_names);
+    wire_text(wire, &result->record.csv_values);
+    wire_text(wire, &result->part);
+    wire_flag(wire, &result->is_blank);
+    wire_flag(wire, &result->is_empty);
+    wire_text(wire, &result->figures);
+    wire_text(wire, &result->warnings);
+    WIRE_PLAIN(wire, result->compute_ms);
+    WIRE_PLAIN(wire, result->fetch_ms);
+    wire_error(wire, &result->error);
+    wire_data(wire, &result->data, result->shows_input ? origin : NULL);
 }
 
 char *build_name(void)

@@ -1,20 +1,20 @@
 /*
- * What a client and the server say to each other. Every message begins with its topic.
+ * The protocol between a client and the server. Every message begins with its topic.
  *
  *     client                                server
  *     HELLO: its build, device and line     WELCOME with the device's name, or REFUSAL with why
- *     ORDER                                 PRODUCT, with any PROGRESS, LOG or COMPILING before it
- *     NEXT or ENOUGH, after each result     PRODUCT, and so on until the outcome
- *     ORDER, and so on
+ *     WORK                                  RESULT, with any PROGRESS, LOG or COMPILING before it
+ *     NEXT or ENOUGH, after each result     RESULT, and so on until the outcome
+ *     WORK, and so on
  *
  * Either side hangs up on anything else, and the client then does the work itself.
  */
 #ifndef CLI_SERVE_PROTOCOL_H
 #define CLI_SERVE_PROTOCOL_H
 
+#include "exec/side_inputs.h"
+#include "exec/work.h"
 #include "serve/content.h"
-#include "sides.h"
-#include "work.h"
 
 /* Every version knows the first five, and finds the build at the start of a HELLO. */
 enum topic {
@@ -25,8 +25,8 @@ enum topic {
     TOPIC_HELLO,
 
     TOPIC_WELCOME,
-    TOPIC_ORDER,
-    TOPIC_PRODUCT,
+    TOPIC_WORK,
+    TOPIC_RESULT,
     TOPIC_NEXT,
     TOPIC_ENOUGH,
     TOPIC_PROGRESS,
@@ -48,13 +48,13 @@ struct hello {
 };
 
 void wire_hello(struct wire *wire, struct hello *hello);
-void wire_sides(struct wire *wire, const struct sides *sides);
+void wire_side_inputs(struct wire *wire, const struct side_inputs *sides);
 
 /* All but its input, which follows. */
-void wire_order(struct wire *wire, struct order *order);
+void wire_work_item(struct wire *wire, struct work_item *work);
 
 /* An image that shows its input is read with the metadata of `origin`. */
-void wire_product(struct wire *wire, struct product *product, const gpuimg_data *origin);
+void wire_work_result(struct wire *wire, struct work_result *result, const gpuimg_data *origin);
 
 /* Tells this program from any other version or build of it. The caller frees the name. */
 char *build_name(void);

@@ -1,23 +1,13 @@
 #include "serve/server.h"
 
-#include "console.h"
-#include "failure.h"
-#include "json.h"
 #include "serve/address.h"
 #include "serve/protocol.h"
-#include "serve/session.h"
+#include "util/console.h"
+#include "util/failure.h"
+#include "util/json.h"
 
-#include <math.h>
-#include <poll.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 #include <unistd.h>
-
-enum {
-    MOST_SESSIONS = 256, /* further clients do their own work */
-    LONGEST_WAIT_MS = 60000,
-    RETRY_MS = 100,
-};
 
 static void pass_log(void *user, const char *line)
 {
@@ -105,71 +95,4 @@ char *server_status(struct server *server)
     pthread_mutex_unlock(&server->lock);
     json_end(&json);
     return builder_end(&builder);
-}
-
-/* Returns how many there are then. */
-static size_t count_sessions(struct server *server, int change)
-{
-    pthread_mutex_lock(&server->lock);
-    const size_t count = server->sessions += (size_t)change;
-    pthread_mutex_unlock(&server->lock);
-    return count;
-}
-
-struct visit {
-    struct server *server;
-    int socket;
-};
-
-static void end_visit(struct visit *visit)
-{
-    close(visit->socket);
-    count_sessions(visit->server, -1);
-    free(visit);
-}
-
-static void *host(void *user)
-{
-    struct visit *visit = user;
-    session_run(visit->server, visit->socket);
-    end_visit(visit);
-    return NULL;
-}
-
-static void accept_client(struct server *server)
-{
-    const int socket = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC);
-    if (socket < 0) {
-        poll(NULL, 0, RETRY_MS);
-        return;
-    }
-    struct visit *visit = new_items(1, sizeof *visit);
-    *visit = (struct visit){server, socket};
-    if (count_sessions(server, 1) > MOST_SESSIONS || !address_is_own(socket) ||
-        !start_thread(host, visit))
-        end_visit(visit);
-}
-
-/* A client that merely stays connected is no work. */
-static double idle_ms(struct server *server)
-{
-    pthread_mutex_lock(&server->lock);
-    const double ms = server->served == server->tickets ? now_ms() - server->last_work_ms : 0;
-    pthread_mutex_unlock(&server->lock);
-    return ms;
-}
-
-void server_run(struct server *server, double idle_seconds)
-{
-    console_explain("listening at %s", server->path);
-    const double limit_ms = idle_seconds > 0 ? 1e3 * idle_seconds : INFINITY;
-    double left_ms = limit_ms;
-    while (left_ms > 0) {
-        struct pollfd listener = {.fd = server->listener, .events = POLLIN};
-        if (poll(&listener, 1, (int)fmin(left_ms + 1, LONGEST_WAIT_MS)) > 0)
-            accept_client(server);
-        left_ms = limit_ms - idle_ms(server);
-    }
-    console_explain("idle for %g s; ending", idle_seconds);
-    server_end(server, GPUIMG_OK);
 }

@@ -1,9 +1,9 @@
-/* The server: one open device, which the sessions of its clients take turns at. */
+/* The server: one open device, which the sessions of its clients take turns to use. */
 #ifndef CLI_SERVE_SERVER_H
 #define CLI_SERVE_SERVER_H
 
-#include "devices.h"
-#include "interrupt.h"
+#include "exec/devices.h"
+#include "util/interrupt.h"
 
 #include <pthread.h>
 
@@ -26,9 +26,6 @@ struct server {
 /* Claims the socket and opens the device. The server must not move. */
 gpuimg_status server_open(struct server *server, const struct request *request,
                           gpuimg_error *error);
-
-/* Serves until there has been no work for so long, or for ever if that is 0. Ends the process. */
-_Noreturn void server_run(struct server *server, double idle_seconds);
 
 /* Ends the process. Clients then finish their work themselves. */
 _Noreturn void server_end(struct server *server, gpuimg_status status);

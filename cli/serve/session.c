@@ -1,9 +1,9 @@
 #include "serve/session.h"
 
-#include "console.h"
-#include "failure.h"
-#include "run.h"
-#include "serve/guest.h"
+#include "exec/run.h"
+#include "serve/client_state.h"
+#include "util/console.h"
+#include "util/failure.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ enum {
 struct session {
     struct server *server;
     int socket;
-    struct guest guest;
+    struct client_state client;
     struct observer observer;
     double next_progress_ms, next_check_ms;
     bool is_over;
@@ -25,7 +25,7 @@ struct session {
 static void tell_log(void *user, const char *line)
 {
     const struct session *session = user;
-    if (session->guest.request.verbose)
+    if (session->client.request.verbose)
         send_note(session->socket, TOPIC_LOG, line, false);
 }
 
@@ -53,20 +53,20 @@ static void tell_progress(void *user, double fraction)
     if (now_ms() < session->next_progress_ms)
         return;
     server_leave(session->server);
-    struct wire wire = {.draft = &(struct draft){0}};
+    struct wire wire = {.buffer = &(struct message_buffer){0}};
     wire_topic(&wire, TOPIC_PROGRESS);
     WIRE_PLAIN(&wire, fraction);
-    draft_send(wire.draft, session->socket, false);
+    buffer_send(wire.buffer, session->socket, false);
     server_enter(session->server, &session->observer);
     session->next_progress_ms = now_ms() + PROGRESS_MS;
 }
 
-static bool send_product(const struct session *session, struct product *product)
+static bool send_result(const struct session *session, struct work_result *result)
 {
-    struct wire wire = {.draft = &(struct draft){0}};
-    wire_topic(&wire, TOPIC_PRODUCT);
-    wire_product(&wire, product, NULL);
-    return draft_send(wire.draft, session->socket, true);
+    struct wire wire = {.buffer = &(struct message_buffer){0}};
+    wire_topic(&wire, TOPIC_RESULT);
+    wire_work_result(&wire, result, NULL);
+    return buffer_send(wire.buffer, session->socket, true);
 }
 
 static enum topic await_answer(const struct session *session)
@@ -91,68 +91,68 @@ static void handle_device_failure(struct session *session, const gpuimg_error *e
     server_end(session->server, GPUIMG_ERROR_DEVICE);
 }
 
-static bool put_product(void *user, struct product *product)
+static bool put_result(void *user, struct work_result *result)
 {
     struct session *session = user;
-    const bool is_outcome = product->kind == GPUIMG_NOTHING;
-    if (product->error.status == GPUIMG_ERROR_DEVICE)
-        handle_device_failure(session, &product->error);
+    const bool is_outcome = result->kind == GPUIMG_NOTHING;
+    if (result->error.status == GPUIMG_ERROR_DEVICE)
+        handle_device_failure(session, &result->error);
 
     server_leave(session->server);
-    session->is_over = session->is_over || !send_product(session, product);
-    product_free(product);
+    session->is_over = session->is_over || !send_result(session, result);
+    work_result_free(result);
     const enum topic answer = session->is_over || is_outcome ? TOPIC_ENOUGH : await_answer(session);
     session->is_over |= answer != TOPIC_NEXT && answer != TOPIC_ENOUGH;
     server_enter(session->server, &session->observer);
     return answer == TOPIC_NEXT;
 }
 
-static void take_order(struct session *session)
+static void take_work_item(struct session *session)
 {
     struct message *message = message_receive(session->socket);
     struct wire wire = wire_reading(message);
-    struct order order = {0};
-    session->is_over = wire_topic(&wire, TOPIC_NONE) != TOPIC_ORDER ||
-                       !guest_read_order(&session->guest, &wire, &order);
+    struct work_item work = {0};
+    session->is_over = wire_topic(&wire, TOPIC_NONE) != TOPIC_WORK ||
+                       !client_state_read_work(&session->client, &wire, &work);
     if (!session->is_over) {
         server_count(session->server);
         server_enter(session->server, &session->observer);
         session->next_progress_ms = now_ms() + PROGRESS_MS;
-        run_order(&session->guest.chain, session->server->device, &order,
-                  &(struct receiver){put_product, tell_progress, session, NULL, has_left});
+        run_work_item(&session->client.chain, session->server->device, &work,
+                      &(struct receiver){put_result, tell_progress, session, NULL, has_left});
         server_leave(session->server);
     }
-    gpuimg_data_release(order.input);
+    gpuimg_data_release(work.input);
     message_free(message);
 }
 
-static gpuimg_status admit(struct session *session, struct wire *wire, gpuimg_error *error)
+static gpuimg_status check_client(struct session *session, struct wire *wire, gpuimg_error *error)
 {
     const struct server *server = session->server;
-    const struct hello *hello = &session->guest.hello;
-    TRY(guest_admit(&session->guest, wire, server->build, error));
+    const struct hello *hello = &session->client.hello;
+    TRY(client_state_read_hello(&session->client, wire, server->build, error));
     if (!equal(hello->setting, server->setting) ||
         !gpuimg_device_matches(server->device, hello->choice))
         return MISUSE(error, "it has another device, or other settings for it");
     return GPUIMG_OK;
 }
 
-static void serve_guest(struct server *server, int socket, struct wire *hello)
+static void serve_client(struct server *server, int socket, struct wire *hello)
 {
     struct session session = {server, socket, .observer = {tell_log, tell_compiling, &session}};
     gpuimg_error error;
-    if (admit(&session, hello, &error) != GPUIMG_OK) {
+    if (check_client(&session, hello, &error) != GPUIMG_OK) {
         send_note(socket, TOPIC_REFUSAL, error.message, true);
-        guest_free(&session.guest);
+        client_state_free(&session.client);
         return;
     }
     send_note(socket, TOPIC_WELCOME, gpuimg_device_describe(server->device)->name, true);
     while (!session.is_over)
-        take_order(&session);
+        take_work_item(&session);
 
     /* Its jobs hold arrays. */
     server_enter(server, NULL);
-    guest_free(&session.guest);
+    client_state_free(&session.client);
     server_leave(server);
 }
 
@@ -164,7 +164,7 @@ void session_run(struct server *server, int socket)
     if (topic == TOPIC_STOP)
         server_end(server, GPUIMG_OK);
     if (topic == TOPIC_HELLO)
-        serve_guest(server, socket, &wire);
+        serve_client(server, socket, &wire);
     if (topic == TOPIC_STATUS) {
         char *line = server_status(server);
         send_note(socket, TOPIC_STATUS, line, true);

@@ -9,18 +9,18 @@ struct wire wire_reading(const struct message *message)
     return (struct wire){.bytes = message->bytes, .size = message->size};
 }
 
-void wire_require(struct wire *wire, bool is_sound)
+void wire_require(struct wire *wire, bool is_valid)
 {
-    wire->is_broken |= !wire->draft && !is_sound;
+    wire->is_broken |= !wire->buffer && !is_valid;
 }
 
 const void *wire_block(struct wire *wire, const void *bytes, size_t size, size_t alignment)
 {
     static const unsigned char zeros[MESSAGE_ALIGNMENT];
-    const size_t padding = -(wire->draft ? wire->draft->size : wire->at) % alignment;
-    if (wire->draft) {
-        draft_add(wire->draft, zeros, padding);
-        draft_add(wire->draft, bytes, size);
+    const size_t padding = -(wire->buffer ? wire->buffer->size : wire->at) % alignment;
+    if (wire->buffer) {
+        buffer_add(wire->buffer, zeros, padding);
+        buffer_add(wire->buffer, bytes, size);
         return bytes;
     }
     const size_t left = wire->size - wire->at;
@@ -34,7 +34,7 @@ const void *wire_block(struct wire *wire, const void *bytes, size_t size, size_t
 void wire_bytes(struct wire *wire, void *value, size_t size)
 {
     const void *found = wire_block(wire, value, size, 1);
-    if (wire->draft)
+    if (wire->buffer)
         return;
     if (found)
         memcpy(value, found, size);
@@ -42,10 +42,10 @@ void wire_bytes(struct wire *wire, void *value, size_t size)
         memset(value, 0, size);
 }
 
-void wire_count(struct wire *wire, size_t *count, size_t most)
+void wire_count(struct wire *wire, size_t *count, size_t maximum)
 {
     WIRE_PLAIN(wire, *count);
-    wire_require(wire, *count <= most);
+    wire_require(wire, *count <= maximum);
     if (wire->is_broken)
         *count = 0;
 }
@@ -64,7 +64,7 @@ void wire_flag(struct wire *wire, bool *flag)
 
 void wire_text(struct wire *wire, char **text)
 {
-    size_t size = wire->draft && *text ? strlen(*text) + 1 : 0;
+    size_t size = wire->buffer && *text ? strlen(*text) + 1 : 0;
     wire_count(wire, &size, SIZE_MAX);
     const char *found = size > 0 ? wire_block(wire, *text, size, 1) : NULL;
     wire_require(wire, !found || found[size - 1] == '\0');

@@ -1,7 +1,7 @@
 /*
- * Values as bytes, between two copies of one program. Each function here writes its value or reads
- * it, as the wire says, so that a message is described once. Reading checks everything, allocates
- * nothing, and leaves texts and pixels where they lie.
+ * Serialises values between two copies of one program. Each function here writes its value or
+ * reads it, as the wire says, so that a message is described once. Reading checks everything,
+ * allocates nothing, and leaves texts and pixels where they lie.
  */
 #ifndef CLI_SERVE_WIRE_H
 #define CLI_SERVE_WIRE_H
@@ -11,29 +11,29 @@
 #include <gpuimg/io.h>
 
 struct wire {
-    struct draft *draft;        /* set to write */
-    const unsigned char *bytes; /* set to read; aligned like a message */
+    struct message_buffer *buffer; /* set to write */
+    const unsigned char *bytes;    /* set to read; aligned like a message */
     size_t size, at;
     bool is_broken; /* once set, all that is read is zero */
 };
 
 struct wire wire_reading(const struct message *message);
 
-/* Breaks a wire that is being read, unless `is_sound`. */
-void wire_require(struct wire *wire, bool is_sound);
+/* Breaks a wire that is being read, unless `is_valid`. */
+void wire_require(struct wire *wire, bool is_valid);
 
 /* For values in which any bits make sense. */
 void wire_bytes(struct wire *wire, void *value, size_t size);
 #define WIRE_PLAIN(wire, value) wire_bytes(wire, &(value), sizeof(value))
 
-void wire_count(struct wire *wire, size_t *count, size_t most);
+void wire_count(struct wire *wire, size_t *count, size_t maximum);
 
 /* Returns what was written or read, for enumerations. */
 unsigned wire_choice(struct wire *wire, unsigned choice, unsigned last);
 
 void wire_flag(struct wire *wire, bool *flag);
 
-/* A text that is never NULL; and two values that may be. */
+/* A name is never NULL. A text or a format may be. */
 void wire_name(struct wire *wire, char **text);
 void wire_text(struct wire *wire, char **text);
 void wire_format(struct wire *wire, const gpuimg_format **format);

@@ -1,46 +1,47 @@
 /*
- * The fuzz target for what clients send the server: a HELLO, and then any number of ORDERs. It is
- * linked in place of run_target in ../fuzz, and built like those. request_seeds.c makes a corpus.
+ * The fuzz target for what clients send the server: a HELLO, and then any number of WORK messages.
+ * It is linked in place of run_target in ../fuzz, and built like those. request_seeds.c makes a
+ * corpus.
  */
 #include "fuzz/targets.h"
 
-#include "serve/guest.h"
+#include "serve/client_state.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 bool __wrap_run_target(const char *name, input given);
 
-/* Touches both ends of all that an order points to, for a sanitizer to judge. */
-static void visit(const struct order *order)
+/* Touches both ends of all that a work item points to, for a sanitizer to judge. */
+static void visit(const struct work_item *work)
 {
-    const gpuimg_content *content = gpuimg_data_content(order->input);
+    const gpuimg_content *content = gpuimg_data_content(work->input);
     gpuimg_image image = content->image;
     image.layout.height *= content->depth;
     const gpuimg_volume *lattice = &content->geometry;
     gpuimg_image copy = {0};
     require(!image.data || gpuimg_image_convert(&image, NULL, &copy, NULL) == GPUIMG_OK,
-            "an order holds a sound image");
+            "a work item holds a sound image");
     gpuimg_image_free(&copy);
     if (lattice->atom_count > 0)
         (void)*(const volatile double *)&lattice->atoms[lattice->atom_count - 1].position[2];
 }
 
-static bool take_all(struct guest *guest, struct wire *wire)
+static bool take_all(struct client_state *client, struct wire *wire)
 {
     gpuimg_error error;
     if (wire_topic(wire, TOPIC_NONE) != TOPIC_HELLO)
         return false;
-    const gpuimg_status status = guest_admit(guest, wire, "build", &error);
+    const gpuimg_status status = client_state_read_hello(client, wire, "build", &error);
     require(status == GPUIMG_OK || *error.message, "a refusal says why");
     while (status == GPUIMG_OK && wire->at < wire->size) {
-        struct order order = {0};
-        const bool is_sound =
-            wire_topic(wire, TOPIC_NONE) == TOPIC_ORDER && guest_read_order(guest, wire, &order);
-        if (is_sound)
-            visit(&order);
-        gpuimg_data_release(order.input);
-        if (!is_sound)
+        struct work_item work = {0};
+        const bool is_valid = wire_topic(wire, TOPIC_NONE) == TOPIC_WORK &&
+                              client_state_read_work(client, wire, &work);
+        if (is_valid)
+            visit(&work);
+        gpuimg_data_release(work.input);
+        if (!is_valid)
             return false;
     }
     return status == GPUIMG_OK;
@@ -53,9 +54,9 @@ bool __wrap_run_target(const char *name, input given)
     if (given.size == 0 || posix_memalign(&bytes, MESSAGE_ALIGNMENT, given.size) != 0)
         return false;
     struct wire wire = {.bytes = memcpy(bytes, given.bytes, given.size), .size = given.size};
-    struct guest guest = {0};
-    const bool is_taken = take_all(&guest, &wire);
-    guest_free(&guest);
+    struct client_state client = {0};
+    const bool is_taken = take_all(&client, &wire);
+    client_state_free(&client);
     free(bytes);
     return is_taken;
 }

@@ -26,17 +26,17 @@ struct seed {
 
 static void save(struct seed *seed)
 {
-    struct wire wire = {.draft = &(struct draft){0}};
+    struct wire wire = {.buffer = &(struct message_buffer){0}};
     wire_topic(&wire, TOPIC_HELLO);
     wire_hello(&wire,
                &(struct hello){seed->build ? seed->build : "build", "0", "auto", seed->line});
     if (seed->side.kind != GPUIMG_NOTHING)
         wire_content(&wire, &seed->side);
-    wire_topic(&wire, TOPIC_ORDER);
-    wire_order(&wire, &(struct order){NULL, !seed->is_later, seed->live_value});
+    wire_topic(&wire, TOPIC_WORK);
+    wire_work_item(&wire, &(struct work_item){NULL, !seed->is_later, seed->live_value});
     wire_content(&wire, &seed->input);
     FILE *file = fopen(seed->name, "wb");
-    if (!file || fwrite(wire.draft->buffer, wire.draft->size, 1, file) != 1 || fclose(file) != 0) {
+    if (!file || fwrite(wire.buffer->bytes, wire.buffer->size, 1, file) != 1 || fclose(file) != 0) {
         perror(seed->name);
         exit(EXIT_FAILURE);
     }

@@ -1,12 +1,15 @@
 """The source keeps to the layers that CONTRIBUTING.md lists."""
 
+import graphlib
 import re
 
 import pytest
 from program import ROOT
 
 TABLE = (ROOT / "CONTRIBUTING.md").read_text().split("## Architecture")[1].split("\n## ")[0]
-LAYERS = re.findall(r"`lib/(\w+)/`", "".join(re.findall(r"^\|[^|]*", TABLE, re.M)))
+FIRST_COLUMN = "".join(re.findall(r"^\|[^|]*", TABLE, re.M))
+LAYERS = re.findall(r"`lib/(\w+)/`", FIRST_COLUMN)
+CLI_LAYERS = re.findall(r"`cli/(\w+)/`", FIRST_COLUMN)
 
 
 def includes(folder, brackets='""'):
@@ -20,6 +23,11 @@ def test_every_folder_is_listed():
         path.name for top in ("lib", "kernels") for path in (ROOT / top).glob("*/") if path.is_dir()
     }
     assert folders == {*LAYERS, "include"}
+    assert {path.name for path in (ROOT / "cli").iterdir()} == {
+        *CLI_LAYERS,
+        "main.c",
+        "meson.build",
+    }
 
 
 @pytest.mark.parametrize("layer", LAYERS)
@@ -28,6 +36,31 @@ def test_no_include_points_upwards(layer):
     found = includes(f"lib/{layer}") + includes(f"kernels/{layer}")
     assert found
     assert [(path, name) for path, name in found if name.split("/")[0] in above] == []
+
+
+@pytest.mark.parametrize("layer", CLI_LAYERS)
+def test_no_include_of_the_program_points_upwards(layer):
+    below = CLI_LAYERS[CLI_LAYERS.index(layer) :]
+    found = includes(f"cli/{layer}")
+    assert found
+    assert [(path, name) for path, name in found if name.split("/")[0] not in below] == []
+
+
+@pytest.mark.parametrize("folder", ["cli", "lib/io", "lib/octave", "lib/pipeline"])
+def test_no_modules_include_each_other(folder):
+    """A module is a header with the source file of its name."""
+    uses = {}
+    top = folder.split("/")[0]
+    for path, name in includes(folder):
+        header = path.parent / name if "/" not in name else ROOT / top / name
+        if header.with_suffix("") != path.with_suffix(""):
+            uses.setdefault(path.with_suffix(""), set()).add(header.with_suffix(""))
+    assert len(list(graphlib.TopologicalSorter(uses).static_order())) > 5
+
+
+@pytest.mark.parametrize("top", ["cli", "lib"])
+def test_every_header_begins_with_a_comment(top):
+    assert [path for path in (ROOT / top).rglob("*.h") if path.read_text()[:2] != "/*"] == []
 
 
 @pytest.mark.parametrize("folder", ["cli", "lib/octave"])

@@ -1,0 +1,77 @@
+/* A parsed command line. Its strings belong to argv. */
+#ifndef CLI_ARGS_REQUEST_H
+#define CLI_ARGS_REQUEST_H
+
+#include "util/support.h"
+
+#include <gpuimg/io.h>
+#include <gpuimg/operation.h>
+
+/* A command with the options that bind to it, rather than to the whole line. */
+struct segment {
+    const gpuimg_operation *command;
+    struct strings *values;    /* for each of its options: one unless it repeats; "" for a flag */
+    const char **outputs;      /* for each of its outputs: the path, or NULL if it is not wanted */
+    const char *depth, *range; /* NULL unless they are given */
+};
+
+struct request {
+    char *const *arguments;   /* as they were given */
+    struct segment *segments; /* a chain has several; only the last has a main output */
+    size_t segment_count;
+
+    struct strings inputs;
+    const char *files_from;
+    bool nul_separated;
+    size_t shard, shards;         /* `shard` counts from 0 */
+    size_t first_page, last_page; /* inclusive */
+    uint64_t max_pixels;
+    size_t dataset, orbital; /* as in gpuimg_read_params */
+
+    const char *output;
+    const gpuimg_format *format;
+    size_t compression;
+    bool keep_values;
+    bool csv;
+    bool skip_existing;
+    const char *report;
+
+    size_t jobs; /* 0 means one for each core */
+    const char *device;
+    uint64_t device_memory;
+    bool no_server;
+    bool verbose;
+    bool quiet;
+    bool wants_help;
+    bool wants_version;
+};
+
+/* Frees what parsing allocated, even if it failed. */
+void request_free(struct request *request);
+
+/* The kind of input that the first command takes. */
+static inline gpuimg_kind request_input_kind(const struct request *request)
+{
+    return request->segments->command->input;
+}
+
+static inline struct segment *request_last(const struct request *request)
+{
+    return &request->segments[request->segment_count - 1];
+}
+
+static inline bool request_wants_answer(const struct request *request)
+{
+    return request->wants_help || request->wants_version;
+}
+
+/* Whether it asks for results, rather than for an answer about the program or the machine. */
+bool request_is_work(const struct request *request);
+
+/* The limit that --max-pixels sets, or its default. */
+uint64_t request_max_pixels(const struct request *request);
+
+/* The last value given to one of a segment's own options; "" for a flag; NULL if there is none. */
+const char *segment_value(const struct segment *segment, const char *option);
+
+#endif

@@ -1,0 +1,41 @@
+#include "plan/plan.h"
+
+#include "args/commands.h"
+#include "util/path.h"
+
+size_t plan_find_route(const struct plan *plan, size_t segment, size_t output)
+{
+    size_t i = 0;
+    for (; i < plan->route_count; i++) {
+        const struct route *route = &plan->routes[i];
+        if ((size_t)(route->segment - plan->request->segments) == segment &&
+            route->output == gpuimg_operation_output(route->segment->command, output))
+            break;
+    }
+    return i;
+}
+
+size_t plan_first_frame(const struct plan *plan)
+{
+    return plan->gives_frames ? 0 : plan->request->first_page;
+}
+
+bool plan_shares_table(const struct plan *plan, const struct route *route)
+{
+    return plan->is_batch && is_text(route->output) && !route->facts.names_input &&
+           !route->facts.names_frame;
+}
+
+/* That a shared table exists says nothing of which inputs it has, so it is always made anew. */
+bool plan_keeps(const struct plan *plan, const struct route *route, const char *path)
+{
+    return plan->request->skip_existing && !route->is_stream && !plan_shares_table(plan, route) &&
+           path_is_regular(path);
+}
+
+bool plan_gives_up(const struct plan *plan, gpuimg_status status)
+{
+    if (plan->live)
+        return status == GPUIMG_ERROR_DEVICE;
+    return status != GPUIMG_OK && status != GPUIMG_ERROR_NO_RESULT;
+}
