@@ -1,4 +1,4 @@
-/* A job, shared between the file that sets it up and the one that runs it. */
+/* The private state of a job, for this folder and for pipelines. */
 #ifndef GI_JOB_JOB_H
 #define GI_JOB_JOB_H
 

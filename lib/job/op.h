@@ -1,4 +1,4 @@
-/* What an operation is made of, and what it may call. CONTRIBUTING.md shows how to add one. */
+/* The methods that an operation implements, and the functions it may call. See CONTRIBUTING.md. */
 #ifndef GI_JOB_OP_H
 #define GI_JOB_OP_H
 

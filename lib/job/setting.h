@@ -1,4 +1,4 @@
-/* The value of one option. */
+/* Settings: the parsed values of options. */
 #ifndef GI_JOB_SETTING_H
 #define GI_JOB_SETTING_H
 

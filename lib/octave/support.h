@@ -1,4 +1,4 @@
-/* Failures, clean-up and small Octave values. */
+/* Helpers of the binding: errors, clean-up, and Octave's strings, numbers and structs. */
 #ifndef OCTAVE_SUPPORT_H
 #define OCTAVE_SUPPORT_H
 

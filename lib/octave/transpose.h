@@ -1,4 +1,4 @@
-/* Between Octave's order (planes of columns) and the library's (rows of pixels). */
+/* Transposes between Octave's order (planes of columns) and the library's (rows of pixels). */
 #ifndef OCTAVE_TRANSPOSE_H
 #define OCTAVE_TRANSPOSE_H
 

@@ -43,9 +43,9 @@ GPUIMG_API gpuimg_array *gpuimg_array_retain(gpuimg_array *array);
 GPUIMG_API void gpuimg_array_release(gpuimg_array *array);
 
 /*
- * Host memory that a card reads and writes directly, about five times as fast as any other. Making
- * it takes as long as several transfers save. Unlike all else on a device, these three calls may be
- * made on any thread at any time.
+ * Page-locked host memory, which a GPU reads and writes about five times as fast as any other.
+ * Making it takes as long as several transfers save. Unlike all else on a device, these three calls
+ * may be made on any thread at any time.
  */
 typedef struct gpuimg_pinned gpuimg_pinned;
 

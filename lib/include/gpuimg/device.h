@@ -62,7 +62,7 @@ typedef struct gpuimg_device_params {
     void (*log)(void *user, const char *line);
     void *log_user;
     bool trace;      /* wait for every launch, and log its time on the device */
-    uint64_t memory; /* the most bytes to use on the device; 0 means all that it has */
+    uint64_t memory; /* a limit on the bytes used on the device; 0 means all that it has */
     /* If set, is told with `log_user` when kernels start to be compiled, and when that ends. */
     void (*compiling)(void *user, bool has_begun);
     /*

@@ -112,7 +112,7 @@ typedef struct gpuimg_write_params {
     size_t size;
     const gpuimg_format *format; /* NULL takes it from the path's extension */
     bool keep_values;            /* do not rescale samples for a format that has no maxval */
-    unsigned threads;            /* the most that compress a PNG; 0 means one for each core */
+    unsigned threads;            /* for compressing a PNG; 0 means one for each core */
     unsigned compression;        /* from 1, the fastest, to 9, the smallest PNG or TIFF; 0 is 1 */
     GPUIMG_TAIL_PADDING;
     gpuimg_warning_handler warnings; /* must stay valid until the writer is closed */

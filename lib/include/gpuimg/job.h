@@ -53,7 +53,7 @@ GPUIMG_API gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gp
 GPUIMG_API void gpuimg_job_prefer_type(gpuimg_job *job, gpuimg_type type);
 
 /*
- * Says which values, as shares of the input's full scale, the caller would show as black and white.
+ * Says which values, as fractions of the input's full scale, the caller shows as black and white.
  * An operation that colours its result spreads the colours over them, and marks that result.
  */
 GPUIMG_API void gpuimg_job_prefer_range(gpuimg_job *job, double low, double high);
@@ -99,7 +99,7 @@ GPUIMG_API gpuimg_effect gpuimg_job_effect(const gpuimg_job *job);
 /* Whether one run of the job, as set, gives a sequence of results rather than one. */
 GPUIMG_API bool gpuimg_job_gives_frames(const gpuimg_job *job);
 
-/* Forgets what earlier inputs taught the job, such as their noise. Call it between files. */
+/* Drops what the job keeps of earlier inputs, such as their noise. Call it between files. */
 GPUIMG_API void gpuimg_job_rewind(gpuimg_job *job);
 
 typedef struct gpuimg_needs {
@@ -121,7 +121,7 @@ typedef struct gpuimg_result {
     const gpuimg_output *output;
     gpuimg_value value;
     const gpuimg_record *figures; /* the operation's own, such as its iterations */
-    double compute_ms; /* wall time since the run began or the sink last returned, less builds */
+    double compute_ms; /* wall time since the start or the last result, without compiling */
     bool shows_range;  /* the preferred range has been applied already */
     const char *part;  /* its name, if the output has parts */
     bool is_blank; /* only keeps a sequence in step: the run will end with GPUIMG_ERROR_NO_RESULT */
@@ -137,7 +137,7 @@ typedef struct gpuimg_sink {
     size_t size;
     /* Receives each result once it is finished. Any status but GPUIMG_OK ends the run. */
     gpuimg_status (*put)(void *user, const gpuimg_result *result, gpuimg_error *error);
-    /* If set, hears how much of a long run is done, from 0 to 1. */
+    /* If set, is told how much of a long run is done, from 0 to 1. */
     void (*progress)(void *user, double fraction);
     void *user;
 } gpuimg_sink;

@@ -15,7 +15,7 @@ GPUIMG_API gpuimg_status gpuimg_array_convert(gpuimg_array *source,
                                               const gpuimg_convert_params *params,
                                               gpuimg_array **result, gpuimg_error *error);
 
-/* Below, t is a sample, less the sample of `other` if that is given. */
+/* Below, t is a sample, minus the sample of `other` if that is given. */
 typedef enum gpuimg_reduction {
     GPUIMG_REDUCE_SUM,
     GPUIMG_REDUCE_DOT, /* the sum of the products with `other` */
@@ -106,11 +106,11 @@ typedef struct gpuimg_object {
 #define GPUIMG_OBJECT_WORDS (sizeof(gpuimg_object) / sizeof(uint64_t))
 
 /*
- * Finds the objects among the pixels of an 8-bit grey mask that are not 0, and numbers them from 1
- * in the order of their first pixels. `labels` gets an image of GPUIMG_U32 with those numbers, and
- * 0 elsewhere. `objects` gets a list of GPUIMG_U64 that holds a gpuimg_object for each, or becomes
- * NULL if there is none. Pass NULL for either that you do not need. The mask may be as large as
- * 65536 by 65536; one whose moments could overflow is refused.
+ * Connected-component labelling: numbers the objects of non-zero pixels in an 8-bit grey mask from
+ * 1, in the order of their first pixels. `labels` gets an image of GPUIMG_U32 with those numbers,
+ * and 0 elsewhere. `objects` gets a list of GPUIMG_U64 that holds a gpuimg_object for each, or
+ * becomes NULL if there is none. Pass NULL for either that you do not need. The mask may be as
+ * large as 65536 by 65536; one whose moments could overflow is refused.
  */
 GPUIMG_API gpuimg_status gpuimg_label(const gpuimg_array *mask, const gpuimg_label_params *params,
                                       gpuimg_array **labels, gpuimg_array **objects,

@@ -95,7 +95,7 @@ typedef struct gpuimg_run_params {
     size_t size;
     /* Receives each result. Any status but GPUIMG_OK ends the run. */
     gpuimg_status (*put)(void *user, const gpuimg_step_result *result, gpuimg_error *error);
-    /* If set, hears how much of a long run is done, from 0 to 1. */
+    /* If set, is told how much of a long run is done, from 0 to 1. */
     void (*progress)(void *user, double fraction);
     /*
      * If set, is asked before each step and each launch, so it must be quick. An answer of true

@@ -1,4 +1,4 @@
-/* How calls report failures and warnings, and the library's version. */
+/* Statuses, errors, warnings, the library's version, and the macros that all headers use. */
 #ifndef GPUIMG_STATUS_H
 #define GPUIMG_STATUS_H
 

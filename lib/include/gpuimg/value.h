@@ -1,4 +1,4 @@
-/* What operations take and give. */
+/* The values that jobs take and give: volumes, meshes, records and tables, besides arrays. */
 #ifndef GPUIMG_VALUE_H
 #define GPUIMG_VALUE_H
 
