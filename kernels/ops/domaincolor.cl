@@ -57,26 +57,31 @@ INLINE number with_key(number w, pair position, disc key)
     return number_if(pair_norm(inside) < 1, widened(inside), w);
 }
 
-/* `legend` has two channels: how much white ink, on how much black shade. */
+/* `legend` has two channels: how much white ink, on how much black shade. `undefined` starts as
+ * zeros, and counts for each row the pixels whose last sample is NaN. */
 KERNEL paint(long first, constant float4 *numbers, global uchar *result, form f, view v,
              int samples, global const float4 *texels, int texture_width, int texture_height,
-             global const uchar *legend, form legend_form, disc key)
+             global const uchar *legend, form legend_form, disc key, global uint *undefined)
 {
+    mask nan_counts = 0;
     const picture t = {texels, texture_width, texture_height};
     const int row = first + get_group_id(0);
     const float spacing = 1.0f / samples;
     for (int vector = get_local_id(0); vector * WIDTH < v.width; vector += GROUP) {
         const pair middle = position_of(v, vector, row);
         colour total = colour_of(0, 0, 0);
+        mask is_nan = 0;
         for (int down = 1 - samples; down < samples; down += 2) {
             for (int across = 1 - samples; across < samples; across += 2) {
                 const pair position =
                     pair_sum(middle, pair_scaled(pair_of(across, down), 0.5f * spacing));
                 const number w = evaluate(v, position, numbers);
+                is_nan = is_undefined(w);
                 const colour c = colour_for(HAS_LEGEND ? with_key(w, position, key) : w, t);
                 total = colour_of(total.r + c.r, total.g + c.g, total.b + c.b);
             }
         }
+        nan_counts -= is_nan & (vector * WIDTH + OWN_LANES < v.width);
         colour c = dimmed(total, spacing * spacing);
         if (HAS_LEGEND) {
             const pixels marks =
@@ -85,6 +90,11 @@ KERNEL paint(long first, constant float4 *numbers, global uchar *result, form f,
         }
         store_pixels(result + row * f.stride, vector, TYPE, 3, f, pixels_of(c.r, c.g, c.b, 1));
     }
+    int nan_count = 0;
+    for (int lane = 0; lane < WIDTH; lane++)
+        nan_count += LANE(int, nan_counts, lane);
+    if (nan_count > 0)
+        atomic_add(&undefined[row], nan_count);
 }
 
 #endif

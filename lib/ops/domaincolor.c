@@ -7,6 +7,7 @@
 #include "render/legend.h"
 #include "render/schemes.h"
 
+#include <math.h>
 #include <stdio.h>
 
 extern const gi_source gi_cl_ops_domaincolor;
@@ -131,6 +132,7 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     const gpuimg_layout *texture = &run->settings[TEXTURE].image.layout;
     result->memory += gi_layout_bytes(&picture) +
                       (gi_wanted(run, VALUES) ? gi_layout_bytes(&values) : 0) +
+                      picture.height * sizeof(uint32_t) +
                       (has_legend(run) ? 2 * picture.width * picture.height : 0) +
                       texture->width * texture->height * 4 * sizeof(float);
 }
@@ -150,7 +152,7 @@ static gpuimg_status prepare(gi_run *run)
 }
 
 /* The kernel for values takes only the first five arguments. */
-static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result)
+static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result, gpuimg_array *nan_counts)
 {
     const gi_run *run = frame->run;
     const state *s = run->state;
@@ -161,10 +163,10 @@ static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result)
     const gi_kernel_view view = gi_view_for_kernel(&((const parsed *)run->parsed)->view);
     const double samples = run->settings[SAMPLES].number;
     gi_argument arguments[] = {
-        [2] = GI_ARRAY(result),  GI_STRUCT(form),     GI_STRUCT(view),
-        GI_INT(samples),         GI_ARRAY(s->texels), GI_INT(texture->width),
-        GI_INT(texture->height), GI_ARRAY(s->legend), GI_STRUCT(legend_form),
-        GI_STRUCT(s->key),
+        [2] = GI_ARRAY(result),  GI_STRUCT(form),      GI_STRUCT(view),
+        GI_INT(samples),         GI_ARRAY(s->texels),  GI_INT(texture->width),
+        GI_INT(texture->height), GI_ARRAY(s->legend),  GI_STRUCT(legend_form),
+        GI_STRUCT(s->key),       GI_ARRAY(nan_counts),
     };
 
     const bool has_colours = layout->type != GPUIMG_C64;
@@ -182,6 +184,38 @@ static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result)
     return gi_expr_launch(run->work, &evaluation, arguments, has_colours ? GI_COUNT(arguments) : 5);
 }
 
+/* The fraction of a picture that may be NaN without a warning. */
+static double expected_nan(const gi_expr *expr)
+{
+    for (const gi_node *node = expr->nodes; node < expr->nodes + expr->count; node++)
+        if (node->kind == GI_NODE_NUMBER && isnan(creall(node->number)))
+            return 1;
+    return expr->root->depends & GI_ON_DEVICE ? 0.25 : 1;
+}
+
+static gpuimg_status paint(gi_frame *frame, gpuimg_array *picture)
+{
+    gi_work *work = frame->run->work;
+    const gpuimg_layout *layout = gpuimg_array_layout(picture);
+    gpuimg_array *nan_counts = NULL;
+    GI_TRY(gi_list(work, GPUIMG_U32, layout->height, NULL, &nan_counts));
+    GI_TRY(gi_zero(work, nan_counts));
+    GI_TRY(evaluate(frame, picture, nan_counts));
+
+    gpuimg_image view;
+    GI_TRY(gpuimg_array_view(nan_counts, &view, work->error));
+    double total = 0;
+    for (size_t row = 0; row < layout->height; row++)
+        total += ((const uint32_t *)view.data)[row];
+    gi_discard(work, nan_counts);
+    if (total > expected_nan(frame->expr) * (double)(layout->width * layout->height))
+        gi_warn(frame->run->warnings,
+                "much of the picture is grey, where the expression is undefined or a function is "
+                "beyond its range; gpuimg-expressions(7) gives the ranges, and `domain` moves the "
+                "picture");
+    return GPUIMG_OK;
+}
+
 /* The picture comes last, since it completes a frame. */
 static gpuimg_status draw(gi_frame *frame)
 {
@@ -193,7 +227,7 @@ static gpuimg_status draw(gi_frame *frame)
         const gpuimg_layout layout = layout_of(run, order[i]);
         gpuimg_array *result = NULL;
         GI_TRY(gi_array(run->work, &layout, &result));
-        GI_TRY(evaluate(frame, result));
+        GI_TRY(layout.type == GPUIMG_C64 ? evaluate(frame, result, NULL) : paint(frame, result));
         GI_TRY(gi_emit(run, order[i], (gpuimg_value){.kind = GPUIMG_IMAGE, .image = result}));
         gi_discard(run->work, result);
     }

@@ -46,6 +46,21 @@ def test_zero_infinity_and_nan_have_their_colours(gpuimg):
         assert np.all(picture(gpuimg, text, SMALL) == grey)
 
 
+@pytest.mark.parametrize(
+    ("line", "warns"),
+    [
+        ("zeta(z) --domain -9:9,990:1010", True),
+        ("zeta(z) --domain -9:9,100:300", True),
+        ("zeta(z) --domain -9:9,0:210", False),
+        ("zeta(z) --domain -9:9,990:1010 -f npy", False),
+        ("'if(|z| < 1, z, nan)'", False),
+    ],
+)
+def test_a_picture_that_is_largely_undefined_gets_a_warning(gpuimg, line, warns):
+    (report,) = gpuimg.lines(f"domaincolor {line} --size 17x40 -q -o out --report -")
+    assert ["range" in warning for warning in report["warnings"]] == [True] * warns
+
+
 def test_a_constant_modulus_does_not_speckle(gpuimg):
     image = picture(gpuimg, "z/|z|", "--size 64x64 --samples 1 --scheme spectrum")
     assert np.all(image.max(axis=2) == 153)
