@@ -44,7 +44,7 @@ KERNEL find_range(FIELD_ARGUMENTS, global float2 *ranges)
 typedef struct {
     float16 thresholds;
     float sign;
-    float origin, scale, power; /* its weight is ((x - origin) * scale)^power */
+    float origin, scale, power; /* its weight is ((x - origin) * scale)^power, from 0 to 1 */
 } weighting;
 
 /* For each of sixteen thresholds, the weight of all the values that stand at or above it. */
@@ -56,7 +56,7 @@ KERNEL cumulative_weights(FIELD_ARGUMENTS, weighting s, global float *weights)
     EACH_ENTRY (c, row_count(g), eighths_in_row(g)) {
         const floats values = finite_values(FIELD, c);
         const floats x = s.sign == 0 ? fabs(values) : s.sign * values;
-        const floats base = x * s.scale - s.origin * s.scale;
+        const floats base = smaller(larger(x * s.scale - s.origin * s.scale, 0.0f), 1.0f);
         const floats weight = s.power == 0 ? 1 : s.power == 1 ? base : base * base;
         float16 part = -lost;
         UNROLL

@@ -2,7 +2,10 @@
 #include "device/prelude.cl"
 
 #include "mesh/field.cl"
+#include "parallel/group.cl"
 #include "render/triples.cl"
+
+DEFINE_GROUP_REDUCE(group_sum, float, PLUS)
 
 /* As in lib/mesh/colouring.c. */
 typedef struct {
@@ -11,11 +14,14 @@ typedef struct {
 
 /*
  * A complex field gives two floats for each vertex, and a real one NaN for infinity. Beyond the
- * grid, the values on its faces hold.
+ * grid, the values on its faces hold. Each group counts in `outside` its vertices that lie more
+ * than a step beyond.
  */
 KERNEL probe(FIELD_ARGUMENTS, placement p, global const float *positions, long count,
-             global float *values)
+             global float *values, global float *outside)
 {
+    local float scratch[GROUP];
+    int beyond_count = 0;
     const float3 last = convert_float3(g.size.xyz - 1);
     const span block = group_range(count, GROUP);
     for (long i = block.begin + get_local_id(0); i < block.end; i += GROUP) {
@@ -23,6 +29,7 @@ KERNEL probe(FIELD_ARGUMENTS, placement p, global const float *positions, long c
         const float3 index = (float3)(inner(offset, p.duals[0].xyz), inner(offset, p.duals[1].xyz),
                                       inner(offset, p.duals[2].xyz));
         const float3 place = fmin(fmax(index, (float3)0), last);
+        beyond_count += any(fabs(index - place) > 1);
         const int3 low = min(convert_int3(place), g.size.xyz - 2);
         const float3 beyond = place - convert_float3(low);
         float2 sum = 0;
@@ -38,4 +45,7 @@ KERNEL probe(FIELD_ARGUMENTS, placement p, global const float *positions, long c
         else
             ((global float2 *)values)[i] = sum;
     }
+    const float total = group_sum(beyond_count, scratch);
+    if (get_local_id(0) == 0)
+        outside[get_group_id(0)] = total;
 }

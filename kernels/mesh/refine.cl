@@ -3,14 +3,16 @@
 #include "mesh/field.cl"
 
 /*
- * The mean of the steps on either side, but at most three times the lesser (Fritsch and Carlson,
- * "Monotone piecewise cubic interpolation"). A peak then sends no ripples through its surroundings.
+ * The mean of the steps on either side, but at most three times the smaller, and 0 at an extremum
+ * (Fritsch and Carlson, "Monotone piecewise cubic interpolation"). The curve between two samples
+ * then stays between their values.
  */
 INLINE float2 slope_between(float2 before, float2 after)
 {
     const float2 limit = 3 * (fabs(before) < fabs(after) ? fabs(before) : fabs(after));
     const float2 mean = 0.5f * (before + after);
-    return mean > limit ? limit : mean < -limit ? -limit : mean;
+    const int2 is_extremum = ((before > 0) & (after < 0)) | ((before < 0) & (after > 0));
+    return is_extremum ? 0 : mean > limit ? limit : mean < -limit ? -limit : mean;
 }
 
 INLINE int along(int3 v, int3 axis)
@@ -23,7 +25,8 @@ INLINE float2 curve_at(float2 a, float2 b, float2 leaving, float2 arriving, floa
 {
     const float2 bend = (1 - t) * (leaving - (b - a)) - t * (arriving - (b - a));
     const float2 value = a + t * ((b - a) + (1 - t) * bend);
-    return fabs(value) < INFINITY ? value : t < 0.5f ? a : b;
+    const float2 despite_rounding = fmin(fmax(value, fmin(a, b)), fmax(a, b));
+    return fabs(value) < INFINITY ? despite_rounding : t < 0.5f ? a : b;
 }
 
 /* `axis` has a 1 in its own place. The result has two floats for each point of a complex field. */

@@ -1,6 +1,7 @@
 #include "mesh/colouring.h"
 
 #include "mesh/mesh.h"
+#include "parallel/partials.h"
 #include "parallel/reduce.h"
 #include "render/colormap.h"
 #include "render/schemes.h"
@@ -14,7 +15,7 @@ typedef struct placement {
 
 /* Makes a list of GPUIMG_F32, or of GPUIMG_C64 for a complex field. */
 static gpuimg_status probe(gi_work *work, const gi_field *field, const gpuimg_mesh *mesh,
-                           gpuimg_array **values)
+                           gpuimg_array **values, double *outside)
 {
     gi_vector duals[3];
     gi_lattice_duals(&field->lattice, duals);
@@ -26,9 +27,15 @@ static gpuimg_status probe(gi_work *work, const gi_field *field, const gpuimg_me
     gi_program *program = NULL;
     GI_TRY(gi_field_program(work, field, &gi_cl_mesh_probe, &program));
     GI_TRY(gi_list(work, field->form == GI_REAL ? GPUIMG_F32 : GPUIMG_C64, count, NULL, values));
-    return GI_LAUNCH(work, program, "probe", gi_groups_for(program, count),
-                     GI_FIELD_ARGUMENTS(field), GI_STRUCT(place), GI_ARRAY(mesh->positions),
-                     GI_LONG(count), GI_ARRAY(*values));
+    const size_t groups = gi_groups_for(program, count);
+    gpuimg_array *partials = NULL;
+    GI_TRY(gi_list(work, GPUIMG_F32, groups, NULL, &partials));
+    GI_TRY(GI_LAUNCH(work, program, "probe", groups, GI_FIELD_ARGUMENTS(field), GI_STRUCT(place),
+                     GI_ARRAY(mesh->positions), GI_LONG(count), GI_ARRAY(*values),
+                     GI_ARRAY(partials)));
+    GI_TRY(gi_reduce_partials(work, partials, 1, GI_REDUCE_SUM, outside));
+    *outside /= (double)count;
+    return GPUIMG_OK;
 }
 
 static gpuimg_status find_range(gi_work *work, const gpuimg_array *values, gi_palette *palette)
@@ -56,7 +63,7 @@ gpuimg_status gi_colour_mesh(gi_work *work, const gi_field *field, gi_palette *p
 {
     gpuimg_array *values = NULL;
     gi_discard(work, mesh->colours);
-    GI_TRY(probe(work, field, mesh, &values));
+    GI_TRY(probe(work, field, mesh, &values, &palette->outside));
     GI_TRY(field->form == GI_REAL
                ? map_values(work, values, palette, &mesh->colours)
                : gi_phase_colours(work, palette->scheme, values, &mesh->colours));

@@ -15,6 +15,8 @@ typedef struct gi_palette {
      */
     bool has_range;
     double low, high;
+
+    double outside; /* filled in: the fraction of the vertices that lie beyond the field's grid */
 } gi_palette;
 
 /* Fills in what the palette leaves open. The mesh must not be empty. */

@@ -11,6 +11,9 @@ extern const gi_source gi_cl_mesh_level;
 
 enum {
     THRESHOLDS = 16,
+    MIN_CLASS = 8, /* points; fewer are outliers */
+    MIN_POINTS_WITH_OUTLIERS = 512,
+    MAX_ROUNDS = 40, /* of narrowing the range, which take it across all floats */
 };
 
 /* As in kernels/mesh/level.cl. */
@@ -68,27 +71,24 @@ static float scale_for(double size)
     return (float)fmin(1 / size, FLT_MAX);
 }
 
-/* Positive floats rise with their bits, so each pass settles four more bits of the level. */
-gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range range,
-                                 gi_content content, double fraction, double *level)
+/*
+ * Finds the highest level at or above which lies `fraction` of all the weight, or else `weight`.
+ * Positive floats rise with their bits, so each pass settles four more bits of it.
+ */
+static gpuimg_status search_level(gi_work *work, const gi_field *field, weighting at,
+                                  double fraction, double weight, double *level)
 {
-    const double largest =
-        content.has_both_signs ? fmax(range.maximum, -range.minimum) : range.maximum;
-    weighting at = {.sign = content.has_both_signs ? 0.0F : 1.0F,
-                    .scale = scale_for(largest),
-                    .power = (float)content.power};
     uint32_t bits = 0;
-    double wanted = 0;
-    for (int shift = 28; shift >= 0 && largest > 0; shift -= 4) {
+    for (int shift = 28; shift >= 0; shift -= 4) {
         for (uint32_t i = 0; i < THRESHOLDS; i++)
             at.thresholds[i] =
                 shift == 28 && i >= 8 ? INFINITY : float_with_bits(bits | i << shift);
         double weights[THRESHOLDS];
         GI_TRY(cumulative_weights(work, field, &at, weights));
-        if (shift == 28)
-            wanted = fraction * weights[0];
+        if (shift == 28 && fraction > 0)
+            weight = fraction * weights[0];
         uint32_t found = 0;
-        while (found + 1 < THRESHOLDS && weights[found + 1] >= wanted && weights[found + 1] > 0)
+        while (found + 1 < THRESHOLDS && weights[found + 1] >= weight && weights[found + 1] > 0)
             found++;
         bits |= found << shift;
     }
@@ -96,11 +96,42 @@ gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range 
     return GPUIMG_OK;
 }
 
-/* Threshold 0 holds all the values. Returns the one that sets the two classes furthest apart, or 0.
+/* Lowers `largest` for a peak that the grid does not resolve: one far above all but a few points.
  */
-static int best_cut(const double counts[THRESHOLDS], const double sums[THRESHOLDS], double *middle)
+static gpuimg_status cap_peaks(gi_work *work, const gi_field *field, float sign, double *largest)
 {
-    int best = 0;
+    const double rank = fmin(fmax((double)gi_field_pieces(field, 1) / 1000, 2), 512);
+    double value = 0;
+    GI_TRY(search_level(work, field, (weighting){.sign = sign}, 0, floor(rank), &value));
+    *largest = value > 0 ? fmin(*largest, 4 * value) : *largest;
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range range,
+                                 gi_content content, double fraction, double *level)
+{
+    const float sign = content.has_both_signs ? 0.0F : 1.0F;
+    double largest = content.has_both_signs ? fmax(range.maximum, -range.minimum) : range.maximum;
+    *level = 0;
+    if (!(largest > 0))
+        return GPUIMG_OK;
+    if (content.caps_peaks)
+        GI_TRY(cap_peaks(work, field, sign, &largest));
+    const weighting at = {.sign = sign, .scale = scale_for(largest), .power = (float)content.power};
+    return search_level(work, field, at, fraction, 0, level);
+}
+
+/* A division of the values into two classes. */
+typedef struct cut {
+    double threshold;
+    double below, above; /* the classes' sizes; 0 if no threshold parts the values */
+    double level;        /* midway between their means */
+} cut;
+
+/* Threshold 0 holds all the values. Takes the one with the largest variance between the classes. */
+static void choose_cut(const weighting *at, const double counts[THRESHOLDS],
+                       const double sums[THRESHOLDS], cut *best)
+{
     double widest = 0;
     for (int i = 1; i < THRESHOLDS; i++) {
         const double below = counts[0] - counts[i];
@@ -110,35 +141,67 @@ static int best_cut(const double counts[THRESHOLDS], const double sums[THRESHOLD
         const double high = sums[i] / counts[i];
         const double spread = below * counts[i] * (high - low) * (high - low);
         if (spread > widest) {
-            best = i;
             widest = spread;
-            *middle = (low + high) / 2;
+            *best = (cut){at->thresholds[i], below, counts[i],
+                          at->origin + (low + high) / 2 / at->scale};
         }
     }
-    return best;
 }
 
-gpuimg_status gi_otsu_level(gi_work *work, const gi_field *field, gi_range range, double *level)
+/* Otsu's method, on the values times `sign`, clamped to a range. */
+static gpuimg_status find_cut(gi_work *work, const gi_field *field, float sign, gi_range range,
+                              cut *found)
 {
-    weighting at = {
-        {(float)range.minimum}, 1, (float)range.minimum, scale_for(range.maximum - range.minimum)};
-    double centre = (range.minimum + range.maximum) / 2;
-    double step = (range.maximum - range.minimum) / THRESHOLDS;
-    *level = centre;
+    const double width = range.maximum - range.minimum;
+    const double middle = (range.minimum + range.maximum) / 2;
+    weighting at = {{-INFINITY}, sign, (float)range.minimum, scale_for(width)};
+    *found = (cut){.threshold = middle, .level = middle};
+    double step = width / THRESHOLDS;
     for (int round = 0; round < 2 && step > 0; round++) {
         for (int i = 1; i < THRESHOLDS; i++)
-            at.thresholds[i] = (float)(centre + (i - THRESHOLDS / 2.0) * step);
+            at.thresholds[i] = (float)(found->threshold + (i - THRESHOLDS / 2.0) * step);
         double totals[2][THRESHOLDS];
         for (int power = 0; power < 2; power++) {
             at.power = (float)power;
             GI_TRY(cumulative_weights(work, field, &at, totals[power]));
         }
-        double middle = 0;
-        const int best = best_cut(totals[0], totals[1], &middle);
-        if (best > 0)
-            *level = range.minimum + middle / at.scale;
-        centre = at.thresholds[best];
+        choose_cut(&at, totals[0], totals[1], found);
         step /= THRESHOLDS / 2.0;
+    }
+    return GPUIMG_OK;
+}
+
+static gi_range times(gi_range range, float sign)
+{
+    return sign > 0 ? range : (gi_range){-range.maximum, -range.minimum};
+}
+
+/*
+ * While the upper class is mere outliers, the range is cut at its threshold, which is the lowest of
+ * those that part the same values. Outliers below are treated so after a change of sign.
+ */
+gpuimg_status gi_otsu_level(gi_work *work, const gi_field *field, gi_range *range, double *level)
+{
+    cut found;
+    GI_TRY(find_cut(work, field, 1, *range, &found));
+    *level = found.level;
+    if (gi_field_pieces(field, 1) < MIN_POINTS_WITH_OUTLIERS)
+        return GPUIMG_OK;
+    float sign = 1;
+    gi_range rest = *range;
+    for (int round = 0; round < MAX_ROUNDS && found.above > 0; round++) {
+        if (fmin(found.below, found.above) >= MIN_CLASS) {
+            *level = sign * found.level;
+            *range = times(rest, sign);
+            break;
+        }
+        if (found.above <= found.below) {
+            rest.maximum = found.threshold;
+        } else {
+            rest = times(rest, -1);
+            sign = -sign;
+        }
+        GI_TRY(find_cut(work, field, sign, rest, &found));
     }
     return GPUIMG_OK;
 }

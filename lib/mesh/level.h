@@ -13,15 +13,17 @@ gpuimg_status gi_field_range(gi_work *work, const gi_field *field, gi_range *ran
 /* What is to be enclosed: the sum of the values' powers, either of |f| or of the positive f. */
 typedef struct gi_content {
     bool has_both_signs;
-    int power; /* 1 or 2 */
+    int power;       /* 1 or 2 */
+    bool caps_peaks; /* so that a few points, such as nuclei, cannot outweigh the rest */
 } gi_content;
 
 /* The highest level at or above which `fraction` of the content lies; 0 if there is no content. */
 gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range range,
                                  gi_content content, double fraction, double *level);
 
-/* Midway between the means of the two classes that Otsu's method finds. */
-gpuimg_status gi_otsu_level(gi_work *work, const gi_field *field, gi_range range, double *level);
+/* Midway between the means of the two classes that Otsu's method finds. Outliers are left out, and
+ * `range` is narrowed to the other values. */
+gpuimg_status gi_otsu_level(gi_work *work, const gi_field *field, gi_range *range, double *level);
 
 /* How many of the grid's eight corners lie below a level, in a real field. */
 gpuimg_status gi_corners_below(gi_work *work, const gi_field *field, double level, int *count);

@@ -26,8 +26,7 @@ typedef struct builder {
     const gi_molecule *molecule;
     gpuimg_atom *atoms; /* the real ones, in the order of x */
     size_t count;
-    int sides;           /* of a circle */
-    double radius_scale; /* what radii in ångströms are multiplied by */
+    int sides; /* of a circle */
     gi_mesh_counts size;
     gpuimg_image lists[LISTS];
 } builder;
@@ -80,10 +79,16 @@ static void add_ring(builder *b, const gpuimg_atom *atom, gi_vector axis, ring r
     }
 }
 
+/* In the atoms' unit of length. */
+static double ball_radius(const gi_molecule *molecule, const gpuimg_atom *atom)
+{
+    return fmin(0.11 + 0.22 * gi_covalent_radius(atom->element), largest_ball) *
+           molecule->atom_scale * molecule->angstrom;
+}
+
 static void add_ball(builder *b, const gpuimg_atom *atom)
 {
-    const double radius =
-        fmin(0.11 + 0.22 * gi_covalent_radius(atom->element), largest_ball) * b->radius_scale;
+    const double radius = ball_radius(b->molecule, atom);
     for (int k = 0; k <= b->sides / 2; k++) {
         const double angle = 2 * M_PI * k / b->sides;
         add_ring(b, atom, (gi_vector){0, 0, 1},
@@ -96,7 +101,7 @@ static void add_ball(builder *b, const gpuimg_atom *atom)
 /* Each half of a stick has the colour of its atom. */
 static void add_half_stick(builder *b, const gpuimg_atom *atom, gi_vector span)
 {
-    const double radius = stick_radius * b->radius_scale;
+    const double radius = stick_radius * b->molecule->atom_scale * b->molecule->angstrom;
     add_ring(b, atom, gi_unit(span), (ring){0, radius});
     add_ring(b, atom, gi_unit(span), (ring){gi_length(span) / 2, radius});
     add_band(b);
@@ -151,10 +156,6 @@ static gpuimg_status build(gi_work *work, builder *b, gpuimg_mesh *mesh)
         return GPUIMG_OK;
     qsort(b->atoms, b->count, sizeof *b->atoms, compare_x);
 
-    const double angstrom = b->molecule->angstrom;
-    b->radius_scale =
-        fmax(fmin(0.6 * b->molecule->surface_radius / largest_ball, angstrom), 0.3 * angstrom);
-
     /* The more atoms there are, the fewer pixels each gets. */
     b->sides = 2 * (int)fmax(fmin(64 / cbrt((double)b->count), 32), 4);
     add_atoms(b);
@@ -181,6 +182,34 @@ gpuimg_status gi_molecule_model(gi_work *work, const gi_molecule *molecule, gpui
         gpuimg_image_free(&b.lists[i]);
     free(b.atoms);
     return status;
+}
+
+static bool is_in_a_ball(const gi_molecule *molecule, const float position[3])
+{
+    const gi_vector p =
+        gi_scaled((gi_vector){position[0], position[1], position[2]}, 1 / molecule->scale);
+    for (const gpuimg_atom *atom = molecule->atoms; atom < molecule->atoms + molecule->count;
+         atom++)
+        if (is_real(atom) &&
+            gi_length(gi_minus(p, gi_vector_of(atom->position))) < ball_radius(molecule, atom))
+            return true;
+    return false;
+}
+
+gpuimg_status gi_molecule_hides(gi_work *work, const gi_molecule *molecule, const gpuimg_mesh *mesh,
+                                bool *hides)
+{
+    /* The first vertex nearly always decides, so they are fetched a few at a time. */
+    float positions[256][3];
+    const size_t count = gi_mesh_size(mesh).vertices;
+    *hides = count > 0 && molecule->count > 0;
+    for (size_t first = 0; *hides && first < count; first += GI_COUNT(positions)) {
+        const size_t fetched = gi_min(count - first, GI_COUNT(positions));
+        GI_TRY(gi_read(work, mesh->positions, 3 * first, 3 * fetched, positions));
+        for (size_t i = 0; *hides && i < fetched; i++)
+            *hides = is_in_a_ball(molecule, positions[i]);
+    }
+    return GPUIMG_OK;
 }
 
 /*

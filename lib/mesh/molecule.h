@@ -7,14 +7,17 @@
 typedef struct gi_molecule {
     const gpuimg_atom *atoms;
     size_t count;
-    double angstrom; /* in the atoms' unit of length */
-    double scale;    /* from that unit to the mesh's */
-    double
-        surface_radius; /* the radius of what is drawn with it, which no ball should hide; or NaN */
+    double angstrom;   /* in the atoms' unit of length */
+    double scale;      /* from that unit to the mesh's */
+    double atom_scale; /* multiplies the radii of balls and sticks */
 } gi_molecule;
 
 /* Atoms are bonded if they are little further apart than the sum of their covalent radii. */
 gpuimg_status gi_molecule_model(gi_work *work, const gi_molecule *molecule, gpuimg_mesh *mesh);
+
+/* Whether the mesh has vertices, and all lie within the balls. Waits for the device. */
+gpuimg_status gi_molecule_hides(gi_work *work, const gi_molecule *molecule, const gpuimg_mesh *mesh,
+                                bool *hides);
 
 /*
  * Right-handed axes on which the molecule lies flat: it is longest along the second and thinnest

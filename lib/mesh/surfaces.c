@@ -24,12 +24,12 @@ static gpuimg_status enclose(gi_work *work, const gi_field *field, gi_range rang
     const double fraction = request->fraction > 0 ? request->fraction : default_fraction;
     const bool is_wave = field->form != GI_REAL || request->lobes == GI_LOBES_BOTH;
     if (is_wave || (request->is_molecular && range.minimum < 0)) {
-        const gi_content wave = {true, request->power ? request->power : 2};
+        const gi_content wave = {true, request->power ? request->power : 2, request->fraction == 0};
         GI_TRY(gi_level_enclosing(work, field, range, wave, fraction, level));
         if (is_wave || has_negative_lobe(request, range, *level))
             return GPUIMG_OK;
     }
-    const gi_content density = {false, request->power ? request->power : 1};
+    const gi_content density = {false, request->power ? request->power : 1, request->fraction == 0};
     return gi_level_enclosing(work, field, range, density, fraction, level);
 }
 
@@ -55,7 +55,7 @@ gpuimg_status gi_choose_level(gi_work *work, const gi_field *field, gi_range ran
         *level = rounded(*level, fmin(*level, range.maximum - range.minimum) / 10, range);
         return GPUIMG_OK;
     }
-    GI_TRY(gi_otsu_level(work, field, range, level));
+    GI_TRY(gi_otsu_level(work, field, &range, level));
     *level = rounded(*level, (range.maximum - range.minimum) / 1000, range);
     return GPUIMG_OK;
 }

@@ -31,6 +31,7 @@ enum {
     SPACING,
     INPUT_UNITS,
     OUTPUT_UNITS,
+    ATOM_SCALE,
     DRAWING,
 };
 
@@ -77,6 +78,8 @@ static const gpuimg_option options[] = {
                      .help = "what the input's lengths are in, whatever it says"},
     [OUTPUT_UNITS] = {"output-units", 0, GPUIMG_OPTION_CHOICE, "UNIT", .choices = units,
                       .help = "convert the mesh and its figures to this unit"},
+    [ATOM_SCALE] = {"atom-scale", 0, GPUIMG_OPTION_NUMBER, "X", "1", .min = 0.01, .max = 10,
+                    .help = "multiply the radii of the balls and sticks by this"},
     [DRAWING] = GI_PICTURE_OPTIONS,
     {0},
 };
@@ -103,7 +106,6 @@ typedef struct task {
     gi_level_request request;
     gi_surfaces surfaces;
     gpuimg_mesh mesh;
-    double thickness; /* the radius of a ball with its ratio of volume to area */
 } task;
 
 static gpuimg_status check_pairs(const gi_setting *settings, gpuimg_error *error)
@@ -289,7 +291,6 @@ static gpuimg_status make_mesh(task *t)
     gi_measures measures;
     GI_TRY(march(t, (int)given->number, &measures));
     GI_TRY(gi_note_mesh(t->run, &t->mesh, measures));
-    t->thickness = 3 * measures.volume / measures.area;
     if (given->given || t->run->prefers_mesh || for_picture == 1 || !t->mesh.triangles)
         return GPUIMG_OK;
     return march(t, for_picture, &measures);
@@ -335,6 +336,10 @@ static gpuimg_status colour_vertices(task *t)
         .high = settings[COLOR_RANGE].high,
     };
     GI_TRY(gi_colour_mesh(run->work, &source, &palette, &t->mesh));
+    if (palette.outside > 0.05)
+        gi_warn(run->warnings,
+                "part of the surface lies outside the grid of `color-by`, and has the colours of "
+                "that grid's faces; check the origins and units of both files");
     if (source.form != GI_REAL)
         return GPUIMG_OK;
     GI_TRY(gi_record_number(run->figures, "color_min", palette.low, run->work->error));
@@ -355,7 +360,7 @@ static gpuimg_status show(const task *t)
     }
     const gi_molecule molecule = {volume->atoms, volume->atom_count,
                                   1e-10 / (t->unit > 0 ? t->unit : metres[0]), t->scale,
-                                  t->thickness / t->scale};
+                                  t->run->settings[ATOM_SCALE].number};
     t->run->is_empty = !t->mesh.triangles;
     return gi_emit_surface(t->run, t->run->settings + DRAWING,
                            (gi_surface_output){&t->mesh, parts, count, molecule});

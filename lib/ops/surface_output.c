@@ -8,6 +8,9 @@
 /* Enough to show the atoms within a surface, and no more. */
 static const double opacity_around_atoms = 0.72;
 
+/* Of atoms that would hide all of the surface, as they do a core orbital. */
+static const double opacity_around_surface = 0.2;
+
 static bool read_backdrop(const gi_setting *drawing, gi_background *background)
 {
     const char *text = drawing[GI_BACKGROUND].text;
@@ -86,12 +89,16 @@ static gpuimg_status draw_frames(gi_run *run, const gi_setting *drawing, const g
 static gpuimg_status draw(gi_run *run, const gi_setting *drawing, gi_surface_output e)
 {
     gpuimg_mesh model = {0};
-    if (!drawing[GI_NO_ATOMS].given)
+    bool is_hidden = false;
+    if (!drawing[GI_NO_ATOMS].given) {
         GI_TRY(gi_molecule_model(run->work, &e.molecule, &model));
-    const double usual = model.triangles ? opacity_around_atoms : 1;
+        GI_TRY(gi_molecule_hides(run->work, &e.molecule, e.mesh, &is_hidden));
+    }
+    const double usual = model.triangles && !is_hidden ? opacity_around_atoms : 1;
     for (size_t i = 0; i < e.count; i++)
         e.parts[i].opacity *= drawing[GI_OPACITY].given ? drawing[GI_OPACITY].number : usual;
-    e.parts[e.count] = (gi_part){&model, .size = gi_mesh_size(&model), .opacity = 1};
+    e.parts[e.count] = (gi_part){&model, .size = gi_mesh_size(&model),
+                                 .opacity = is_hidden ? opacity_around_surface : 1};
     return draw_frames(run, drawing, &(gi_scene){e.parts, e.count + 1},
                        camera_for(drawing, &e.molecule));
 }

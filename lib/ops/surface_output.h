@@ -28,7 +28,7 @@ enum {
      .help = "a name, RRGGBB in hexadecimal, or transparent"},                                  \
     {"opacity", 0, GPUIMG_OPTION_NUMBER, "X", .min = 0, .max = 1,                               \
      .help = "of the surface; below 1, what is inside shows"},                                  \
-    {"no-atoms", 0, GPUIMG_OPTION_FLAG, .help = "leave a CUBE file's atoms and bonds out"},     \
+    {"no-atoms", 0, GPUIMG_OPTION_FLAG, .help = "leave the file's atoms and bonds out"},        \
     {"frames", 0, GPUIMG_OPTION_INTEGER, "N", "1", .min = 1, .max = 1e5,                        \
      .help = "the number of pictures, which together go once around"}
 

@@ -111,6 +111,56 @@ def test_enclosed_share(gpuimg, field, options, power):
     assert weights[sizes > level * 1.00001].sum() < 0.7 <= weights[sizes > level * 0.99999].sum()
 
 
+def bromine(offset):
+    """A model of an atom's density in shells, on steps of 0.2 bohr."""
+    r = 0.2 * distances((50, 50, 50), (25 + offset,) * 3)
+    shells = [(2, 69), (8, 15), (18, 6), (7, 2.2)]
+    return sum(count * rate**3 / (8 * np.pi) * np.exp(-rate * r) for count, rate in shells)
+
+
+@pytest.mark.parametrize("options", ["", "--lobes both"])
+def test_a_nucleus_on_a_grid_point_does_not_decide_the_level(gpuimg, options):
+    reports = []
+    for offset in 0, 0.5:
+        write_cube("v.cube", bromine(offset) ** (0.5 if options else 1), 0.2 * np.eye(3))
+        reports.append(report_of(gpuimg, f"v.cube {options}"))
+    assert reports[0]["level"] == pytest.approx(reports[1]["level"], rel=0.2)
+    assert reports[0]["volume"] > 4 / 3 * np.pi
+
+
+@pytest.mark.parametrize("outliers", [[3e4], [-3e4], [1e30, 1e9, -500, 1e3]])
+def test_nor_does_a_hot_voxel(gpuimg, outliers):
+    np.save("v.npy", BALL)
+    usual = report_of(gpuimg, "v.npy")["level"]
+    spoilt = BALL.copy()
+    spoilt[2, 3, : len(outliers)] = outliers
+    np.save("v.npy", spoilt)
+    assert report_of(gpuimg, "v.npy")["level"] == pytest.approx(usual, rel=0.05)
+
+
+def test_a_lone_voxel_still_has_a_surface(gpuimg):
+    lone = np.zeros((12, 12, 12))
+    lone[5, 6, 7] = 8
+    np.save("v.npy", lone)
+    write_cube("v.cube", lone)
+    assert report_of(gpuimg, "v.npy")["level"] == 4
+    assert report_of(gpuimg, "v.cube")["triangles"] > 0
+
+
+def test_refinement_invents_no_surface(gpuimg):
+    np.save("v.npy", np.tile(np.float32([1000, 1, 100]), (2, 2, 1)))
+    assert "no surface" in gpuimg.fails(4, "isosurface v.npy --level 0 --refine 6 -o out.ply")
+
+    values = np.exp(3 * np.random.default_rng(2).normal(size=(7, 8, 9)))
+    np.save("v.npy", values)
+    cells = np.lib.stride_tricks.sliding_window_view(values, (2, 2, 2))
+    for level in 0.02, 50:
+        is_crossed = (cells.min(axis=(3, 4, 5)) < level) & (cells.max(axis=(3, 4, 5)) > level)
+        mesh = mesh_of(gpuimg, f"isosurface v.npy --level {level} --refine 5")
+        x, y, z = mesh.positions[mesh.triangles].mean(axis=1).astype(int).T
+        assert is_crossed[z, y, x].all()
+
+
 def test_several_levels_make_one_mesh(gpuimg):
     np.save("v.npy", np.rint(BALL * 255).astype(np.uint8))
     both = report_of(gpuimg, "v.npy --level 40%,80%")
@@ -159,6 +209,14 @@ def test_colour_from_a_second_volume(gpuimg):
     assert report["color_max"] == -report["color_min"] == pytest.approx(14.4, abs=0.05)
     expected = (mesh.positions[:, 0] / 2 - 20) / report["color_max"] * 127.5 + 127.5
     assert np.allclose(mesh.colours[:, 1], expected, atol=0.51)
+
+
+@pytest.mark.parametrize(("shift", "warns"), [(0, False), (4.5, False), (12, True), (99, True)])
+def test_colours_from_a_grid_that_lies_elsewhere_get_a_warning(gpuimg, shift, warns):
+    write_cube("v.cube", BALL)
+    write_cube("w.cube", BALL, origin=(shift, 0, 0))
+    warnings = report_of(gpuimg, f"v.cube --level {LEVEL} --color-by w.cube -q")["warnings"]
+    assert ["--color-by" in warning for warning in warnings] == [True] * warns
 
 
 def test_spacing_and_units(gpuimg):
@@ -216,6 +274,25 @@ def test_atoms_and_bonds(gpuimg):
     assert 128 < runs[0][len(runs[0]) // 2, 3] < 255
     alone = picture_of(gpuimg, f"{line} --no-atoms")[30, :, 3]
     assert (np.count_nonzero(np.diff(alone > 0)), alone[120]) == (2, 255)
+
+
+@pytest.mark.parametrize(("options", "scale"), [("0.1", 1), ("0.9", 1), ("0.5 --atom-scale 2", 2)])
+def test_atoms_have_one_size_at_every_level(gpuimg, options, scale):
+    write_cube("v.cube", DUMBBELL, atoms=[(6, -4, 7, 7), (6, 16, 7, 7)])
+    line = "isosurface v.cube --size 600x200 --view -90,0 --background transparent --level"
+    covered = picture_of(gpuimg, f"{line} {options}")[100, :, 3] > 127
+    first, first_end, *_, last, _ = np.flatnonzero(np.diff(covered))
+    radius = (0.11 + 0.22 * 0.75) / 0.529177
+    assert (first_end - first) / (last - first) * 20 == pytest.approx(2 * radius * scale, rel=0.05)
+
+
+def test_atoms_that_hide_the_whole_surface_are_translucent(gpuimg):
+    write_cube("v.cube", BALL, 0.02 * np.eye(3), atoms=[(6, 0.3, 0.3, 0.3)])
+    line = f"isosurface v.cube --level {LEVEL} --size 64x64 --background transparent --color red"
+    picture = picture_of(gpuimg, line)
+    assert 0 < picture[32, 10, 3] < 200
+    assert picture[32, 32, 3] == 255
+    assert picture[32, 32, 0] > 1.5 * picture[32, 32, 2]
 
 
 @pytest.mark.parametrize(

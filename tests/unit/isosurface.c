@@ -374,8 +374,8 @@ static void refine_row(const double *from, int count, double *to, size_t stride)
             const int k = i + 2 * end - 1;
             const double other =
                 k < 0 || k + 1 == count ? rise : from[(k + 1) * stride] - from[k * stride];
-            slopes[end] = copysign(fmin(fabs(rise + other) / 2, 3 * fmin(fabs(rise), fabs(other))),
-                                   rise + other);
+            const double limit = rise * other < 0 ? 0 : 3 * fmin(fabs(rise), fabs(other));
+            slopes[end] = copysign(fmin(fabs(rise + other) / 2, limit), rise + other);
         }
         to[(size_t)2 * i * stride] = a;
         to[(2 * i + 1) * stride] = a + rise / 2 + (slopes[0] - slopes[1]) / 8;
