@@ -126,11 +126,17 @@ gpuimg_status text_file_commit(struct text_file *file, gpuimg_error *error)
     TRY(text_file_flush(file, error));
     if (!file->target)
         return GPUIMG_OK;
-    const bool is_extended = file->fd >= 0;
     file->confirmed = ftello(file->stream);
-    if (!text_file_publish(file) || (is_extended && !is_stored(file->fd)))
+    if (!text_file_publish(file))
         return SYSTEM_FAILURE(error, "write");
-    return GPUIMG_OK;
+
+    /* A file that fails to close has lost an unknown part of its lines. */
+    const gpuimg_status status = close(file->fd) == 0 ? GPUIMG_OK : SYSTEM_FAILURE(error, "write");
+    if (status != GPUIMG_OK)
+        unlink(file->target);
+    file->fd = -1;
+    text_file_close(file);
+    return status;
 }
 
 void text_file_close(struct text_file *file)

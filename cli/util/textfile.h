@@ -36,7 +36,7 @@ void text_file_confirm(struct text_file *file);
  */
 bool text_file_publish(struct text_file *file);
 
-/* Publishes all lines. */
+/* Publishes all lines, and closes a regular file. */
 gpuimg_status text_file_commit(struct text_file *file, gpuimg_error *error);
 
 /* Discards whatever was not published. */

@@ -102,7 +102,7 @@ static gpuimg_status copy_column(gpuimg_column *copy, const gpuimg_column *colum
         return GI_NO_MEMORY(error);
     for (size_t row = 0; row < rows; row++) {
         const char *value = gpuimg_column_at(column, row);
-        memcpy(values + row * size, value, is_text ? strlen(value) : size);
+        memcpy(values + row * size, value, is_text ? strlen(value) + 1 : size);
     }
     return GPUIMG_OK;
 }
