@@ -1,5 +1,9 @@
 # Each of these is a program; the other .cl files are included by them.
 programs = [
+  'blur/matrix.cl',
+  'blur/strips.cl',
+  'blur/tiles.cl',
+  'blur/weights.cl',
   'diffuse/colour.cl',
   'diffuse/noise.cl',
   'diffuse/tensor.cl',
@@ -50,6 +54,8 @@ programs = [
 ]
 
 included = files(
+  'blur/narrow.cl',
+  'blur/samples.cl',
   'device/prelude.cl',
   'expr/complex.cl',
   'expr/elementary.cl',

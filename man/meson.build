@@ -11,6 +11,7 @@ shared_text = {
 command_pages = [
   'gpuimg',
   'gpuimg-blackhat',
+  'gpuimg-blur',
   'gpuimg-calc',
   'gpuimg-close',
   'gpuimg-convert',

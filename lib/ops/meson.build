@@ -7,6 +7,7 @@ lib_sources += files(
 
 # The operations.
 lib_sources += files(
+  'blur.c',
   'calc.c',
   'denoise.c',
   'domaincolor.c',

@@ -4,6 +4,7 @@
 #include <gpuimg/operation.h>
 
 #define OPERATIONS(ROW) \
+    ROW(blur)           \
     ROW(dilate)         \
     ROW(erode)          \
     ROW(open)           \

@@ -24,6 +24,8 @@ static const scene scenes[] = {
     {"gradient", {{"radius", "3"}}},
     {"tophat", {{"radius", "3"}}, .memory = 40 << 10},
     {"blackhat", {{"radius", "3"}}},
+    {"blur"},
+    {"blur", {{"sigma", "50"}}},
     {"kurtosis", {{"colormap", "viridis"}}},
     {"iris-segment", {{"mask"}, {"overlay"}, {"unwrap"}, {"unwrap-mask"}, {"stages"}}},
     {"denoise", {{"steps", "1"}, {"iterations", "2"}}, .is_colour = true},

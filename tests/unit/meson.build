@@ -1,5 +1,6 @@
 support = static_library(
   'support',
+  '../reference/blur.c',
   '../reference/expressions.c',
   '../reference/iris.c',
   '../reference/isosurface.c',
@@ -29,6 +30,7 @@ quick_tiles = ['POCL_WORK_GROUP_METHOD=loops']
 # accesses out of bounds.
 foreach name : [
   'bands',
+  'blur',
   'denoise',
   'expressions',
   'harmonics',

@@ -1,0 +1,33 @@
+/*
+ * Reading and writing samples, for all the kernels of the blur. The host defines SAMPLE, RESULT,
+ * READS_INTEGERS and WRITES_INTEGERS. Define WIDTH first.
+ */
+#include "parallel/lanes.cl"
+
+typedef struct {
+    float scale;  /* from the source's unit to the result's */
+    float maxval; /* of an integer result */
+} rounding;
+
+/* Integers are rounded and clamped, and NaN gives 0. */
+INLINE VECTOR(RESULT) to_result(floats value, rounding r)
+{
+#if WRITES_INTEGERS
+    return CONVERT(RESULT, CONVERT(int, smaller(larger(value * r.scale + 0.5f, 0), r.maxval)));
+#else
+    return value * r.scale;
+#endif
+}
+
+/* `probe` is a sum of values times 0, and so is NaN unless all were finite. `flag` may be NULL. */
+INLINE void flag_unless_finite(global uint *flag, float probe)
+{
+    if (flag && isnan(probe))
+        atomic_or(flag, 1);
+}
+
+#if CLANG_VECTORS
+#define PREFETCH(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)
+#else
+#define PREFETCH(at)
+#endif

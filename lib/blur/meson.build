@@ -1,0 +1,5 @@
+lib_sources += files(
+  'blur.c',
+  'gaussian.c',
+  'matrix.c',
+)
