@@ -103,12 +103,10 @@ void wire_content(struct wire *wire, gpuimg_content *content)
     if (kind == GPUIMG_IMAGE || kind == GPUIMG_VOLUME) {
         wire_samples(wire, &content->image, &content->depth);
         wire_facts(wire, content);
-        wire_require(wire, kind == GPUIMG_IMAGE ? content->depth == 1
-                                                : content->image.layout.channels == 1);
-    }
-    if (kind == GPUIMG_VOLUME)
         wire_geometry(wire, &content->geometry);
-    else if (kind == GPUIMG_MESH)
+        wire_require(wire, kind == GPUIMG_VOLUME || content->depth == 1);
+    }
+    if (kind == GPUIMG_MESH)
         wire_mesh(wire, &content->mesh);
     else if (kind == GPUIMG_TABLE)
         wire_table(wire, &content->table);

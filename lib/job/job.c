@@ -152,19 +152,28 @@ gpuimg_status gpuimg_job_unset(gpuimg_job *job, const char *name, gpuimg_error *
     return store_setting(job, index, &setting, error);
 }
 
-gpuimg_status gpuimg_job_set_named_image(gpuimg_job *job, const char *option, const char *name,
-                                         const gpuimg_image *image, gpuimg_error *error)
+gpuimg_status gi_job_set_side(gpuimg_job *job, const char *option, const char *name,
+                              const gpuimg_image *samples, const gpuimg_volume *volume,
+                              gpuimg_error *error)
 {
     size_t index = 0;
     GI_TRY(find_option(job, option, &index, error));
-    const gpuimg_option_type type = job->operation->options[index].type;
-    if (type != GPUIMG_OPTION_IMAGE && type != GPUIMG_OPTION_MASK && type != GPUIMG_OPTION_GRID)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` does not take an image", option);
-    if (job->operation->options[index].is_named != (name != NULL))
+    const gpuimg_option *found = &job->operation->options[index];
+    const bool takes_volume = found->type == GPUIMG_OPTION_VOLUME ||
+                              (found->type != GPUIMG_OPTION_GRID &&
+                               gpuimg_operation_takes(job->operation, GPUIMG_VOLUME));
+    if (!gpuimg_option_is_side_input(found) ||
+        (volume ? !takes_volume : found->type == GPUIMG_OPTION_VOLUME))
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` does not take %s", option,
+                       volume ? "a volume" : "an image");
+    if (found->is_named != (name != NULL))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes %s name for its image", option,
                        name ? "no" : "a");
-    gi_setting setting = {.given = true};
-    GI_TRY(gi_image_copy(image, &setting.image, error));
+    gi_setting setting = {.given = true, .volume = volume ? *volume : (gpuimg_volume){0}};
+    setting.volume.samples = NULL;
+    setting.volume.atoms = NULL;
+    setting.volume.atom_count = 0;
+    GI_TRY(gi_image_copy(samples, &setting.image, error));
     setting.text = name ? strdup(name) : NULL;
     if (name && !setting.text) {
         gi_setting_clear(&setting);
@@ -173,25 +182,22 @@ gpuimg_status gpuimg_job_set_named_image(gpuimg_job *job, const char *option, co
     return store_setting(job, index, &setting, error);
 }
 
+gpuimg_status gpuimg_job_set_named_image(gpuimg_job *job, const char *option, const char *name,
+                                         const gpuimg_image *image, gpuimg_error *error)
+{
+    return gi_job_set_side(job, option, name, image, NULL, error);
+}
+
 gpuimg_status gpuimg_job_set_image(gpuimg_job *job, const char *name, const gpuimg_image *image,
                                    gpuimg_error *error)
 {
-    return gpuimg_job_set_named_image(job, name, NULL, image, error);
+    return gi_job_set_side(job, name, NULL, image, NULL, error);
 }
 
 gpuimg_status gpuimg_job_set_volume(gpuimg_job *job, const char *name,
                                     const gpuimg_host_volume *volume, gpuimg_error *error)
 {
-    size_t index = 0;
-    GI_TRY(find_option(job, name, &index, error));
-    if (job->operation->options[index].type != GPUIMG_OPTION_VOLUME)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` does not take a volume", name);
-    gi_setting setting = {.given = true, .volume = volume->volume};
-    setting.volume.samples = NULL;
-    setting.volume.atoms = NULL;
-    setting.volume.atom_count = 0;
-    GI_TRY(gi_image_copy(&volume->samples, &setting.image, error));
-    return store_setting(job, index, &setting, error);
+    return gi_job_set_side(job, name, NULL, &volume->samples, &volume->volume, error);
 }
 
 gpuimg_status gpuimg_job_want(gpuimg_job *job, const char *output, gpuimg_error *error)
@@ -253,6 +259,12 @@ gpuimg_status gpuimg_job_check(gpuimg_job *job, gpuimg_error *error)
         GI_TRY(methods->parse(job->settings, job->parsed, &job->excerpt, error));
     job->is_checked = true;
     return GPUIMG_OK;
+}
+
+bool gi_job_uses_origin(const gpuimg_job *job)
+{
+    const struct gpuimg_methods *methods = job->operation->methods;
+    return methods->uses_origin && methods->uses_origin(job->settings, job->parsed, job->wanted);
 }
 
 const char *gpuimg_job_excerpt(const gpuimg_job *job)

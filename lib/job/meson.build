@@ -4,6 +4,8 @@ lib_sources += files(
   'job.c',
   'operation.c',
   'run.c',
+  'sampling.c',
   'setting.c',
+  'slabs.c',
   'tiles.c',
 )

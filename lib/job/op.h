@@ -36,6 +36,18 @@ typedef struct gi_run {
     /* For an operation that tiles: see job/tiles.h. */
     const struct gi_tiling *tiling; /* NULL if the whole input is on the device */
     size_t left, top;               /* where `input` lies within the whole */
+
+    /*
+     * An operation on images that lists volumes among its `other_inputs` gets one as a tall image,
+     * and each image of that size that it emits becomes a volume. A change here prepares anew.
+     */
+    const gpuimg_volume *volume; /* the geometry of the whole input; NULL for an image */
+    double spacing[3];           /* the steps along x, y and z; 1 where that is unknown */
+    double unit;                 /* of those, in metres; 0 if that is unknown */
+    double aspect[3];            /* a voxel's sides in pixels along x, for scaling lengths */
+    const gpuimg_volume *plane;  /* set by an operation: where its image of a volume lies */
+
+    const gpuimg_layout *origin; /* of the pipeline's input, if `uses_origin` and it is another */
 } gi_run;
 
 /* Only `run` is required. */
@@ -51,6 +63,8 @@ struct gpuimg_methods {
     gpuimg_status (*run)(gi_run *run);
     bool (*takes_f64)(const gi_setting *settings);
     bool (*gives_frames)(const gi_setting *settings);
+    /* Whether it needs the pipeline's input. `wanted` has a bit for each output. */
+    bool (*uses_origin)(const gi_setting *settings, const void *parsed, uint32_t wanted);
 
     /* After check: reads the options' texts into parsed_size bytes that are zero. Has no device. */
     size_t parsed_size;
@@ -71,6 +85,12 @@ gpuimg_status gi_check_sample_type(const char *taker, gpuimg_type type, bool tak
 
 /* Whether the input has 2 or 4 channels, and the last is alpha and no data band. */
 bool gi_ends_in_alpha(const gi_run *run);
+
+/* The first slice of the slab in hand. Under a tiling, `depth` is always that of a slab. */
+size_t gi_front(const gi_run *run);
+
+/* Puts the part of the pipeline's input that the run covers on the device, if their sizes match. */
+gpuimg_status gi_upload_origin(const gi_run *run, gpuimg_array **array);
 
 /* Whether the caller asked for the output with this index. */
 bool gi_wanted(const gi_run *run, size_t output);

@@ -27,10 +27,13 @@ gpuimg_status gpuimg_operation_check_next(const gpuimg_operation *operation,
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s gives no image, so nothing can follow it",
                        operation->name);
     const bool may_give_volume =
-        output->shows_input && gpuimg_operation_takes(operation, GPUIMG_VOLUME);
+        operation->input == GPUIMG_IMAGE && gpuimg_operation_takes(operation, GPUIMG_VOLUME);
     if (gpuimg_operation_takes(next, output->kind) ||
         (may_give_volume && gpuimg_operation_takes(next, GPUIMG_VOLUME)))
         return GPUIMG_OK;
+    if (next->input == GPUIMG_VOLUME && operation->input == GPUIMG_IMAGE)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s has no 3-D form, so %s cannot follow it",
+                       operation->name, next->name);
     return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s takes no %s, so it cannot follow %s", next->name,
                    output->kind == GPUIMG_IMAGE ? "image" : "volume", operation->name);
 }

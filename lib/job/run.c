@@ -10,10 +10,11 @@
 
 static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
 {
+    const gi_sampling grid = gi_sampling_of(job, layout);
     return (gi_run){
         .settings = job->settings,
         .layout = layout,
-        .depth = gi_max(job->input_info.depth, 1),
+        .depth = gi_max(grid.depth, 1),
         .state = job->state,
         .variant = job->operation->methods->variant,
         .preferred = job->preferred,
@@ -26,6 +27,11 @@ static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
         .parsed = job->parsed,
         .warnings = &job->warnings,
         .info = &job->input_info,
+        .volume = job->volume,
+        .spacing = {grid.spacing[0], grid.spacing[1], grid.spacing[2]},
+        .unit = grid.unit,
+        .aspect = {grid.aspect[0], grid.aspect[1], grid.aspect[2]},
+        .origin = job->origin.layout.type ? &job->origin.layout : NULL,
     };
 }
 
@@ -48,6 +54,10 @@ static gpuimg_status check_layout(const gpuimg_job *job, const gpuimg_layout *la
     if (!layout)
         return GPUIMG_OK;
     GI_TRY(gi_layout_check(layout, error));
+    if (job->volume && job->operation->input == GPUIMG_IMAGE && layout->channels > 1)
+        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                       "%s takes a volume of one channel; make it grey with convert first",
+                       job->operation->name);
     if ((job->operation->input == GPUIMG_VOLUME && layout->type == GPUIMG_C64) ||
         (gpuimg_job_takes_u32(job) && layout->type == GPUIMG_U32))
         return GPUIMG_OK;
@@ -60,6 +70,7 @@ gpuimg_status gpuimg_job_needs(gpuimg_job *job, const gpuimg_layout *input, gpui
 {
     GI_TRY(gpuimg_job_check(job, error));
     GI_TRY(check_layout(job, input, error));
+    GI_TRY(gi_resolve_lengths(job, error));
     gpuimg_needs ours = {.size = needs->size, .memory = input ? gi_layout_bytes(input) : 0};
     if (job->operation->methods->needs) {
         const gi_run run = run_of(job, input);
@@ -80,21 +91,38 @@ gpuimg_status gi_job_check_memory(gpuimg_job *job, gpuimg_device *device,
 static bool is_prepared(const gpuimg_job *job, const gpuimg_device *device,
                         const gpuimg_layout *layout)
 {
-    return job->prepared.device == device && job->depth == job->input_info.depth &&
+    const gi_sampling grid = gi_sampling_of(job, layout);
+    return job->prepared.device == device && gi_same_sampling(&grid, &job->grid) &&
            (!layout ||
             (gi_same_storage(layout, &job->layout) && layout->maxval == job->layout.maxval));
+}
+
+/* Two volumes of as many rows may still differ in their depth. */
+static gpuimg_status check_side_depths(const gpuimg_job *job, gpuimg_error *error)
+{
+    const size_t slices = job->volume ? job->volume->slices : 1;
+    for (size_t i = 0; i < job->setting_count; i++)
+        FOR_EACH_GIVEN (side, &job->settings[i])
+            if (job->operation->options[i].type == GPUIMG_OPTION_IMAGE &&
+                gi_max(side->volume.slices, 1) != slices)
+                return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                               "it has %zu slice%s, and the file for `%s` %zu; they must match",
+                               slices, slices == 1 ? "" : "s", job->operation->options[i].name,
+                               gi_max(side->volume.slices, 1));
+    return GPUIMG_OK;
 }
 
 static gpuimg_status prepare(gpuimg_job *job, gpuimg_device *device, const gpuimg_layout *layout,
                              const gi_tiling *tiling, gpuimg_error *error)
 {
     gi_job_unprepare(job);
+    GI_TRY(check_side_depths(job, error));
     GI_TRY(gi_job_check_memory(job, device, layout, error));
 
     const struct gpuimg_methods *methods = job->operation->methods;
     memset(job->state, 0, methods->state_size);
     job->layout = layout ? *layout : (gpuimg_layout){0};
-    job->depth = job->input_info.depth;
+    job->grid = gi_sampling_of(job, layout);
     job->prepared = (gi_work){.device = device, .error = error};
     gi_run run = run_of(job, layout ? &job->layout : NULL);
     run.work = &job->prepared;
@@ -141,6 +169,30 @@ static gpuimg_status compute(gi_run run, gpuimg_device *device, gpuimg_error *er
     return gi_work_end(&work, status);
 }
 
+static gpuimg_status run_on_device(gpuimg_job *job, gpuimg_device *device,
+                                   const gpuimg_value *input, const gpuimg_layout *layout,
+                                   gpuimg_error *error)
+{
+    GI_TRY(gi_resolve_lengths(job, error));
+    if (!is_prepared(job, device, layout))
+        GI_TRY(prepare(job, device, layout, NULL, error));
+    const gpuimg_value tall = {GPUIMG_IMAGE, .image = job->volume ? job->volume->samples : NULL};
+    gi_run run = run_of(job, layout);
+    run.input = job->volume && job->operation->input == GPUIMG_IMAGE ? &tall : input;
+    return compute(run, device, error);
+}
+
+gpuimg_status gi_job_begin_volume(gpuimg_job *job, const gpuimg_volume *volume,
+                                  const gpuimg_layout *layout, gpuimg_error *error)
+{
+    if (volume->slices == 0 || layout->height % volume->slices != 0)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "the volume's %zu rows do not make %zu slices",
+                       layout->height, volume->slices);
+    job->volume = volume;
+    job->slice_height = layout->height / volume->slices;
+    return GPUIMG_OK;
+}
+
 gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuimg_value *input,
                              const gpuimg_sink *sink, gpuimg_error *error)
 {
@@ -148,18 +200,16 @@ gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device, const gpuim
     const gpuimg_layout *layout = NULL;
     GI_TRY(find_layout(job, device, input, &layout, error));
     GI_TRY(gpuimg_job_check(job, error));
-    job->input_info.depth = input && input->kind == GPUIMG_VOLUME ? input->volume->slices : 0;
-    if (gi_job_splits_band(job, layout)) {
+    if (input && input->kind == GPUIMG_VOLUME) {
+        GI_TRY(gi_job_begin_volume(job, input->volume, layout, error));
+    } else if (gi_job_splits_band(job, layout)) {
         gpuimg_image view;
         GI_TRY(gpuimg_array_view(input->image, &view, error));
         return gi_job_run_split(job, device, &view, false, sink, error);
     }
-    if (!is_prepared(job, device, layout))
-        GI_TRY(prepare(job, device, layout, NULL, error));
-
-    gi_run run = run_of(job, layout);
-    run.input = input;
-    return compute(run, device, error);
+    const gpuimg_status status = run_on_device(job, device, input, layout, error);
+    job->volume = NULL;
+    return status;
 }
 
 gpuimg_status gi_job_run_tiled(gpuimg_job *job, gpuimg_device *device, const gi_tiling *tiling,
@@ -168,10 +218,10 @@ gpuimg_status gi_job_run_tiled(gpuimg_job *job, gpuimg_device *device, const gi_
     if (gi_job_splits_band(job, &tiling->whole.layout))
         return gi_job_run_split(job, device, &tiling->whole, true, sink, error);
     gi_job_begin(job, device, sink);
-    job->input_info.depth = 0;
     GI_TRY(prepare(job, device, &tiling->tile, tiling, error));
     gi_run run = run_of(job, &tiling->whole.layout);
     run.tiling = tiling;
+    run.depth = gi_max(job->grid.depth, 1);
     const gpuimg_status status = compute(run, device, error);
 
     /* What serves a tile need not serve a whole image of its size. */
@@ -216,9 +266,43 @@ bool gi_ends_in_alpha(const gi_run *run)
     return gi_has_alpha(run->layout) && !run->info->has_data_band;
 }
 
+size_t gi_front(const gi_run *run)
+{
+    return run->volume ? run->top / run->job->slice_height : 0;
+}
+
+gpuimg_status gi_upload_origin(const gi_run *run, gpuimg_array **array)
+{
+    const gpuimg_job *job = run->job;
+    const gpuimg_layout *whole = run->tiling ? &run->tiling->whole.layout : run->layout;
+    if (!run->origin || run->origin->width != whole->width || run->origin->height != whole->height)
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
+                       "the first command has no input of the size that %s works on; name a file "
+                       "instead",
+                       job->operation->name);
+    gpuimg_image samples = job->origin;
+    *array = job->origin_array;
+    if (*array && !run->tiling)
+        return GPUIMG_OK;
+    if (*array)
+        GI_TRY(gpuimg_array_view(*array, &samples, run->work->error));
+    return run->tiling
+               ? gi_upload_part(run->work, &samples, run->left, run->top, run->layout, array)
+               : gi_upload(run->work, &samples, array);
+}
+
 bool gi_wanted(const gi_run *run, size_t output)
 {
     return (run->job->wanted >> output) & 1;
+}
+
+/* Whether a value is the tall image of a volume like the input. */
+static bool is_tall(const gi_run *run, gpuimg_value value, const gpuimg_image *tiled)
+{
+    if (!run->volume || run->job->operation->input != GPUIMG_IMAGE || value.kind != GPUIMG_IMAGE)
+        return false;
+    const gpuimg_layout *layout = tiled ? &tiled->layout : gpuimg_array_layout(value.image);
+    return layout->width == run->layout->width && layout->height == run->layout->height;
 }
 
 static gpuimg_status emit(gi_run *run, size_t output, gpuimg_value value, gpuimg_image *tiled)
@@ -227,6 +311,12 @@ static gpuimg_status emit(gi_run *run, size_t output, gpuimg_value value, gpuimg
     if (!gi_wanted(run, output))
         return GPUIMG_OK;
     GI_TRY(gpuimg_device_finish(run->work->device, run->work->error));
+    gpuimg_volume volume;
+    if (is_tall(run, value, tiled)) {
+        volume = *run->volume;
+        volume.samples = value.image;
+        value = (gpuimg_value){GPUIMG_VOLUME, .volume = &volume};
+    }
     const gpuimg_result result = {
         .output = &job->operation->outputs[output],
         .value = value,
@@ -237,6 +327,7 @@ static gpuimg_status emit(gi_run *run, size_t output, gpuimg_value value, gpuimg
         .is_blank = run->is_blank,
         .is_empty = run->is_empty,
         .tiled = tiled,
+        .geometry = run->plane,
     };
     job->has_emitted = true;
     if (job->sink.put)

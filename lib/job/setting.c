@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/status.h"
+#include "io/volume/calibration.h"
 
 #include <locale.h>
 #include <math.h>
@@ -41,6 +42,27 @@ static gpuimg_status parse_number(const gpuimg_option *option, const char *text,
     return GPUIMG_OK;
 }
 
+double gi_parse_unit(const char *text)
+{
+    text += *text == ' ';
+    return *text && !strchr(text, ' ') ? gi_metres_in(text, strlen(text)) : 0;
+}
+
+static gpuimg_status parse_length(const gpuimg_option *option, const char *text,
+                                  gi_setting *setting, gpuimg_error *error)
+{
+    const char *end = gi_parse_number(text, &setting->length);
+    setting->unit = end ? gi_parse_unit(end) : 0;
+    setting->number = setting->length;
+    if (setting->unit > 0 && (setting->length >= 0 || option->min < 0))
+        return GPUIMG_OK;
+    if (end && *end && setting->unit == 0)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "`%s` takes a number of pixels, or a length such as 1.5um, not '%s'",
+                       option->name, text);
+    return parse_number(option, text, setting, error);
+}
+
 static gpuimg_status parse_intensity(const gpuimg_option *option, const char *text,
                                      gi_setting *setting, gpuimg_error *error)
 {
@@ -71,8 +93,14 @@ static gpuimg_status parse_size(const gpuimg_option *option, const char *text, g
                                 gpuimg_error *error)
 {
     const char *end = read_size(option, text, setting);
+    const bool is_extent = option->type == GPUIMG_OPTION_EXTENT;
+    if (is_extent && end && (*end == 'x' || *end == 'X'))
+        end = read_pixels(end + 1, fmax(option->min, 1), option->max, &setting->depth);
     if (!end || *end)
-        return refuse(option, "WIDTHxHEIGHT, each a whole number", text, error);
+        return refuse(option,
+                      is_extent ? "WIDTHxHEIGHT or WIDTHxHEIGHTxDEPTH, each a whole number"
+                                : "WIDTHxHEIGHT, each a whole number",
+                      text, error);
     return GPUIMG_OK;
 }
 
@@ -176,7 +204,10 @@ gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi
         return parse_number(option, text, setting, error);
     case GPUIMG_OPTION_INTENSITY:
         return parse_intensity(option, text, setting, error);
+    case GPUIMG_OPTION_LENGTH:
+        return parse_length(option, text, setting, error);
     case GPUIMG_OPTION_SIZE:
+    case GPUIMG_OPTION_EXTENT:
         return parse_size(option, text, setting, error);
     case GPUIMG_OPTION_REGION:
         return parse_region(option, text, setting, error);
@@ -202,8 +233,8 @@ static const char *separator_before(size_t index, gpuimg_option_type type)
 {
     if (index == 0)
         return "";
-    if (type == GPUIMG_OPTION_SIZE || type == GPUIMG_OPTION_REGION)
-        return index == 1 ? "x" : "+";
+    if (type == GPUIMG_OPTION_SIZE || type == GPUIMG_OPTION_EXTENT || type == GPUIMG_OPTION_REGION)
+        return index > 1 && type == GPUIMG_OPTION_REGION ? "+" : "x";
     return type == GPUIMG_OPTION_INTERVAL || type == GPUIMG_OPTION_RANGE ? ":" : ",";
 }
 

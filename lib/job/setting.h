@@ -13,12 +13,14 @@ typedef struct gi_setting {
     double low, high;     /* of an interval or a range */
     size_t width, height; /* of a size or a region */
     size_t left, top;
-    int choice;              /* an index into the option's choices */
-    char *text;              /* or the name of a named image */
-    double *numbers;         /* all percentages, or none */
-    size_t count;            /* of those */
-    gpuimg_image image;      /* or the samples of a volume */
-    gpuimg_volume volume;    /* where those lie */
+    size_t depth;         /* of an extent; 0 if it has two sides */
+    double length, unit;  /* a length as typed, and its unit in metres or 0; see job/sampling.h */
+    int choice;           /* an index into the option's choices */
+    char *text;           /* or the name of a named image */
+    double *numbers;      /* all percentages, or none */
+    size_t count;         /* of those */
+    gpuimg_image image;   /* or the samples of a volume */
+    gpuimg_volume volume; /* where those lie; it has no slices if they are an image */
     struct gi_setting *next; /* of an option that repeats: the value given after this one */
 } gi_setting;
 
@@ -32,6 +34,9 @@ size_t gi_times_given(const gi_setting *setting);
 /* Fills an empty setting from text. `given` is left to the caller. */
 gpuimg_status gi_setting_parse(const gpuimg_option *option, const char *text, gi_setting *setting,
                                gpuimg_error *error);
+
+/* The metres in a unit of length that is all of `text`, such as "um"; 0 if it is none. */
+double gi_parse_unit(const char *text);
 
 /* Numbers as text for an option of this type, to be freed; NULL if memory runs out. */
 char *gi_setting_format(gpuimg_option_type type, const double *numbers, size_t count);

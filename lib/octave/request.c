@@ -35,6 +35,7 @@ struct form form_of(const gpuimg_option *option)
 {
     switch (option->type) {
     case GPUIMG_OPTION_SIZE:
+    case GPUIMG_OPTION_EXTENT:
         return (struct form){"[WIDTH HEIGHT]", 2};
     case GPUIMG_OPTION_INTERVAL:
         return (struct form){"[MIN MAX]", 2};

@@ -4,6 +4,7 @@
 #include "base/image.h"
 #include "base/metadata.h"
 #include "base/size.h"
+#include "io/volume/calibration.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -186,8 +187,14 @@ gpuimg_status gi_data_adopt(gpuimg_content content, gpuimg_image *samples, gpuim
 gpuimg_status gpuimg_data_take_image(gpuimg_image *image, const gpuimg_format *format,
                                      gpuimg_data **data, gpuimg_error *error)
 {
-    return gi_data_adopt(*GPUIMG_CONTENT(.kind = GPUIMG_IMAGE, .format = format), image, data,
-                         error);
+    /* The resolution in other formats is that of a print, not of the scene. */
+    gpuimg_content *content = GPUIMG_CONTENT(.kind = GPUIMG_IMAGE, .format = format);
+    const gpuimg_metadata *metadata = gi_metadata_of(image);
+    const gi_stack *stack = gi_stack_of(metadata);
+    if (stack || format == gpuimg_format_find("tiff"))
+        gi_calibrate(stack, gi_stack_series_of(stack, metadata->page), metadata->resolution,
+                     &content->geometry);
+    return gi_data_adopt(*content, image, data, error);
 }
 
 gpuimg_status gpuimg_data_take_volume(gpuimg_host_volume *volume, gpuimg_data **data,

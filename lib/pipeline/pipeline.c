@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 gpuimg_status gpuimg_pipeline_create(gpuimg_pipeline **pipeline, gpuimg_error *error)
 {
@@ -55,14 +56,15 @@ gpuimg_status gpuimg_pipeline_add(gpuimg_pipeline *pipeline, const gpuimg_operat
     return status;
 }
 
-/* An operation's own option hides one of the conversion's, which is only for images. */
+/* An operation's own option hides one of the conversion's, most of which are for images. */
 static gpuimg_job *job_with_option(const gi_step *step, const char *name)
 {
     const gpuimg_operation *operation = gi_step_operation(step);
     const gpuimg_kind kind = operation->outputs->kind;
-    const bool converts = (kind == GPUIMG_IMAGE || kind == GPUIMG_VOLUME) &&
-                          gpuimg_operation_find_option(gpuimg_conversion(), name) &&
-                          !gpuimg_operation_find_option(operation, name);
+    const bool converts =
+        (kind == GPUIMG_IMAGE || kind == GPUIMG_VOLUME || strcmp(name, "spacing") == 0) &&
+        gpuimg_operation_find_option(gpuimg_conversion(), name) &&
+        !gpuimg_operation_find_option(operation, name);
     return converts || !step->job ? step->conversion : step->job;
 }
 

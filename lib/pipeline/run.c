@@ -7,7 +7,8 @@ typedef struct run {
     gpuimg_pipeline *pipeline;
     gpuimg_device *device;
     gpuimg_run_params params;
-    gpuimg_image origin; /* has only the input's metadata, which goes around the steps */
+    gpuimg_image described; /* has only the input's metadata, which goes around the steps */
+    gpuimg_data *origin;    /* the input, if a later step uses it */
 } run;
 
 /* One step's part in a run, on one input. */
@@ -17,7 +18,7 @@ typedef struct stage {
     bool shows_input; /* of the whole pipeline */
     bool is_empty;
     bool has_results;
-    gpuimg_content input; /* its layout and facts; it points to nothing */
+    gpuimg_content input; /* its layout, geometry and facts, without its samples */
     gpuimg_data *pending; /* a result that waits for the next step */
 } stage;
 
@@ -56,15 +57,19 @@ static gpuimg_status keep_samples(const stage *s, const gpuimg_result *result, g
     content.kind = value->kind;
     if (same) {
         content = same->content;
+        content.geometry = s->input.geometry;
     } else if (value->kind == GPUIMG_VOLUME) {
         content.geometry = *value->volume;
         content.depth = value->volume->slices;
         content.array = value->volume->samples;
-    } else if (result->tiled) {
-        content.image = *result->tiled;
     } else {
         content.array = value->image;
+        content.geometry.atom_count = 0;
+        if (s->input.kind != GPUIMG_IMAGE)
+            content.geometry = result->geometry ? *result->geometry : (gpuimg_volume){0};
     }
+    if (result->tiled)
+        content.image = *result->tiled;
 
     /* A further output, such as a mask or an overlay, is never on the input's scale. */
     const gpuimg_layout *layout =
@@ -150,7 +155,7 @@ static gpuimg_status accept(stage *s, const gpuimg_result *result, gpuimg_data *
         GI_TRY(pass_on(s, error));
 
     const gpuimg_kind kind = result->value.kind;
-    gpuimg_metadata *metadata = leaves && out.shows_input ? r->origin.metadata : NULL;
+    gpuimg_metadata *metadata = leaves && out.shows_input ? r->described.metadata : NULL;
     GI_TRY(kind == GPUIMG_IMAGE || kind == GPUIMG_VOLUME
                ? keep_samples(s, result, same, metadata, &out.data, error)
                : keep_other(&result->value, &out.data, error));
@@ -194,22 +199,33 @@ static void take_progress(void *user, double fraction)
     allow_cancelling(r, true);
 }
 
-static gpuimg_status run_on_volume(const stage *s, const gpuimg_content *content,
-                                   const gpuimg_sink *sink, gpuimg_error *error)
+static gpuimg_status run_where_it_is(const stage *s, const gpuimg_content *content,
+                                     const gpuimg_sink *sink, gpuimg_error *error)
 {
-    const gpuimg_image samples = gi_content_samples(content);
-    gpuimg_volume volume = content->geometry;
-    volume.samples = gpuimg_array_retain(content->array);
-    if (!volume.samples)
-        GI_TRY(gpuimg_array_borrow(s->run->device, &samples, &volume.samples, error));
-    const gpuimg_value input = {.kind = GPUIMG_VOLUME, .volume = &volume};
-    const gpuimg_status status =
-        gpuimg_job_run(step_of(s)->job, s->run->device, &input, sink, error);
-    gpuimg_array_release(volume.samples);
-    return status;
+    gpuimg_job *job = step_of(s)->job;
+    gpuimg_device *device = s->run->device;
+    gpuimg_host_volume input = {gi_content_samples(content), s->input.geometry};
+    input.volume.samples = content->array;
+    input.volume.atoms = content->geometry.atoms;
+    if (content->kind == GPUIMG_VOLUME)
+        return content->array
+                   ? gpuimg_job_run(job, device,
+                                    &(gpuimg_value){GPUIMG_VOLUME, .volume = &input.volume}, sink,
+                                    error)
+                   : gpuimg_job_run_volume(job, device, &input, sink, error);
+    if (content->image.data)
+        return gpuimg_job_run_image(job, device, &content->image, sink, error);
+    return gpuimg_job_run(job, device, &(gpuimg_value){content->kind, .image = content->array},
+                          sink, error);
 }
 
-/* An image that leaves the job too little memory on the device moves to the host, to be tiled. */
+static void set_origin(gpuimg_job *job, const gpuimg_data *origin)
+{
+    job->origin = gi_content_samples(gpuimg_data_content(origin));
+    job->origin_array = gpuimg_data_content(origin)->array;
+}
+
+/* An input that leaves the job too little memory on the device moves to the host, to be tiled. */
 static gpuimg_status run_job(stage *s, gpuimg_data **input, gpuimg_error *error)
 {
     const run *r = s->run;
@@ -220,20 +236,17 @@ static gpuimg_status run_job(stage *s, gpuimg_data **input, gpuimg_error *error)
     gpuimg_job_prefer_mesh(job, is_last(s) &&
                                     (r->params.prefers_mesh || (format && format->holds_meshes)));
     gpuimg_job_set_warning_handler(job, r->params.warnings);
-    if (!*input)
-        return gpuimg_job_run(job, r->device, NULL, sink, error);
-    if (s->input.kind == GPUIMG_VOLUME)
-        return run_on_volume(s, &(*input)->content, sink, error);
-
-    const gpuimg_value image = {.kind = GPUIMG_IMAGE, .image = (*input)->content.array};
-    if (image.image) {
-        const gpuimg_status status = gpuimg_job_run(job, r->device, &image, sink, error);
-        if (status != GPUIMG_ERROR_DEVICE || s->has_results ||
-            !gpuimg_device_lacked_memory(r->device))
-            return status;
-        GI_TRY(gpuimg_data_download(input, error));
+    job->is_later_step = s->index > 0;
+    set_origin(job, s->index > 0 && gi_job_uses_origin(job) ? r->origin : NULL);
+    gpuimg_status status = run_where_it_is(s, gpuimg_data_content(*input), sink, error);
+    if (status == GPUIMG_ERROR_DEVICE && gpuimg_data_content(*input)->array && !s->has_results &&
+        gpuimg_device_lacked_memory(r->device)) {
+        status = gpuimg_data_download(input, error);
+        if (status == GPUIMG_OK)
+            status = run_where_it_is(s, gpuimg_data_content(*input), sink, error);
     }
-    return gpuimg_job_run_image(job, r->device, &(*input)->content.image, sink, error);
+    set_origin(job, NULL);
+    return status;
 }
 
 static gpuimg_status run_step(stage *s, gpuimg_data **input, gpuimg_error *error)
@@ -245,6 +258,12 @@ static gpuimg_status run_step(stage *s, gpuimg_data **input, gpuimg_error *error
         gi_record_clear(&gpuimg_pipeline_job(r->pipeline, i)->figures);
     if (r->params.is_cancelled && r->params.is_cancelled(r->params.user))
         return GI_FAIL(error, GPUIMG_ERROR_INPUT, "the work was cancelled");
+    if (content->kind == GPUIMG_VOLUME && operation->input == GPUIMG_IMAGE &&
+        !gpuimg_operation_takes(operation, GPUIMG_VOLUME))
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "%s has no 3-D form; convert the volume to TIFF, whose pages it takes one "
+                       "by one",
+                       operation->name);
     if (!gpuimg_operation_takes(operation, content->kind))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "%s takes %s", operation->name,
                        operation->input == GPUIMG_NOTHING ? "no input"
@@ -256,7 +275,7 @@ static gpuimg_status run_step(stage *s, gpuimg_data **input, gpuimg_error *error
 
     s->input = *gpuimg_data_content(*input);
     s->input.image = (gpuimg_image){s->input.image.layout};
-    s->input.geometry = (gpuimg_volume){0};
+    gi_step_apply_spacing(step_of(s), &s->input.geometry);
     s->input.depth = 1;
     s->input.array = NULL;
     s->input.release = NULL;
@@ -284,15 +303,20 @@ static gpuimg_status run_stage(stage *s, gpuimg_data *input, gpuimg_error *error
 
 /* NOLINTEND(misc-no-recursion) */
 
-static gpuimg_status begin(run *r, const gpuimg_data *input, gpuimg_error *error)
+static gpuimg_status begin(run *r, gpuimg_data *input, gpuimg_error *error)
 {
     r->pipeline->compute_ms = 0;
     GI_TRY(gpuimg_pipeline_check(r->pipeline, error));
     if (!r->device && gpuimg_pipeline_needs_device(r->pipeline))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "the pipeline needs a device");
     const gpuimg_image *image = &gpuimg_data_content(input)->image;
-    r->origin.layout = image->layout;
-    return gi_metadata_inherit(&r->origin, image->metadata, error);
+    for (size_t i = 1; i < r->pipeline->count && !r->origin; i++)
+        if (gi_job_uses_origin(gpuimg_pipeline_job(r->pipeline, i)))
+            r->origin = gpuimg_data_retain(input);
+    if (image->layout.type > GPUIMG_F32)
+        GI_TRY(convert(r, &r->origin, *GPUIMG_CONVERT_PARAMS(.type = GPUIMG_F32), error));
+    r->described.layout = image->layout;
+    return gi_metadata_inherit(&r->described, image->metadata, error);
 }
 
 gpuimg_status gpuimg_pipeline_run(gpuimg_pipeline *pipeline, gpuimg_device *device,
@@ -310,6 +334,7 @@ gpuimg_status gpuimg_pipeline_run(gpuimg_pipeline *pipeline, gpuimg_device *devi
     else
         gpuimg_data_release(input);
     allow_cancelling(&r, false);
-    gpuimg_image_free(&r.origin);
+    gpuimg_image_free(&r.described);
+    gpuimg_data_release(r.origin);
     return status;
 }

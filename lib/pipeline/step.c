@@ -1,6 +1,8 @@
 #include "pipeline/step.h"
 
 #include "base/image.h"
+#include "base/number.h"
+#include "base/vector.h"
 #include "pipeline/data.h"
 
 #include <gpuimg/parallel.h>
@@ -10,6 +12,7 @@ enum {
     RANGE,
     KEEP_VALUES,
     GREY,
+    SPACING,
 };
 
 static const char *const depth_names[] = {"8", "16", "32", "float", NULL};
@@ -22,6 +25,8 @@ static const gpuimg_option options[] = {
                .help = "the values that become black and white"},
     [KEEP_VALUES] = {"keep-values", .help = "never rescale samples to another full scale"},
     [GREY] = {"grey", .help = "replace colours by their luma"},
+    [SPACING] = {"spacing", 0, GPUIMG_OPTION_TEXT, "X,Y[,Z]",
+                 .help = "the size of the input's pixels, such as 0.1,0.1,0.3um"},
     {0},
 };
 
@@ -48,6 +53,50 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
     return GPUIMG_OK;
 }
 
+typedef struct spacing {
+    double steps[3]; /* 0 where the input's own stays */
+    double unit;
+} spacing;
+
+static gpuimg_status parse(const gi_setting *settings, void *parsed, gi_excerpt *excerpt,
+                           gpuimg_error *error)
+{
+    (void)excerpt;
+    spacing *given = parsed;
+    const char *end = settings[SPACING].text;
+    size_t count = 0;
+    if (!end)
+        return GPUIMG_OK;
+    do {
+        end = gi_parse_number(end + (count > 0), &given->steps[count]);
+        end = given->steps[count] >= 1e-30 && given->steps[count] <= 1e30 ? end : NULL;
+    } while (++count < 3 && end && *end == ',');
+    given->unit = end ? gi_parse_unit(end) : 0;
+    if (!end || (*end && given->unit == 0))
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "`spacing` takes lengths above 0, with a unit only after the last, such as "
+                       "1,1,2.5 or 0.1,0.1,0.3um, not '%s'",
+                       settings[SPACING].text);
+    if (count == 1)
+        given->steps[1] = given->steps[2] = given->steps[0];
+    return GPUIMG_OK;
+}
+
+void gi_step_apply_spacing(const gi_step *step, gpuimg_volume *geometry)
+{
+    const spacing *given = step->conversion->parsed;
+    if (geometry->unit == 0)
+        geometry->unit = given->unit;
+    const double scale = given->unit > 0 ? given->unit / geometry->unit : 1;
+    for (size_t i = 0; i < 3 && given->steps[i] > 0; i++) {
+        const double length = gi_length(gi_vector_of(geometry->axes[i]));
+        for (size_t k = 0; k < 3; k++)
+            geometry->axes[i][k] =
+                (length > 0 ? geometry->axes[i][k] / length : i == k) * given->steps[i] * scale;
+        geometry->is_placed = true;
+    }
+}
+
 /* For a caller that runs the conversion as a job, outside any pipeline. */
 static gpuimg_status run_conversion(gi_run *run)
 {
@@ -65,10 +114,19 @@ static gpuimg_status run_conversion(gi_run *run)
 
 const gpuimg_operation *gpuimg_conversion(void)
 {
-    static const struct gpuimg_methods methods = {
-        .check = check, .run = run_conversion, .takes_u32 = true, .takes_data_band = true};
-    static const gpuimg_operation operation = {
-        "convert", "change the depth or the range", GPUIMG_IMAGE, options, outputs, &methods};
+    static const struct gpuimg_methods methods = {.check = check,
+                                                  .parsed_size = sizeof(spacing),
+                                                  .parse = parse,
+                                                  .run = run_conversion,
+                                                  .takes_u32 = true,
+                                                  .takes_data_band = true};
+    static const gpuimg_operation operation = {"convert",
+                                               "change the depth or the range",
+                                               GPUIMG_IMAGE,
+                                               options,
+                                               outputs,
+                                               &methods,
+                                               1U << GPUIMG_VOLUME};
     return &operation;
 }
 
@@ -135,10 +193,13 @@ void gi_step_configure(const gi_step *step, const gpuimg_content *input,
                                 level_in(&fractions, range->high, range->high_is_percent, units));
     else
         gpuimg_job_prefer_range(step->job, 0, 0);
-    gpuimg_job_describe_input(step->job, GPUIMG_INPUT_INFO(.has_data_band = input->has_data_band,
-                                                           .is_multiband = input->is_multiband,
-                                                           .channel = input->channel,
-                                                           .series = input->series));
+    gpuimg_job_describe_input(
+        step->job, GPUIMG_INPUT_INFO(.has_data_band = input->has_data_band,
+                                     .is_multiband = input->is_multiband, .channel = input->channel,
+                                     .series = input->series,
+                                     .spacing = {gi_length(gi_vector_of(input->geometry.axes[0])),
+                                                 gi_length(gi_vector_of(input->geometry.axes[1]))},
+                                     .unit = input->geometry.unit));
 }
 
 gpuimg_effect gi_step_effect(const gi_step *step, const gpuimg_layout *input,

@@ -4,7 +4,7 @@
 #include "base/image.h"
 #include "base/metadata.h"
 #include "base/size.h"
-#include "device/work.h"
+#include "job/job.h"
 
 #include <gpuimg/parallel.h>
 
@@ -180,8 +180,7 @@ gpuimg_status gpuimg_job_set_data(gpuimg_job *job, const char *option, const cha
 {
     gpuimg_image samples;
     GI_TRY(gi_data_view(data, &samples, error));
-    if (data->content.kind == GPUIMG_VOLUME)
-        return gpuimg_job_set_volume(job, option,
-                                     &(gpuimg_host_volume){samples, data->content.geometry}, error);
-    return gpuimg_job_set_named_image(job, option, name, &samples, error);
+    const bool is_volume = data->content.kind == GPUIMG_VOLUME;
+    return gi_job_set_side(job, option, name, &samples, is_volume ? &data->content.geometry : NULL,
+                           error);
 }

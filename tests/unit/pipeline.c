@@ -2,7 +2,8 @@
 #include "support/images.h"
 #include "support/suite.h"
 
-#include "job/op.h"
+#include "base/image.h"
+#include "job/tiles.h"
 
 #include <string.h>
 
@@ -218,6 +219,97 @@ static void volumes_of_as_many_rows_do_not_share_a_plan(void **state)
     gpuimg_image_free(&samples);
 }
 
+/* An operation that moves a volume back by `distance`, and reports how it saw the lengths. */
+
+static size_t slices_to_move(const gi_run *run)
+{
+    return (size_t)(run->settings->number / run->aspect[2]);
+}
+
+static void shift_needs(const gi_run *run, gpuimg_needs *needs)
+{
+    needs->halo_z = slices_to_move(run);
+    needs->memory *= 2;
+}
+
+static gpuimg_status shift_part(gi_run *run, void *user, gpuimg_array **result)
+{
+    (void)user;
+    gpuimg_image view;
+    GI_TRY(gpuimg_array_view(run->input->image, &view, run->work->error));
+    gpuimg_image moved = image_blank(view.layout);
+    const size_t height = view.layout.height / run->depth;
+    const size_t rows = slices_to_move(run) * height;
+    for (size_t y = 0; y < view.layout.height; y++) {
+        if (y >= rows)
+            memcpy(gi_row(&moved, y), gi_row(&view, y - rows), view.layout.width);
+        *(uint8_t *)gi_row(&moved, y) = (uint8_t)(gi_front(run) + y / height);
+    }
+    const gpuimg_status status = gi_array_from(run->work, &moved.layout, moved.data, result);
+    gpuimg_image_free(&moved);
+    return status;
+}
+
+static gpuimg_status run_shift(gi_run *run)
+{
+    GI_TRY(gi_record_number(run->figures, "pixels", run->settings->number, run->work->error));
+    GI_TRY(gi_record_number(run->figures, "slices", (double)run->depth, run->work->error));
+    return gi_emit_local(run, shift_part, NULL);
+}
+
+static const gpuimg_operation shift = {
+    .name = "shift",
+    .input = GPUIMG_IMAGE,
+    .options = (const gpuimg_option[]){{"distance", 0, GPUIMG_OPTION_LENGTH, .max = 99}, {0}},
+    .outputs = (const gpuimg_output[]){{"image", GPUIMG_IMAGE, .shows_input = true}, {0}},
+    .methods =
+        &(const struct gpuimg_methods){.needs = shift_needs, .run = run_shift, .tiles = true},
+    .other_inputs = 1U << GPUIMG_VOLUME,
+};
+
+static void set_text(const char *name, const char *text)
+{
+    assert_ok(
+        gpuimg_pipeline_set(pipeline, 0, GPUIMG_SETTINGS(GPUIMG_TEXT(name, text)), &last_error));
+}
+
+static void slabs_have_a_halo_of_a_physical_length(void **state)
+{
+    (void)state;
+    gpuimg_device *small = NULL;
+    assert_ok(gpuimg_device_open(GPUIMG_DEVICE_PARAMS(.memory = 100 << 10), &small, &last_error));
+    gpuimg_image samples = image_random(GREY(60, 50 * 41), &(random_source){5});
+    gpuimg_content *content = GPUIMG_CONTENT(.kind = GPUIMG_VOLUME, .image = samples, .depth = 41);
+    content->image.layout.height = 50;
+    gpuimg_data *input = NULL;
+    assert_ok(gpuimg_data_create(content, &input, &last_error));
+    assert_ok(gpuimg_pipeline_add(pipeline, &shift, NULL, &last_error));
+    set_text("distance", "600nm");
+    assert_refused(gpuimg_pipeline_run(pipeline, small, input, NULL, &last_error),
+                   GPUIMG_ERROR_INPUT, "size of a pixel is unknown");
+    set_text("spacing", "1nm");
+    assert_refused(gpuimg_pipeline_run(pipeline, small, input, NULL, &last_error),
+                   GPUIMG_ERROR_INPUT, "600 pixels");
+
+    set_text("spacing", "0.1,0.1,0.3um");
+    gpuimg_data *result = apply(small, input);
+    const gpuimg_content *got = gpuimg_data_content(result);
+    assert_true(gpuimg_pipeline_figure(pipeline, 0)->number == 6);
+    assert_true(gpuimg_pipeline_figure(pipeline, 1)->number < 41);
+    assert_true(got->depth == 41 && got->geometry.axes[2][2] == 0.3 && got->geometry.unit == 1e-6);
+    for (size_t y = 0; y < samples.layout.height; y++) {
+        assert_int_equal(image_get(&got->image, 0, y), y / 50);
+        assert_true(image_get(&got->image, 7, y) ==
+                    (y < 100 ? 0 : image_get(&samples, 7, y - 100)));
+    }
+    gpuimg_data_release(result);
+    gpuimg_data_release(input);
+    gpuimg_image_free(&samples);
+    gpuimg_pipeline_destroy(pipeline);
+    pipeline = NULL;
+    gpuimg_device_close(small);
+}
+
 static void spoil(void *image)
 {
     memset(((gpuimg_image *)image)->data, 0xff, 1);
@@ -310,6 +402,7 @@ int main(int argc, char **argv)
         WITH_PIPELINE(a_conversion_needs_no_device_and_can_be_taken_back),
         WITH_PIPELINE(a_run_is_cancelled_within_a_step),
         WITH_PIPELINE(volumes_of_as_many_rows_do_not_share_a_plan),
+        WITH_PIPELINE(slabs_have_a_halo_of_a_physical_length),
         WITH_PIPELINE(a_result_outlives_the_pixels_that_were_lent),
         WITH_PIPELINE(one_call_fills_a_buffer_or_makes_an_image),
         WITH_PIPELINE(mistakes_are_refused_and_change_nothing),

@@ -18,7 +18,7 @@ typedef struct gpuimg_content {
 
     gpuimg_image image;     /* or a volume's first slice; on a device, `data` is NULL */
     size_t depth;           /* slices, each right after the last row of the one before; else 1 */
-    gpuimg_volume geometry; /* of a volume; its `samples` and `slices` are ignored */
+    gpuimg_volume geometry; /* its `samples` and `slices` are ignored; axes of 0 are unknown */
     gpuimg_array *array;    /* the samples of all slices, on a device */
     gpuimg_host_mesh mesh;
     gpuimg_mesh device_mesh;

@@ -37,7 +37,7 @@ GPUIMG_API gpuimg_status gpuimg_job_set_named_image(gpuimg_job *job, const char 
                                                     const char *name, const gpuimg_image *image,
                                                     gpuimg_error *error);
 
-/* Sets a side input to a copy of `volume`. */
+/* Sets a side input to a copy of `volume`. An operation on volumes takes one for an image, too. */
 GPUIMG_API gpuimg_status gpuimg_job_set_volume(gpuimg_job *job, const char *name,
                                                const gpuimg_host_volume *volume,
                                                gpuimg_error *error);
@@ -68,6 +68,8 @@ typedef struct gpuimg_input_info {
     bool is_multiband;
     size_t channel, series; /* its indices on those axes */
     size_t depth;           /* for gpuimg_job_needs: the slices that share the layout's height */
+    double spacing[3];      /* of an image's pixels along x and y; 0 if that is unknown */
+    double unit;            /* of that spacing, in metres; 0 if that is unknown */
 } gpuimg_input_info;
 
 #define GPUIMG_INPUT_INFO(...) GPUIMG_PARAMS(gpuimg_input_info, __VA_ARGS__)
@@ -127,10 +129,11 @@ typedef struct gpuimg_result {
     bool is_blank; /* only keeps a sequence in step: the run will end with GPUIMG_ERROR_NO_RESULT */
     bool is_empty; /* the run will end so too, yet this is its true result, and worth keeping */
     /*
-     * From gpuimg_job_run_image: an image that was put together on the host, in place of
-     * `value.image`. To keep it, copy the struct and zero this one.
+     * From a run on the host's memory: samples that were put together there, in place of the
+     * value's array. To keep it, copy the struct and zero this one.
      */
     gpuimg_image *tiled;
+    const gpuimg_volume *geometry; /* of an image that was made from a volume, or NULL */
 } gpuimg_result;
 
 typedef struct gpuimg_sink {
@@ -159,6 +162,11 @@ GPUIMG_API gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device,
 GPUIMG_API gpuimg_status gpuimg_job_run_image(gpuimg_job *job, gpuimg_device *device,
                                               const gpuimg_image *image, const gpuimg_sink *sink,
                                               gpuimg_error *error);
+
+/* The same for a volume, which goes through slabs of whole slices. */
+GPUIMG_API gpuimg_status gpuimg_job_run_volume(gpuimg_job *job, gpuimg_device *device,
+                                               const gpuimg_host_volume *volume,
+                                               const gpuimg_sink *sink, gpuimg_error *error);
 
 /* Runs a job from image to image. The caller releases `result`, the last image it gave. */
 GPUIMG_API gpuimg_status gpuimg_job_apply(gpuimg_job *job, gpuimg_array *image,

@@ -28,6 +28,8 @@ typedef enum gpuimg_option_type {
     GPUIMG_OPTION_VOLUME,
     /* LO:HI, two different intensities in either order; set with gpuimg_job_set. */
     GPUIMG_OPTION_RANGE,
+    GPUIMG_OPTION_LENGTH, /* in pixels along x, from `min` to `max`; or with a unit, as in 1.5um */
+    GPUIMG_OPTION_EXTENT, /* WxH, or WxHxD for a volume; each from `min` to `max` */
 } gpuimg_option_type;
 
 typedef struct gpuimg_option {
@@ -43,6 +45,7 @@ typedef struct gpuimg_option {
     bool repeats;               /* each setting adds a value, instead of replacing the last */
     bool is_named;              /* a side input for gpuimg_job_set_named_image */
     bool is_live; /* worth setting again between runs on one input: a caller may read it by lines */
+    bool keeps_u32; /* a side input of labels, to be read with `keep_u32` */
 } gpuimg_option;
 
 typedef struct gpuimg_output {

@@ -41,8 +41,8 @@ GPUIMG_API gpuimg_status gpuimg_apply(gpuimg_device *device, const char *operati
 typedef struct gpuimg_pipeline gpuimg_pipeline;
 
 /*
- * The descriptor of that conversion, with the options depth, range, keep-values and grey. It can
- * also be a step of its own, and then needs no device.
+ * The descriptor of that conversion: depth, range, keep-values and grey for the result, and spacing
+ * for the input. It can also be a step of its own, and then needs no device.
  */
 GPUIMG_API const gpuimg_operation *gpuimg_conversion(void);
 
