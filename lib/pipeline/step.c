@@ -220,6 +220,14 @@ static bool has_full_range(const gpuimg_layout *layout)
     return gpuimg_full_scale(layout) == gpuimg_full_scale(&(gpuimg_layout){.type = layout->type});
 }
 
+/* Whether the result's values are of another quantity than the input's, such as distances. */
+static bool has_own_units(const gi_step *step)
+{
+    const gpuimg_output *output = gi_step_operation(step)->outputs;
+    return !output->shows_input || (step->job && !output->applies_range &&
+                                    gpuimg_job_effect(step->job) == GPUIMG_EFFECT_REPLACES);
+}
+
 bool gi_step_conversion(const gi_step *step, const gpuimg_layout *input,
                         const gpuimg_layout *result, bool shows_range,
                         gpuimg_convert_params *params)
@@ -230,7 +238,7 @@ bool gi_step_conversion(const gi_step *step, const gpuimg_layout *input,
                                      .grey = settings[GREY].given && result->channels > 2,
                                      .keep_values = settings[KEEP_VALUES].given);
     if (range->given && !shows_range) {
-        const gpuimg_layout *units = gi_step_operation(step)->outputs->shows_input ? input : result;
+        const gpuimg_layout *units = has_own_units(step) ? result : input;
         params->low = level_in(result, range->low, range->is_percent, units);
         params->high = level_in(result, range->high, range->high_is_percent, units);
         return true;
