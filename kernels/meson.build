@@ -4,8 +4,7 @@ programs = [
   'blur/strips.cl',
   'blur/tiles.cl',
   'blur/weights.cl',
-  'diffuse/colour.cl',
-  'diffuse/noise.cl',
+  'diffuse/exchange.cl',
   'diffuse/tensor.cl',
   'iris/blobs.cl',
   'iris/lids.cl',
@@ -29,6 +28,7 @@ programs = [
   'morph/boxes.cl',
   'morph/points.cl',
   'morph/strips.cl',
+  'noise/blocks.cl',
   'ops/calc.cl',
   'ops/domaincolor.cl',
   'ops/harmonics.cl',
@@ -50,6 +50,7 @@ programs = [
   'solve/sweep.cl',
   'solve/transfer.cl',
   'solve/vectors.cl',
+  'solve/wavefront.cl',
   'solve/weights.cl',
 ]
 
@@ -82,6 +83,7 @@ included = files(
   'morph/column.cl',
   'morph/step.cl',
   'morph/tile.cl',
+  'noise/channels.cl',
   'parallel/cursor.cl',
   'parallel/group.cl',
   'parallel/lanes.cl',

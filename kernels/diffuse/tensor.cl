@@ -1,10 +1,11 @@
 /*
- * From an image to the links of its diffusion operator, in four passes.
+ * From an image to the links of its diffusion operator, in five passes.
  *
  * Bilinear elements lie between the pixels' centres: element (x, y) is the top left corner of pixel
  * (x, y). Tensors are kept for the elements and a margin of MARGIN around them, taken from the
  * mirrored image, so that blurring them needs no rule for the border. Each of a tensor's three
- * numbers (xx, xy, yy) has a plane of its own.
+ * numbers (xx, xy, yy) has a plane of its own. The host defines HAS_HOLES as 1 if a mask marks
+ * missing pixels with 0.
  */
 #include "device/prelude.cl"
 #include "solve/plane.cl"
@@ -23,77 +24,134 @@ DEFINE_ROW_READER(read_margin, REAL, AS_IS, MARGIN)
 #define PART(tensors, g, part) ((tensors) + (long)(part) * (g).stride * (g).height)
 
 /* The weight at a distance, of a Gaussian given from its middle outwards. */
-#define BELL(k, d)          \
+#define GAUSSIAN(k, d)      \
     ((d) == 0      ? (k).s0 \
      : abs(d) == 1 ? (k).s1 \
      : abs(d) == 2 ? (k).s2 \
      : abs(d) == 3 ? (k).s3 \
                    : (k).s4)
 
-INLINE vector presmooth_at(global const real *u, grid g, real8 bell, int x, int y, const bool inner)
+INLINE vector blur_five(const vector *row, real8 gaussian)
+{
+    return gaussian.s0 * row[2] + gaussian.s1 * (row[1] + row[3]) + gaussian.s2 * (row[0] + row[4]);
+}
+
+/* With holes, this is a normalised convolution: NaN where no pixel is near. */
+INLINE vector presmooth_at(global const real *u, global const real *mask, grid g, real8 gaussian,
+                           int x, int y, const bool inner)
 {
     vector sum = 0;
+    vector weight = 0;
     UNROLL
     for (int dy = -2; dy <= 2; dy++) {
         vector row[5];
         read_2(u, g, 1, x, y + dy, inner, row);
-        sum += BELL(bell, dy) *
-               (bell.s0 * row[2] + bell.s1 * (row[1] + row[3]) + bell.s2 * (row[0] + row[4]));
+#if HAS_HOLES
+        vector present[5];
+        read_2(mask, g, 1, x, y + dy, inner, present);
+        for (int i = 0; i < 5; i++)
+            row[i] = present[i] > 0 ? row[i] : 0;
+        weight += GAUSSIAN(gaussian, dy) * blur_five(present, gaussian);
+#endif
+        sum += GAUSSIAN(gaussian, dy) * blur_five(row, gaussian);
     }
-    return sum;
+    return HAS_HOLES ? sum / weight : sum;
 }
 
-KERNEL presmooth(global const real *restrict u, global real *restrict smooth, grid g, real8 bell)
+KERNEL presmooth(global const real *restrict u, global const real *restrict mask,
+                 global real *restrict smooth, grid g, real8 gaussian)
 {
     FOR_EACH (column, y, g.stride / WIDTH, g.height) {
         const int x = column * WIDTH;
-        VECTOR_AT(smooth, g, x, y) = is_inner(g, x, y, 2, 2)
-                                         ? presmooth_at(u, g, bell, x, y, true)
-                                         : within(presmooth_at(u, g, bell, x, y, false), g, x);
+        VECTOR_AT(smooth, g, x, y) =
+            is_inner(g, x, y, 2, 2) ? presmooth_at(u, mask, g, gaussian, x, y, true)
+                                    : within(presmooth_at(u, mask, g, gaussian, x, y, false), g, x);
     }
 }
 
-/* The structure tensor of one channel, over k.s0 squared. Later channels add theirs. */
-KERNEL structure(global const real *restrict smooth, grid g, global real *restrict tensors, grid t,
-                 real8 k, int adds)
+/* The four pixels of an element. */
+typedef struct {
+    vector north_west, north_east, south_west, south_east;
+} corners;
+
+INLINE corners corners_at(global const real *plane, grid g, int x, int y)
+{
+    vector above[3], below[3];
+    if (is_inner(g, x, y, 1, 1)) {
+        read_1(plane, g, 1, x, y - 1, true, above);
+        read_1(plane, g, 1, x, y, true, below);
+    } else {
+        read_1(plane, g, 1, x, y - 1, false, above);
+        read_1(plane, g, 1, x, y, false, below);
+    }
+    return (corners){above[0], above[1], below[0], below[1]};
+}
+
+/* A piecewise linear function. `slopes` has those of the seven pieces, then the first value. */
+INLINE vector curve_at(real8 knots, real8 slopes, vector x)
+{
+    vector value = slopes.s7;
+    UNROLL
+    for (int piece = 0; piece < 7; piece++) {
+        const vector above = x > knots.s0 ? x - knots.s0 : 0;
+        value += slopes.s0 * (x < knots.s1 ? above : knots.s1 - knots.s0);
+        knots = knots.s12345670;
+        slopes = slopes.s12345670;
+    }
+    return value;
+}
+
+/*
+ * The sum of the components' structure tensors, over the noise's curve at the first one's value.
+ * `factors` multiply each component's differences.
+ */
+KERNEL structure(global const real *restrict first, global const real *restrict second,
+                 global const real *restrict third, grid g, global real *restrict tensors, grid t,
+                 real8 factors, real8 knots, real8 slopes)
 {
     FOR_EACH (column, row, t.stride / WIDTH, t.height) {
         const int x = column * WIDTH - MARGIN;
         const int y = row - MARGIN;
-        vector above[3], below[3];
-        if (is_inner(g, x, y, 1, 1)) {
-            read_1(smooth, g, 1, x, y - 1, true, above);
-            read_1(smooth, g, 1, x, y, true, below);
-        } else {
-            read_1(smooth, g, 1, x, y - 1, false, above);
-            read_1(smooth, g, 1, x, y, false, below);
+        vector parts[3] = {0, 0, 0};
+        vector brightness = 0;
+        ROLLED_ON_CPU
+        for (int c = 0; c < 3; c++) {
+            if (c > 0 && !second)
+                break;
+            const corners v = corners_at(c == 0 ? first : c == 1 ? second : third, g, x, y);
+            const real factor = c == 0 ? factors.s0 : c == 1 ? factors.s1 : factors.s2;
+            const vector falling_sum = v.north_west + v.south_east;
+            const vector rising_sum = v.north_east + v.south_west;
+            const vector falling = (v.south_east - v.north_west) * factor;
+            const vector rising = (v.north_east - v.south_west) * factor;
+            const vector across = (falling + rising) / 2;
+            const vector down = (falling - rising) / 2;
+            const vector twist = (falling_sum - rising_sum) * factor;
+            parts[0] += across * across + HOURGLASS * twist * twist;
+            parts[1] += across * down;
+            parts[2] += down * down + HOURGLASS * twist * twist;
+            brightness = c == 0 ? (falling_sum + rising_sum) / 4 : brightness;
         }
-        const vector falling = (below[1] - above[0]) * k.s0;
-        const vector rising = (above[1] - below[0]) * k.s0;
-        const vector across = (falling + rising) / 2;
-        const vector down = (falling - rising) / 2;
-        const vector twist = ((above[0] + below[1]) - (above[1] + below[0])) * k.s0;
-        const vector parts[3] = {across * across + HOURGLASS * twist * twist, across * down,
-                                 down * down + HOURGLASS * twist * twist};
+        const vector inverse = 1 / curve_at(knots, slopes, brightness);
         UNROLL
-        for (int i = 0; i < 3; i++) {
-            global vector *at = &VECTOR_AT(PART(tensors, t, i), t, column * WIDTH, row);
-            *at = adds ? *at + parts[i] : parts[i];
-        }
+        for (int i = 0; i < 3; i++)
+            VECTOR_AT(PART(tensors, t, i), t, column * WIDTH, row) =
+                HAS_HOLES ? (brightness == brightness ? parts[i] * inverse : 0)
+                          : parts[i] * inverse;
     }
 }
 
 /* Blurs along the rows, and moves the elements left by the margin. */
 KERNEL blur_rows(global const real *restrict tensors, global real *restrict blurred, grid t,
-                 real8 bell)
+                 real8 gaussian)
 {
     FOR_EACH (column, y, (t.width - 2 * MARGIN + WIDTH - 1) / WIDTH, 3 * t.height) {
         vector row[2 * MARGIN + 1];
         read_margin(tensors, t, 0, column * WIDTH + MARGIN, y, true, row);
-        vector sum = bell.s0 * row[MARGIN];
+        vector sum = gaussian.s0 * row[MARGIN];
         UNROLL
         for (int d = 1; d <= MARGIN; d++)
-            sum += BELL(bell, d) * (row[MARGIN - d] + row[MARGIN + d]);
+            sum += GAUSSIAN(gaussian, d) * (row[MARGIN - d] + row[MARGIN + d]);
         VECTOR_AT(blurred, t, column * WIDTH, y) = sum;
     }
 }
@@ -122,9 +180,14 @@ INLINE void steer(vector *xx, vector *xy, vector *yy, int is_isotropic)
     *xy *= skew;
 }
 
-/* Blurs down the columns, moves the elements up by the margin, and makes them diffusion tensors. */
+/*
+ * Blurs down the columns, moves the elements up by the margin, and makes them diffusion tensors.
+ * The fraction linear.x of the diffusion ignores edges, unless J's trace exceeds 1 / linear.y. An
+ * element with a missing pixel conducts nothing.
+ */
 KERNEL blur_and_steer(global const real *restrict blurred, global real *restrict tensors, grid t,
-                      real8 bell, int is_isotropic)
+                      real8 gaussian, int is_isotropic, float2 linear,
+                      global const real *restrict mask, grid g)
 {
     FOR_EACH (column, y, (t.width - 2 * MARGIN + WIDTH - 1) / WIDTH, t.height - 2 * MARGIN) {
         const int x = column * WIDTH;
@@ -132,16 +195,25 @@ KERNEL blur_and_steer(global const real *restrict blurred, global real *restrict
         UNROLL
         for (int i = 0; i < 3; i++) {
             global const real *part = PART(blurred, t, i);
-            parts[i] = bell.s0 * VECTOR_AT(part, t, x, y + MARGIN);
+            parts[i] = gaussian.s0 * VECTOR_AT(part, t, x, y + MARGIN);
             UNROLL
             for (int d = 1; d <= MARGIN; d++)
-                parts[i] += BELL(bell, d) * (VECTOR_AT(part, t, x, y + MARGIN - d) +
-                                             VECTOR_AT(part, t, x, y + MARGIN + d));
+                parts[i] += GAUSSIAN(gaussian, d) * (VECTOR_AT(part, t, x, y + MARGIN - d) +
+                                                     VECTOR_AT(part, t, x, y + MARGIN + d));
         }
+        const vector steepness = (parts[0] + parts[2]) * linear.y;
+        const vector squared = steepness * steepness;
+        const vector fraction = linear.x / (1 + squared * squared);
         steer(&parts[0], &parts[1], &parts[2], is_isotropic);
+        vector present = 1;
+#if HAS_HOLES
+        const corners m = corners_at(mask, g, x, y);
+        present = m.north_west * m.north_east * m.south_west * m.south_east;
+#endif
         UNROLL
         for (int i = 0; i < 3; i++)
-            VECTOR_AT(PART(tensors, t, i), t, x, y) = parts[i];
+            VECTOR_AT(PART(tensors, t, i), t, x, y) =
+                present * (parts[i] + fraction * ((real)(i != 1) - parts[i]));
     }
 }
 

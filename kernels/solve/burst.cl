@@ -26,7 +26,7 @@ INLINE float at(global const float *plane, grid g, int x, int y)
 }
 
 /* `weights` are those of the steps. k holds the inverse of the spectrum's middle, the mass and the
- * scale. */
+ * scale. `new_previous` may be NULL. */
 KERNEL burst(global const float *restrict links, global const float *restrict b,
              global const float *restrict current, global const float *restrict previous,
              global float *restrict new_current, global float *restrict new_previous, grid g,
@@ -94,7 +94,8 @@ KERNEL burst(global const float *restrict links, global const float *restrict b,
     for (int i = 0; i < ROWS; i++) {
         if (top + i >= BURST && top + i < TILE_ROWS - BURST && y + i < g.height) {
             new_current[(long)(y + i) * g.stride + x] = now[i];
-            new_previous[(long)(y + i) * g.stride + x] = before[i];
+            if (new_previous)
+                new_previous[(long)(y + i) * g.stride + x] = before[i];
         }
     }
 }

@@ -1,98 +1,200 @@
 #include "diffuse/diffusion.h"
 
+#include "base/size.h"
 #include "diffuse/tensor.h"
 
 #include <math.h>
 
-/* Chrominance has less detail than luminance, and diffuses this many times as fast. */
-static const double chroma_speed = 8;
+enum {
+    COARSEST_BINNING = 1 << (GI_PYRAMID_LEVELS - 1),
+};
 
-gi_diffusion gi_diffusion_for(bool is_isotropic, unsigned channels, double noise, double ratio)
-{
-    return (gi_diffusion){
-        .is_isotropic = is_isotropic,
-        .ratio = ratio,
-        .time = (is_isotropic ? 25 : 90) * pow(fmin(ratio, 0.6), 0.6),
-        .contrast = noise * (channels > 1 ? 1.1 : 1) *
-                    (is_isotropic ? 0.08 * pow(ratio, -0.2) : 0.076 * pow(ratio, -0.12)),
-        .presmooth = 0.7 * pow(ratio, 0.2),
-        .fidelity = -1,
-    };
-}
-
-/* As the noise wanes, ever fainter edges can be told from it, given an ever wider view. */
-static gi_steering steering_at(const gi_diffusion *d, size_t step)
-{
-    const double start = (double)step / (double)d->steps;
-    const double middle = ((double)step + 0.5) / (double)d->steps;
-    return (gi_steering){
-        .contrast = d->contrast * pow(8 / d->ratio, 0.5 - start),
-        .presmooth = d->presmooth,
-        .rho = d->is_isotropic ? 0 : fmin(4, 0.35 * pow(60, middle)),
-        .is_isotropic = d->is_isotropic,
-    };
-}
-
-/* One run. */
-typedef struct flow {
-    gi_work *work;
+/* The diffusion on one level. Its arrays have the size of a tile, and belong to its own work. */
+typedef struct stage {
+    gi_work work;
     const gi_diffusion *diffusion;
-    const gi_solver_options *options;
-    gi_tally *tally;
-    gi_picture *picture;
-    gpuimg_array *originals[3];
-    gpuimg_array *right_side;
-    gi_tensors room;
+    size_t level;
+    gi_curve curve; /* over the first plane's values */
+    gi_planes inputs;
+    gpuimg_array *results[3];
+    gi_tensors tensors;
     gi_solver solvers[2]; /* for luminance and for chrominance, which differ in stiffness */
-} flow;
+    gi_tally tally;
+} stage;
 
-static gpuimg_status take_step(flow *f, size_t step)
+/* Sets results[c] to the solution of (I + time L) v = u + pull (input - u). */
+static gpuimg_status advance(stage *s, gi_system system, const gi_step *step, unsigned c,
+                             const gpuimg_array *u)
 {
-    const gi_diffusion *d = f->diffusion;
-    const double tau = d->time / (double)d->steps;
-    /* Fidelity is explicit, and must not pull beyond the original. */
-    const double pull =
-        d->fidelity < 0 ? 0.5 * d->ratio / (double)d->steps : fmin(tau * d->fidelity, 1);
-    gi_steering steering = steering_at(d, step);
-    steering.contrast *= gi_picture_gain(f->picture);
-    gi_system system;
-    GI_TRY(gi_steer(f->work, f->picture, &steering, &f->room, f->right_side, &system));
+    const gi_solver_options *options = &s->diffusion->solver;
+    gi_solver *solver = &s->solvers[c > 0 && options->reduction == 0];
     system.mass = 1;
+    system.scale = step->times[c];
+    GI_TRY(solver->work ? gi_solver_update(solver, &system)
+                        : gi_solver_init(&s->work, &system, options, &s->tally, solver));
+    const gpuimg_array *right_side = s->inputs.components[c];
+    if (u != right_side) {
+        gpuimg_array *mixed = s->tensors.smooth[0];
+        GI_TRY(gi_axpby(&s->work, 1 - step->pull, u, step->pull, right_side, 0, mixed));
+        right_side = mixed;
+    }
+    return gi_solve(solver, right_side, right_side, &s->results[c]);
+}
 
-    for (unsigned channel = 0; channel < f->picture->channels; channel++) {
-        gi_solver *solver = &f->solvers[channel > 0];
-        gpuimg_array **plane = &f->picture->planes[channel];
-        system.scale = channel > 0 ? chroma_speed * tau : tau;
-        if (channel < 2)
-            GI_TRY(step == 0 ? gi_solver_init(f->work, &system, f->options, f->tally, solver)
-                             : gi_solver_update(solver, &system));
-        GI_TRY(gi_axpby(f->work, 1 - pull, *plane, pull, f->originals[channel], 0, f->right_side));
-        GI_TRY(gi_solve(solver, f->right_side, f->right_side, plane));
+/* Takes all the steps from the stage's inputs, and says which planes hold the results. */
+static gpuimg_status take_steps(stage *s, gi_planes *planes)
+{
+    const gi_schedule *schedule = &s->diffusion->schedule;
+    *planes = s->inputs;
+    for (size_t index = 0; index < schedule->stages[s->level].steps; index++) {
+        gi_step step = gi_step_at(schedule, s->level, index);
+        for (int c = 0; c < 3; c++)
+            step.contrasts[c] *= gi_exchange_gain(&s->diffusion->exchange);
+        gi_system system;
+        GI_TRY(gi_assemble(&s->work, planes, &step, &s->curve, &s->tensors, &system));
+        for (unsigned c = 0; c < schedule->noise.components; c++) {
+            if (step.times[c] > 0) {
+                GI_TRY(advance(s, system, &step, c, planes->components[c]));
+                planes->components[c] = s->results[c];
+            }
+        }
     }
     return GPUIMG_OK;
 }
 
-static gpuimg_status take_steps(flow *f)
+/* Along one axis: tiles of one length, evenly spaced, which overlap by two halos or more. */
+typedef struct axis {
+    int32_t whole, length, count;
+} axis;
+
+static axis divide(size_t whole, size_t longest, size_t halo)
 {
-    GI_TRY(gi_picture_normalise(f->work, f->picture));
-    GI_TRY(gi_array(f->work, gpuimg_array_layout(f->picture->planes[0]), &f->right_side));
-    for (unsigned channel = 0; channel < f->picture->channels; channel++) {
-        GI_TRY(gi_array(f->work, gpuimg_array_layout(f->right_side), &f->originals[channel]));
-        GI_TRY(
-            gi_axpby(f->work, 1, f->picture->planes[channel], 0, NULL, 0, f->originals[channel]));
-    }
-    for (size_t step = 0; step < f->diffusion->steps; step++)
-        GI_TRY(take_step(f, step));
-    return gi_picture_restore(f->work, f->picture);
+    if (whole <= longest)
+        return (axis){(int32_t)whole, (int32_t)whole, 1};
+    const size_t count = gi_divide_up(whole - 2 * halo, longest - 2 * halo);
+    const size_t length = gi_round_up(gi_divide_up(whole - 2 * halo, count) + 2 * halo, 16);
+    return (axis){(int32_t)whole, (int32_t)gi_min(length, whole), (int32_t)count};
 }
 
-gpuimg_status gi_diffuse(gi_work *work, const gi_diffusion *diffusion,
-                         const gi_solver_options *options, gi_tally *tally, gi_picture *picture)
+static int32_t tile_start(axis a, int32_t index)
 {
-    flow f = {work, diffusion, options, tally, picture};
-    tally->fraction /= (double)diffusion->steps;
-    const gpuimg_status status = take_steps(&f);
-    gi_solver_free(&f.solvers[0]);
-    gi_solver_free(&f.solvers[1]);
-    return status;
+    return index == 0 ? 0 : (int32_t)((int64_t)(a.whole - a.length) * index / (a.count - 1));
+}
+
+/* The first pixel that is taken from a tile: the middle of its overlap with the one before. */
+static int32_t first_kept(axis a, int32_t index)
+{
+    if (index == 0 || index == a.count)
+        return index == 0 ? 0 : a.whole;
+    return (tile_start(a, index - 1) + a.length + tile_start(a, index)) / 2;
+}
+
+/* With the halo. Each core gets a quarter of a million pixels, which outweigh a launch's cost. */
+static size_t tile_side(const gpuimg_device *device)
+{
+    return (size_t)(500 * sqrt(fmin(fmax(gpuimg_device_describe(device)->compute_units, 2), 10)));
+}
+
+static gpuimg_layout level_layout(const gi_diffusion *d, size_t level)
+{
+    const gpuimg_layout *image = gpuimg_array_layout(d->exchange.channels.image);
+    const size_t binning = (size_t)1 << level;
+    const size_t coarsest = level > 0 ? COARSEST_BINNING : 1;
+    return (gpuimg_layout){gi_divide_up(image->width + d->left % coarsest, binning),
+                           gi_divide_up(image->height + d->top % coarsest, binning), 4,
+                           d->exchange.precision};
+}
+
+static gpuimg_status make_planes(stage *s, axis x, axis y)
+{
+    const gi_diffusion *d = s->diffusion;
+    const gpuimg_layout tile = {(size_t)x.length, (size_t)y.length, 1, d->exchange.precision};
+    for (unsigned c = 0; c < d->exchange.channels.count; c++)
+        GI_TRY(gi_array(&s->work, &tile, &s->inputs.components[c]));
+    return d->has_holes ? gi_array(&s->work, &tile, &s->inputs.mask) : GPUIMG_OK;
+}
+
+/* `output` is the level's correction, or on the finest level the result. */
+static gpuimg_status diffuse_tiles(stage *s, const gpuimg_array *coarser, gpuimg_array *output)
+{
+    const gi_diffusion *d = s->diffusion;
+    const gi_stage *plan = &d->schedule.stages[s->level];
+    const unsigned components = d->exchange.channels.count;
+    const double speed = components > 1 ? fmax(plan->speeds[1], plan->speeds[2]) : 0;
+    const size_t halo = gi_diffusion_halo(plan->time * fmax(speed, plan->speeds[0]));
+    const bool is_tiled = gi_uses_strips(s->work.device) && !d->is_whole;
+    const size_t longest = is_tiled ? gi_max(tile_side(s->work.device), 8 * halo) : SIZE_MAX;
+    const gpuimg_layout layout = level_layout(d, s->level);
+    const axis x = divide(layout.width, longest, halo);
+    const axis y = divide(layout.height, longest, halo);
+    GI_TRY(make_planes(s, x, y));
+    const size_t tiles = (size_t)x.count * (size_t)y.count;
+    s->tally.fraction /= (double)(tiles * gi_max(plan->steps, 1) * components);
+
+    for (int32_t row = 0; row < y.count; row++) {
+        for (int32_t column = 0; column < x.count; column++) {
+            const gi_window window = {tile_start(x, column), tile_start(y, row), 1 << s->level,
+                                      (int32_t)(d->left % COARSEST_BINNING),
+                                      (int32_t)(d->top % COARSEST_BINNING)};
+            const gi_area kept = {first_kept(x, column), first_kept(y, row),
+                                  first_kept(x, column + 1), first_kept(y, row + 1)};
+            gi_planes planes;
+            GI_TRY(gi_load_tile(&s->work, &d->exchange, window, coarser, &s->inputs));
+            GI_TRY(take_steps(s, &planes));
+            GI_TRY((s->level > 0 ? gi_store_correction : gi_store_tile)(
+                &s->work, &d->exchange, window, &planes, kept, output));
+        }
+    }
+    s->tally.iterations /= tiles;
+    return GPUIMG_OK;
+}
+
+static gpuimg_status diffuse_level(const gi_work *work, const gi_diffusion *d, size_t level,
+                                   gi_tally *tally, const gpuimg_array *coarser,
+                                   gpuimg_array *output)
+{
+    stage s = {{work->device, work->error}, d, level, d->schedule.noise.curve, .tally = *tally};
+    s.tally.iterations = 0;
+    s.tally.fraction = level == 0 ? tally->fraction : 0;
+    const double gain = gi_exchange_gain(&d->exchange) * gi_luminance_gain(&d->exchange.basis);
+    for (int k = 0; k < GI_KNOTS; k++)
+        s.curve.knots[k] = (s.curve.knots[k] - d->exchange.range.centre) * gain;
+
+    const gpuimg_status status = diffuse_tiles(&s, coarser, output);
+    gi_solver_free(&s.solvers[0]);
+    gi_solver_free(&s.solvers[1]);
+    tally->iterations += s.tally.iterations;
+    tally->residual = s.tally.residual;
+    tally->done = s.tally.done;
+    return gi_work_end(&s.work, status);
+}
+
+gpuimg_status gi_diffuse(gi_work *work, const gi_diffusion *diffusion, gi_tally *tally,
+                         gpuimg_array *result)
+{
+    const gi_stage *stages = diffusion->schedule.stages;
+    if (stages[0].steps == 0) {
+        const gi_grid grid = gi_grid_of(gpuimg_array_layout(result));
+        return gi_store_tile(work, &diffusion->exchange, (gi_window){0}, &(gi_planes){0},
+                             (gi_area){0, 0, grid.width, grid.height}, result);
+    }
+    gpuimg_array *coarser = NULL;
+    for (size_t level = GI_PYRAMID_LEVELS; level-- > 0;) {
+        if (stages[level].steps == 0 && !coarser)
+            continue;
+        const gpuimg_layout layout = level_layout(diffusion, level);
+        gpuimg_array *output = result;
+        if (level > 0)
+            GI_TRY(gi_array(work, &layout, &output));
+        GI_TRY(diffuse_level(work, diffusion, level, tally, coarser, output));
+        gi_discard(work, coarser);
+        coarser = output;
+    }
+    return GPUIMG_OK;
+}
+
+size_t gi_diffusion_bytes(const gpuimg_layout *plane, unsigned components)
+{
+    /* A stage's planes with the solver's, and the correction of the next coarser level. */
+    return gi_layout_bytes(plane) * (3 * components + 12);
 }

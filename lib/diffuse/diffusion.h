@@ -1,26 +1,28 @@
-/* Denoising by nonlinear diffusion in semi-implicit steps (Rumpf and Strzodka, section 7). */
+/*
+ * Denoising by nonlinear diffusion in semi-implicit steps (Rumpf and Strzodka, section 7), from the
+ * coarsest level of a pyramid to the finest. A CPU takes each level in tiles that fit its cache.
+ */
 #ifndef GI_DIFFUSE_DIFFUSION_H
 #define GI_DIFFUSE_DIFFUSION_H
 
-#include "diffuse/picture.h"
+#include "diffuse/exchange.h"
+#include "diffuse/schedule.h"
 #include "solve/solver.h"
 
-/* gpuimg-denoise(1) gives the model. */
 typedef struct gi_diffusion {
-    bool is_isotropic;
-    double ratio; /* of the noise to the picture's spread */
-    size_t steps;
-    double time;
-    double contrast; /* half way through, in the planes' units */
-    double presmooth;
-    double fidelity; /* negative leaves it to the noise */
+    gi_exchange exchange;
+    gi_schedule schedule; /* if the finest stage has no steps, the image is copied */
+    gi_solver_options solver;
+    bool has_holes;
+    bool is_whole;    /* each system is to be solved for the whole image, and not by tiles */
+    size_t left, top; /* where the image lies in a larger one, whose pyramid it must follow */
 } gi_diffusion;
 
-/* The settings for this much noise, but for the steps. */
-gi_diffusion gi_diffusion_for(bool is_isotropic, unsigned channels, double noise, double ratio);
+/* Sets the exchange's channels, and alpha, in `result`. The tally's share is that of this call. */
+gpuimg_status gi_diffuse(gi_work *work, const gi_diffusion *diffusion, gi_tally *tally,
+                         gpuimg_array *result);
 
-/* Diffuses a picture that is not flat. Its planes may be exchanged for others. */
-gpuimg_status gi_diffuse(gi_work *work, const gi_diffusion *diffusion,
-                         const gi_solver_options *options, gi_tally *tally, gi_picture *picture);
+/* About the most device memory that this takes, without the image and the result. */
+size_t gi_diffusion_bytes(const gpuimg_layout *plane, unsigned components);
 
 #endif

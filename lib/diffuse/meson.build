@@ -1,6 +1,6 @@
 lib_sources += files(
   'diffusion.c',
-  'noise.c',
-  'picture.c',
+  'exchange.c',
+  'schedule.c',
   'tensor.c',
 )

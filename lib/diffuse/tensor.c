@@ -8,38 +8,41 @@ extern const gi_source gi_cl_diffuse_tensor;
 
 enum {
     MARGIN = 4, /* as in the kernel */
-    PRESMOOTH_REACH = 2,
+    PRESMOOTH_RADIUS = 2,
 };
 
-/* A sampled Gaussian that sums to 1, from its middle outwards. */
-typedef struct bell {
-    double at[MARGIN + 1];
-} bell;
+/* Eight numbers for a kernel. */
+typedef struct octet {
+    double at[8];
+} octet;
 
-static bell bell_of(double sigma, int reach)
+#define OCTET(type, o)                                                                          \
+    GI_REALS(type, (o).at[0], (o).at[1], (o).at[2], (o).at[3], (o).at[4], (o).at[5], (o).at[6], \
+             (o).at[7])
+
+/* A sampled Gaussian that sums to 1, from its middle outwards. */
+static octet gaussian_of(double sigma, int radius)
 {
-    bell b = {{1}};
+    octet weights = {{1}};
     double sum = 1;
-    for (int d = 1; d <= reach && sigma > 0; d++) {
-        b.at[d] = exp(-0.5 * d * d / (sigma * sigma));
-        b.at[d] = b.at[d] < 1e-12 ? 0 : b.at[d]; /* a CPU is slow with the tiny products */
-        sum += 2 * b.at[d];
+    for (int d = 1; d <= radius && sigma > 0; d++) {
+        const double weight = exp(-0.5 * d * d / (sigma * sigma));
+        weights.at[d] = weight < 1e-12 ? 0 : weight; /* a CPU is slow with the tiny products */
+        sum += 2 * weights.at[d];
     }
-    for (int d = 0; d <= reach; d++)
-        b.at[d] /= sum;
-    return b;
+    for (int d = 0; d <= radius; d++)
+        weights.at[d] /= sum;
+    return weights;
 }
 
-#define BELL(type, b) GI_REALS(type, (b).at[0], (b).at[1], (b).at[2], (b).at[3], (b).at[4])
-
-/* The kernels take one pass of the presmoothing; wider Gaussians are made of several. */
+/* The kernel takes one pass of the presmoothing; wider Gaussians are made of several. */
 static gpuimg_status presmooth(gi_work *work, gi_program *program, const gpuimg_array *plane,
-                               double sigma, gpuimg_array *smooth)
+                               const gpuimg_array *mask, double sigma, gpuimg_array *smooth)
 {
     const gpuimg_layout *layout = gpuimg_array_layout(plane);
     const gi_grid grid = gi_grid_of(layout);
     const int passes = (int)fmax(ceil(sigma * sigma), 1);
-    const bell b = bell_of(sigma / sqrt(passes), PRESMOOTH_REACH);
+    const octet weights = gaussian_of(sigma / sqrt(passes), PRESMOOTH_RADIUS);
     gpuimg_array *other = NULL;
     if (passes > 1)
         GI_TRY(gi_array(work, layout, &other));
@@ -47,56 +50,90 @@ static gpuimg_status presmooth(gi_work *work, gi_program *program, const gpuimg_
         gpuimg_array *out = left % 2 ? smooth : other;
         GI_TRY(GI_LAUNCH(work, program, "presmooth",
                          gi_vector_groups(work, program, layout, layout->type), GI_ARRAY(plane),
-                         GI_ARRAY(out), GI_STRUCT(grid), BELL(layout->type, b)));
+                         GI_ARRAY(mask), GI_ARRAY(out), GI_STRUCT(grid),
+                         OCTET(layout->type, weights)));
         plane = out;
     }
     gi_discard(work, other);
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_steer(gi_work *work, const gi_picture *picture, const gi_steering *steering,
-                       gi_tensors *room, gpuimg_array *spare, gi_system *system)
+/* The slopes between the knots, then the first value. Knots that nearly coincide have no slope. */
+static octet slopes_of(const gi_curve *curve)
 {
-    const gpuimg_layout *pixels = gpuimg_array_layout(picture->planes[0]);
+    octet slopes = {.at[GI_KNOTS - 1] = curve->values[0]};
+    for (int k = 0; k + 1 < GI_KNOTS; k++) {
+        const double length = curve->knots[k + 1] - curve->knots[k];
+        if (length > 1e-5 * fabs(curve->knots[k]) + 1e-12)
+            slopes.at[k] = (curve->values[k + 1] - curve->values[k]) / length;
+    }
+    return slopes;
+}
+
+static gpuimg_status find_structure(gi_work *work, gi_program *program, const gi_planes *planes,
+                                    const gi_step *step, const gi_curve *curve,
+                                    const gpuimg_layout *elements, gi_tensors *arrays)
+{
+    const gpuimg_layout *pixels = gpuimg_array_layout(planes->components[0]);
+    octet factors = {0};
+    for (int c = 0; c < 3 && planes->components[c]; c++) {
+        GI_TRY(gi_ensure_plane(work, pixels, &arrays->smooth[c]));
+        GI_TRY(presmooth(work, program, planes->components[c], planes->mask, step->presmooth,
+                         arrays->smooth[c]));
+        factors.at[c] = 1 / fmax(step->contrasts[c], 1e-8);
+    }
+    octet knots;
+    for (int k = 0; k < GI_KNOTS; k++)
+        knots.at[k] = curve->knots[k];
+    const octet slopes = slopes_of(curve);
+    const gi_grid g = gi_grid_of(pixels);
+    const gi_grid t = gi_grid_of(elements);
+    const gpuimg_type type = pixels->type;
+    return GI_LAUNCH(work, program, "structure", gi_vector_groups(work, program, elements, type),
+                     GI_ARRAY(arrays->smooth[0]), GI_ARRAY(arrays->smooth[1]),
+                     GI_ARRAY(arrays->smooth[2]), GI_STRUCT(g), GI_ARRAY(arrays->tensors),
+                     GI_STRUCT(t), OCTET(type, factors), OCTET(type, knots), OCTET(type, slopes));
+}
+
+gpuimg_status gi_assemble(gi_work *work, const gi_planes *planes, const gi_step *step,
+                          const gi_curve *curve, gi_tensors *arrays, gi_system *system)
+{
+    const gpuimg_layout *pixels = gpuimg_array_layout(planes->components[0]);
     const gpuimg_type type = pixels->type;
     const size_t more = 1 + 2 * MARGIN;
     const gpuimg_layout elements = {pixels->width + more, pixels->height + more, 1, type};
-    /* The links' array holds the half-blurred tensors first. A spare row takes the last vectors'
-     * overhang. */
+    /* A spare row takes the last vectors' overhang. The links' array is a temporary at first. */
     GI_TRY(gi_ensure_plane(work, &(gpuimg_layout){elements.width, 3 * elements.height + 1, 1, type},
-                           &room->tensors));
+                           &arrays->tensors));
     GI_TRY(gi_ensure_plane(work, &(gpuimg_layout){elements.width, 4 * elements.height, 1, type},
-                           &room->links));
+                           &arrays->links));
     gi_program *program = NULL;
-    GI_TRY(gi_program_get(work, &gi_cl_diffuse_tensor, &program,
-                          "#define IS_DOUBLE %d\n#define STORED REAL\n#define CODES 0",
-                          type == GPUIMG_F64));
+    GI_TRY(gi_program_get(
+        work, &gi_cl_diffuse_tensor, &program,
+        "#define IS_DOUBLE %d\n#define HAS_HOLES %d\n#define STORED REAL\n#define CODES 0",
+        type == GPUIMG_F64, planes->mask != NULL));
+    GI_TRY(find_structure(work, program, planes, step, curve, &elements, arrays));
 
     const gi_grid g = gi_grid_of(pixels);
     const gi_grid t = gi_grid_of(&elements);
-    for (unsigned channel = 0; channel < picture->channels; channel++) {
-        GI_TRY(presmooth(work, program, picture->planes[channel], steering->presmooth, spare));
-        GI_TRY(GI_LAUNCH(work, program, "structure",
-                         gi_vector_groups(work, program, &elements, type), GI_ARRAY(spare),
-                         GI_STRUCT(g), GI_ARRAY(room->tensors), GI_STRUCT(t),
-                         GI_REALS(type, 1 / fmax(steering->contrast, 1e-8)), GI_INT(channel > 0)));
-    }
-    const bell b = bell_of(steering->rho, MARGIN);
+    const octet weights = gaussian_of(step->rho, MARGIN);
+    const float linear[2] = {(float)step->linear, (float)step->linear_fade};
     const size_t width = gi_vector_width(work->device, type);
     const size_t columns = gi_divide_up(pixels->width + 1, width);
-    GI_TRY(GI_LAUNCH(work, program, "blur_rows",
-                     gi_plane_groups(program, columns, 3 * elements.height),
-                     GI_ARRAY(room->tensors), GI_ARRAY(room->links), GI_STRUCT(t), BELL(type, b)));
-    GI_TRY(GI_LAUNCH(work, program, "blur_and_steer",
-                     gi_plane_groups(program, columns, pixels->height + 1), GI_ARRAY(room->links),
-                     GI_ARRAY(room->tensors), GI_STRUCT(t), BELL(type, b),
-                     GI_INT(steering->is_isotropic)));
+    GI_TRY(GI_LAUNCH(
+        work, program, "blur_rows", gi_plane_groups(program, columns, 3 * elements.height),
+        GI_ARRAY(arrays->tensors), GI_ARRAY(arrays->links), GI_STRUCT(t), OCTET(type, weights)));
+    GI_TRY(GI_LAUNCH(
+        work, program, "blur_and_steer", gi_plane_groups(program, columns, pixels->height + 1),
+        GI_ARRAY(arrays->links), GI_ARRAY(arrays->tensors), GI_STRUCT(t), OCTET(type, weights),
+        GI_INT(step->is_isotropic), GI_STRUCT(linear), GI_ARRAY(planes->mask), GI_STRUCT(g)));
     GI_TRY(GI_LAUNCH(work, program, "assemble",
                      gi_plane_groups(program, gi_divide_up(pixels->width, width), pixels->height),
-                     GI_ARRAY(room->tensors), GI_STRUCT(t), GI_ARRAY(room->links), GI_STRUCT(g)));
+                     GI_ARRAY(arrays->tensors), GI_STRUCT(t), GI_ARRAY(arrays->links),
+                     GI_STRUCT(g)));
 
     /* No tensor exceeds the identity, whose stripes and chessboards have the eigenvalue 4. */
-    *system = (gi_system){GI_LINKS,     *pixels,      room->links, .scale = 1,
+    *system = (gi_system){GI_LINKS,     *pixels,      arrays->links, .scale = 1,
                           .ghost_x = 1, .ghost_y = 1, .largest = 4};
     return GPUIMG_OK;
 }

@@ -133,14 +133,6 @@ static gpuimg_status run_on_channels(const split *s, const gpuimg_image *image, 
     return status;
 }
 
-/* What the job learns of the band, such as its noise, says nothing of the other channels. */
-static void swap_learned(gpuimg_job *job)
-{
-    const gpuimg_record other = job->learned_of_band;
-    job->learned_of_band = job->learned;
-    job->learned = other;
-}
-
 gpuimg_status gi_job_run_split(gpuimg_job *job, gpuimg_device *device, const gpuimg_image *image,
                                bool stays_on_host, const gpuimg_sink *sink, gpuimg_error *error)
 {
@@ -148,11 +140,9 @@ gpuimg_status gi_job_run_split(gpuimg_job *job, gpuimg_device *device, const gpu
     gi_params_copy(&s.sink, sizeof s.sink, sink);
     const unsigned band = image->layout.channels - 1;
 
-    swap_learned(job);
     gpuimg_status status = run_on_channels(
         &s, image, band, 1, GPUIMG_SINK(.put = keep_band, .progress = pass_no_progress, .user = &s),
         error);
-    swap_learned(job);
     if (status == GPUIMG_OK)
         status = run_on_channels(
             &s, image, 0, band,

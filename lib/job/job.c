@@ -13,8 +13,9 @@ static gpuimg_status set_defaults(gpuimg_job *job, gpuimg_error *error)
         count++;
     job->settings = calloc(count + 1, sizeof *job->settings);
     job->state = calloc(1, job->operation->methods->state_size + 1);
+    job->history = calloc(1, job->operation->methods->history_size + 1);
     job->parsed = calloc(1, job->operation->methods->parsed_size + 1);
-    if (!job->settings || !job->state || !job->parsed)
+    if (!job->settings || !job->state || !job->history || !job->parsed)
         return GI_NO_MEMORY(error);
     job->setting_count = count;
 
@@ -70,9 +71,9 @@ void gpuimg_job_destroy(gpuimg_job *job)
     for (size_t i = 0; i < job->setting_count; i++)
         gi_setting_clear(&job->settings[i]);
     gi_record_clear(&job->figures);
-    gpuimg_job_rewind(job);
     free(job->settings);
     free(job->state);
+    free(job->history);
     free(job->parsed);
     free(job);
 }
@@ -297,8 +298,7 @@ bool gpuimg_job_gives_frames(const gpuimg_job *job)
 
 void gpuimg_job_rewind(gpuimg_job *job)
 {
-    gi_record_clear(&job->learned);
-    gi_record_clear(&job->learned_of_band);
+    memset(job->history, 0, job->operation->methods->history_size);
 }
 
 const gpuimg_record *gpuimg_job_figures(const gpuimg_job *job)

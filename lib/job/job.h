@@ -26,7 +26,7 @@ struct gpuimg_job {
     void *state;
 
     gpuimg_record figures;
-    gpuimg_record learned, learned_of_band;
+    void *history;
 
     /* During a run. */
     gpuimg_sink sink;

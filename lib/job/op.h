@@ -26,7 +26,7 @@ typedef struct gi_run {
     bool is_empty;          /* set by an operation whose true result is that there is nothing */
     bool prefers_mesh;      /* see gpuimg_job_prefer_mesh */
     gpuimg_record *figures; /* for the report */
-    gpuimg_record *learned; /* kept from run to run, until gpuimg_job_rewind */
+    void *history;          /* history_size bytes that last until gpuimg_job_rewind zeroes them */
     gpuimg_job *job;
     const void *parsed; /* what parse made */
 
@@ -53,7 +53,7 @@ typedef struct gi_run {
 /* Only `run` is required. */
 struct gpuimg_methods {
     int variant; /* tells apart operations that share their functions */
-    size_t state_size;
+    size_t state_size, history_size;
     /* Refuses settings that make no sense together. */
     gpuimg_status (*check)(const gi_setting *settings, gpuimg_error *error);
     /* Plans and compiles for one layout, once for all the inputs that have it. */

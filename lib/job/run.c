@@ -22,7 +22,7 @@ static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
         .high = job->high,
         .prefers_mesh = job->prefers_mesh,
         .figures = &job->figures,
-        .learned = &job->learned,
+        .history = job->history,
         .job = job,
         .parsed = job->parsed,
         .warnings = &job->warnings,

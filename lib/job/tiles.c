@@ -45,34 +45,25 @@ static span span_from(size_t begin, size_t whole, size_t tile, size_t halo, size
     return (span){origin, begin, origin + tile == whole ? whole : origin + tile - halo};
 }
 
-/* Makes `result` when the first tile shows what it holds. */
-static gpuimg_status add_tile(gi_run part, gi_local *local, void *user, span x, span y,
-                              gpuimg_image *result)
+static gpuimg_status visit_tile(gi_run part, gi_visitor *visit, void *user, span x, span y)
 {
     const gi_tiling *tiling = part.tiling;
     gpuimg_value input = {.kind = GPUIMG_IMAGE};
-    gpuimg_array *made = NULL;
     GI_TRY(
         gi_upload_part(part.work, &tiling->whole, x.origin, y.origin, &tiling->tile, &input.image));
     part.layout = &tiling->tile;
     part.input = &input;
     part.left = x.origin;
     part.top = y.origin;
-    GI_TRY(local(&part, user, &made));
-
-    if (!result->data) {
-        gpuimg_layout layout = *gpuimg_array_layout(made);
-        layout.width = tiling->whole.layout.width;
-        layout.height = tiling->whole.layout.height;
-        GI_TRY(gpuimg_image_alloc(&layout, result, part.work->error));
-    }
-    const gpuimg_image kept = part_of(result, x.begin, y.begin, x.end - x.begin, y.end - y.begin);
-    return gi_download(part.work, made, x.begin - x.origin, y.begin - y.origin, &kept);
+    const gi_part kept = {x.begin - x.origin, y.begin - y.origin, x.end - x.begin, y.end - y.begin};
+    return visit(&part, kept, user);
 }
 
-static gpuimg_status add_tiles(const gi_run *run, gi_local *local, void *user, gpuimg_image *result)
+gpuimg_status gi_visit_tiles(gi_run *run, gi_visitor *visit, void *user)
 {
     const gi_tiling *tiling = run->tiling;
+    if (!tiling)
+        return visit(run, (gi_part){0, 0, run->layout->width, run->layout->height}, user);
     const gpuimg_layout *whole = &tiling->whole.layout;
     gi_work work = {.device = run->work->device, .error = run->work->error};
     gi_run part = *run;
@@ -81,10 +72,37 @@ static gpuimg_status add_tiles(const gi_run *run, gi_local *local, void *user, g
         y = span_from(y.end, whole->height, tiling->tile.height, tiling->halo_y, 1);
         for (span x = {0}; x.end < whole->width;) {
             x = span_from(x.end, whole->width, tiling->tile.width, tiling->halo_x, column_grain);
-            GI_TRY(gi_work_end(&work, add_tile(part, local, user, x, y, result)));
+            GI_TRY(gi_work_end(&work, visit_tile(part, visit, user, x, y)));
         }
-        gi_progress(run, (double)y.end / (double)whole->height);
     }
+    return GPUIMG_OK;
+}
+
+/* A result on the host, which is made when the first tile shows what it holds. */
+typedef struct mosaic {
+    gi_local *local;
+    void *user;
+    gpuimg_image image;
+} mosaic;
+
+static gpuimg_status add_tile(gi_run *part, gi_part kept, void *user)
+{
+    mosaic *m = user;
+    const gpuimg_layout *whole = &part->tiling->whole.layout;
+    gpuimg_array *made = NULL;
+    GI_TRY(m->local(part, m->user, &made));
+    if (!m->image.data) {
+        gpuimg_layout layout = *gpuimg_array_layout(made);
+        layout.width = whole->width;
+        layout.height = whole->height;
+        GI_TRY(gpuimg_image_alloc(&layout, &m->image, part->work->error));
+    }
+    const size_t left = part->left + kept.left;
+    const size_t top = part->top + kept.top;
+    const gpuimg_image target = part_of(&m->image, left, top, kept.width, kept.height);
+    GI_TRY(gi_download(part->work, made, kept.left, kept.top, &target));
+    if (left + kept.width == whole->width)
+        gi_progress(part, (double)(top + kept.height) / (double)whole->height);
     return GPUIMG_OK;
 }
 
@@ -97,11 +115,11 @@ gpuimg_status gi_emit_local(gi_run *run, gi_local *local, void *user)
         gi_discard(run->work, result);
         return GPUIMG_OK;
     }
-    gpuimg_image result = {0};
-    gpuimg_status status = add_tiles(run, local, user, &result);
+    mosaic result = {local, user};
+    gpuimg_status status = gi_visit_tiles(run, add_tile, &result);
     if (status == GPUIMG_OK)
-        status = gi_emit_tiled(run, &result);
-    gpuimg_image_free(&result);
+        status = gi_emit_tiled(run, &result.image);
+    gpuimg_image_free(&result.image);
     return status;
 }
 

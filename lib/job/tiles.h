@@ -22,6 +22,17 @@ typedef gpuimg_status gi_local(gi_run *run, void *user, gpuimg_array **result);
 /* Emits what `local` makes of the whole input, or of one tile of it after another. */
 gpuimg_status gi_emit_local(gi_run *run, gi_local *local, void *user);
 
+/* A rectangle of pixels within a tile. */
+typedef struct gi_part {
+    size_t left, top, width, height;
+} gi_part;
+
+/* Sees a tile as `run->input`. Each pixel of the whole lies in the `kept` part of one tile. */
+typedef gpuimg_status gi_visitor(gi_run *run, gi_part kept, void *user);
+
+/* Shows `visit` the whole input, or one tile of it after another. */
+gpuimg_status gi_visit_tiles(gi_run *run, gi_visitor *visit, void *user);
+
 /* Uploads the part of an image that has this corner, and the width and height of `size`. */
 gpuimg_status gi_upload_part(gi_work *work, const gpuimg_image *image, size_t left, size_t top,
                              const gpuimg_layout *size, gpuimg_array **array);

@@ -1,10 +1,11 @@
 /* denoise: by anisotropic diffusion, by Perona and Malik's, or by Tikhonov restoration. */
 #include "ops/solving.h"
 
-#include "base/image.h"
+#include "base/size.h"
 #include "diffuse/diffusion.h"
-#include "diffuse/noise.h"
-#include "parallel/reduce.h"
+#include "job/tiles.h"
+#include "ops/noise.h"
+#include "ops/tikhonov.h"
 
 #include <math.h>
 
@@ -19,6 +20,8 @@ enum {
     FIDELITY,
     MU,
     BLUR,
+    NOISE_MODEL,
+    COLOR,
     SOLVER,
 };
 
@@ -29,15 +32,13 @@ enum {
 };
 
 enum {
-    NO_BLUR,
-    APPROXIMATE_BLUR,
-    EXACT_BLUR,
+    PYRAMID_HALO = 128, /* of a tile, whose coarsest level then has a halo of 32 */
 };
 
 static const char *const methods[] = {
     [ANISOTROPIC] = "anisotropic", [PERONA_MALIK] = "perona-malik", [TIKHONOV] = "tikhonov", NULL};
 static const char *const blurs[] = {
-    [NO_BLUR] = "none", [APPROXIMATE_BLUR] = "approx", [EXACT_BLUR] = "exact", NULL};
+    [GI_NO_BLUR] = "none", [GI_APPROXIMATE_BLUR] = "approx", [GI_EXACT_BLUR] = "exact", NULL};
 
 static const gpuimg_option options[] = {
     [METHOD] = {"method", 0, GPUIMG_OPTION_CHOICE, "NAME", "anisotropic", .choices = methods,
@@ -60,6 +61,10 @@ static const gpuimg_option options[] = {
             .help = "for tikhonov: the weight of smoothness, on the unit square"},
     [BLUR] = {"blur", 0, GPUIMG_OPTION_CHOICE, "NAME", "none", .choices = blurs,
               .help = "for tikhonov: how to undo a slight blur"},
+    [NOISE_MODEL] = {"noise-model", 0, GPUIMG_OPTION_CHOICE, "NAME", "auto",
+                     .choices = gi_noise_kind_names, .help = "the kind of noise to estimate"},
+    [COLOR] = {"color", 0, GPUIMG_OPTION_CHOICE, "NAME", "auto", .choices = gi_colour_mode_names,
+               .help = "whether three channels share their edges, as red, green and blue do"},
     [SOLVER] = GI_SOLVER_OPTIONS,
     {0},
 };
@@ -75,7 +80,7 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
     const bool is_tikhonov = settings[METHOD].choice == TIKHONOV;
     for (int option = TIME; option <= BLUR; option++)
         if (settings[option].given && (option >= MU) != is_tikhonov)
-            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "--%s goes with --method %s",
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` goes with `method` %s",
                            options[option].name,
                            is_tikhonov ? "anisotropic or perona-malik" : "tikhonov");
     return GPUIMG_OK;
@@ -91,155 +96,191 @@ static bool takes_f64(const gi_setting *settings)
     return gi_solves_in_f64(settings + SOLVER);
 }
 
+static bool any_given(const gi_setting *settings, int first, int last)
+{
+    bool given = false;
+    for (int option = first; option <= last; option++)
+        given |= settings[option].given;
+    return given;
+}
+
+/* A deviation that is given with no other model than white stands in for the estimate. */
+static bool estimates_noise(const gi_setting *settings)
+{
+    const gi_setting *model = &settings[NOISE_MODEL];
+    return !settings[NOISE].given || (model->given && model->choice != GI_WHITE_NOISE);
+}
+
+/* Whether the diffusion has one grid, which the options describe, and no pyramid. */
+static bool is_plain(const gi_setting *settings)
+{
+    return settings[METHOD].choice == PERONA_MALIK || !estimates_noise(settings) ||
+           any_given(settings, TIME, FIDELITY);
+}
+
 static void needs(const gi_run *run, gpuimg_needs *result)
 {
+    const gi_setting *settings = run->settings;
     const unsigned colours = gi_colours(run->layout);
-    gi_need_planes(run, run->settings[METHOD].choice == TIKHONOV ? colours + 6 : 3 * colours + 9,
-                   result);
+    result->memory += gi_find_noise_bytes(run->layout);
+    if (settings[METHOD].choice == TIKHONOV) {
+        gi_need_planes(run, gi_has_alpha(run->layout) ? 9 : 7, result);
+        result->halo_x = run->layout->width;
+        result->halo_y = run->layout->height;
+        return;
+    }
+    const gpuimg_layout plane = gi_plane_layout(run);
+    gi_need_planes(run, 0, result);
+    result->memory += gi_diffusion_bytes(&plane, colours);
+    const double time = settings[TIME].number * (colours > 1 ? GI_CHROMINANCE_SPEED : 1);
+    result->halo_x = result->halo_y = gi_max(PYRAMID_HALO, gi_diffusion_halo(time));
 }
 
-/* One run. Intensities are in the planes' units. */
+static gpuimg_status find_noise(gi_run *run, gi_findings *findings)
+{
+    const gi_setting *settings = run->settings;
+    const bool is_linear = settings[METHOD].choice == TIKHONOV;
+    const gi_noise_request request = {
+        .kind = (gi_noise_kind)settings[NOISE_MODEL].choice,
+        .colour = is_linear && !settings[COLOR].given ? GI_JOINT_COLOUR
+                                                      : (gi_colour_mode)settings[COLOR].choice,
+        .is_estimated = estimates_noise(settings),
+        .deviation = settings[NOISE].given ? gi_intensity(&settings[NOISE], run->layout) : -1,
+    };
+    GI_TRY(gi_find_noise(run, &request, findings));
+    for (unsigned group = 0; group < findings->groups; group++)
+        gi_noise_amplify(&findings->noises[group], settings[STRENGTH].number);
+    return GPUIMG_OK;
+}
+
+static gi_schedule plain_schedule(const gi_run *run, const gi_noise *noise, const gi_scene *scene)
+{
+    const gi_setting *settings = run->settings;
+    gi_schedule schedule = gi_plain_schedule(noise, scene, settings[METHOD].choice == PERONA_MALIK);
+    gi_stage *stage = &schedule.stages[0];
+    stage->steps = (size_t)settings[STEPS].number;
+    stage->time = settings[TIME].given ? settings[TIME].number : stage->time;
+    stage->presmooth = settings[PRESMOOTH].given ? settings[PRESMOOTH].number : stage->presmooth;
+    stage->fidelity = settings[FIDELITY].given ? settings[FIDELITY].number : stage->fidelity;
+    if (settings[CONTRAST].given) {
+        schedule.noise =
+            gi_white_noise(noise->components, gi_intensity(&settings[CONTRAST], run->layout));
+        stage->contrast = 1;
+    }
+    return schedule;
+}
+
+/* One run of diffusion, through all its tiles. */
 typedef struct task {
+    gi_findings found;
+    gi_schedule schedules[3];
     gi_solving solving;
-    gi_picture picture;
-    double noise; /* times the strength */
-    double ratio; /* of that to the picture's spread */
 } task;
 
-static gpuimg_status load(task *t)
+/* A long schedule is cut short. */
+static void log_steps(const gi_run *run, const gi_schedule *schedule)
 {
-    const gi_solving *s = &t->solving;
-    t->picture.channels = gi_colours(s->run->layout);
-    for (unsigned channel = 0; channel < t->picture.channels; channel++)
-        GI_TRY(gi_load_channel(s, channel, &t->picture.planes[channel]));
-    return GPUIMG_OK;
-}
-
-static gpuimg_status find_range(task *t)
-{
-    const gi_solving *s = &t->solving;
-    gi_totals totals = {.minimum = s->lowest, .maximum = s->highest};
-    if (!gi_is_float(s->run->layout->type))
-        GI_TRY(gi_total(s->run->work,
-                        &(gi_terms){.image = s->run->input->image, .skip_alpha = true},
-                        GI_WANT(GI_MIN_TERM) | GI_WANT(GI_MAX_TERM), &totals));
-    t->picture.lowest = totals.minimum / s->unit;
-    t->picture.highest = totals.maximum / s->unit;
-    return GPUIMG_OK;
-}
-
-/* The estimate needs no more than floats. */
-static gpuimg_status estimate(const task *t, double *noise)
-{
-    gi_work *work = t->solving.run->work;
-    if (t->solving.plane.type == GPUIMG_F32)
-        return gi_estimate_noise(work, &t->picture, noise);
-    task coarse = {.solving = t->solving,
-                   .picture = {.lowest = t->picture.lowest, .highest = t->picture.highest}};
-    coarse.solving.plane.type = GPUIMG_F32;
-    GI_TRY(load(&coarse));
-    GI_TRY(gi_estimate_noise(work, &coarse.picture, noise));
-    for (unsigned channel = 0; channel < coarse.picture.channels; channel++)
-        gi_discard(work, coarse.picture.planes[channel]);
-    return GPUIMG_OK;
-}
-
-/* A file's first image sets the noise for the rest, so that a sequence does not flicker. */
-static gpuimg_status find_noise(task *t)
-{
-    gi_run *run = t->solving.run;
-    const double white = gpuimg_full_scale(run->layout);
-    const gpuimg_field *known = gpuimg_record_find(run->learned, "noise");
-    double noise = known ? known->number * white : gi_intensity(&run->settings[NOISE], run->layout);
-    GI_TRY(find_range(t));
-    if (!known && !run->settings[NOISE].given) {
-        GI_TRY(estimate(t, &noise));
-        noise *= t->solving.unit;
-        GI_TRY(gi_record_number(run->learned, "noise", noise / white, run->work->error));
+    for (size_t level = GI_PYRAMID_LEVELS; level-- > 0;) {
+        for (size_t index = 0; index < gi_min(schedule->stages[level].steps, 10); index++) {
+            const gi_step s = gi_step_at(schedule, level, index);
+            gi_log(run->work->device,
+                   "level %zu: times %.4g %.4g %.4g, contrasts %.4g %.4g %.4g, pull %.4g, "
+                   "presmoothing %.4g, rho %.4g, linear %.4g, fade %.4g",
+                   level, s.times[0], s.times[1], s.times[2], s.contrasts[0], s.contrasts[1],
+                   s.contrasts[2], s.pull, s.presmooth, s.rho, s.linear, s.linear_fade);
+        }
     }
-    GI_TRY(gi_record_number(run->figures, "noise", noise, run->work->error));
-
-    double spread = 0;
-    GI_TRY(gi_picture_spread(run->work, &t->picture, &spread));
-    t->noise = run->settings[STRENGTH].number * noise / t->solving.unit;
-    t->ratio = fmin(fmax(t->noise / spread, 0.01), 1);
-    return GPUIMG_OK;
 }
 
-static gpuimg_status diffuse(task *t)
+static void choose_schedule(const gi_run *run, task *t, unsigned group)
 {
-    gi_solving *s = &t->solving;
-    const gi_setting *settings = s->run->settings;
-    gi_diffusion d = gi_diffusion_for(settings[METHOD].choice == PERONA_MALIK, t->picture.channels,
-                                      t->noise, t->ratio);
-    d.steps = (size_t)settings[STEPS].number;
-    d.time = settings[TIME].given ? settings[TIME].number : d.time;
-    d.presmooth = settings[PRESMOOTH].given ? settings[PRESMOOTH].number : d.presmooth;
-    d.fidelity = settings[FIDELITY].given ? settings[FIDELITY].number : d.fidelity;
-    if (settings[CONTRAST].given)
-        d.contrast = gi_intensity(&settings[CONTRAST], s->run->layout) / s->unit;
-    gi_log(s->run->work->device, "time %.3g, contrast %.3g, presmoothing %.3g", d.time,
-           d.contrast * s->unit, d.presmooth);
-    if (d.contrast == 0 || d.time == 0 || t->picture.lowest == t->picture.highest)
-        return GPUIMG_OK;
-    return gi_diffuse(s->run->work, &d, &s->options, &s->tally, &t->picture);
+    const gi_noise *noise = &t->found.noises[group];
+    const gi_scene *scene = &t->found.scenes[group];
+    gi_schedule *schedule = &t->schedules[group];
+    *schedule = is_plain(run->settings) ? plain_schedule(run, noise, scene)
+                                        : gi_adaptive_schedule(noise, scene);
+    gi_stage *finest = &schedule->stages[0];
+    const double contrast = finest->contrast * gi_noise_deviation(&schedule->noise);
+    if (contrast == 0 || finest->time == 0 || scene->deviation == 0)
+        finest->steps = 0;
+    else
+        log_steps(run, schedule);
 }
 
-/* Solves (B - alpha Laplacian) u = K f in pixels, where B is I, K or K^2, and K is left out with I.
- */
-static gpuimg_status restore(task *t, gi_solver *solver)
+static gpuimg_status diffuse_tile(gi_run *run, void *user, gpuimg_array **result)
 {
-    gi_solving *s = &t->solving;
-    gi_work *work = s->run->work;
-    const gi_setting *settings = s->run->settings;
-    const double side = fmax((double)s->plane.width, (double)s->plane.height);
-    const double by_noise = t->noise > 0 ? 3 * pow(t->ratio, 1.8) : 0;
-    const double alpha = settings[MU].given ? settings[MU].number * side * side : by_noise;
-    GI_TRY(gi_record_number(s->run->figures, "mu", alpha / (side * side), work->error));
+    task *t = user;
+    gpuimg_layout layout = t->solving.result;
+    layout.width = run->layout->width;
+    layout.height = run->layout->height;
+    GI_TRY(gi_array(run->work, &layout, result));
 
-    const int model = settings[BLUR].choice;
-    const gi_stencil blur = model == NO_BLUR ? gi_identity_stencil() : gi_blur_stencil();
-    const gi_stencil fit = model == EXACT_BLUR ? gi_stencil_compose(&blur, &blur) : blur;
-    const gi_stencil roughness = gi_five_point_stencil();
-    const gi_stencil stencil = gi_stencil_axpby(1, &fit, alpha, &roughness);
-    gi_system system;
-    gi_system blurring;
-    GI_TRY(gi_stencil_system(work, &stencil, &s->plane, true, &system));
-    system.mass = 1; /* however large alpha is, and the weights' sum however rounded */
-    GI_TRY(gi_solver_init(work, &system, &s->options, &s->tally, solver));
-    if (model != NO_BLUR)
-        GI_TRY(gi_stencil_system(work, &blur, &s->plane, true, &blurring));
+    gi_diffusion d = {
+        .exchange = {.range = t->found.summary.range, .precision = t->solving.plane.type},
+        .solver = t->solving.options,
+        .has_holes = t->found.summary.has_holes,
+        .is_whole = any_given(run->settings, SOLVER, SOLVER + GI_PRECISION),
+        .left = run->left,
+        .top = run->top,
+    };
+    gi_range *range = &d.exchange.range;
+    if (d.is_whole && range->highest > range->lowest) { /* fixed point needs all of -1..1 */
+        range->scale = range->highest / 2 - range->lowest / 2;
+        range->centre = range->lowest + range->scale;
+    }
+    /* Each step smooths away what the last one left, so solving further gains nothing. */
+    if (!d.is_whole && !is_plain(run->settings))
+        d.solver = (gi_solver_options){GI_CHEBYSHEV, .reduction = 0.25};
 
-    gpuimg_array *other = NULL;
-    GI_TRY(gi_array(work, &s->plane, &other));
-    for (gpuimg_array **plane = t->picture.planes; plane < t->picture.planes + t->picture.channels;
-         plane++) {
-        if (model == NO_BLUR)
-            gi_swap(plane, &other);
-        else
-            GI_TRY(gi_apply(work, &blurring, *plane, other));
-        GI_TRY(gi_solve(solver, other, other, plane));
+    gi_tally *tally = &t->solving.tally;
+    tally->fraction = 1.0 / t->found.groups;
+    for (unsigned group = 0; group < t->found.groups; group++) {
+        d.schedule = t->schedules[group];
+        d.exchange.basis = d.schedule.noise.basis;
+        d.exchange.channels = (gi_channels){run->input->image, group, d.schedule.noise.components};
+        GI_TRY(gi_note_solves(&t->solving, gi_diffuse(run->work, &d, tally, *result)));
     }
     return GPUIMG_OK;
+}
+
+static gpuimg_status diffuse(gi_run *run)
+{
+    task t;
+    gi_begin_planes(run, &t.solving);
+    if (run->tiling) /* the tiles report the progress */
+        t.solving.tally.progress = NULL;
+    GI_TRY(find_noise(run, &t.found));
+    for (unsigned group = 0; group < t.found.groups; group++)
+        choose_schedule(run, &t, group);
+    return gi_emit_local(run, diffuse_tile, &t);
+}
+
+static gpuimg_status restore(gi_run *run)
+{
+    const gi_setting *settings = run->settings;
+    gi_solving solving;
+    gi_findings found = {0};
+    GI_TRY(gi_begin_solving(run, true, &solving));
+    if (!settings[MU].given || settings[NOISE].given)
+        GI_TRY(find_noise(run, &found));
+
+    double ratio = 0;
+    for (unsigned group = 0; group < found.groups; group++) {
+        const double deviation = gi_noise_deviation(&found.noises[group]);
+        ratio = fmax(ratio, deviation > 0 ? gi_noise_ratio(deviation, &found.scenes[group]) : 0);
+    }
+    const double area = pow((double)gi_max(run->layout->width, run->layout->height), 2);
+    const double smoothness = settings[MU].given ? settings[MU].number * area : 3 * pow(ratio, 1.8);
+    GI_TRY(gi_record_number(run->figures, "mu", smoothness / area, run->work->error));
+
+    gpuimg_array *result = NULL;
+    GI_TRY(gi_restore(&solving, smoothness, (gi_blur_model)settings[BLUR].choice, &result));
+    return gi_emit_image(run, result);
 }
 
 static gpuimg_status run_denoise(gi_run *run)
 {
-    task t = {0};
-    GI_TRY(gi_begin_solving(run, true, &t.solving));
-    GI_TRY(load(&t));
-    if (!run->settings[MU].given || run->settings[NOISE].given)
-        GI_TRY(find_noise(&t));
-
-    gi_solver solver = {0};
-    const gpuimg_status status =
-        run->settings[METHOD].choice == TIKHONOV ? restore(&t, &solver) : diffuse(&t);
-    gi_solver_free(&solver);
-    GI_TRY(gi_note_solves(&t.solving, status));
-    gpuimg_array *result = NULL;
-    for (unsigned channel = 0; channel < t.picture.channels; channel++)
-        GI_TRY(gi_store_channel(&t.solving, t.picture.planes[channel], channel, &result));
-    return gi_emit_image(run, result);
+    return run->settings[METHOD].choice == TIKHONOV ? restore(run) : diffuse(run);
 }
 
 const gpuimg_operation gi_op_denoise = {
@@ -251,10 +292,12 @@ const gpuimg_operation gi_op_denoise = {
     .methods =
         &(const struct gpuimg_methods){
             .variant = SOLVER,
+            .history_size = sizeof(gi_noise_history),
             .check = check,
             .prepare = prepare,
             .needs = needs,
             .run = run_denoise,
             .takes_f64 = takes_f64,
+            .tiles = true,
         },
 };

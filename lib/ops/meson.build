@@ -1,8 +1,10 @@
 lib_sources += files(
   'formula.c',
+  'noise.c',
   'solving.c',
   'surface_output.c',
   'table.c',
+  'tikhonov.c',
 )
 
 # The operations.

@@ -183,7 +183,7 @@ void gi_solver_free(gi_solver *solver)
     if (!solver->work)
         return;
     gi_multigrid_free(solver->work, &solver->multigrid);
-    const gpuimg_array *planes[] = {solver->r, solver->z, solver->p, solver->spare};
+    const gpuimg_array *planes[] = {solver->r, solver->z, solver->p, solver->spare, solver->rings};
     for (size_t i = 0; i < sizeof planes / sizeof(gpuimg_array *); i++)
         gi_discard(solver->work, planes[i]);
     solver->work = NULL;

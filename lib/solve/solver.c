@@ -86,7 +86,7 @@ static gpuimg_status check_convergence(const gi_solver *s)
             name, s->iterations);
     const bool is_at_limit = s->iterations >= options->max_iterations;
     /* Fixed point cannot reach the usual tolerance: it is done when it gets no further. */
-    if (options->is_counted || s->residual <= options->tolerance ||
+    if (options->is_counted || options->reduction > 0 || s->residual <= options->tolerance ||
         (options->codes && !s->has_tolerance && !is_at_limit))
         return GPUIMG_OK;
     const char *remedy =

@@ -23,6 +23,11 @@ typedef struct gi_solver_options {
     size_t max_iterations; /* 0 leaves it to the method */
     bool is_counted;       /* run exactly max_iterations, with no test */
     gpuimg_type codes;     /* GPUIMG_U8 or GPUIMG_U16 to iterate in fixed point; otherwise 0 */
+    /*
+     * If above 0: Chebyshev's iteration stops once it has multiplied the guess's error by this,
+     * with no test and so with no wait for the device. The guess must be the right side.
+     */
+    double reduction;
 } gi_solver_options;
 
 /* The totals of one or more solves, and the callback for their progress. */
@@ -49,7 +54,7 @@ typedef struct gi_solver {
     bool has_tolerance;   /* from the caller */
     gi_multigrid multigrid;
     gi_slots slots;
-    gpuimg_array *r, *z, *p, *spare; /* made when first needed */
+    gpuimg_array *r, *z, *p, *spare, *rings; /* made when first needed */
 
     /* Of the solve in hand. */
     size_t iterations;

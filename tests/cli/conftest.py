@@ -1,9 +1,13 @@
 """Fixtures for the program named by $GPUIMG. Every test runs in an empty folder of its own."""
 
 import os
+import sys
 
 import pytest
-from program import BUILD, DATA, GPUIMG, Program
+from program import BUILD, DATA, GPUIMG, ROOT, Program
+
+# The benchmarks' simulated cameras serve the tests too.
+sys.path.append(str(ROOT / "tests/bench"))
 
 
 @pytest.fixture(scope="session", autouse=True)

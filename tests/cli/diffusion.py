@@ -3,9 +3,12 @@
 Images are (H, W) or (H, W, 3), in any units. Results are not rounded or clipped.
 """
 
+import re
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
-from scipy.ndimage import correlate, correlate1d
+from scipy.ndimage import correlate1d
 from scipy.sparse.linalg import spsolve
 
 # Rows: luminance and two chrominances. Orthonormal, so white noise keeps its sigma.
@@ -17,60 +20,6 @@ HOURGLASS = 1 / 8  # the element's quadrature: 0 is one-point, 1/12 exact, 1/4 n
 def planes(image):
     """The image as (C, H, W) float64."""
     return np.atleast_3d(np.asarray(image, float)).transpose(2, 0, 1)
-
-
-def estimate_noise(image):
-    """The sigma of the noise before clipping, from the weakly textured parts of the luminance."""
-    u = planes(image)
-    low, high = u.min(), u.max()
-    if low == high or min(u.shape[1:]) < 3:
-        return 0.0
-    luminance = (u - low).sum(0) / (np.sqrt(len(u)) * (high - low))
-
-    # All that follows lives on the (H-2) x (W-2) inner pixels.
-    def energy(down, across):
-        kernel = np.outer(down, across)
-        return correlate(luminance, kernel)[1:-1, 1:-1] ** 2 / (kernel**2).sum()
-
-    def window_sum(a):  # 9 x 9, cut at the border
-        for axis in 0, 1:
-            a = correlate1d(a.astype(float), np.ones(9), axis, mode="constant")
-        return a
-
-    # The five kernels are orthogonal, and each energy has mean sigma^2 on white noise.
-    mean, slope, curve = [1, 1, 1], [1, 0, -1], [1, -2, 1]
-    residual = energy(curve, curve)
-    detail = (
-        energy(mean, slope) + energy(slope, mean) + energy(mean, curve) + energy(curve, mean)
-    ) / 4
-
-    # Clipping a fraction f of Gaussian samples leaves about (1 - f)^1.6 of their variance.
-    count = window_sum(np.ones_like(residual))
-    unclipped = ((u > low) & (u < high))[:, 1:-1, 1:-1]
-    kept = np.mean([(window_sum(c) / count) ** 1.6 for c in unclipped], axis=0)
-
-    # A window is no evidence if it is mostly clipped or holds a perfectly flat 3 x 3 patch.
-    usable = (kept > 0.15) & (window_sum(residual + detail < 1e-12) == 0)
-    if 32 * usable.sum() < usable.size:
-        return 0.0
-    residual, kept = residual[usable], kept[usable]
-    texture = (window_sum(detail) / count)[usable] / kept
-
-    def bin_of(x):  # 384 bins, 8 an octave
-        return np.clip(np.floor(8 * np.log2(np.maximum(x, 1e-30))) + 352, 0, 383).astype(int)
-
-    bins = bin_of(texture)
-
-    def variance(last_bin):
-        chosen = bins <= last_bin
-        return residual[chosen].sum() / kept[chosen].sum()
-
-    # First the smoothest twentieth, then all whose texture that much noise explains.
-    wanted = min(bins.size, max(bins.size // 20, 500))
-    first = np.searchsorted(np.cumsum(np.bincount(bins)), wanted)
-    last = max(first, bin_of(1.2 * variance(first)))
-    sigma = np.sqrt(variance(last))
-    return float(sigma * (high - low)) if sigma > 1e-6 else 0.0  # below that, float32's rounding
 
 
 def noise_ratio(image, sigma):
@@ -87,17 +36,29 @@ def blur(a, sigma, radius):
     return a[radius:-radius, radius:-radius]
 
 
-def structure_tensor(u, presmooth, rho):
-    """Jxx, Jxy, Jyy on the (H+1) x (W+1) elements, summed over the channels."""
+def corners(a):
+    return a[:-1, :-1], a[:-1, 1:], a[1:, :-1], a[1:, 1:]
+
+
+def presmoothed(channel, sigma):
+    """With a margin of 5, and from the samples that are not NaN."""
+    padded = np.pad(channel, 2 + 1 + 4, mode="symmetric")
+    with np.errstate(invalid="ignore"):
+        return blur(np.nan_to_num(padded), sigma, 2) / blur(1.0 * (padded == padded), sigma, 2)
+
+
+def structure_tensor(u, step, curve):
+    """Jxx, Jxy, Jyy on the (H+1) x (W+1) elements, summed over the components."""
+    smooth = [presmoothed(channel, step.presmooth) for channel in u]
     xx = xy = yy = 0
-    for channel in u:
-        v = blur(np.pad(channel, 2 + 1 + 4, mode="symmetric"), presmooth, 2)
-        nw, ne, sw, se = v[:-1, :-1], v[:-1, 1:], v[1:, :-1], v[1:, 1:]
+    for channel, contrast in zip(smooth, step.contrasts, strict=False):
+        nw, ne, sw, se = corners(channel / contrast)
         gx = (ne + se - nw - sw) / 2
         gy = (sw + se - nw - ne) / 2
         twist = HOURGLASS * (nw - ne - sw + se) ** 2
         xx, xy, yy = xx + gx * gx + twist, xy + gx * gy, yy + gy * gy + twist
-    return blur(xx, rho, 4), blur(xy, rho, 4), blur(yy, rho, 4)
+    variance = curve(sum(corners(smooth[0])) / 4)
+    return [blur(np.nan_to_num(part / variance), step.rho, 4) for part in (xx, xy, yy)]
 
 
 def anisotropic_tensor(xx, xy, yy):
@@ -150,30 +111,96 @@ def stiffness(weights):
     return sparse.diags(links @ np.ones(n)) - links
 
 
-def diffuse(image, method="anisotropic", **given):
-    """Takes the command's options by name."""
+@dataclass
+class Step:
+    times: list
+    contrasts: list
+    pull: float
+    presmooth: float
+    rho: float
+    linear: float = 0
+    fade: float = 0
+
+
+def take_steps(start, steps, tensor=anisotropic_tensor, curve=np.ones_like):
+    """Components (C, H, W), with NaN at missing pixels. The curve gives the relative variance."""
+    u = start.copy()
+    present = np.prod(corners(np.pad(u[0] == u[0], 1, mode="symmetric")), axis=0)
+    for step in steps:
+        xx, xy, yy = structure_tensor(u, step, curve)
+        linear = step.linear / (1 + (step.fade * (xx + yy)) ** 4)
+        dxx, dxy, dyy = (1 - linear) * np.array(tensor(xx, xy, yy))
+        parts = present * [dxx + linear, dxy, dyy + linear]
+        flow = stiffness(edge_weights(*parts))
+        for c in np.flatnonzero(step.times[: len(u)]):
+            matrix = sparse.identity(flow.shape[0]) + step.times[c] * flow
+            right = np.nan_to_num(u[c] + step.pull * (start[c] - u[c]))
+            u[c] = spsolve(matrix.tocsc(), right.ravel()).reshape(right.shape) + 0 * start[c]
+    return u
+
+
+def to_image(u, basis, shape):
+    return np.tensordot(np.linalg.inv(basis), u, 1).transpose(1, 2, 0).reshape(shape)
+
+
+def diffuse(image, noise, method="anisotropic", **given):
+    """The plain model. Takes the command's options by name."""
     u = planes(image)
-    sigma = given.get("strength", 1) * given.get("noise", estimate_noise(image))
+    sigma = given.get("strength", 1) * noise
     r = noise_ratio(image, sigma)
     anisotropic = method == "anisotropic"
-    tensor = anisotropic_tensor if anisotropic else perona_malik_tensor
-    steps = given.get("steps", 6)
+    count = given.get("steps", 6)
     time = given.get("time", (90 if anisotropic else 25) * min(r, 0.6) ** 0.6)
-    share = (0.076 * r**-0.12 if anisotropic else 0.08 * r**-0.2) * (1.1 if len(u) == 3 else 1)
-    contrast = given.get("contrast", share * sigma)
-    presmooth = given.get("presmooth", 0.7 * r**0.2)
-    tau = time / steps
-    pull = tau * given.get("fidelity", 0.5 * r / time)
-
+    factor = (0.076 * r**-0.12 if anisotropic else 0.08 * r**-0.2) * (1.1 if len(u) == 3 else 1)
+    contrast = given.get("contrast", factor * sigma)
+    tau = time / count
+    steps = [
+        Step(
+            times=[tau, tau * CHROMA_TIME, tau * CHROMA_TIME],
+            contrasts=3 * [contrast * (8 / r) ** (0.5 - k / count)],
+            pull=tau * given.get("fidelity", 0.5 * r / time),
+            presmooth=given.get("presmooth", 0.7 * r**0.2),
+            rho=min(4, 0.35 * 60 ** ((k + 0.5) / count)) if anisotropic else 0,
+        )
+        for k in range(count)
+    ]
     basis = OPPONENT if len(u) == 3 else np.eye(1)
-    u = np.tensordot(basis, u, 1)
-    original = u.copy()
-    for k in range(steps):
-        lam = contrast * (8 / r) ** (0.5 - k / steps)
-        rho = min(4, 0.35 * 60 ** ((k + 0.5) / steps)) if anisotropic else 0
-        flow = stiffness(edge_weights(*tensor(*structure_tensor(u / lam, presmooth, rho))))
-        for c in range(len(u)):
-            matrix = sparse.identity(flow.shape[0]) + tau * (CHROMA_TIME if c else 1) * flow
-            right = u[c] + pull * (original[c] - u[c])
-            u[c] = spsolve(matrix.tocsc(), right.ravel()).reshape(right.shape)
-    return np.tensordot(basis.T, u, 1).transpose(1, 2, 0).reshape(np.shape(image))
+    tensor = anisotropic_tensor if anisotropic else perona_malik_tensor
+    return to_image(take_steps(np.tensordot(basis, u, 1), steps, tensor), basis, np.shape(image))
+
+
+def binned(u, size):
+    height, width = u.shape[1:]
+    padded = np.pad(u, ((0, 0), (0, -height % size), (0, -width % size)), mode="symmetric")
+    return padded.reshape(len(u), padded.shape[1] // size, size, -1, size).mean(axis=(2, 4))
+
+
+def doubled(u):
+    """Bilinear interpolation."""
+    for axis in 1, 2:
+        u = correlate1d(np.repeat(u, 2, axis), [0.25, 0.5, 0.25], axis, mode="nearest")
+    return u
+
+
+def numbers_in(text):
+    return [float(number) for number in re.findall(r"-?\d[\d.]*(?:e[-+]\d+)?", text)]
+
+
+def follow(image, report, log):
+    """The whole model, with the noise that a run has reported and the steps that it has logged."""
+    rows = [numbers_in(text) for text in re.findall(r"of component \d \((.*?)\)", log)]
+    basis = np.array(rows) if len(rows) == 3 else np.eye(1)
+    knots, deviations = np.transpose(report.get("noise_curve", [[0, report["noise"]]]))
+
+    def curve(luminance):
+        return np.interp(luminance / basis[0].sum(), knots, (deviations / report["noise"]) ** 2)
+
+    u = np.tensordot(basis, planes(image), 1)
+    correction = np.zeros_like(u)
+    for level in 2, 1, 0:
+        logged = map(numbers_in, re.findall(rf"level {level}: (.*)", log))
+        coarse = binned(u, 2**level)
+        start = coarse + correction[:, : coarse.shape[1], : coarse.shape[2]]
+        result = take_steps(start, [Step(n[:3], n[3:6], *n[6:]) for n in logged], curve=curve)
+        correction = doubled(np.nan_to_num(result - coarse))
+    return to_image(result, basis, np.shape(image))

@@ -1,37 +1,13 @@
-"""denoise by diffusion: the model, the estimate of the noise, and the quality."""
+"""denoise by diffusion: its model, and what it must keep."""
+
+import re
 
 import numpy as np
 import pytest
-from diffusion import diffuse, estimate_noise
-from pictures import pnm, read_pnm
+from diffusion import diffuse, follow
 from program import json_lines
-
-
-def scene(height, width, channels=1):
-    """A ramp, a disk and stripes, from 30 to 225."""
-    y, x = np.mgrid[:height, :width]
-    layers = [
-        50
-        + (60 - 25 * c) * x / width
-        + (95 - 30 * c) * (np.hypot(x - 0.4 * width, y - 0.5 * height) < 0.3 * min(height, width))
-        + 20 * np.sin((x + 2 * y) / 3) * (x > 0.75 * width)
-        for c in range(channels)
-    ]
-    return np.dstack(layers) if channels > 1 else layers[0]
-
-
-def add_noise(clean, sigma, seed=1):
-    noise = np.random.default_rng(seed).normal(0, sigma, clean.shape)
-    return np.clip(np.rint(clean + noise), 0, 255).astype(np.uint8)
-
-
-def psnr(result, clean):
-    return 10 * np.log10(255**2 / np.mean((result.astype(float) - clean) ** 2))
-
-
-def report(gpuimg, line, image):
-    np.save("in.npy", image)
-    return gpuimg.lines(f"denoise {line} in.npy -o out.npy --report -")[0]
+from scenes import add_noise, psnr, scene
+from sensors import Camera, PhotonCounter, blur
 
 
 @pytest.fixture(params=["strips", "tiles"])
@@ -44,20 +20,55 @@ def _both_shapes(request, monkeypatch):
 @pytest.mark.parametrize(
     "shape", [(1, 9, 1), (9, 1, 1), (2, 2, 1), (3, 16, 1), (31, 17, 3), (67, 129, 1), (40, 64, 3)]
 )
-def test_the_defaults_follow_the_model(gpuimg, shape):
+def test_a_given_noise_follows_the_plain_model(gpuimg, shape):
     noisy = add_noise(scene(*shape), 25).astype(np.float32)
     for method in "anisotropic", "perona-malik":
-        result = gpuimg.apply(f"denoise --method {method} --noise 25", noisy)
-        np.testing.assert_allclose(result, diffuse(noisy, method, noise=25), atol=0.1)
+        result = gpuimg.apply(f"denoise --method {method} --noise 25 --color joint", noisy)
+        np.testing.assert_allclose(result, diffuse(noisy, 25, method), atol=0.1)
+
+
+def counted():
+    light = blur(scene(67, 93) - 30, 2) / 200
+    return PhotonCounter(peak=60, gain=3).count(light, np.random.default_rng(1))[0]
+
+
+def photographed():
+    camera = Camera(electrons=300, chroma_blur=2, quality=0)
+    return camera.shoot(scene(131, 142, 3), np.random.default_rng(2))[0]
+
+
+def blurred_noise():
+    return scene(141, 130) + blur(np.random.default_rng(3).normal(0, 30, (141, 130)), 1.5)
+
+
+def with_holes():
+    image = photographed().astype(float)
+    image[40:60, 50:90] = image[0, 0] = image[100, 3] = np.nan
+    return image
 
 
 @pytest.mark.usefixtures("_both_shapes")
-@pytest.mark.parametrize("shape", [(3, 3, 1), (9, 16, 1), (61, 83, 1), (45, 130, 3)])
-@pytest.mark.parametrize("sigma", [4, 70])
-def test_the_estimate_follows_its_definition(gpuimg, shape, sigma):
-    noisy = add_noise(scene(*shape), sigma)
-    found = report(gpuimg, "--time 0", noisy)["noise"]
-    assert found == pytest.approx(estimate_noise(noisy), rel=2e-3)
+@pytest.mark.parametrize(
+    ("make", "model"),
+    [
+        (counted, "photon"),
+        (photographed, "coarse"),
+        (blurred_noise, "coarse"),
+        (with_holes, "coarse"),
+    ],
+)
+def test_an_estimated_noise_follows_the_whole_model(gpuimg, make, model):
+    noisy = make().astype(np.float32)
+    np.save("in.npy", noisy)
+    run = gpuimg.attempt("denoise --tol 1e-5 -v in.npy -o out.npy --report -")
+    (report,), log = json_lines(run.stdout), run.stderr.decode()
+    assert report["noise_model"] == model
+    assert bool(re.search("level [12]:", log)) == (model == "coarse")
+    exact = np.load("out.npy")
+    np.testing.assert_allclose(exact, follow(noisy, report, log), atol=0.15)
+    # By default, the systems are solved only roughly.
+    removed = np.nanstd(noisy - exact)
+    assert np.nanstd(gpuimg.apply("denoise", noisy) - exact) < 0.15 * removed
 
 
 @pytest.mark.parametrize(
@@ -73,7 +84,7 @@ def test_the_models_own_parameters_override(gpuimg, options):
     noisy = add_noise(scene(37, 41), 20).astype(np.float32)
     line = " ".join(f"--{name} {value}" for name, value in options.items())
     np.testing.assert_allclose(
-        gpuimg.apply(f"denoise {line}", noisy), diffuse(noisy, **options), atol=0.1
+        gpuimg.apply(f"denoise --noise 20 {line}", noisy), diffuse(noisy, 20, **options), atol=0.1
     )
 
 
@@ -89,8 +100,8 @@ def test_a_wide_presmoothing_hides_fine_edges(gpuimg):
 )
 def test_every_solver_gives_the_same(gpuimg, solver):
     noisy = add_noise(scene(45, 38), 25).astype(np.float32)
-    result = gpuimg.apply(f"denoise --solver {solver}", noisy)
-    exact = diffuse(noisy)
+    result = gpuimg.apply(f"denoise --noise 25 --solver {solver}", noisy)
+    exact = diffuse(noisy, 25)
     assert np.linalg.norm(result - exact) < 2e-4 * np.linalg.norm(exact)
 
 
@@ -98,7 +109,7 @@ def test_doubles(gpuimg):
     noisy = add_noise(scene(29, 33, 3), 25).astype(np.float64)
     result = gpuimg.apply("denoise --noise 25 --precision f64 --tol 1e-12", noisy)
     assert result.dtype == np.float64
-    np.testing.assert_allclose(result, diffuse(noisy, noise=25), atol=1e-4)
+    np.testing.assert_allclose(result, diffuse(noisy, 25), atol=1e-4)
 
 
 @pytest.mark.parametrize(("precision", "levels"), [("q8", 1), ("q16", 0.01)])
@@ -109,20 +120,6 @@ def test_the_papers_own_setting(gpuimg, precision, levels):
     coarse, fine = (255 * gpuimg.apply(f"{line} {name}", noisy) for name in (precision, "f32"))
     assert 0 < np.abs(coarse - fine).mean() < 2 * levels
     assert psnr(coarse, clean) > psnr(noisy, clean) + 8
-
-
-@pytest.mark.parametrize("sigma", [3, 15, 50, 75])
-@pytest.mark.parametrize("channels", [1, 3])
-def test_the_estimate_allows_for_clipping(gpuimg, sigma, channels):
-    dark = scene(150, 200, channels) - 30
-    assert report(gpuimg, "--time 0", add_noise(dark, sigma))["noise"] == pytest.approx(
-        sigma, rel=0.06
-    )
-
-
-def test_a_flat_frame_does_not_fool_the_estimate(gpuimg):
-    framed = np.pad(add_noise(scene(100, 100), 12), 50)
-    assert report(gpuimg, "--time 0", framed)["noise"] == pytest.approx(12, rel=0.06)
 
 
 @pytest.mark.parametrize("line", ["", "--noise 10 --contrast 3 --method perona-malik"])
@@ -167,31 +164,47 @@ def test_colour_edges_get_no_fringes_and_alpha_passes(gpuimg):
     assert np.abs((result[..., :3] - clean).mean(axis=0)).max() < 6
 
 
-def test_the_first_image_of_a_stream_sets_the_noise(gpuimg, tmp_path):
-    faint, strong = (pnm(add_noise(scene(80, 80), sigma)) for sigma in (5, 30))
-    (tmp_path / "a.pgm").write_bytes(faint + strong)
-    (tmp_path / "b.pgm").write_bytes(strong)
-    gpuimg("denoise a.pgm b.pgm -o out/ --report report.json")
-    first, second, other = (line["noise"] for line in json_lines("report.json"))
-    assert first == second == pytest.approx(5, rel=0.1)
-    assert other == pytest.approx(30, rel=0.1)
+@pytest.mark.parametrize("line", ["", "--noise 20", "--method tikhonov --mu 1e-3"])
+def test_transparent_pixels_do_not_darken_opaque_ones(gpuimg, line):
+    image = np.zeros((70, 80, 4), np.uint8)
+    image[20:50, 20:60] = np.dstack(
+        [add_noise(np.full((30, 40, 3), 200), 10), np.full((30, 40), 255)]
+    )
+    result = gpuimg.apply(f"denoise {line}", image)
+    assert np.array_equal(result[..., 3], image[..., 3])
+    for edge in result[20, 20:60], result[49, 20:60], result[20:50, 20], result[20:50, 59]:
+        assert edge[:, :3].mean() == pytest.approx(200, abs=2)
+
+
+def test_missing_samples_stay_missing_and_do_not_spread(gpuimg):
+    clean = scene(90, 100)
+    noisy = add_noise(clean, 20).astype(np.float32)
+    noisy[10:30, 40:70] = noisy[60, 5] = np.nan
+    result = gpuimg.apply("denoise", noisy)
+    assert np.array_equal(np.isnan(result), np.isnan(noisy))
+    assert np.nanstd(result - clean) < 5
+    assert np.nanmean(result) == pytest.approx(np.nanmean(noisy), rel=1e-5)
+    assert np.isnan(gpuimg.apply("denoise", np.full((20, 20), np.nan, np.float32))).all()
+
+
+@pytest.mark.parametrize("options", ["", "--noise 8"])
+def test_tiles_leave_no_seam(gpuimg, options):
+    """A CPU takes tiles for its cache, and any device those that its memory holds."""
+    small = Camera(electrons=300).shoot(scene(150, 250, 3), np.random.default_rng(1))[0]
+    np.save("in.npy", np.tile(small, (5, 3, 1)))
+    line = f"denoise {options} in.npy --depth float -o"
+    gpuimg(f"{line} cached.npy")
+    log = gpuimg.attempt(f"{line} divided.npy -v --device-memory 38M").stderr
+    assert b"denoise goes through tiles" in log
+    assert 255 * np.abs(np.load("cached.npy") - np.load("divided.npy")).max() < 0.5
 
 
 def test_wrong_input(gpuimg):
     assert "--method tikhonov" in gpuimg.fails(2, "denoise --mu 1")
     assert "perona-malik" in gpuimg.fails(2, "denoise --method tikhonov --time 1")
     np.save("nan.npy", np.float32([[1, 2], [np.nan, 4]]))
-    assert "x = 0, y = 1 is NaN" in gpuimg.fails(1, "denoise nan.npy")
+    assert "x = 0, y = 1 is NaN" in gpuimg.fails(1, "denoise --method tikhonov nan.npy")
+    np.save("inf.npy", np.float32([[1, 2], [-np.inf, 4]]))
+    assert "infinite" in gpuimg.fails(1, "denoise inf.npy")
     np.save("noisy.npy", add_noise(scene(30, 30), 20))
     assert "residual" in gpuimg.fails(4, "denoise --max-iterations 2 noisy.npy")
-
-
-@pytest.mark.parametrize(("sigma", "least"), [(15, 30.6), (25, 28.7), (50, 24.6)])
-def test_quality_on_set12(gpuimg, data, sigma, least):
-    """At 15 and 50, just above what total variation reaches with its best weight."""
-    scores = []
-    for seed, path in enumerate(sorted((data / "denoise/Set12").glob("*.png"))):
-        clean, _ = read_pnm(gpuimg("convert --grey -f pgm", path))
-        scores.append(psnr(gpuimg.apply("denoise", add_noise(clean, sigma, seed)), clean))
-    assert len(scores) == 12
-    assert np.mean(scores) > least

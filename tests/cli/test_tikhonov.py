@@ -52,7 +52,11 @@ def test_multigrid_takes_as_many_iterations_at_any_size(gpuimg):
 
 def test_colours_are_restored_and_alpha_stays(gpuimg):
     image = noise((23, 29, 4))
+    alpha = image[..., 3] / 255
     got = gpuimg.apply("denoise --method tikhonov --mu 1e-3 --blur exact", image)
     for channel in range(3):
-        assert abs(got[..., channel] - restored(image[..., channel], 1e-3, "exact")).max() < 0.6
+        weighted, weights = (
+            restored(a, 1e-3, "exact") for a in (image[..., channel] * alpha, alpha)
+        )
+        assert abs(got[..., channel] - np.clip(weighted / weights, 0, 255)).max() < 0.6
     assert np.array_equal(got[..., 3], image[..., 3])

@@ -70,7 +70,9 @@ def test_a_stream_may_mix_small_images_with_large_ones(gpuimg):
     assert tiled(gpuimg, line, "50K")[0] == gpuimg(line)
 
 
-@pytest.mark.parametrize("line", ["denoise", "heat", "dilate + denoise", "dilate -r 200"])
+@pytest.mark.parametrize(
+    "line", ["denoise", "denoise --method tikhonov", "heat", "dilate + denoise", "dilate -r 200"]
+)
 def test_work_that_cannot_be_divided_says_what_it_needs(gpuimg, line):
     before = files()
     message = gpuimg.fails(3, f"{line} grey.npy -o out.png --device-memory 64K")

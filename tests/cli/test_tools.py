@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import subprocess
 
 import pytest
@@ -12,8 +11,29 @@ from program import PATIENCE, ROOT
 pytestmark = pytest.mark.usefixtures("_installed")
 
 
+# How to ask a tool what it is, and a word of its answer. Other programs have these names too.
+IDENTITIES = {
+    "convert": ("-version", b"ImageMagick"),
+    "ffmpeg": ("-version", b"ffmpeg version"),
+    "fish": ("--version", b"fish, version"),
+    "parallel": ("--version", b"GNU parallel"),
+    "zsh": ("--version", b"zsh "),
+} | dict.fromkeys(["pngtopnm", "pamflip", "pamfile", "pamdepth"], ("-version", b"Netpbm"))
+
+
+def is_installed(tool):
+    option, word = IDENTITIES[tool]
+    try:
+        answer = subprocess.run(
+            [tool, option], input=b"", capture_output=True, timeout=PATIENCE, check=False
+        )
+    except OSError:
+        return False
+    return word in answer.stdout + answer.stderr
+
+
 def needs(*tools):
-    missing = [tool for tool in tools if not shutil.which(tool)]
+    missing = [tool for tool in tools if not is_installed(tool)]
     return pytest.mark.skipif(bool(missing), reason=f"{', '.join(missing)} is not installed")
 
 

@@ -29,6 +29,7 @@ static const scene scenes[] = {
     {"kurtosis", {{"colormap", "viridis"}}},
     {"iris-segment", {{"mask"}, {"overlay"}, {"unwrap"}, {"unwrap-mask"}, {"stages"}}},
     {"denoise", {{"steps", "1"}, {"iterations", "2"}}, .is_colour = true},
+    {"denoise", {{"color", "separate"}, {"noise-model", "coarse"}}, .is_colour = true},
     {"denoise", {{"method", "perona-malik"}, {"steps", "1"}}},
     {"denoise", {{"method", "tikhonov"}, {"blur", "exact"}}},
     {"heat", {{"frames", "2"}, {"colormap", "hot"}}},

@@ -67,6 +67,24 @@ static void small_colour_image(void **state)
     check((gpuimg_layout){21, 11, 3, GPUIMG_F32}, "steps=1 time=0.2", "steps=1 time=0.2 solver=cg");
 }
 
+/* Noise that is enlarged takes the way through the pyramid. */
+static void small_image_with_coarse_noise(void **state)
+{
+    (void)state;
+    gpuimg_image fine = image_random((gpuimg_layout){12, 11, 1, GPUIMG_F32}, &random_state);
+    gpuimg_image image = image_blank((gpuimg_layout){35, 33, 1, GPUIMG_F32});
+    for (size_t y = 0; y < image.layout.height; y++)
+        for (size_t x = 0; x < image.layout.width; x++)
+            image_set(&image, x, y,
+                      image_get(&fine, x / 3, y / 3) + random_unit(&random_state) / 10);
+    gpuimg_image result = denoised("noise-model=coarse noise=0.1", &image);
+    assert_true(fabs(mean_of(&result) - mean_of(&image)) < 1e-3);
+    assert_true(image_get(&result, 0, 0) != image_get(&image, 0, 0));
+    gpuimg_image_free(&fine);
+    gpuimg_image_free(&image);
+    gpuimg_image_free(&result);
+}
+
 static void sizes_around_the_edges_of_tiles(void **state)
 {
     (void)state;
@@ -82,6 +100,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_colour_image),
+        cmocka_unit_test(small_image_with_coarse_noise),
         cmocka_unit_test(sizes_around_the_edges_of_tiles),
     };
     return RUN_SUITE(tests, argc, argv);

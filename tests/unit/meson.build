@@ -39,6 +39,7 @@ foreach name : [
   'kurtosis',
   'label',
   'morphology',
+  'noise',
   'parallel',
   'render',
   'solve_kernels',

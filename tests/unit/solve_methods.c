@@ -202,12 +202,13 @@ static void small_chebyshev_steps(void **state)
     check_chebyshev(35, 11, 6);
 }
 
-/* Tiles take several steps in one launch, and overlap. */
+/* Tiles and bands take several steps in one launch, and overlap. */
 static void chebyshev_steps_are_the_textbooks(void **state)
 {
     (void)state;
     for (size_t steps = 1; steps <= 11; steps++)
         check_chebyshev(131, 75, steps);
+    check_chebyshev(48, 263, 19);
     for (size_t i = 0; i < COUNT(sizes); i++)
         check_chebyshev(sizes[i][0], sizes[i][1], 9);
 }

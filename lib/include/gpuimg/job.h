@@ -157,7 +157,8 @@ GPUIMG_API gpuimg_status gpuimg_job_run(gpuimg_job *job, gpuimg_device *device,
 
 /*
  * The same for an image on the host, of any size. If the device cannot hold the work, a local
- * operation goes through it tile by tile and gives the same bytes; any other says what it needs.
+ * operation goes through it tile by tile and gives the same bytes, or in the case of denoise all
+ * but the same; any other says what it needs.
  */
 GPUIMG_API gpuimg_status gpuimg_job_run_image(gpuimg_job *job, gpuimg_device *device,
                                               const gpuimg_image *image, const gpuimg_sink *sink,
