@@ -128,15 +128,21 @@ static gpuimg_status note_settings(gi_run *run)
     return GPUIMG_OK;
 }
 
+typedef struct history {
+    bool has_first;
+    double first;
+} history;
+
 static gpuimg_status inspect(gi_run *run, gpuimg_image *view)
 {
     gpuimg_error *error = run->work->error;
     GI_TRY(gpuimg_array_view(run->input->image, view, error));
     const double first = gi_sample(view, 0, 0, 0);
-    if (!gpuimg_record_find(run->learned, "first"))
-        GI_TRY(gi_record_number(run->learned, "first", first, error));
+    history *known = run->history;
+    if (!known->has_first)
+        *known = (history){true, first};
     GI_TRY(note(run, "first", first));
-    GI_TRY(note(run, "learned", gpuimg_record_find(run->learned, "first")->number));
+    GI_TRY(note(run, "learned", known->first));
     GI_TRY(note_settings(run));
     if (first == 0)
         return GI_FAIL(error, GPUIMG_ERROR_NO_RESULT, "it begins in the dark");
@@ -195,7 +201,9 @@ static const gpuimg_operation echo = {
     .input = GPUIMG_IMAGE,
     .options = echo_options,
     .outputs = echo_outputs,
-    .methods = &(const struct gpuimg_methods){.run = run_echo, .takes_f64 = echo_takes_f64},
+    .methods = &(const struct gpuimg_methods){.run = run_echo,
+                                              .takes_f64 = echo_takes_f64,
+                                              .history_size = sizeof(history)},
 };
 
 static const gpuimg_operation peek = {
@@ -204,7 +212,9 @@ static const gpuimg_operation peek = {
     .input = GPUIMG_IMAGE,
     .options = echo_options,
     .outputs = peek_outputs,
-    .methods = &(const struct gpuimg_methods){.run = run_peek, .takes_f64 = echo_takes_f64},
+    .methods = &(const struct gpuimg_methods){.run = run_peek,
+                                              .takes_f64 = echo_takes_f64,
+                                              .history_size = sizeof(history)},
 };
 
 /*
