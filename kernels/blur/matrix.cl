@@ -31,7 +31,6 @@ typedef struct {
     int blocks, outputs;
     int reads_samples, writes_result;
     rounding rounding;
-    int unused;
 } frame;
 
 INLINE float load_one(global const float *source, long i, const bool reads_samples)

@@ -1,27 +1,26 @@
-/* Definitions for both shapes of the kernel that applies narrow Gaussians along x and y at once. */
+/*
+ * Definitions for both shapes of the kernel that applies narrow Gaussians along y and x at once.
+ * The host defines CHANNELS, and RADIUS as a multiple of 4.
+ */
 #include "blur/samples.cl"
 
 #define MAX_RADIUS 16
+#define HALO (RADIUS * CHANNELS)
+
+/* The weight of place t in a window, from 0 to 2 RADIUS. */
+#define TAP(taps, t) (taps)[(t) < RADIUS ? RADIUS - (t) : (t)-RADIUS]
 
 typedef struct {
-    int width, height, depth, channels;
+    int width, height, depth;
     int source_pitch, result_pitch;
-    int tile; /* the samples of a row that a work-group makes at a time */
-    int radius_x, radius_y;
+    int tile; /* the samples of a row that a tile makes */
     rounding rounding;
     float taps_x[MAX_RADIUS + 1], taps_y[MAX_RADIUS + 1]; /* by distance; 0 beyond the radius */
 } frame;
 
-/* The place within 0..2 length of an index, in the period of an axis and its mirror image. */
-INLINE int phase_of(int i, int length)
-{
-    const int remainder = i % (2 * length);
-    return remainder < 0 ? remainder + 2 * length : remainder;
-}
-
 INLINE int reflect(int i, int length)
 {
-    const int phase = phase_of(i, length);
+    const int phase = (i < 0 ? -1 - i : i) % (2 * length);
     return min(phase, 2 * length - 1 - phase);
 }
 

@@ -1,123 +1,106 @@
 /*
- * Narrow Gaussians along x and then y, for CPUs. A work-item streams down a strip. It filters each
- * row once into a ring of rows that stays in the cache, and sums that ring for each result.
+ * Narrow Gaussians along y and then x, for CPUs. A work-item streams through a few rows at a time.
+ * It filters columns in registers into lines that stay in the first cache, and then those lines.
  */
 #include "device/prelude.cl"
 
 #define WIDTH 16
 #include "blur/narrow.cl"
 
-#define VECTORS 4 /* independent sums, which hide the latency of an addition */
-#define MARGIN 64 /* holds MAX_RADIUS pixels */
+#define COLUMNS 512
+#define ROWS 8
+#define MARGIN ((HALO + WIDTH - 1) / WIDTH * WIDTH)
+#define PITCH (COLUMNS + 2 * MARGIN + WIDTH)
 
-/* The taps of one axis, and the offset of the sample that each applies to. */
-typedef struct {
-    int count;
-    float taps[2 * MAX_RADIUS + 1];
-    int offsets[2 * MAX_RADIUS + 1];
-} window;
+#if CLANG_VECTORS
+#define LOAD_PRIVATE(at) (((const struct __attribute__((packed)) { floats v; } *)(at))->v)
+#else
+#define LOAD_PRIVATE(at) vload16(0, at)
+#endif
 
-INLINE void set_window(window *w, const float *taps, int radius, int step)
+/* Filters the samples from `begin` to before `end` of these rows into the lines. */
+NOINLINE void filter_columns(global const SAMPLE *const *restrict rows, int begin, int end,
+                             const float *restrict taps, float *restrict lines)
 {
-    w->count = 2 * radius + 1;
-    ROLLED_ON_CPU
-    for (int t = 0; t < w->count; t++) {
-        w->taps[t] = taps[abs(t - radius)];
-        w->offsets[t] = t * step;
-    }
-}
-
-INLINE void convolve(const window *w, global const float *values, floats *sums)
-{
-    UNROLL
-    for (int v = 0; v < VECTORS; v++)
-        sums[v] = 0;
-    ROLLED_ON_CPU
-    for (int t = 0; t < w->count; t++) {
+    for (int x = begin; x < end; x += WIDTH, lines += WIDTH) {
+        floats sums[ROWS] = {0};
         UNROLL
-        for (int v = 0; v < VECTORS; v++)
-            sums[v] += w->taps[t] * LOAD(float, values + w->offsets[t] + v * WIDTH);
+        for (int i = 0; i < ROWS + 2 * RADIUS; i++) {
+            const floats value = CONVERT(float, *(global const VECTOR(SAMPLE) *)(rows[i] + x));
+            UNROLL
+            for (int y = 0; y < ROWS; y++)
+                if (i >= y && i <= y + 2 * RADIUS)
+                    sums[y] += TAP(taps, i - y) * value;
+        }
+        UNROLL
+        for (int y = 0; y < ROWS; y++)
+            *(floats *)(lines + y * PITCH) = sums[y];
     }
 }
 
-/* Fills `line` with the samples from `left` on, and those within the radius of them. */
-NOINLINE void load_line(const frame *f, global const SAMPLE *row, int left, global float *line)
+/* Fills in what lies beyond the ends of the rows. The lines begin at the sample `left`. */
+NOINLINE void reflect_lines(float *lines, int left, int from, int to, int width)
 {
-    const int length = f->width * f->channels;
-    const int halo = f->radius_x * f->channels;
-    const int end = min(f->tile, length - left) + halo;
-    const int whole = min(f->tile, (length - left) / WIDTH * WIDTH);
-    for (int x = 0; x < whole; x += WIDTH)
-        STORE(float, line + x, CONVERT(float, LOAD(SAMPLE, row + left + x)));
     ROLLED_ON_CPU
-    for (int x = halo ? -halo : whole; x < end; x = x == -1 ? whole : x + 1) {
-        const int i = left + x;
-        line[x] = row[i >= 0 && i < length ? i : reflect_sample(i, f->width, f->channels)];
+    for (int x = from; x < to; x++) {
+        const bool is_used = x < width * CHANNELS + HALO;
+        const int image = is_used ? reflect_sample(x, width, CHANNELS) : left;
+        ROLLED_ON_CPU
+        for (int y = 0; y < ROWS; y++)
+            lines[y * PITCH + x - left] = lines[y * PITCH + image - left];
     }
 }
 
-/* Filters the rows from `top` to before `bottom` of one slice. Returns a probe of the results. */
-NOINLINE float filter_strip(const frame *f, global const SAMPLE *source, global RESULT *result,
-                            int left, int top, int bottom, global float *line)
+/* Meanwhile fetches `ahead` into the cache. Returns whether all the results were finite. */
+NOINLINE bool filter_line(const float *restrict line, int samples, const frame *restrict f,
+                          global RESULT *restrict result, global const SAMPLE *ahead)
 {
-    const int samples = min(f->tile, f->width * f->channels - left);
-    const int pitch = f->tile + WIDTH;
-    global float *ring = line + pitch + MARGIN;
-    window across;
-    window down;
-    set_window(&across, f->taps_x, f->radius_x, f->channels);
-    set_window(&down, f->taps_y, f->radius_y, pitch);
     floats probe = 0;
-    floats sums[VECTORS];
-    for (int y = top - 2 * f->radius_y; y < bottom; y++) {
-        /* The new row takes the place of the oldest. */
-        const int newest = down.offsets[0];
-        ROLLED_ON_CPU
-        for (int t = 1; t < down.count; t++)
-            down.offsets[t - 1] = down.offsets[t];
-        down.offsets[down.count - 1] = newest;
+    for (int x = 0; x < samples; x += WIDTH) {
+        floats sums[2] = {0}; /* two, which hide the latency of an addition */
+        UNROLL
+        for (int t = 0; t <= 2 * RADIUS; t++)
+            sums[t % 2] += TAP(f->taps_x, t) * LOAD_PRIVATE(line + x - HALO + t * CHANNELS);
+        const floats sum = sums[0] + sums[1];
+        probe += sum * 0;
+        STORE(RESULT, result + x, to_result(sum, f->rounding));
+        PREFETCH(ahead + x);
+    }
+    return READS_INTEGERS || !any(probe != probe);
+}
 
-        global const SAMPLE *row =
-            source + (long)reflect(y + f->radius_y, f->height) * f->source_pitch;
-        load_line(f, row, left, line);
-        for (int x = 0; x < samples; x += VECTORS * WIDTH) {
-            convolve(&across, line + x - f->radius_x * f->channels, sums);
-            UNROLL
-            for (int v = 0; v < VECTORS; v++) {
-                STORE(float, ring + newest + x + v * WIDTH, sums[v]);
-                PREFETCH(row + f->source_pitch + left + x + v * WIDTH);
-            }
-            if (y < top)
-                continue;
-            convolve(&down, ring + x, sums);
-            UNROLL
-            for (int v = 0; v < VECTORS; v++) {
-                const int at = x + v * WIDTH;
-                if (at >= samples)
-                    break;
-                probe += LANES < samples - at ? sums[v] * 0 : 0;
-                STORE(RESULT, result + (long)y * f->result_pitch + left + at,
-                      to_result(sums[v], f->rounding));
-            }
+KERNEL blur_strips(global const SAMPLE *source, global RESULT *result, global uint *flag, frame f)
+{
+    floats storage[ROWS * PITCH / WIDTH];
+    float *lines = (float *)storage + MARGIN;
+    const int length = f.width * CHANNELS;
+    const int down = (f.height + ROWS - 1) / ROWS;
+    const span blocks = group_range((long)f.depth * down, 1);
+    bool is_finite = true;
+    for (long block = blocks.begin; block < blocks.end; block++) {
+        const long slice = block / down * f.height;
+        const int top = block % down * ROWS;
+        global const SAMPLE *rows[ROWS + 2 * RADIUS];
+        ROLLED_ON_CPU
+        for (int i = 0; i < ROWS + 2 * RADIUS; i++)
+            rows[i] = source + (slice + reflect(top - RADIUS + i, f.height)) * f.source_pitch;
+
+        for (int left = 0; left < length; left += COLUMNS) {
+            const int samples = min(COLUMNS, length - left);
+            const int begin = max(left - MARGIN, 0);
+            const int end = left + (samples + WIDTH - 1) / WIDTH * WIDTH + HALO;
+            filter_columns(rows, begin, min(end, length), f.taps_y, lines + begin - left);
+            reflect_lines(lines, left, left - HALO, 0, f.width);
+            reflect_lines(lines, left, length, end, f.width);
+
+            const long ahead =
+                left + samples < length ? left + COLUMNS : (long)ROWS * f.source_pitch;
+            ROLLED_ON_CPU
+            for (int y = 0; y < min(ROWS, f.height - top); y++)
+                is_finite &= filter_line(lines + y * PITCH, samples, &f,
+                                         result + (slice + top + y) * f.result_pitch + left,
+                                         rows[2 * RADIUS + y] + ahead);
         }
     }
-    return any(isnan(probe)) ? NAN : 0;
-}
-
-KERNEL blur_strips(global const SAMPLE *source, global RESULT *result, global uint *flag, frame f,
-                   global float *scratch)
-{
-    const int held = (2 * f.radius_y + 2) * (f.tile + WIDTH) + 2 * MARGIN;
-    global float *line = scratch + get_group_id(0) * held + MARGIN;
-    for (int x = 0; x < f.tile + MARGIN; x += WIDTH)
-        STORE(float, line + x, 0);
-
-    float probe = 0;
-    const span rows = group_range((long)f.depth * f.height, 1);
-    for (long slice = rows.begin / f.height * f.height; slice < rows.end; slice += f.height)
-        for (int left = 0; left < f.width * f.channels; left += f.tile)
-            probe += filter_strip(
-                &f, source + slice * f.source_pitch, result + slice * f.result_pitch, left,
-                max(rows.begin - slice, 0L), min(rows.end - slice, (long)f.height), line);
-    flag_unless_finite(flag, probe);
+    flag_unless_finite(flag, is_finite ? 0 : NAN);
 }

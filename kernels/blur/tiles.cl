@@ -1,7 +1,6 @@
 /*
  * Narrow Gaussians along y and then x, for GPUs. A work-item filters a column in registers and puts
- * it into a tile in local memory; then it filters four adjacent samples of a row at a time. The
- * host defines CHANNELS, and RADIUS as a multiple of 4.
+ * it into a tile in local memory; then it filters four adjacent samples of a row at a time.
  */
 #include "device/prelude.cl"
 
@@ -10,22 +9,24 @@
 
 #define COLUMNS 256
 #define ROWS 24
-#define HALO (RADIUS * CHANNELS)
 
-INLINE void load_column(global const SAMPLE *column, int pitch, int height, int top, float *values)
+/* Filters the samples in these rows of a column into a column of the tile. */
+INLINE void filter_column(global const SAMPLE *column, uint pitch, local const uint *rows,
+                          const float *taps, local float *filtered)
 {
-    if (top >= 0 && top + ROWS + 2 * RADIUS <= height) {
-        column += (long)top * pitch;
-        UNROLL
-        for (int i = 0; i < ROWS + 2 * RADIUS; i++)
-            values[i] = column[(long)i * pitch];
-        return;
-    }
-    int phase = phase_of(top, height);
+    const uint stride = pitch * sizeof(SAMPLE);
+    float values[ROWS + 2 * RADIUS];
     UNROLL
-    for (int i = 0; i < ROWS + 2 * RADIUS; i++) {
-        values[i] = column[(long)min(phase, 2 * height - 1 - phase) * pitch];
-        phase = phase + 1 < 2 * height ? phase + 1 : 0;
+    for (int i = 0; i < ROWS + 2 * RADIUS; i++)
+        values[i] =
+            *(global const SAMPLE *)((global const uchar *)column + (ulong)rows[i] * stride);
+    UNROLL
+    for (int y = 0; y < ROWS; y++) {
+        float sum = 0;
+        UNROLL
+        for (int t = 0; t <= 2 * RADIUS; t++)
+            sum += TAP(taps, t) * values[y + t];
+        filtered[y * COLUMNS] = sum;
     }
 }
 
@@ -44,7 +45,7 @@ INLINE float4 filter_row(local const float4 *window, const float *taps)
     UNROLL
     for (int t = 0; t <= 2 * RADIUS; t++) {
         const float *at = values + t * CHANNELS;
-        sum += taps[abs(t - RADIUS)] * (float4)(at[0], at[1], at[2], at[3]);
+        sum += TAP(taps, t) * (float4)(at[0], at[1], at[2], at[3]);
     }
     return sum;
 }
@@ -53,6 +54,7 @@ KERNEL blur_tiles(global const SAMPLE *restrict source, global RESULT *restrict 
                   global uint *flag, frame f)
 {
     local float4 tile[ROWS * COLUMNS / 4];
+    local uint rows[ROWS + 2 * RADIUS] __attribute__((aligned(16)));
     const int length = f.width * CHANNELS;
     const uint group = get_group_id(0);
     const uint across = (length + f.tile - 1) / (uint)f.tile;
@@ -60,37 +62,32 @@ KERNEL blur_tiles(global const SAMPLE *restrict source, global RESULT *restrict 
     const int left = group % across * f.tile;
     const int top = group / across % down * ROWS;
     const long slice = (long)(group / across / down) * f.height;
-    const int samples = (min(f.tile, length - left) + 3) & ~3;
+    const uint quads = (min(f.tile, length - left) + 3) / 4;
 
-    for (int c = get_local_id(0); c < samples + 2 * HALO; c += GROUP) {
+    for (int i = get_local_id(0); i < ROWS + 2 * RADIUS; i += GROUP)
+        rows[i] = reflect(top - RADIUS + i, f.height);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (int first = 0; first < COLUMNS; first += GROUP) {
+        const int c = first + get_local_id(0);
         int x = left - HALO + c;
         if (x < 0 || x >= length)
             x = reflect_sample(x, f.width, CHANNELS);
-        float values[ROWS + 2 * RADIUS];
-        load_column(source + slice * f.source_pitch + x, f.source_pitch, f.height, top - RADIUS,
-                    values);
-        UNROLL
-        for (int y = 0; y < ROWS; y++) {
-            float sum = 0;
-            UNROLL
-            for (int t = 0; t <= 2 * RADIUS; t++)
-                sum += f.taps_y[abs(t - RADIUS)] * values[y + t];
-            ((local float *)tile)[y * COLUMNS + c] = sum;
-        }
+        if (c < 4 * quads + 2 * HALO)
+            filter_column(source + slice * f.source_pitch + x, f.source_pitch, rows, f.taps_y,
+                          (local float *)tile + c);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
     float probe = 0;
     result += (slice + top) * f.result_pitch + left;
-    const int quads = min(ROWS, f.height - top) * (COLUMNS / 4);
-    for (uint i = get_local_id(0); i < quads; i += GROUP) {
-        const int x = i % (COLUMNS / 4) * 4;
-        if (x >= samples)
-            continue;
-        const float4 sum = filter_row(tile + i, f.taps_x);
+    const uint reciprocal = (1 << 20) / quads + 1; /* divides exactly within a tile */
+    for (uint i = get_local_id(0); i < min(ROWS, f.height - top) * quads; i += GROUP) {
+        const uint y = i * reciprocal >> 20;
+        const uint quad = i - y * quads;
+        const float4 sum = filter_row(tile + y * (COLUMNS / 4) + quad, f.taps_x);
         probe += dot(sum, (float4)0);
-        STORE(RESULT, result + (long)(i / (COLUMNS / 4)) * f.result_pitch + x,
-              to_result(sum, f.rounding));
+        STORE(RESULT, result + (long)y * f.result_pitch + 4 * quad, to_result(sum, f.rounding));
     }
     if (!READS_INTEGERS)
         flag_unless_finite(flag, probe);

@@ -20,19 +20,15 @@ enum {
     LONGEST_SIDE = 1 << 26, /* keeps every offset along a row or into a table within an int */
     TILE_COLUMNS = 256,
     TILE_ROWS = 24,
-    STRIP_COLUMNS = 1024,
-    STRIP_GRAIN = 64,
-    STRIP_MARGIN = 64,
     MATRIX_ROWS = 8,
     MATRIX_VECTORS = 64,
 };
 
 /* As `frame` in kernels/blur/narrow.cl. */
 typedef struct narrow_frame {
-    int32_t width, height, depth, channels;
+    int32_t width, height, depth;
     int32_t source_pitch, result_pitch;
     int32_t tile;
-    int32_t radius[2];
     gi_rounding rounding;
     float taps[2][GI_NARROW_RADIUS + 1];
 } narrow_frame;
@@ -46,7 +42,6 @@ typedef struct matrix_frame {
     int32_t blocks, outputs;
     int32_t reads_samples, writes_result;
     gi_rounding rounding;
-    int32_t unused;
 } matrix_frame;
 
 static bool is_narrow(const gi_blur_axis axes[3])
@@ -106,7 +101,7 @@ uint64_t gi_gaussian_memory(const gi_blur_axis axes[3], unsigned channels)
     const uint64_t floats = gi_layout_bytes(
         &(gpuimg_layout){axes[X].length, axes[Y].length * axes[Z].length, channels, GPUIMG_F32});
     /* A decimated axis has a third of its samples or fewer. */
-    return (gi_blur_radius(&axes[Z]) > 0 ? floats : 0) + floats / (is_narrow(axes) ? 4 : 2);
+    return (gi_blur_radius(&axes[Z]) > 0 ? floats : 0) + (is_narrow(axes) ? 0 : floats / 2);
 }
 
 gi_rounding gi_rounding_between(const gpuimg_layout *source, const gpuimg_layout *result)
@@ -133,68 +128,41 @@ typedef struct stage {
     gi_rounding rounding;
 } stage;
 
-static gpuimg_status launch_strips(gi_work *work, const stage *s, narrow_frame frame)
-{
-    const gpuimg_layout *layout = gpuimg_array_layout(s->source);
-    gi_program *program = NULL;
-    GI_TRY(gi_blur_program(work, &gi_cl_blur_strips, layout->type,
-                           gpuimg_array_layout(s->result)->type, "", &program));
-    const size_t length = layout->width * layout->channels;
-    const size_t tile =
-        gi_round_up(gi_divide_up(length, gi_divide_up(length, STRIP_COLUMNS)), STRIP_GRAIN);
-    frame.tile = (int32_t)tile;
-
-    /* Each strip filters the rows around its own too, and holds them and one more. */
-    const size_t held = 2 * (size_t)frame.radius[Y] + 2;
-    const size_t strips =
-        gi_min(gi_max(layout->height / (4 * held), 1), gi_busy_groups(work->device));
-    gpuimg_array *scratch = NULL;
-    GI_TRY(gi_list(work, GPUIMG_F32, strips * (held * (tile + 16) + 2 * (size_t)STRIP_MARGIN), NULL,
-                   &scratch));
-    GI_TRY(GI_LAUNCH(work, program, "blur_strips", strips, GI_ARRAY(s->source), GI_ARRAY(s->result),
-                     GI_ARRAY(s->flag), GI_STRUCT(frame), GI_ARRAY(scratch)));
-    gi_discard(work, scratch);
-    return GPUIMG_OK;
-}
-
-static gpuimg_status launch_tiles(gi_work *work, const stage *s, narrow_frame frame)
-{
-    const gpuimg_layout *layout = gpuimg_array_layout(s->source);
-    /* The radius is compiled in, so that the taps stay in registers. Four programs serve all. */
-    const size_t radius =
-        gi_round_up(gi_max(gi_max((size_t)frame.radius[X], (size_t)frame.radius[Y]), 1), 4);
-    char macros[64];
-    snprintf(macros, sizeof macros, "#define RADIUS %zu\n#define CHANNELS %u", radius,
-             layout->channels);
-    gi_program *program = NULL;
-    GI_TRY(gi_blur_program(work, &gi_cl_blur_tiles, layout->type,
-                           gpuimg_array_layout(s->result)->type, macros, &program));
-    const size_t length = layout->width * layout->channels;
-    const size_t tile = (TILE_COLUMNS - 2 * radius * layout->channels) / 16 * 16;
-    const size_t across = gi_divide_up(length, tile);
-    frame.tile = (int32_t)gi_round_up(gi_divide_up(length, across), 16);
-    const size_t groups =
-        gi_divide_up(length, (size_t)frame.tile) * gi_divide_up(s->to[Y], TILE_ROWS) * s->to[Z];
-    return GI_LAUNCH(work, program, "blur_tiles", groups, GI_ARRAY(s->source), GI_ARRAY(s->result),
-                     GI_ARRAY(s->flag), GI_STRUCT(frame));
-}
-
 static gpuimg_status launch_narrow(gi_work *work, const gi_gaussian *gaussian, const stage *s)
 {
+    const gpuimg_layout *source = gpuimg_array_layout(s->source);
+    const gpuimg_layout *result = gpuimg_array_layout(s->result);
+    const gi_blur_axis *axes = gaussian->axes;
+    const bool strips = gi_uses_strips(work->device);
+
+    /* The radius is compiled in, so that a window stays in registers. Four programs serve all. */
+    const size_t widest = gi_max(gi_blur_radius(&axes[X]), gi_blur_radius(&axes[Y]));
+    const size_t radius = gi_round_up(gi_max(widest, 1), 4);
+    char macros[64];
+    snprintf(macros, sizeof macros, "#define RADIUS %zu\n#define CHANNELS %u", radius,
+             source->channels);
+    gi_program *program = NULL;
+    GI_TRY(gi_blur_program(work, strips ? &gi_cl_blur_strips : &gi_cl_blur_tiles, source->type,
+                           result->type, macros, &program));
+
+    const size_t length = source->width * source->channels;
+    const size_t widest_tile = (TILE_COLUMNS - 2 * radius * source->channels) / 16 * 16;
+    const size_t tile = gi_round_up(gi_divide_up(length, gi_divide_up(length, widest_tile)), 16);
     narrow_frame frame = {
         .width = (int32_t)s->to[X],
         .height = (int32_t)s->to[Y],
         .depth = (int32_t)s->to[Z],
-        .channels = (int32_t)gpuimg_array_layout(s->source)->channels,
-        .source_pitch = (int32_t)gi_layout_pitch(gpuimg_array_layout(s->source)),
-        .result_pitch = (int32_t)gi_layout_pitch(gpuimg_array_layout(s->result)),
+        .source_pitch = (int32_t)gi_layout_pitch(source),
+        .result_pitch = (int32_t)gi_layout_pitch(result),
+        .tile = (int32_t)tile,
         .rounding = s->rounding,
     };
-    for (int axis = X; axis <= Y; axis++) {
-        frame.radius[axis] = (int32_t)gi_blur_radius(&gaussian->axes[axis]);
-        gi_narrow_taps(&gaussian->axes[axis], frame.taps[axis]);
-    }
-    return (gi_uses_strips(work->device) ? launch_strips : launch_tiles)(work, s, frame);
+    gi_narrow_taps(&axes[X], frame.taps[X]);
+    gi_narrow_taps(&axes[Y], frame.taps[Y]);
+    const size_t blocks = gi_divide_up(s->to[Y], TILE_ROWS) * s->to[Z];
+    return GI_LAUNCH(work, program, strips ? "blur_strips" : "blur_tiles",
+                     strips ? gi_groups_for(program, blocks) : blocks * gi_divide_up(length, tile),
+                     GI_ARRAY(s->source), GI_ARRAY(s->result), GI_ARRAY(s->flag), GI_STRUCT(frame));
 }
 
 /* The samples from one pixel of such an array to the next along an axis. */

@@ -25,14 +25,15 @@ static void filter_axis(double *values, size_t count, long length, size_t step, 
         taps[t] = exp(-0.5 * pow((double)t / sigma, 2));
         total += 2 * taps[t];
     }
-    for (size_t i = 0; i < count; i++) {
-        const long place = (long)(i / step) % length;
-        const double *line = values + i - (size_t)place * step;
+    for (long place = 0; place < length; place++) {
         for (long t = -radius; t <= radius; t++) {
             long at = place + t;
             while (at < 0 || at >= length)
                 at = at < 0 ? -1 - at : 2 * length - 1 - at;
-            filtered[i] += taps[labs(t)] / total * line[(size_t)at * step];
+            const double weight = taps[labs(t)] / total;
+            for (size_t outer = 0; outer < count; outer += step * (size_t)length)
+                for (size_t i = outer; i < outer + step; i++)
+                    filtered[i + (size_t)place * step] += weight * values[i + (size_t)at * step];
         }
     }
     memcpy(values, filtered, count * sizeof *values);

@@ -26,7 +26,10 @@ static gpuimg_status blur_on_device(const gpuimg_image *image, size_t depth, con
     return gi_work_end_keeping(&work, gi_blur(&work, &gaussian, source, &layout, result), result);
 }
 
-/* A narrow Gaussian is exact but for rounding. A wide one is held to half of what is promised. */
+/*
+ * A narrow Gaussian is exact but for rounding. A wide one is held to half of what is promised, or
+ * to all of it where the division by alpha magnifies its error.
+ */
 static void check_image(const gpuimg_image *image, size_t depth, const double sigma[3],
                         gpuimg_type type)
 {
@@ -37,7 +40,8 @@ static void check_image(const gpuimg_image *image, size_t depth, const double si
     const double white = gpuimg_full_scale(&got.layout);
     const double scale = white / gpuimg_full_scale(&image->layout);
     const bool is_narrow = fmax(sigma[0], fmax(sigma[1], sigma[2])) <= 4;
-    const double tolerance = (is_narrow ? 4e-5 : 5e-4) * white + (type == GPUIMG_F32 ? 0 : 0.5);
+    const double wide = image->layout.channels % 2 ? 5e-4 : 1e-3;
+    const double tolerance = (is_narrow ? 4e-5 : wide) * white + (type == GPUIMG_F32 ? 0 : 0.5);
     for (size_t y = 0; y < got.layout.height; y++) {
         for (size_t i = 0; i < image_row_samples(&got); i++) {
             const double ours = image_get(&got, i, y);
@@ -79,13 +83,14 @@ static void check(gpuimg_layout layout, double sigma)
     check_volume(layout, 1, sigma, sigma, sigma);
 }
 
+/* Each type keeps to one number of channels, which halves the programs to compile. */
 static gpuimg_layout random_layout(size_t widest, size_t highest)
 {
     gpuimg_layout layout = {0};
     layout.width = 1 + random_below(&random_state, widest);
     layout.height = 1 + random_below(&random_state, highest);
-    layout.channels = random_below(&random_state, 2) ? 1 : 3;
     layout.type = types[random_below(&random_state, COUNT(types))];
+    layout.channels = layout.type == GPUIMG_U8 ? 3 : 1;
     return layout;
 }
 
@@ -177,7 +182,6 @@ static void volumes_with_unequal_spacing(void **state)
         gpuimg_layout layout = random_layout(8, 8);
         layout.width += 30;
         layout.height += 30;
-        layout.channels = i % 5 ? 1 : 3;
         check_volume(layout, 33 + i % 4, sigmas[i % 3], sigmas[i / 3 % 3], sigmas[i / 9]);
     }
     for (size_t depth = 2; depth < 11; depth++)
