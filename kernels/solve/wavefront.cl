@@ -55,12 +55,8 @@ NOINLINE void read_row(global const float *plane, grid g, int y, float factor, g
 {
     global const float16 *from = (global const float16 *)plane + (long)y * (g.stride / 16);
     const int whole = y >= 0 && y < g.height ? g.width / 16 : 0;
-    for (int i = 0; i < whole; i++) {
+    for (int i = 0; i < whole; i++)
         row[i] = factor * from[i];
-#if CLANG_VECTORS
-        __builtin_prefetch((const void *)(size_t)(from + g.stride / 16 + i), 0, 2);
-#endif
-    }
     for (int i = whole; i < g.stride / 16; i++)
         row[i] = y >= 0 && y < g.height ? (LANES + 16 * i < g.width ? factor * from[i] : 0) : 0;
 }
@@ -84,14 +80,19 @@ INLINE cursor advance(cursor c, global const float16 *row, int i)
 #define SHIFTED(a, b, n)                                                                     \
     __builtin_shufflevector(a, b, n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8, \
                             n + 9, n + 10, n + 11, n + 12, n + 13, n + 14, n + 15)
+#define PREFETCH(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)
 #else
+#define PREFETCH(at) ((void)0)
 #define SHIFTED(a, b, n) shuffle2(a, b, as_uint16(LANES + n))
 #endif
 #define LEFT(c) SHIFTED((c).last, (c).own, 15)
 #define RIGHT(c) SHIFTED((c).own, (c).next, 1)
 
-/* Makes a row of iterate `step` + 1. The system has been divided by the middle of its spectrum. */
-INLINE void take_step(rings r, int step, int y, float weight, float mass)
+/*
+ * Makes a row of iterate `step` + 1. The system has been divided by the middle of its spectrum.
+ * Meanwhile it prefetches the row `soon`, so that waiting for memory overlaps the arithmetic.
+ */
+INLINE void take_step(rings r, int step, int y, float weight, float mass, global const float *soon)
 {
     global const float16 *east = system_row(r, EAST, y);
     global const float16 *south = system_row(r, SOUTH, y);
@@ -111,6 +112,7 @@ INLINE void take_step(rings r, int step, int y, float weight, float mass)
     for (int i = 0; i < r.vectors; i++) {
         a = advance(a, above, i), l = advance(l, level, i), b = advance(b, below, i);
         e = advance(e, east, i), nw = advance(nw, north_west, i), ne = advance(ne, north_east, i);
+        PREFETCH(soon + 16 * i);
         const float16 own = l.own;
         const float16 upper = LEFT(nw) * (own - LEFT(a)) + north[i] * (own - a.own) +
                               RIGHT(ne) * (own - RIGHT(a)) + LEFT(e) * (own - LEFT(l));
@@ -140,16 +142,24 @@ KERNEL wavefront(global const float *restrict links, global const float *restric
     float step_weights[16];
     vstore16(weights, 0, step_weights);
 
+    const long plane = (long)g.stride * g.height;
+    global const float *const streams[8] = {
+        links, links + plane, links + 2 * plane, links + 3 * plane,
+        b,     new_current,   current,           previous};
+
     const span band = group_range(g.height, 1);
     for (int front = band.begin - steps; front < band.end + steps; front++) {
         for (int part = EAST; part < RIGHT_SIDE; part++)
-            read_row(links + (long)part * g.stride * g.height, g, front, k.s0 * k.s2,
-                     system_row(r, part, front));
+            read_row(streams[part], g, front, k.s0 * k.s2, system_row(r, part, front));
         read_row(b, g, front, k.s0, system_row(r, RIGHT_SIDE, front));
         read_row(previous, g, front, 1, iterate_row(r, 0, front));
         read_row(current, g, front, 1, iterate_row(r, 1, front));
-        for (int step = 1; step <= steps && front - step >= band.begin - (steps - step); step++)
-            take_step(r, step, front - step, step_weights[step - 1], k.s0 * k.s1);
+        for (int step = 1; step <= steps && front - step >= band.begin - (steps - step); step++) {
+            const int stream = (step - 1) % 8;
+            const int ahead = clamp(stream == 5 ? front - steps : front + 1, 0, g.height - 1);
+            take_step(r, step, front - step, step_weights[step - 1], k.s0 * k.s1,
+                      streams[stream] + (long)ahead * g.stride);
+        }
         const int y = front - steps;
         if (y >= band.begin)
             write_row(iterate_row(r, steps + 1, y), g, y, new_current);

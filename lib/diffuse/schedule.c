@@ -146,5 +146,5 @@ gi_step gi_step_at(const gi_schedule *schedule, size_t level, size_t index)
 
 size_t gi_diffusion_halo(double time)
 {
-    return (size_t)fmax(2 * sqrt(2 * time), 32);
+    return (size_t)fmax(1.6 * sqrt(2 * time), 24);
 }
