@@ -18,8 +18,10 @@ command_pages = [
   'gpuimg-denoise',
   'gpuimg-devices',
   'gpuimg-dilate',
+  'gpuimg-distance',
   'gpuimg-domaincolor',
   'gpuimg-erode',
+  'gpuimg-fill',
   'gpuimg-gradient',
   'gpuimg-harmonics',
   'gpuimg-heat',
@@ -27,11 +29,17 @@ command_pages = [
   'gpuimg-iris-segment',
   'gpuimg-isosurface',
   'gpuimg-kurtosis',
+  'gpuimg-label',
+  'gpuimg-measure',
+  'gpuimg-median',
   'gpuimg-open',
+  'gpuimg-reconstruct',
   'gpuimg-serve',
   'gpuimg-solve',
   'gpuimg-stats',
+  'gpuimg-threshold',
   'gpuimg-tophat',
+  'gpuimg-watershed',
 ]
 
 foreach page : command_pages

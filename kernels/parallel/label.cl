@@ -1,84 +1,51 @@
 /*
- * Connected components, by runs: stretches of foreground along a row.
+ * Connected components of a packed mask, by runs: stretches of foreground along a row.
  *
- * The mask's edges are marked in an image one pixel wider, and compaction lists them. Each pair in
- * that list is a run, as indices y * pitch + x of its first pixel and of the one after its last.
- * Runs that touch are joined in a union-find forest, where each links to an earlier one. An
- * object's first run is thus its root, and a scan of the roots numbers the objects, alike on every
- * device.
+ * Runs are numbered from 1 in raster order, and `earlier` holds, for each word, how many begin
+ * before it. Runs that touch are joined in a union-find forest, where each links to an earlier one.
+ * An object's first run is thus its root, and a scan of the roots numbers the objects, alike on
+ * every device. Run 0 stands for what lies outside the image.
  */
 #include "device/prelude.cl"
+#include "parallel/atomics.cl"
+#include "parallel/grid.cl"
 
-#define WIDTH 8
-#include "parallel/lanes.cl"
-
-/* As gpuimg_object. */
+/* A word of the mask, and the same moved so that each bit shows the pixel to its left. */
 typedef struct {
-    ulong area;
-    ulong left, top, right, bottom;
-    ulong x, y, xx, xy, yy;
-} object;
+    uint bits, left;
+} word;
 
-#define EACH_OWN(i, count)                                           \
-    for (long i = group_range(count, GROUP).begin + get_local_id(0), \
-              end_ = group_range(count, GROUP).end;                  \
-         i < end_; i += GROUP)
-
-INLINE char8 foreground(global const uchar *row, long x, long width)
+INLINE word word_of(global const uint *words, long i)
 {
-    if (x >= 0 && x + WIDTH <= width)
-        return LOAD(uchar, row + x) != (uchar8)0;
-    char8 is_set;
-    for (int i = 0; i < WIDTH; i++)
-        LANE(char, is_set, i) = x + i >= 0 && x + i < width && row[x + i] ? -1 : 0;
-    return is_set;
+    return (word){words[i], words[i] << 1 | (i > 0 ? words[i - 1] >> 31 : 0)};
 }
 
-KERNEL mark_edges(global const uchar *mask, long stride, long width, long height,
-                  global char *edges, long edges_stride)
+/* How many runs begin in a word at or before a bit. */
+INLINE uint begun(word w, int bit)
 {
-    const span rows = group_range(height, 1);
-    for (long y = rows.begin; y < rows.end; y++) {
-        global const uchar *row = mask + y * stride;
-        for (long x = get_local_id(0) * WIDTH; x <= width; x += GROUP * WIDTH)
-            STORE(char, edges + y * edges_stride + x,
-                  foreground(row, x, width) ^ foreground(row, x - 1, width));
-    }
+    return popcount((w.bits & ~w.left) << (31 - bit));
 }
 
-/* The first of the runs from `low` up to `high` that holds `index` or lies beyond it. */
-INLINE long first_run_from(global const long2 *runs, long low, long high, long index)
+KERNEL count_runs(global const uint *words, long count, global uint *counts)
 {
-    while (low < high) {
-        const long middle = (low + high) / 2;
-        const bool is_before = runs[middle].y <= index;
-        low = is_before ? middle + 1 : low;
-        high = is_before ? high : middle;
-    }
-    return low;
+    EACH_OWN (i, count)
+        counts[i] = begun(word_of(words, i), 31);
 }
-
-/* OpenCL 1.2 has no atomic load, and on a CPU its stand-in costs a fence. */
-#if CLANG_VECTORS
-#define READ(at) __atomic_load_n(at, __ATOMIC_RELAXED)
-#else
-#define READ(at) atomic_or(at, 0)
-#endif
 
 /* A link is how far back a run's parent lies, or 0 for a root. Halves the path as it goes. */
-INLINE uint root_of(volatile global uint *links, uint run)
+INLINE uint root_of(global uint *links, uint run)
 {
     for (uint link; (link = READ(links + run));) {
         const uint further = READ(links + run - link);
         if (!further)
             return run - link;
-        atomic_max(links + run, link + further);
+        WRITE(links + run, link + further);
         run -= link + further;
     }
     return run;
 }
 
-INLINE void join(volatile global uint *links, uint a, uint b)
+NOINLINE void join(global uint *links, uint a, uint b)
 {
     do {
         a = root_of(links, a);
@@ -86,19 +53,54 @@ INLINE void join(volatile global uint *links, uint a, uint b)
     } while (a != b && atomic_cmpxchg(links + max(a, b), 0, abs_diff(a, b)) != 0);
 }
 
-/* `links` starts as zeros. `slack` is 1 if corners touch. */
-KERNEL join_runs(global const long2 *runs, long count, long pitch, int slack, global uint *links)
+/* Joins the runs of word i, at each bit where they first touch those of word j in an earlier row.
+ */
+INLINE void join_words(global const uint *words, global const uint *earlier, global uint *links,
+                       word own, long i, long j, bool corners)
 {
-    long first = -1;
-    EACH_OWN (i, count) {
-        const long2 above = runs[i] - pitch + (long2)(-slack, slack);
-        /* A strip's runs follow each other, and so do those above them. */
-        if (!STRIPS || first < 0)
-            first = first_run_from(runs, max(i - pitch, 0L), i, above.x);
-        while (runs[first].y <= above.x)
-            first++;
-        for (long j = first; j < i && runs[j].x < above.y; j++)
-            join(links, i, j);
+    const word other = word_of(words, j);
+    uint behind = own.bits & other.bits & ~(own.left & other.left);
+    uint ahead = 0;
+    if (corners) {
+        const uint right = other.bits >> 1 | words[j + 1] << 31;
+        behind |= own.bits & ~own.left & other.left;
+        ahead = own.bits & ~other.bits & right;
+    }
+    while (behind | ahead) {
+        const int bit = lowest_bit(behind ? behind : ahead);
+        join(links, earlier[i] + begun(own, bit), earlier[j] + begun(other, bit) + !behind);
+        ahead &= ahead - !behind;
+        behind &= behind - 1;
+    }
+}
+
+/* `links` starts as zeros. If `joins_outside`, runs at the border join run 0. */
+KERNEL join_runs(global const uint *words, global const uint *earlier, grid g, int corners,
+                 int joins_outside, global uint *links)
+{
+    EACH_OWN (i, (long)row_words(g) * g.rows) {
+        const word own = word_of(words, i);
+        if (!own.bits)
+            continue;
+        const uint row = (uint)i / row_words(g);
+        const int z = row / g.height;
+        const int y = row - z * g.height;
+
+        /* The row above, then the nearest one in the slice before, and those on either side. */
+        for (int n = 0; n < (z == 0 ? 1 : corners ? 4 : 2); n++) {
+            const int dy = n == 1 ? 0 : n == 3 ? 1 : -1;
+            if (y + dy >= 0 && y + dy < g.height)
+                join_words(words, earlier, links, own, i,
+                           i + (long)(dy - (n ? g.height : 0)) * row_words(g), corners);
+        }
+        if (!joins_outside)
+            continue;
+        const int x = (i - (long)row * row_words(g)) * 32;
+        uint border = (x == 0) | (g.width - x <= 32 ? 1u << (g.width - 1 - x) : 0);
+        if (y == 0 || y == g.height - 1 || (g.depth > 1 && (z == 0 || z == g.depth - 1)))
+            border = ~own.left;
+        for (border &= own.bits; border; border &= border - 1)
+            join(links, 0, earlier[i] + begun(own, lowest_bit(border)));
     }
 }
 
@@ -111,108 +113,90 @@ KERNEL find_roots(global uint *links, long count, global uint *roots, global uin
     }
 }
 
-/* The sum of the squares below n. */
-INLINE ulong squares_below(ulong n)
+/*
+ * Paints each run with the number of its root, and the other pixels with `ground`. Without
+ * `numbers`, a run that is joined to the outside gets 0, and any other `ground` too.
+ */
+KERNEL paint(global const uint *words, global const uint *earlier, global const uint *roots,
+             global const uint *numbers, uint ground, global uchar *image, grid g, int type)
 {
-    const ulong pairs = n * (n - 1) / 2;
-    return pairs % 3 == 0 ? pairs / 3 * (2 * n - 1) : (2 * n - 1) / 3 * pairs;
+    EACH_VECTOR(i, g)
+    {
+        const place at = place_of(i, g);
+        const long index = word_at(g, at);
+        uint bits = words[index] >> at.x % 32 & ALL_LANES;
+        uints painted = ground;
+        if (bits) {
+            uint run = earlier[index] + begun(word_of(words, index), at.x % 32 + lowest_bit(bits));
+            for (; bits; bits ^= lowest_run(bits), run++) {
+                const uint value = numbers ? numbers[roots[run]] : roots[run] ? ground : 0;
+                painted = lanes_of_bits(lowest_run(bits)) ? (uints)value : painted;
+            }
+        }
+        store_bits(image + offset_of(g, type, at), type, painted);
+    }
 }
 
-INLINE object object_of(long2 run, long pitch)
-{
-    const ulong y = run.x / pitch;
-    const ulong left = run.x - y * pitch;
-    const ulong area = run.y - run.x;
-    const ulong x = (2 * left + area - 1) * area / 2;
-    const ulong xx = squares_below(left + area) - squares_below(left);
-    return (object){area, left, y, left + area - 1, y, x, y * area, xx, x * y, y * y * area};
-}
+/* As gpuimg_object. While objects grow from zeros, `left` and `top` hold their complements. */
+typedef struct {
+    ulong area;
+    ulong left, top, right, bottom;
+    ulong x, y, xx, xy, yy;
+} object;
 
-/* Each object starts as its root. */
-KERNEL start_objects(global const long2 *runs, long count, long pitch, global const uint *roots,
-                     global const uint *numbers, global object *objects)
+NOINLINE void add_part(global object *whole, const object *part)
 {
-    EACH_OWN (i, count)
-        if (roots[i] == i)
-            objects[numbers[i]] = object_of(runs[i], pitch);
-}
-
-#ifdef __ENDIAN_LITTLE__
-#define LOW(at) ((volatile global uint *)(at))
-#define HIGH(at) ((volatile global uint *)(at) + 1)
-#else
-#define LOW(at) ((volatile global uint *)(at) + 1)
-#define HIGH(at) ((volatile global uint *)(at))
-#endif
-
-/* Atomics of 64 bits are optional. */
-INLINE void add_wide(global ulong *sum, ulong term)
-{
-    const uint low = term;
-    const uint high = (term >> 32) + (atomic_add(LOW(sum), low) > ~low);
-    if (high)
-        atomic_add(HIGH(sum), high);
-}
-
-INLINE void add_part(global object *whole, object part)
-{
-    add_wide(&whole->area, part.area);
-    atomic_min(LOW(&whole->left), (uint)part.left);
-    atomic_max(LOW(&whole->right), (uint)part.right);
-    atomic_max(LOW(&whole->bottom), (uint)part.bottom);
-    add_wide(&whole->x, part.x);
-    add_wide(&whole->y, part.y);
-    add_wide(&whole->xx, part.xx);
-    add_wide(&whole->xy, part.xy);
-    add_wide(&whole->yy, part.yy);
-}
-
-/* `b` comes later in the image. */
-INLINE object combined(object a, object b)
-{
-    return (object){a.area + b.area, min(a.left, b.left), a.top,     max(a.right, b.right),
-                    b.bottom,        a.x + b.x,           a.y + b.y, a.xx + b.xx,
-                    a.xy + b.xy,     a.yy + b.yy};
+    add_wide(&whole->area, part->area);
+    raise_to(LOW(&whole->left), part->left);
+    raise_to(LOW(&whole->top), part->top);
+    raise_to(LOW(&whole->right), part->right);
+    raise_to(LOW(&whole->bottom), part->bottom);
+    add_wide(&whole->x, part->x);
+    add_wide(&whole->y, part->y);
+    add_wide(&whole->xx, part->xx);
+    add_wide(&whole->xy, part->xy);
+    add_wide(&whole->yy, part->yy);
 }
 
 /* A work-item gathers runs while they belong to one object, or all would queue for a large one. */
-KERNEL grow_objects(global const long2 *runs, long count, long pitch, global const uint *roots,
-                    global const uint *numbers, global object *objects)
+KERNEL grow_objects(global const uint *words, global const uint *earlier, global const uint *roots,
+                    global const uint *numbers, grid g, global object *objects)
 {
     object part = {0};
     uint root = 0;
-    EACH_OWN (i, count) {
-        if (roots[i] == i)
-            continue;
-        const bool goes_on = part.area && roots[i] == root;
-        if (part.area && !goes_on)
-            add_part(objects + numbers[root], part);
-        const object next = object_of(runs[i], pitch);
-        part = goes_on ? combined(part, next) : next;
-        root = roots[i];
+    EACH_OWN (i, (long)row_words(g) * g.rows) {
+        const word own = word_of(words, i);
+        for (uint bits = own.bits; bits; bits ^= lowest_run(bits)) {
+            const uint next = roots[earlier[i] + begun(own, lowest_bit(bits))];
+            if (root && next != root) {
+                add_part(objects + numbers[root] - 1, &part);
+                part = (object){0};
+            }
+            root = next;
+            const ulong y = (uint)i / row_words(g);
+            const ulong left = (i - y * row_words(g)) * 32 + lowest_bit(bits);
+            const ulong area = popcount(lowest_run(bits));
+            const ulong x = (2 * left + area - 1) * area / 2;
+            part.area += area;
+            part.left = max((uint)part.left, ~(uint)left);
+            part.top = max((uint)part.top, ~(uint)y);
+            part.right = max(part.right, left + area - 1);
+            part.bottom = y;
+            part.x += x;
+            part.y += y * area;
+            part.xx += left * (2 * x - left * area) + (area - 1) * area * (2 * area - 1) / 6;
+            part.xy += x * y;
+            part.yy += y * y * area;
+        }
     }
-    if (part.area)
-        add_part(objects + numbers[root], part);
+    if (root)
+        add_part(objects + numbers[root] - 1, &part);
 }
 
-KERNEL paint(global const long2 *runs, long count, long pitch, global const uint *roots,
-             global const uint *numbers, global uint *labels, long stride, long height)
+KERNEL finish_objects(global object *objects, long count)
 {
-    const span rows = group_range(height, 1);
-    long run = 0;
-    for (long y = rows.begin; y < rows.end; y++) {
-        for (long x = get_local_id(0) * WIDTH; x < pitch - 1; x += GROUP * WIDTH) {
-            const long index = y * pitch + x;
-            if (run < count && runs[run].y <= index)
-                run = first_run_from(runs, run, min(run + index - runs[run].y + 1, count), index);
-            ints numbered = 0;
-            for (long i = run; i < count && runs[i].x < index + WIDTH; i++) {
-                const int2 lanes = convert_int2(clamp(runs[i] - index, (long2)0, (long2)WIDTH));
-                numbered = OWN_LANES >= lanes.x && OWN_LANES < lanes.y
-                               ? (ints)as_int(numbers[roots[i]] + 1)
-                               : numbered;
-            }
-            STORE(int, labels + y * stride + x, numbered);
-        }
+    EACH_OWN (i, count) {
+        objects[i].left ^= UINT_MAX;
+        objects[i].top ^= UINT_MAX;
     }
 }

@@ -12,6 +12,14 @@
     ROW(gradient)       \
     ROW(tophat)         \
     ROW(blackhat)       \
+    ROW(median)         \
+    ROW(threshold)      \
+    ROW(fill)           \
+    ROW(reconstruct)    \
+    ROW(distance)       \
+    ROW(label)          \
+    ROW(watershed)      \
+    ROW(measure)        \
     ROW(kurtosis)       \
     ROW(iris_segment)   \
     ROW(denoise)        \

@@ -1,24 +1,94 @@
-#include "parallel/parallel.h"
+#include "parallel/label.h"
 
 #include "base/image.h"
 #include "base/size.h"
+#include "parallel/parallel.h"
 
 extern const gi_source gi_cl_parallel_label;
 
 /* The runs of a mask, as kernels/parallel/label.cl describes them. */
 typedef struct forest {
+    const gi_mask *mask;
     gi_program *program;
-    size_t pitch;
-    size_t count;
-    gpuimg_array *runs;    /* NULL if there is none */
+    gpuimg_array *earlier; /* for each word */
     gpuimg_array *roots;   /* for each run */
-    gpuimg_array *numbers; /* for each root */
-    uint64_t objects;
+    gpuimg_array *numbers; /* for each root; NULL if runs are joined to the outside */
+    size_t objects;
 } forest;
 
-#define FOREST(f)                                                                        \
-    GI_ARRAY((f)->runs), GI_LONG((f)->count), GI_LONG((f)->pitch), GI_ARRAY((f)->roots), \
-        GI_ARRAY((f)->numbers)
+#define FOREST(f) \
+    GI_ARRAY((f)->mask->words), GI_ARRAY((f)->earlier), GI_ARRAY((f)->roots), GI_ARRAY((f)->numbers)
+
+static gpuimg_status grow_forest(gi_work *work, bool corners, bool joins_outside, forest *f)
+{
+    const gi_mask *mask = f->mask;
+    gpuimg_array *counts = NULL;
+    uint64_t total = 0;
+    GI_TRY(gi_program_get(work, &gi_cl_parallel_label, &f->program, "%s", ""));
+    const size_t groups = gi_groups_for(f->program, mask->word_count);
+    GI_TRY(gi_list(work, GPUIMG_U32, mask->word_count, NULL, &counts));
+    GI_TRY(GI_LAUNCH(work, f->program, "count_runs", groups, GI_ARRAY(mask->words),
+                     GI_LONG(mask->word_count), GI_ARRAY(counts)));
+    GI_TRY(gi_scan(work, counts, &f->earlier, &total));
+    gi_discard(work, counts);
+
+    const size_t runs = total + 1;
+    gpuimg_array *links = NULL;
+    gpuimg_array *is_root = NULL;
+    GI_TRY(gi_zeros(work, GPUIMG_U32, runs, &links));
+    GI_TRY(gi_list(work, GPUIMG_U32, runs, NULL, &is_root));
+    GI_TRY(gi_list(work, GPUIMG_U32, runs, NULL, &f->roots));
+    GI_TRY(GI_LAUNCH(work, f->program, "join_runs", groups, GI_ARRAY(mask->words),
+                     GI_ARRAY(f->earlier), GI_STRUCT(mask->grid), GI_INT(corners),
+                     GI_INT(joins_outside), GI_ARRAY(links)));
+    GI_TRY(GI_LAUNCH(work, f->program, "find_roots", gi_groups_for(f->program, runs),
+                     GI_ARRAY(links), GI_LONG(runs), GI_ARRAY(f->roots), GI_ARRAY(is_root)));
+    gi_discard(work, links);
+
+    /* The outside is the first root, so the objects are numbered from 1. */
+    if (!joins_outside) {
+        GI_TRY(gi_scan(work, is_root, &f->numbers, &total));
+        f->objects = total - 1;
+    }
+    gi_discard(work, is_root);
+    return GPUIMG_OK;
+}
+
+static void discard_forest(gi_work *work, const forest *f)
+{
+    gi_discard(work, f->earlier);
+    gi_discard(work, f->roots);
+    gi_discard(work, f->numbers);
+}
+
+static gpuimg_status paint(gi_work *work, const forest *f, uint32_t ground, gpuimg_array *image)
+{
+    return GI_LAUNCH(work, f->program, "paint", gi_dims_groups(f->program, f->mask->grid),
+                     FOREST(f), GI_SCALAR(uint32_t, ground), GI_ARRAY(image),
+                     GI_STRUCT(f->mask->grid), GI_INT(gpuimg_array_layout(image)->type));
+}
+
+gpuimg_status gi_label_mask(gi_work *work, const gi_mask *mask, bool corners, gpuimg_array **labels,
+                            size_t *count)
+{
+    forest f = {mask};
+    GI_TRY(grow_forest(work, corners, false, &f));
+    GI_TRY(gi_dims_array(work, mask->grid, GPUIMG_U32, labels));
+    GI_TRY(paint(work, &f, 0, *labels));
+    discard_forest(work, &f);
+    *count = f.objects;
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_fill_holes(gi_work *work, const gi_mask *background, bool corners, uint32_t white,
+                            gpuimg_array *result)
+{
+    forest f = {background};
+    GI_TRY(grow_forest(work, corners, true, &f));
+    GI_TRY(paint(work, &f, white, result));
+    discard_forest(work, &f);
+    return GPUIMG_OK;
+}
 
 static gpuimg_status check(const gpuimg_layout *layout, gpuimg_error *error)
 {
@@ -32,56 +102,14 @@ static gpuimg_status check(const gpuimg_layout *layout, gpuimg_error *error)
     return GPUIMG_OK;
 }
 
-static gpuimg_status find_runs(gi_work *work, const gpuimg_array *mask, forest *f)
-{
-    const gpuimg_layout *layout = gpuimg_array_layout(mask);
-    const gpuimg_layout wider = {f->pitch, layout->height, 1, GPUIMG_U8};
-    gpuimg_array *edges = NULL;
-    GI_TRY(gi_array(work, &wider, &edges));
-    GI_TRY(GI_LAUNCH(work, f->program, "mark_edges",
-                     gi_min(layout->height, gi_busy_groups(work->device)), GI_ARRAY(mask),
-                     GI_LONG(gi_layout_stride(layout)), GI_LONG(layout->width),
-                     GI_LONG(layout->height), GI_ARRAY(edges), GI_LONG(gi_layout_stride(&wider))));
-    GI_TRY(gi_compact(work, edges, GPUIMG_COMPACT_PARAMS(.low = 1, .high = 255), &f->runs));
-    gi_discard(work, edges);
-    f->count = f->runs ? gpuimg_array_layout(f->runs)->width / 2 : 0;
-    return GPUIMG_OK;
-}
-
-static gpuimg_status number_objects(gi_work *work, bool corners_touch, forest *f)
-{
-    const size_t groups = gi_groups_for(f->program, f->count);
-    gpuimg_array *links = NULL;
-    gpuimg_array *is_root = NULL;
-    GI_TRY(gi_list(work, GPUIMG_U32, f->count, NULL, &links));
-    GI_TRY(gi_list(work, GPUIMG_U32, f->count, NULL, &is_root));
-    GI_TRY(gi_list(work, GPUIMG_U32, f->count, NULL, &f->roots));
-    GI_TRY(gi_zero(work, links));
-    GI_TRY(GI_LAUNCH(work, f->program, "join_runs", groups, GI_ARRAY(f->runs), GI_LONG(f->count),
-                     GI_LONG(f->pitch), GI_INT(corners_touch), GI_ARRAY(links)));
-    GI_TRY(GI_LAUNCH(work, f->program, "find_roots", groups, GI_ARRAY(links), GI_LONG(f->count),
-                     GI_ARRAY(f->roots), GI_ARRAY(is_root)));
-    gi_discard(work, links);
-    GI_TRY(gi_scan(work, is_root, &f->numbers, &f->objects));
-    gi_discard(work, is_root);
-    return GPUIMG_OK;
-}
-
 static gpuimg_status measure(gi_work *work, const forest *f, gpuimg_array **objects)
 {
-    const size_t groups = gi_groups_for(f->program, f->count);
-    GI_TRY(gi_list(work, GPUIMG_U64, f->objects * GPUIMG_OBJECT_WORDS, NULL, objects));
-    GI_TRY(GI_LAUNCH(work, f->program, "start_objects", groups, FOREST(f), GI_ARRAY(*objects)));
-    return GI_LAUNCH(work, f->program, "grow_objects", groups, FOREST(f), GI_ARRAY(*objects));
-}
-
-static gpuimg_status paint(gi_work *work, const forest *f, size_t height, gpuimg_array **labels)
-{
-    const gpuimg_layout layout = {f->pitch - 1, height, 1, GPUIMG_U32};
-    GI_TRY(gi_array(work, &layout, labels));
-    return GI_LAUNCH(work, f->program, "paint", gi_min(height, gi_busy_groups(work->device)),
-                     FOREST(f), GI_ARRAY(*labels), GI_LONG(gi_layout_pitch(&layout)),
-                     GI_LONG(height));
+    GI_TRY(gi_zeros(work, GPUIMG_U64, f->objects * GPUIMG_OBJECT_WORDS, objects));
+    GI_TRY(GI_LAUNCH(work, f->program, "grow_objects",
+                     gi_groups_for(f->program, f->mask->word_count), FOREST(f),
+                     GI_STRUCT(f->mask->grid), GI_ARRAY(*objects)));
+    return GI_LAUNCH(work, f->program, "finish_objects", gi_groups_for(f->program, f->objects),
+                     GI_ARRAY(*objects), GI_LONG(f->objects));
 }
 
 gpuimg_status gi_label(gi_work *work, const gpuimg_array *mask, const gpuimg_label_params *params,
@@ -89,20 +117,22 @@ gpuimg_status gi_label(gi_work *work, const gpuimg_array *mask, const gpuimg_lab
 {
     const gpuimg_layout *layout = gpuimg_array_layout(mask);
     GI_TRY(check(layout, work->error));
-    forest f = {.pitch = layout->width + 1};
-    GI_TRY(gi_program_get(work, &gi_cl_parallel_label, &f.program, "%s", ""));
-    GI_TRY(find_runs(work, mask, &f));
-    if (f.runs)
-        GI_TRY(number_objects(work, !params->four_connected, &f));
+    const int32_t height = (int32_t)layout->height;
+    const gi_dims grid = {(int32_t)layout->width, height, 1, height};
+    gi_mask packed;
+    forest f = {&packed};
+    GI_TRY(gi_pack_mask(work, mask, grid, false, &packed, NULL));
+    GI_TRY(grow_forest(work, !params->four_connected, false, &f));
     if (objects)
         *objects = NULL;
-    if (objects && f.runs)
+    if (objects && f.objects > 0)
         GI_TRY(measure(work, &f, objects));
-    if (labels)
-        GI_TRY(paint(work, &f, layout->height, labels));
-    gi_discard(work, f.runs);
-    gi_discard(work, f.roots);
-    gi_discard(work, f.numbers);
+    if (labels) {
+        GI_TRY(gi_dims_array(work, grid, GPUIMG_U32, labels));
+        GI_TRY(paint(work, &f, 0, *labels));
+    }
+    discard_forest(work, &f);
+    gi_discard(work, packed.words);
     return GPUIMG_OK;
 }
 

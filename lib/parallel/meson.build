@@ -1,6 +1,7 @@
 lib_sources += files(
   'compact.c',
   'convert.c',
+  'grid.c',
   'histogram.c',
   'label.c',
   'partials.c',

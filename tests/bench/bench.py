@@ -20,6 +20,7 @@ import growth
 import iris
 import kurtosis
 import morphology
+import objects
 import papers
 import parallel
 import solvers
@@ -33,6 +34,8 @@ def main() -> None:
         "morphology": morphology.run,
         "parallel": parallel.run,
         "labelling": parallel.labelling,
+        "objects": objects.run,
+        "median": objects.medians,
         "kurtosis": kurtosis.run,
         "iris": iris.run_speed,
         "accuracy": iris.run_accuracy,

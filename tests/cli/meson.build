@@ -4,7 +4,7 @@ foreach name : ['/usr/bin/python3', 'python3']
   candidate = find_program(name, required: false)
   if candidate.found() and run_command(
     candidate,
-    ['-c', 'import numpy, pytest, scipy'],
+    ['-c', 'import numpy, pytest, scipy, skimage'],
     check: false,
   ).returncode() == 0
     python = candidate
@@ -13,8 +13,8 @@ foreach name : ['/usr/bin/python3', 'python3']
 endforeach
 
 if is_disabler(python)
-  assert(not get_option('tests').enabled(), 'the tests need pytest, NumPy and SciPy')
-  warning('without pytest, NumPy and SciPy, the command line goes untested')
+  assert(not get_option('tests').enabled(), 'the tests need pytest, NumPy, SciPy and scikit-image')
+  warning('without pytest, NumPy, SciPy and scikit-image, the command line goes untested')
   subdir_done()
 endif
 

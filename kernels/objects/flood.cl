@@ -1,0 +1,248 @@
+/*
+ * Flooding a relief from its sources, by Boruvka's algorithm, in a number of rounds that grows only
+ * with the logarithm of its size, however its valleys wind.
+ *
+ * Each pixel has a level, and a cost at which it is a source. A region's pass is the lowest step to
+ * another region, where a step is as high as the higher of its two pixels. In each round a region
+ * rises to its pass and merges into the region beyond, unless it has a source that costs no more:
+ * it then rises to that cost and is settled. The levels end as the reconstruction by erosion, and
+ * the regions as a minimum spanning forest. A region's root is always among its lowest pixels, and
+ * holds its cost and its pass.
+ */
+#include "device/prelude.cl"
+#include "objects/relief.cl"
+
+/* As gi_flooding. */
+enum {
+    FROM_BORDER,
+    FROM_MARKERS,
+    FROM_PEAKS,
+    UNDER_MARKER,
+    UNDER_LOWERED,
+};
+
+/* `height` has the bits of a sample. `mask` is packed, or NULL. */
+KERNEL load_relief(global const uchar *image, int type, global const uchar *marker,
+                   global const uint *mask, uint height, int flooding, relief r,
+                   global uint *levels, global uint *costs)
+{
+    const grid g = r.g;
+    EACH_INDEX(i, r)
+    {
+        const place at = place_in(r, i);
+        uints level = WALL;
+        uints cost = WALL;
+        if (at.row >= 0 && at.x < g.width) {
+            const ints x = at.x + OWN_LANES;
+            const uints v = load_bits(image + offset_of(g, type, at), type);
+            ints is_inside = x < g.width && (flooding == FROM_BORDER ? x >= 0 : !IS_NAN(v, type));
+            level = KEY_OF(v, type);
+            if (flooding == FROM_BORDER) {
+                const int y = at.row % g.height;
+                const int z = at.row / g.height;
+                const bool is_outer =
+                    y == 0 || y == g.height - 1 || (DEEP && (z == 0 || z == g.depth - 1));
+                level = IS_NAN(v, type) ? (uints)0 : level;
+                cost = x == 0 || x == g.width - 1 || IS_NAN(v, type) ? level : cost;
+                cost = is_outer ? level : cost;
+            } else if (flooding == FROM_MARKERS) {
+                if (mask)
+                    is_inside = is_inside && lanes_of_bits(mask[word_at(g, at)] >> at.x % 32);
+                level = min(level, (uints)(WALL - 1));
+                cost = load_bits(marker + offset_of(g, U32, at), U32) != 0 ? level : cost;
+            } else {
+                const uints seed = flooding == UNDER_MARKER
+                                       ? load_bits(marker + offset_of(g, type, at), type)
+                                   : type == F32 ? AS(uint, AS(float, v) - as_float(height))
+                                                 : v - min(v, (uints)height);
+                level = ~level;
+                cost = IS_NAN(seed, type) ? cost : ~KEY_OF(seed, type) + (flooding == FROM_PEAKS);
+                if (flooding == FROM_PEAKS)
+                    is_inside = is_inside && v != 0;
+            }
+            level = is_inside ? level : (uints)WALL;
+            cost = is_inside ? cost : (uints)WALL;
+        }
+        STORE(uint, levels + i, level);
+        STORE(uint, costs + i, cost);
+    }
+}
+
+/* For each set of axes that a step may move along, 1 / its length. All are 0 except for distances.
+ */
+typedef struct {
+    float of[8];
+} inverse_lengths;
+
+#define DISTANCE_OF(level) AS(float, ~(level) ^ 0x80000000u)
+
+/*
+ * The first round: each pixel joins its lowest neighbour, or the first of equal ones. Any lower one
+ * would do, so among distances it takes the steepest step, lest the parts lean along diagonals.
+ */
+KERNEL descend(global const uint *levels, global const uint *costs, relief r, global uint *regions,
+               global uint *parents, global uint *passes, inverse_lengths inverse)
+{
+    EACH_INDEX(i, r)
+    {
+        const uints own = AS(uint, i + OWN_LANES);
+        const uints level = LOAD(uint, levels + i);
+        const ints is_open = LOAD(uint, costs + i) > level;
+        uints parent = SETTLED_ROOT;
+        if (bits_of_lanes(is_open)) {
+            uints lowest = WALL;
+            ints towards = 0;
+            floats steepest = 0;
+            EACH_NEIGHBOUR(offset, r)
+            {
+                const uints other = LOAD(uint, levels + i + offset);
+                const floats slope =
+                    (DISTANCE_OF(other) - DISTANCE_OF(level)) * inverse.of[NEIGHBOUR_AXES];
+                towards =
+                    slope > steepest || (steepest == 0 && other < lowest) ? (ints)offset : towards;
+                steepest = larger(slope, steepest);
+                lowest = min(other, lowest);
+            }
+            const ints descends = lowest < level || (lowest == level && towards < 0);
+            parent = is_open ? (descends ? own + AS(uint, towards) : (uints)OPEN_ROOT) : parent;
+            if (bits_of_lanes(parent == OPEN_ROOT))
+                STORE(uint, passes + i, (uints)WALL);
+        }
+        STORE(uint, parents + i, parent);
+        STORE(uint, regions + i, is_open ? own | OPEN : own);
+    }
+}
+
+/* Gives each pixel of an open region the level of its old root, and the name of its new one. */
+KERNEL merge(global uint *levels, global uint *costs, relief r, global uint *regions,
+             global uint *parents)
+{
+    uint last = 0;
+    uint merged = 0;
+    uint level = 0;
+    EACH_INDEX(i, r)
+    {
+        uints names = LOAD(uint, regions + i);
+        uint open = bits_of_lanes(names >= OPEN);
+        if (!open)
+            continue;
+        const uint roots = bits_of_lanes(names == (AS(uint, i + OWN_LANES) | OPEN));
+        for (uint rest = roots; rest; rest &= rest - 1) {
+            const uint root = i + lowest_bit(rest);
+            const uint name = region_of(parents, root);
+            if (name != (root | OPEN) && (name & OPEN))
+                lower_to(costs + (name ^ OPEN), costs[root]);
+            regions[root] = name;
+        }
+        open ^= roots;
+        if (!open)
+            continue;
+
+        uints raised = 0;
+        uints renamed = LOAD(uint, regions + i);
+        while (open) {
+            const uint name = regions[i + lowest_bit(open)];
+            if (name != last) {
+                last = name;
+                merged = region_of(parents, name ^ OPEN);
+                level = levels[name ^ OPEN];
+            }
+            const uint members = bits_of_lanes(names == name) & open;
+            renamed = lanes_of_bits(members) ? (uints)merged : renamed;
+            raised = lanes_of_bits(members) ? (uints)level : raised;
+            open ^= members;
+        }
+        STORE(uint, regions + i, renamed);
+
+        /* Others read the level of a root meanwhile, so no whole vector is stored over one. */
+        const uints old = LOAD(uint, levels + i);
+        uint rising = bits_of_lanes(raised > old);
+        if (rising && !roots)
+            STORE(uint, levels + i, max(raised, old));
+        for (; rising && roots; rising &= rising - 1)
+            levels[i + lowest_bit(rising)] = LANE(uint, raised, lowest_bit(rising));
+    }
+}
+
+/*
+ * Runs twice in a round: to find each open region's pass, and then to choose the region beyond it.
+ * Of several it takes the first, so that the only cycles are pairs that choose each other.
+ */
+KERNEL find_passes(global const uint *levels, global const uint *costs, relief r,
+                   global const uint *regions, global uint *parents, global uint *passes,
+                   int chooses)
+{
+    EACH_INDEX(i, r)
+    {
+        const uints own = LOAD(uint, regions + i);
+        const uint open = bits_of_lanes(own >= OPEN);
+        if (!open)
+            continue;
+        const uints level = LOAD(uint, levels + i);
+        uints lowest = WALL;
+        uints beyond = 0;
+        EACH_NEIGHBOUR(offset, r)
+        {
+            const uints other = LOAD(uint, regions + i + offset);
+            const uints step = max(level, LOAD(uint, levels + i + offset));
+            const ints is_better =
+                other != own && (step < lowest || (step == lowest && (other & ~OPEN) < beyond));
+            lowest = is_better ? step : lowest;
+            beyond = is_better ? other & ~OPEN : beyond;
+        }
+        for (uint rest = open & bits_of_lanes(lowest != WALL); rest; rest &= rest - 1) {
+            const int lane = lowest_bit(rest);
+            const uint root = regions[i + lane] ^ OPEN;
+            const uint step = LANE(uint, lowest, lane);
+            if (!chooses)
+                lower_to(passes + root, step);
+            else if (step == passes[root] && step < costs[root])
+                lower_to(parents + root, LANE(uint, beyond, lane));
+        }
+    }
+}
+
+/* Raises each open root, and settles it unless it has a parent. Sets `goes_on` if one stays open.
+ */
+KERNEL raise_roots(global uint *levels, global const uint *costs, relief r,
+                   global const uint *regions, global uint *parents, global uint *passes,
+                   global uint *goes_on)
+{
+    EACH_INDEX(i, r)
+    {
+        uint roots = bits_of_lanes(LOAD(uint, regions + i) == (AS(uint, i + OWN_LANES) | OPEN));
+        for (; roots; roots &= roots - 1) {
+            const uint root = i + lowest_bit(roots);
+            const uint parent = READ(parents + root);
+            levels[root] = min(passes[root], costs[root]);
+            passes[root] = WALL;
+            if (parent == OPEN_ROOT) {
+                WRITE(parents + root, SETTLED_ROOT);
+            } else if (root < parent && READ(parents + parent) == root) {
+                WRITE(parents + root, OPEN_ROOT);
+                raise_to(goes_on, 1);
+            }
+        }
+    }
+}
+
+/* Writes the levels as samples, or for FROM_PEAKS the regions. NaN stays where the image has it. */
+KERNEL store_relief(global const uint *levels, global const uint *regions,
+                    global const uchar *image, int type, int flooding, relief r,
+                    global uchar *result)
+{
+    EACH_VECTOR(i, r.g)
+    {
+        const place at = place_of(i, r.g);
+        const long offset = offset_of(r.g, type, at);
+        const uints level = LOAD(uint, levels + index_of(r, at));
+        uints bits = BITS_OF(flooding == FROM_BORDER ? level : ~level, type);
+        if (flooding == FROM_PEAKS) {
+            bits = level == WALL ? (uints)0 : LOAD(uint, regions + index_of(r, at));
+        } else if (type == F32) {
+            const uints v = load_bits(image + offset, F32);
+            bits = IS_NAN(v, F32) ? v : bits;
+        }
+        store_bits(result + offset, type, bits);
+    }
+}

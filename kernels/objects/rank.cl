@@ -1,0 +1,262 @@
+/*
+ * Rank filters. The input is first padded with its nearest samples, as keys, so that a window's
+ * pixels lie at fixed offsets. The host defines KEY, a type of the samples' size, and one of:
+ *   TAPS and NETWORK  for a small window: a sorting network, of which the compiler keeps what it
+ * needs HISTOGRAM         for bytes: Huang's histogram, which slides down each column COUNT a type
+ * that holds the window's size: bisection of the value, bit by bit
+ */
+#include "device/prelude.cl"
+
+/* As in lib/objects/rank.c. All are in samples or rows. */
+typedef struct {
+    long pitch, slice; /* of the padded input */
+    long origin;       /* of its first true sample */
+    long stride;       /* of the image and the result */
+    int samples;       /* in a row */
+    int height, depth;
+    int channels;
+    int left, top, front; /* the margins */
+    int rank;
+    int is_float;
+    int column_count;
+} plan;
+
+/* A column of the window. */
+typedef struct {
+    long offset, length;
+} column;
+
+#if STRIPS && CLANG_VECTORS
+#define WIDE 1
+/* Counting is faster in half vectors, whose comparisons need no mask registers. */
+#ifdef COUNT
+#define COLUMNS (32 / (int)sizeof(KEY))
+#else
+#define COLUMNS (64 / (int)sizeof(KEY))
+#endif
+typedef KEY keys __attribute__((ext_vector_type(COLUMNS)));
+#else
+#define WIDE 0
+#define COLUMNS 1
+typedef KEY keys;
+#endif
+
+/* What moves at once: a vector, or on a GPU a word of several samples. */
+#if WIDE
+typedef keys block;
+#else
+typedef uint block;
+#endif
+#define BLOCK ((int)(sizeof(block) / sizeof(KEY)))
+
+/* NaN, whatever its sign, sorts above all numbers. */
+#define KEY_OF(v, zero) \
+    (((v)&0x7fffffffu) > 0x7f800000u ? (zero) | 0xffc00000u : (v) ^ (-((v) >> 31) | 0x80000000u))
+#define BITS_OF(key) ((key) ^ ((((key) >> 31) - 1u) | 0x80000000u))
+
+#if KEY_BITS == 32
+#define ENCODE(v, type) (p.is_float ? KEY_OF(v, (type)0) : (v))
+#define DECODE(key) (p.is_float ? BITS_OF(key) : (key))
+#else
+#define ENCODE(v, type) (v)
+#define DECODE(key) (key)
+#endif
+
+/* A CPU compares signed vectors faster, so for counting its keys have their top bit flipped. */
+#if WIDE && defined(COUNT)
+#define BIAS ((KEY)((KEY)1 << (KEY_BITS - 1)))
+#else
+#define BIAS ((KEY)0)
+#endif
+
+/* A group takes whole rows. */
+KERNEL pad(global const KEY *image, plan p, global KEY *padded)
+{
+    const int height = p.height + 2 * p.top;
+    const int inner = p.samples / BLOCK * BLOCK;
+    const span rows = group_range((long)height * (p.depth + 2 * p.front), 1);
+    for (int row = rows.begin; row < rows.end; row++) {
+        const long y = clamp(row % height - p.top, 0, p.height - 1);
+        const long z = clamp(row / height - p.front, 0, p.depth - 1);
+        global const KEY *in = image + (z * p.height + y) * p.stride;
+        global KEY *out = padded + row * p.pitch + p.left;
+        for (int x = get_local_id(0) * BLOCK; x < inner; x += GROUP * BLOCK)
+            *(global block *)(out + x) = ENCODE(*(global const block *)(in + x), block) ^ BIAS;
+        for (int i = get_local_id(0); i < p.pitch - inner; i += GROUP) {
+            const int x = i < p.left ? i - p.left : i - p.left + inner;
+            const int channel = p.channels > 1 ? (x + p.left * p.channels) % p.channels : 0;
+            out[x] = ENCODE(in[clamp(x, channel, p.samples - p.channels + channel)], KEY) ^ BIAS;
+        }
+    }
+}
+
+INLINE global const KEY *row_of(global const KEY *padded, plan p, uint row)
+{
+    return padded + p.origin + row / p.height * p.slice + row % p.height * p.pitch;
+}
+
+INLINE keys load_keys(global const KEY *at)
+{
+    return ((global const struct __attribute__((packed, aligned(sizeof(KEY)))) { keys v; } *)at)->v;
+}
+
+#ifdef NETWORK
+
+#if WIDE || KEY_BITS == 32
+#define LOWER(a, b) ((a) < (b) ? (a) : (b))
+#define HIGHER(a, b) ((a) < (b) ? (b) : (a))
+#define FETCH(row, x) load_keys((row) + (x))
+#else
+/* Pairs of 16-bit numbers, which take one instruction from NVIDIA's Hopper on. */
+#if NVIDIA_GENERATION >= 9
+#define DEFINE_EXTREME(name, which)                                           \
+    INLINE uint name(uint a, uint b)                                          \
+    {                                                                         \
+        uint result;                                                          \
+        __asm__(#which ".u16x2 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b)); \
+        return result;                                                        \
+    }
+#else
+#define DEFINE_EXTREME(name, which)                          \
+    INLINE uint name(uint a, uint b)                         \
+    {                                                        \
+        return as_uint(which(as_ushort2(a), as_ushort2(b))); \
+    }
+#endif
+DEFINE_EXTREME(LOWER, min)
+DEFINE_EXTREME(HIGHER, max)
+
+/* The word at any sample, from the aligned ones around it. The device is little-endian. */
+INLINE uint FETCH(global const KEY *row, int x)
+{
+    global const uint *words = (global const uint *)(row + (x & -BLOCK));
+    const int shift = (x & (BLOCK - 1)) * KEY_BITS;
+    return shift ? words[0] >> shift | words[1] << (32 - shift) : words[0];
+}
+#endif
+
+#define T(i, x, y, z) block v##i = FETCH(at + (y)*p.pitch + (z)*p.slice, (x) + shift);
+#define X(i, j)                                \
+    {                                          \
+        const block lower = LOWER(v##i, v##j); \
+        v##j = HIGHER(v##i, v##j);             \
+        v##i = lower;                          \
+    }
+
+INLINE block select_rank(global const KEY *at, plan p, int shift)
+{
+    TAPS NETWORK return RESULT;
+}
+
+KERNEL filter(global const KEY *padded, plan p, global const column *columns, int first, int count,
+              global KEY *result)
+{
+    const span rows = group_range(count, 1);
+    for (int row = first + rows.begin; row < first + rows.end; row++) {
+        global const KEY *in = row_of(padded, p, row);
+        for (int x = get_local_id(0) * BLOCK; x < p.samples; x += GROUP * BLOCK) {
+            block found = select_rank(in + x, p, 0);
+#if !WIDE && KEY_BITS == 8
+            /* The upper byte of each half decides its order, so a second pass moves the lower
+             * there. */
+            found = (found & 0xff00ff00) | (select_rank(in + x, p, -1) >> 8 & 0x00ff00ff);
+#endif
+            *(global block *)(result + row * p.stride + x) = DECODE(found);
+        }
+    }
+}
+
+#elif defined(HISTOGRAM)
+
+#define BAND 64
+
+/* The bins of one work-item lie in one bank of local memory. */
+#define PER_WORD (4 / (int)sizeof(HISTOGRAM))
+#define BIN(value) bins[(value) / PER_WORD * PER_WORD * GROUP + (value) % PER_WORD]
+
+KERNEL filter(global const KEY *padded, plan p, global const column *columns, int first, int count,
+              global KEY *result)
+{
+    local HISTOGRAM histograms[256 * GROUP];
+    local HISTOGRAM *bins = histograms + get_local_id(0) * PER_WORD;
+    const span own = group_range((long)p.samples * ((count + BAND - 1) / BAND), GROUP);
+    for (long i = own.begin + get_local_id(0); i < own.end; i += GROUP) {
+        const int x = i % p.samples;
+        const int top = first + i / p.samples * BAND;
+        uint level = 0;
+        int below = 0; /* samples of the window that are less than the level */
+        for (int row = top; row < min(top + BAND, first + count); row++) {
+            global const KEY *at = row_of(padded, p, row) + x;
+            if (row == top || row % p.height == 0) {
+                for (uint value = 0; value < 256; value++)
+                    BIN(value) = 0;
+                level = below = 0;
+                for (int c = 0; c < p.column_count; c++)
+                    for (int k = 0; k < columns[c].length; k++) {
+                        const uint value = at[columns[c].offset + k * p.pitch];
+                        BIN(value)++;
+                    }
+            } else {
+                for (int c = 0; c < p.column_count; c++) {
+                    global const KEY *above = at + columns[c].offset - p.pitch;
+                    const uint leaving = above[0];
+                    const uint entering = above[columns[c].length * p.pitch];
+                    BIN(leaving)--;
+                    BIN(entering)++;
+                    below += (entering < level) - (leaving < level);
+                }
+            }
+            while (below > p.rank) {
+                level--;
+                below -= BIN(level);
+            }
+            for (; below + BIN(level) <= p.rank; level++)
+                below += BIN(level);
+            result[row * p.stride + x] = level;
+        }
+    }
+}
+
+#else
+
+#if WIDE
+typedef COUNT counts __attribute__((ext_vector_type(COLUMNS)));
+#define LIKE(type, truth) __builtin_convertvector(truth, type)
+#define IS_LESS(a, b) (LIKE(__typeof__(a < b), a) < LIKE(__typeof__(a < b), b))
+#else
+typedef int counts;
+#define LIKE(type, truth) (-(truth))
+#define IS_LESS(a, b) ((a) < (b))
+#endif
+
+KERNEL filter(global const KEY *padded, plan p, global const column *columns, int first, int count,
+              global KEY *result)
+{
+    const uint per_row = (p.samples + COLUMNS - 1) / COLUMNS;
+    const span own = group_range((long)per_row * count, GROUP);
+    for (long i = own.begin + get_local_id(0); i < own.end; i += GROUP) {
+        const int row = first + i / per_row;
+        const int x = i % per_row * COLUMNS;
+        global const KEY *at = row_of(padded, p, row) + x;
+        keys found = 0;
+        for (KEY bit = (KEY)1 << (KEY_BITS - 1); bit; bit >>= 1) {
+            const keys trial = (found | bit) ^ BIAS;
+            counts below = 0;
+            counts more = 0; /* a second sum, so that the additions need not wait for each other */
+            for (int c = 0; c < p.column_count; c++) {
+                global const KEY *next = at + columns[c].offset;
+                int rest = columns[c].length;
+                for (; rest > 1; rest -= 2, next += 2 * p.pitch) {
+                    below -= LIKE(counts, IS_LESS(load_keys(next), trial));
+                    more -= LIKE(counts, IS_LESS(load_keys(next + p.pitch), trial));
+                }
+                if (rest)
+                    below -= LIKE(counts, IS_LESS(load_keys(next), trial));
+            }
+            found |= LIKE(keys, below + more <= (COUNT)p.rank) & bit;
+        }
+        *(global keys *)(result + row * p.stride + x) = DECODE(found);
+    }
+}
+
+#endif

@@ -1,0 +1,157 @@
+#include "objects/rank.h"
+
+#include "base/image.h"
+#include "base/size.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+extern const gi_source gi_cl_objects_rank;
+
+enum {
+    MAX_NETWORK = 49,       /* pixels */
+    NETWORK_TEXT = 1 << 13, /* holds the macros of that many */
+    STRIP_HISTOGRAM = 32,   /* the mean length of the columns from which it pays on a CPU */
+};
+
+/* Comparisons in one launch. */
+#define LAUNCH_WORK 0x1p34
+
+/* As in the kernel. */
+typedef struct plan {
+    int64_t pitch, slice, origin, stride;
+    int32_t samples, height, depth, channels;
+    int32_t left, top, front;
+    int32_t rank, is_float, column_count;
+} plan;
+
+typedef struct window {
+    const gi_window_column *columns;
+    size_t column_count;
+    int size, rank;
+} window;
+
+/* Writes the taps, and Batcher's merge exchange for them (Knuth's algorithm 5.2.2 M). */
+static void write_network(const window *w, unsigned channels, char *text)
+{
+    int n = 0;
+    text += sprintf(text, "#define RESULT v%d\n#define TAPS", w->rank);
+    for (const gi_window_column *c = w->columns; c < w->columns + w->column_count; c++)
+        for (int k = 0; k < c->length; k++)
+            text += sprintf(text, " T(%d,%d,%d,%d)", n++, c->x * (int)channels, c->y + k, c->z);
+    text += sprintf(text, "\n#define NETWORK");
+    int half = 1;
+    while (2 * half < n)
+        half *= 2;
+    for (int p = half; p > 0; p /= 2)
+        for (int q = half, r = 0, d = p; d > 0; d = q - p, q /= 2, r = p)
+            for (int i = 0; i + d < n; i++)
+                if ((i & p) == r)
+                    text += sprintf(text, " X(%d,%d)", i, i + d);
+}
+
+/* `cost` gets the comparisons for each sample, roughly. */
+static gpuimg_status get_program(gi_work *work, const gpuimg_layout *layout, const window *w,
+                                 gi_program **program, double *cost)
+{
+    const size_t bytes = gpuimg_type_size(layout->type);
+    const char *key = gi_kernel_type(bytes == 4 ? GPUIMG_U32 : layout->type);
+    const char *count = w->size <= UINT8_MAX ? "uchar" : "ushort";
+    char method[NETWORK_TEXT];
+    *cost = 8.0 * (double)bytes * w->size;
+    if (w->size <= MAX_NETWORK) {
+        write_network(w, layout->channels, method);
+        *cost = w->size;
+    } else if (bytes == 1 && (!gi_uses_strips(work->device) ||
+                              (size_t)w->size > STRIP_HISTOGRAM * w->column_count)) {
+        sprintf(method, "#define HISTOGRAM %s", count);
+        *cost = 8.0 * (double)w->column_count;
+    } else {
+        sprintf(method, "#define COUNT %s", bytes == 1 ? count : key);
+    }
+    return gi_program_get(work, &gi_cl_objects_rank, program,
+                          "#define KEY %s\n#define KEY_BITS %zu\n%s", key, 8 * bytes, method);
+}
+
+static plan plan_for(const gpuimg_layout *layout, gi_dims grid, const window *w)
+{
+    plan p = {
+        .stride = (int64_t)gi_layout_pitch(layout),
+        .samples = grid.width * (int32_t)layout->channels,
+        .height = grid.height,
+        .depth = grid.depth,
+        .channels = (int32_t)layout->channels,
+        .rank = w->rank,
+        .is_float = layout->type == GPUIMG_F32,
+        .column_count = (int32_t)w->column_count,
+    };
+    size_t reach[3] = {0};
+    for (const gi_window_column *c = w->columns; c < w->columns + w->column_count; c++) {
+        reach[0] = gi_max(reach[0], (size_t)abs(c->x));
+        reach[1] = gi_max(reach[1], gi_max((size_t)abs(c->y), (size_t)abs(c->y + c->length - 1)));
+        reach[2] = gi_max(reach[2], (size_t)abs(c->z));
+    }
+    const size_t aligned = GI_ROW_ALIGNMENT / gpuimg_type_size(layout->type);
+    p.left = (int32_t)gi_round_up(reach[0] * layout->channels + 1, aligned);
+    p.top = (int32_t)reach[1];
+    p.front = (int32_t)reach[2];
+    p.pitch = p.stride + 2 * (int64_t)p.left;
+    p.slice = p.pitch * (p.height + 2 * (int64_t)p.top);
+    p.origin = p.front * p.slice + p.top * p.pitch + p.left;
+    return p;
+}
+
+static gpuimg_status upload_columns(gi_work *work, const window *w, const plan *p,
+                                    gpuimg_array **list)
+{
+    int64_t *numbers = malloc(2 * w->column_count * sizeof *numbers);
+    if (!numbers)
+        return GI_NO_MEMORY(work->error);
+    for (size_t i = 0; i < w->column_count; i++) {
+        const gi_window_column *c = &w->columns[i];
+        numbers[2 * i] = c->z * p->slice + c->y * p->pitch + (int64_t)c->x * p->channels;
+        numbers[2 * i + 1] = c->length;
+    }
+    const gpuimg_status status = gi_list(work, GPUIMG_U64, 2 * w->column_count, numbers, list);
+    free(numbers);
+    return status;
+}
+
+gpuimg_status gi_rank_filter(gi_work *work, const gpuimg_array *image, gi_dims grid,
+                             const gi_window_column *columns, size_t column_count,
+                             double percentile, gpuimg_array **result)
+{
+    const gpuimg_layout *layout = gpuimg_array_layout(image);
+    window w = {columns, column_count};
+    for (size_t i = 0; i < column_count; i++)
+        w.size += columns[i].length;
+    w.rank = (int)fmin(w.size * percentile / 100, w.size - 1);
+
+    const plan p = plan_for(layout, grid, &w);
+    const size_t padded_rows = (size_t)(p.slice / p.pitch) * (size_t)(p.depth + 2 * p.front);
+    const size_t busy = gi_busy_groups(work->device);
+    gi_program *program = NULL;
+    gpuimg_array *padded = NULL;
+    gpuimg_array *list = NULL;
+    double cost = 0;
+    GI_TRY(get_program(work, layout, &w, &program, &cost));
+    if (w.size > MAX_NETWORK)
+        GI_TRY(upload_columns(work, &w, &p, &list));
+    GI_TRY(
+        gi_array(work, &(gpuimg_layout){(size_t)p.pitch, padded_rows, 1, layout->type}, &padded));
+    GI_TRY(gi_array(work, layout, result));
+    GI_TRY(GI_LAUNCH(work, program, "pad", gi_min(padded_rows, busy), GI_ARRAY(image), GI_STRUCT(p),
+                     GI_ARRAY(padded)));
+
+    const size_t band = (size_t)ceil(LAUNCH_WORK / cost / p.samples);
+    for (size_t first = 0; first < layout->height; first += band) {
+        const size_t count = gi_min(band, layout->height - first);
+        GI_TRY(GI_LAUNCH(work, program, "filter", gi_min(count * (size_t)p.samples, busy),
+                         GI_ARRAY(padded), GI_STRUCT(p), GI_ARRAY(list), GI_INT(first),
+                         GI_INT(count), GI_ARRAY(*result)));
+    }
+    gi_discard(work, padded);
+    gi_discard(work, list);
+    return GPUIMG_OK;
+}
