@@ -11,12 +11,19 @@ typedef struct {
     uint levels;     /* of integers: maxval + 1 */
     float low, high; /* of floats */
     float scale;     /* bins / ((high - low) / 2): halves cannot overflow */
+    int counts_keys; /* of floats, instead: see gi_count_key_halves */
+    int prefix;
 } binning;
 
 /* A bin for each lane, or -1. */
 INLINE int16 bins_of(samples v, binning b)
 {
 #if IS_FLOAT
+    if (b.counts_keys) {
+        const uint16 key = as_uint16(v) ^ (-(as_uint16(v) >> 31) | 0x80000000u);
+        const int16 high = v == v ? as_int16(key >> 16) : -1;
+        return b.prefix < 0 ? high : high == b.prefix ? as_int16(key & 0xffff) : -1;
+    }
     const int16 bin = convert_int16_sat((v * 0.5f - b.low * 0.5f) * b.scale);
     return (v >= b.low) & (v <= b.high) ? min(bin, (int16)((int)b.bins - 1)) : -1;
 #else

@@ -136,7 +136,14 @@ gpuimg_status gi_expr_check(const gi_expr *expr, const gi_scalar *parameters, co
             continue;
         effort_of(&s, node->operands[0]);
         const gi_node *power = node->operands[1];
-        if (power && !(creall(gi_expr_value(expr, power, &s.values)) >= 0.1L)) {
+        if (!power)
+            continue;
+        const long double number = creall(gi_expr_value(expr, power, &s.values));
+        if (node->function->summary == GI_SUMMARY_PERCENTILE && !(number >= 0 && number <= 100)) {
+            gi_text_fault(text, power->at, "the percentage must be from 0 to 100");
+            return GPUIMG_ERROR_USAGE;
+        }
+        if (node->function->summary == GI_SUMMARY_NORM && !(number >= 0.1L)) {
             gi_text_fault(text, power->at, "the power of a norm must be at least 0.1, or inf");
             return GPUIMG_ERROR_USAGE;
         }

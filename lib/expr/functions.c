@@ -191,6 +191,9 @@ const gi_function gi_functions[] = {
     {"max", 1, .summary = GI_SUMMARY_MAX},
     {"norm", 1, .summary = GI_SUMMARY_NORM},
     {"norm", 2, .summary = GI_SUMMARY_NORM},
+    {"median", 1, .summary = GI_SUMMARY_MEDIAN},
+    {"percentile", 2, .summary = GI_SUMMARY_PERCENTILE},
+    {"otsu", 1, .summary = GI_SUMMARY_OTSU},
     {0},
 };
 /* clang-format on */

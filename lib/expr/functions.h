@@ -29,6 +29,10 @@ typedef enum gi_summary {
     GI_SUMMARY_MIN,
     GI_SUMMARY_MAX,
     GI_SUMMARY_NORM,
+    /* These need the samples in order. */
+    GI_SUMMARY_MEDIAN,
+    GI_SUMMARY_PERCENTILE,
+    GI_SUMMARY_OTSU,
 } gi_summary;
 
 typedef struct gi_function {

@@ -6,6 +6,7 @@ lib_sources += files(
   'generate.c',
   'launch.c',
   'names.c',
+  'order.c',
   'parse.c',
   'summary.c',
   'text.c',

@@ -214,7 +214,9 @@ static node summary(parser *p, gi_node made)
     if (made.operands[0]->open_loops)
         return FAULT(p, made.at, "a statistic of the whole image cannot change within a loop");
     if (power && (power->depends & ~GI_ON_PARAMETERS))
-        return FAULT(p, power->at, "the power of a norm must be a constant");
+        return FAULT(p, power->at, "%s must be a constant",
+                     made.function->summary == GI_SUMMARY_NORM ? "the power of a norm"
+                                                               : "the percentage");
     if (p->expr->summary_count == GI_EXPR_MAX_SUMMARIES)
         return FAULT(p, made.at, "there are more than %d statistics of the whole image",
                      GI_EXPR_MAX_SUMMARIES);

@@ -4,6 +4,7 @@
 #include "parallel/reduce.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const unsigned extremes = GI_WANT(GI_MIN_TERM) | GI_WANT(GI_MAX_TERM);
 
@@ -74,10 +75,22 @@ static gpuimg_status gather_moments(gi_work *work, gi_terms terms, double white,
     return GPUIMG_OK;
 }
 
+static bool needs_order(const gi_accumulator *accumulator)
+{
+    return accumulator->kind >= GI_SUMMARY_MEDIAN;
+}
+
 gpuimg_status gi_accumulate(gi_work *work, const gpuimg_array *part, gi_accumulator *accumulator)
 {
     const gi_terms terms = {.image = part, .skip_alpha = !accumulator->has_data_band};
     const double white = gpuimg_full_scale(gpuimg_array_layout(part));
+    if (needs_order(accumulator)) {
+        gi_order *order = &accumulator->order;
+        order->is_otsu = accumulator->kind == GI_SUMMARY_OTSU;
+        order->percentile = accumulator->kind == GI_SUMMARY_PERCENTILE ? accumulator->power : 50;
+        order->skip_alpha = terms.skip_alpha;
+        return gi_order_add(work, part, order);
+    }
     if (accumulator->kind == GI_SUMMARY_NORM)
         return gather_norm(work, terms, white, accumulator);
     if (accumulator->kind == GI_SUMMARY_MIN || accumulator->kind == GI_SUMMARY_MAX)
@@ -87,8 +100,19 @@ gpuimg_status gi_accumulate(gi_work *work, const gpuimg_array *part, gi_accumula
 
 bool gi_accumulates_exactly(const gi_accumulator *accumulator, gpuimg_type type)
 {
-    return accumulator->kind == GI_SUMMARY_MIN || accumulator->kind == GI_SUMMARY_MAX ||
+    return needs_order(accumulator) || accumulator->kind == GI_SUMMARY_MIN ||
+           accumulator->kind == GI_SUMMARY_MAX ||
            (accumulator->kind != GI_SUMMARY_NORM && !gi_is_float(type));
+}
+
+bool gi_accumulator_finish(gi_accumulator *accumulator)
+{
+    return !needs_order(accumulator) || gi_order_finish(&accumulator->order);
+}
+
+void gi_accumulator_free(gi_accumulator *accumulator)
+{
+    free(accumulator->order.counts);
 }
 
 double gi_accumulated(const gi_accumulator *accumulator)
@@ -107,6 +131,6 @@ double gi_accumulated(const gi_accumulator *accumulator)
     case GI_SUMMARY_NORM:
         return accumulator->norm;
     default:
-        return accumulator->extreme;
+        return needs_order(accumulator) ? accumulator->order.result : accumulator->extreme;
     }
 }

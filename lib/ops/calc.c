@@ -354,8 +354,13 @@ static gpuimg_status take_summaries(gi_frame *frame)
             power ? (double)creall(gi_expr_value(expr, power, &frame->values)) : 2,
             has_band(frame->run, node->operands[0]),
         };
-        GI_TRY(accumulate(frame, node->operands[0], &accumulator));
+        gpuimg_status status = GPUIMG_OK;
+        do
+            status = accumulate(frame, node->operands[0], &accumulator);
+        while (status == GPUIMG_OK && !gi_accumulator_finish(&accumulator));
         frame->values.summaries[node->index] = gi_accumulated(&accumulator);
+        gi_accumulator_free(&accumulator);
+        GI_TRY(status);
     }
     if (expr->summary_count == 0)
         return GPUIMG_OK;

@@ -23,6 +23,7 @@ typedef struct binning {
     uint32_t levels;
     float low, high;
     float scale;
+    int32_t counts_keys, prefix;
 } binning;
 
 static gpuimg_status binning_of(const gpuimg_layout *layout, const gpuimg_histogram_params *params,
@@ -43,14 +44,12 @@ static gpuimg_status binning_of(const gpuimg_layout *layout, const gpuimg_histog
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_histogram(gi_work *work, const gpuimg_array *array,
-                           const gpuimg_histogram_params *params, gpuimg_array **counts)
+static gpuimg_status count(gi_work *work, const gpuimg_array *array, bool skip_alpha, binning how,
+                           gpuimg_array **counts)
 {
     const gpuimg_layout *layout = gpuimg_array_layout(array);
     gi_extent extent;
-    binning how;
-    GI_TRY(gi_extent_of(array, params->skip_alpha, &extent, work->error));
-    GI_TRY(binning_of(layout, params, &how, work->error));
+    GI_TRY(gi_extent_of(array, skip_alpha, &extent, work->error));
     const bool is_local = how.bins <= LOCAL_BINS && !gi_uses_strips(work->device);
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_parallel_histogram, &program,
@@ -70,6 +69,21 @@ gpuimg_status gi_histogram(gi_work *work, const gpuimg_array *array,
                      GI_INT(groups), GI_INT(how.bins), GI_ARRAY(*counts)));
     gi_discard(work, parts);
     return GPUIMG_OK;
+}
+
+gpuimg_status gi_histogram(gi_work *work, const gpuimg_array *array,
+                           const gpuimg_histogram_params *params, gpuimg_array **counts)
+{
+    binning how;
+    GI_TRY(binning_of(gpuimg_array_layout(array), params, &how, work->error));
+    return count(work, array, params->skip_alpha, how, counts);
+}
+
+gpuimg_status gi_count_key_halves(gi_work *work, const gpuimg_array *floats, bool skip_alpha,
+                                  int prefix, gpuimg_array **counts)
+{
+    const binning how = {MAX_BINS, .counts_keys = true, .prefix = prefix};
+    return count(work, floats, skip_alpha, how, counts);
 }
 
 gpuimg_status gpuimg_histogram(const gpuimg_array *array, const gpuimg_histogram_params *params,

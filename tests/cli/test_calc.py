@@ -92,6 +92,42 @@ def test_figures_of_the_whole_image(gpuimg):
     assert dict(zip(cases, report["summaries"], strict=True)) == pytest.approx(cases, rel=2e-5)
 
 
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+def test_percentiles_and_otsus_level(gpuimg, dtype):
+    """The image has several bands, and floats share the upper half of their bits or do not."""
+    values = np.random.default_rng(3).gamma(2, 20, (300, 200)).clip(0, 255)
+    image = {"u1": values, "u2": values * 200, "f4": values - 30}[dtype].astype(dtype)
+    if dtype == "f4":
+        image[0, :3] = [np.nan, np.inf, -np.inf]
+    np.save("in.npy", image)
+    white = 1 if dtype == "f4" else np.iinfo(dtype).max
+    a = image[~np.isnan(image)].astype(float) / white
+    (mask,) = gpuimg.lines("threshold in.npy -o mask.npy --report -")
+    cases = {
+        "median(a)": np.median(a),
+        "percentile(a, 0.01)": np.percentile(a, 0.01),
+        "percentile(a, 99.99)": np.percentile(a, 99.99),
+        "percentile(-2a, 25)": -2 * np.percentile(a, 75),
+        "percentile(x, 100)": 199,
+        "otsu(a)": mask["level"] / white,
+        "otsu(0 x + 3)": 3,
+        "median(x/0 - x/0)": None,
+    }
+    (report,) = gpuimg.lines("calc -q in.npy -o out.npy --report - -e", "+".join(cases))
+    assert dict(zip(cases, report["summaries"], strict=True)) == pytest.approx(cases, rel=2e-7)
+
+
+def test_a_mask_by_otsus_level_is_that_of_threshold(gpuimg):
+    np.testing.assert_array_equal(
+        gpuimg.apply("calc a>otsu(a)", GREY), gpuimg.apply("threshold", GREY)
+    )
+
+
+def test_a_name_may_hide_a_statistic(gpuimg):
+    line = "calc --with median=grey.npy --set otsu=1 -e otsu*median"
+    np.testing.assert_array_equal(gpuimg.apply(line, 0 * GREY), GREY)
+
+
 def test_a_figure_within_a_figure(gpuimg):
     result = gpuimg.apply("calc 'mean(|a - mean(a)|)' --depth float", GREY)
     np.testing.assert_allclose(result, np.abs(GREY - GREY.mean()).mean() / 255, 1e-5)
@@ -161,6 +197,8 @@ def test_misuse(gpuimg, line, status, words):
         ("sum(k=1..2, mean(a^k))", "within a loop"),
         ("norm(a, a)", "must be a constant"),
         ("norm(a, 0)", "at least 0.1"),
+        ("percentile(a, a)", "percentage must be a constant"),
+        ("percentile(a, 101)", "from 0 to 100"),
         ("mean(iterate(1e5, a))", "10000 steps"),
     ],
 )
