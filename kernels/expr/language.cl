@@ -16,6 +16,13 @@
 #define ZETA 16
 #define ERF 32
 #define LAMBERT 64
+#define SPECIAL 128
+#define POLYGAMMA 256
+#define ZETA_FAMILY 512
+#define BESSEL 1024
+#define EXPINT 2048
+#define ELLIPTIC 4096
+#define MODULAR 8192
 
 #if NEEDS & COMPLEX
 #include "expr/complex.cl"
@@ -37,4 +44,25 @@
 #endif
 #if NEEDS & LAMBERT
 #include "expr/lambert.cl"
+#endif
+#if NEEDS & SPECIAL
+#include "expr/special.cl"
+#endif
+#if NEEDS & POLYGAMMA
+#include "expr/polygamma.cl"
+#endif
+#if NEEDS & ZETA_FAMILY
+#include "expr/zeta_family.cl"
+#endif
+#if NEEDS & BESSEL
+#include "expr/bessel.cl"
+#endif
+#if NEEDS & EXPINT
+#include "expr/expint.cl"
+#endif
+#if NEEDS & ELLIPTIC
+#include "expr/elliptic.cl"
+#endif
+#if NEEDS & MODULAR
+#include "expr/modular.cl"
 #endif

@@ -11,10 +11,16 @@
 #define REAL(value) "from_real(" value ")"
 #define BELL(exponent) "product(" REAL("M_2_SQRTPI_F") ", complex_exp(" exponent "))"
 
-/* The language lacks the derivatives of these, so a central difference stands in: good to 1e-3. */
-#define DIFFERENCED(name, at)                                              \
-    TIMES("product(" REAL("64") ", difference(" name "(sum(" at ", " REAL( \
-        "0x1p-7f") ")), " name "(difference(" at ", " REAL("0x1p-7f") "))))")
+#define BETA(argument) \
+    TIMES("product($5, difference(complex_digamma(" argument "), complex_digamma(sum($1, $2))))")
+#define JACOBI(a, b) "product(complex_jacobi($1, $2)." a ", complex_jacobi($1, $2)." b ")"
+#define BESSEL(kind)                                                                  \
+    {                                                                                 \
+        UNKNOWN, TIMES("complex_bessel_derivative(" kind ", as_real_number($1), $2)") \
+    }
+
+/* For an order or a parameter, by which there is no derivative here unless it stays constant. */
+#define UNKNOWN "either($4, UNDEFINED, ZERO)"
 
 /* An inverse function's rule is in terms of its value, which keeps it on the same branch. */
 /* clang-format off */
@@ -22,6 +28,7 @@ static const struct {
     const char *name; /* the first of those in gi_functions */
     unsigned arity;
     const char *codes[3];
+    unsigned needs; /* beyond the function's own */
 } rules[] = {
     {"+", 2, {"$4", "$4"}},
     {"-", 2, {"$4", MINUS("$4")}},
@@ -77,23 +84,49 @@ static const struct {
     {"asech", 1, {MINUS(OVER("product(complex_tanh($5), $1)"))}},
     {"acoth", 1, {OVER("difference(ONE, " SQUARE("$1") ")")}},
 
-    {"factorial", 1, {DIFFERENCED("complex_gamma", "sum($1, ONE)")}},
-    {"gamma", 1, {DIFFERENCED("complex_gamma", "$1")}},
-    {"zeta", 1, {DIFFERENCED("complex_zeta", "$1")}},
+    {"factorial", 1, {TIMES("product($5, complex_digamma(sum($1, ONE)))")}, GI_NEEDS_POLYGAMMA},
+    {"gamma", 1, {TIMES("product($5, complex_digamma($1))")}, GI_NEEDS_POLYGAMMA},
+    {"zeta", 1, {TIMES("complex_zeta_derivative($1)")}, GI_NEEDS_ZETA_FAMILY},
     {"erf", 1, {TIMES(BELL(MINUS(SQUARE("$1"))))}},
     {"erfc", 1, {MINUS(TIMES(BELL(MINUS(SQUARE("$1")))))}},
     {"erfi", 1, {TIMES(BELL(SQUARE("$1")))}},
     {"lambertw", 1, {OVER("sum($1, complex_exp($5))")}},
     {"lambertw", 2, {OVER("sum($1, complex_exp($5))")}},
+
+    {"loggamma", 1, {TIMES("complex_digamma($1)")}},
+    {"digamma", 1, {TIMES("complex_trigamma($1)")}},
+    {"beta", 2, {BETA("$1"), BETA("$2")}},
+    {"eta", 1, {TIMES("complex_eta_derivative($1)")}},
+    {"xi", 1, {TIMES("complex_xi_derivative($1)")}},
+    {"expint", 1, {MINUS(TIMES("quotient(complex_exp(negative($1)), $1)"))}},
+    {"expint", 2, {UNKNOWN, MINUS(TIMES("complex_expint(difference($1, ONE), $2)"))}},
+    {"ei", 1, {TIMES("quotient(complex_exp($1), $1)")}},
+    {"polylog", 2,
+     {UNKNOWN, TIMES("either($2, quotient(complex_polylog(difference($1, ONE), $2), $2), ONE)")}},
+    {"besselj", 2, BESSEL("BESSEL_J")},
+    {"bessely", 2, BESSEL("BESSEL_Y")},
+    {"besseli", 2, BESSEL("BESSEL_I")},
+    {"besselk", 2, BESSEL("BESSEL_K")},
+    {"airyai", 1, {TIMES("complex_airy(false, true, $1)")}},
+    {"airybi", 1, {TIMES("complex_airy(true, true, $1)")}},
+    {"ellipk", 1, {TIMES("complex_ellipk(true, $1)")}},
+    {"sn", 2, {TIMES(JACOBI("cn", "dn")), UNKNOWN}},
+    {"cn", 2, {MINUS(TIMES(JACOBI("sn", "dn"))), UNKNOWN}},
+    {"dn", 2, {MINUS(TIMES("product($2, " JACOBI("sn", "cn") ")")), UNKNOWN}},
+    {"jtheta", 3, {NULL, TIMES("complex_theta(true, as_real_number($1), $2, $3)"), UNKNOWN}},
+    {"wp", 2, {TIMES("complex_weierstrass(true, $1, $2)"), UNKNOWN}},
+    {"kleinj", 1, {TIMES("complex_klein(true, $1)")}},
 };
 /* clang-format on */
 
-const char *gi_derivative_code(const gi_function *function, size_t argument)
+const char *gi_derivative_code(const gi_function *function, size_t argument, unsigned *needs)
 {
     const size_t length = strcspn(function->names, " ");
     for (size_t i = 0; i < GI_COUNT(rules); i++)
         if (rules[i].arity == function->arity && strlen(rules[i].name) == length &&
-            strncmp(rules[i].name, function->names, length) == 0)
+            strncmp(rules[i].name, function->names, length) == 0) {
+            *needs |= rules[i].needs;
             return rules[i].codes[argument];
+        }
     return NULL;
 }

@@ -106,6 +106,7 @@ static effort effort_of(survey *s, const gi_node *node)
             const effort part = effort_of(s, node->operands[i]);
             all = (effort){all.steps + part.steps, all.cost + part.cost};
         }
+        all.cost *= gi_is_call_of(node, GI_DIFF) ? 4 : 1;
     }
     if (all.steps > GI_EXPR_MAX_STEPS && !s->long_loop)
         s->long_loop = node;

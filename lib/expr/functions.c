@@ -95,6 +95,14 @@ static gi_scalar round_up(gi_scalar a)
 #define COMPARED(test) ORDERED("truth_of(" test ")")
 #define SCALED_LOG(factor) "product(complex_log($1), widened(pair_of(" factor ", 0)))"
 
+#define SPECIAL(part, instructions) GI_NEEDS_##part, instructions, .prefers_brackets = true
+#define ON_REALS(code) "as_real_number(" code ")"
+#define UNARY(call, end) ON_REALS(call "from_real($1)" end), call "$1" end
+#define BINARY(call, end) ON_REALS(call "from_real($1), from_real($2)" end), call "$1, $2" end
+#define BESSEL(kind)                                         \
+    ON_REALS("complex_bessel(" kind ", $1, from_real($2))"), \
+        "complex_bessel(" kind ", as_real_number($1), $2)", SPECIAL(BESSEL, 20000)
+
 /* clang-format off */
 const gi_function gi_functions[] = {
     [GI_ADD] = {"+", 2, "$1 + $2", "sum($1, $2)", .binary = add},
@@ -126,6 +134,7 @@ const gi_function gi_functions[] = {
                     .binary = maximum},
     [GI_CLAMP] = {"clamp clip", 3, "minimum(maximum($1, $2), $3)", NULL},
     [GI_LOG] = {"log ln", 1, "log($1)", "complex_log($1)", EXPONENTIAL, clogl},
+    [GI_DIFF] = {"diff", 1, .prefers_brackets = true},
 
     {"re real", 1, "$1", "real_part($1)", .unary = real_part},
     {"im imag", 1, "0", "imaginary_part($1)", .unary = imaginary_part},
@@ -182,6 +191,30 @@ const gi_function gi_functions[] = {
      "complex_lambert($1, 0)", GI_NEEDS_LAMBERT, 800},
     {"lambertw W", 2, "as_real_number(complex_lambert(from_real($1), $2))",
      "complex_lambert($1, as_real_number($2))", GI_NEEDS_LAMBERT, 800},
+
+    {"loggamma", 1, UNARY("complex_log_gamma(", ")"), SPECIAL(POLYGAMMA, 700)},
+    {"digamma", 1, UNARY("complex_digamma(", ")"), SPECIAL(POLYGAMMA, 600)},
+    {"beta", 2, BINARY("complex_beta(", ")"), SPECIAL(POLYGAMMA, 1300)},
+    {"eta altzeta", 1, UNARY("complex_eta(", ")"), SPECIAL(ZETA_FAMILY, 3400)},
+    {"xi", 1, UNARY("complex_xi(", ")"), SPECIAL(ZETA_FAMILY, 3600)},
+    {"expint", 1, UNARY("complex_expint(ONE, ", ")"), SPECIAL(EXPINT, 20000)},
+    {"expint", 2, BINARY("complex_expint(", ")"), SPECIAL(EXPINT, 20000)},
+    {"ei", 1, UNARY("complex_ei(", ")"), SPECIAL(EXPINT, 20000)},
+    {"polylog", 2, BINARY("complex_polylog(", ")"), SPECIAL(EXPINT, 50000)},
+    {"besselj", 2, BESSEL("BESSEL_J")},
+    {"bessely", 2, BESSEL("BESSEL_Y")},
+    {"besseli", 2, BESSEL("BESSEL_I")},
+    {"besselk", 2, BESSEL("BESSEL_K")},
+    {"airyai", 1, UNARY("complex_airy(false, false, ", ")"), SPECIAL(BESSEL, 20000)},
+    {"airybi", 1, UNARY("complex_airy(true, false, ", ")"), SPECIAL(BESSEL, 20000)},
+    {"ellipk", 1, UNARY("complex_ellipk(false, ", ")"), SPECIAL(ELLIPTIC, 4000)},
+    {"sn", 2, BINARY("complex_jacobi(", ").sn"), SPECIAL(ELLIPTIC, 7000)},
+    {"cn", 2, BINARY("complex_jacobi(", ").cn"), SPECIAL(ELLIPTIC, 7000)},
+    {"dn", 2, BINARY("complex_jacobi(", ").dn"), SPECIAL(ELLIPTIC, 7000)},
+    {"jtheta", 3, ON_REALS("complex_theta(false, $1, from_real($2), from_real($3))"),
+     "complex_theta(false, as_real_number($1), $2, $3)", SPECIAL(MODULAR, 3000)},
+    {"wp", 2, NULL, "complex_weierstrass(false, $1, $2)", SPECIAL(MODULAR, 2500)},
+    {"kleinj", 1, NULL, "complex_klein(false, $1)", SPECIAL(MODULAR, 700)},
 
     {"sum", 1, .summary = GI_SUMMARY_SUM},
     {"mean", 1, .summary = GI_SUMMARY_MEAN},

@@ -3,6 +3,7 @@
 #define GI_EXPR_FUNCTIONS_H
 
 #include <complex.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A value on the host. */
@@ -17,6 +18,13 @@ enum {
     GI_NEEDS_ZETA = 16 | GI_NEEDS_GAMMA,
     GI_NEEDS_ERF = 32 | GI_NEEDS_EXPONENTIAL,
     GI_NEEDS_LAMBERT = 64 | GI_NEEDS_EXPONENTIAL,
+    GI_NEEDS_SPECIAL = 128 | GI_NEEDS_EXPONENTIAL,
+    GI_NEEDS_POLYGAMMA = 256 | GI_NEEDS_SPECIAL | GI_NEEDS_GAMMA,
+    GI_NEEDS_ZETA_FAMILY = 512 | GI_NEEDS_POLYGAMMA | GI_NEEDS_ZETA,
+    GI_NEEDS_BESSEL = 1024 | GI_NEEDS_SPECIAL,
+    GI_NEEDS_EXPINT = 2048 | GI_NEEDS_SPECIAL,
+    GI_NEEDS_ELLIPTIC = 4096 | GI_NEEDS_SPECIAL,
+    GI_NEEDS_MODULAR = 8192 | GI_NEEDS_SPECIAL,
 };
 
 /* What a function makes of a whole image. */
@@ -50,6 +58,8 @@ typedef struct gi_function {
 
     gi_summary summary;
     uint32_t marks; /* see gi_node */
+    /* Without a bracket after it, its name is a product if it can be one, as xi is x times i. */
+    bool prefers_brackets;
 
     /* These two are for a dialect's function of the point itself, which its arguments only choose.
      */
@@ -84,6 +94,7 @@ typedef enum gi_operator {
     GI_MAXIMUM,
     GI_CLAMP,
     GI_LOG,
+    GI_DIFF,
 } gi_operator;
 
 /* Ends with a row whose names are NULL. */

@@ -26,6 +26,7 @@ typedef struct generator {
     int value_count;
     int states[GI_EXPR_MAX_LOOPS];      /* the value that each iteration carries along */
     int derivatives[GI_EXPR_MAX_LOOPS]; /* and its derivative */
+    bool are_variables_constant;        /* within a derivative by the state of an iteration */
 } generator;
 
 /* The statements form one macro. */
@@ -105,6 +106,7 @@ static int emit_constant(generator *g, gi_scalar value)
 /* Trees are recursive, and the parser bounds their size. NOLINTBEGIN(misc-no-recursion) */
 
 static int emit(generator *g, const gi_node *node);
+static int emit_diff(generator *g, const gi_node *node);
 
 static bool is_sum(const gi_node *node)
 {
@@ -220,6 +222,8 @@ static int emit_loose(generator *g, const gi_node *node, int *factors)
 
 static int emit_call(generator *g, const gi_node *node)
 {
+    if (gi_is_call_of(node, GI_DIFF))
+        return emit_diff(g, node);
     if (g->is_complex && is_product(node))
         return define(g, "number", "tightened($1)", (int[]){emit_loose(g, node, &(int){0})});
     if (is_whole_power(g, node))
@@ -297,9 +301,11 @@ static dual apply(generator *g, const gi_function *function, const dual operands
         result.derivative = define(g, "number", function->own_derivative, values);
     for (size_t i = 0; i < function->arity; i++) {
         values[3] = operands[i].derivative;
-        if (!operands[i].derivative || !gi_derivative_code(function, i))
+        const char *code =
+            operands[i].derivative ? gi_derivative_code(function, i, &g->needs) : NULL;
+        if (!code)
             continue;
-        const int term = define(g, "number", gi_derivative_code(function, i), values);
+        const int term = define(g, "number", code, values);
         result.derivative =
             result.derivative ? define(g, "number", "sum($1, $2)", (int[]){result.derivative, term})
                               : term;
@@ -371,11 +377,23 @@ static dual emit_dual(generator *g, const gi_node *node)
     case GI_NODE_STATE:
         return (dual){g->states[node->index], g->derivatives[node->index]};
     default: {
+        if (g->are_variables_constant)
+            return (dual){emit(g, node)};
         const int derivative = define(g, "pair", node->variable->derivative, NULL);
         const int value = emit(g, node);
         return (dual){value, define(g, "number", "widened($1)", &derivative)};
     }
     }
+}
+
+static int emit_diff(generator *g, const gi_node *node)
+{
+    memset(g->derivatives, 0, sizeof g->derivatives);
+    g->are_variables_constant = node->index > 0;
+    if (node->index > 0)
+        g->derivatives[node->index - 1] = define(g, "number", "ONE", NULL);
+    g->needs |= GI_NEEDS_EXPONENTIAL;
+    return copy_of(g, emit_dual(g, node->operands[0])).derivative;
 }
 
 /* NOLINTEND(misc-no-recursion) */
@@ -410,8 +428,10 @@ gpuimg_status gi_expr_generate(const gi_expr *expr, const gi_node *root, const g
                    .needs = is_complex ? GI_NEEDS_COMPLEX : 0};
     fputs("#define EXPRESSION", out);
     emit_body(&g, root);
-    fprintf(out, "\n#define NEEDS %u\n#define IS_LONG %d\n", g.needs,
-            expr->dialect->has_derivatives || root->size > LONGEST_INLINED);
+    const bool is_long = expr->dialect->has_derivatives || root->size > LONGEST_INLINED ||
+                         (root->depends & GI_ON_DIFF) ||
+                         (g.needs & GI_NEEDS_SPECIAL) == GI_NEEDS_SPECIAL;
+    fprintf(out, "\n#define NEEDS %u\n#define IS_LONG %d\n", g.needs, is_long);
     const bool has_failed = ferror(out);
     return fclose(out) != 0 || has_failed ? GI_NO_MEMORY(error) : GPUIMG_OK;
 }

@@ -9,6 +9,7 @@ typedef struct word {
     const char *letters;
     size_t length;
     bool ignores_case;
+    bool lacks_bracket; /* so that it is none of the functions that prefer one */
 } word;
 
 static const struct {
@@ -54,6 +55,8 @@ static bool exists_in(const gi_dialect *dialect, const gi_function *function)
 {
     if (function->summary)
         return dialect->has_summaries;
+    if (function == &gi_functions[GI_DIFF])
+        return dialect->has_diff;
     return dialect->is_complex ? function->complex_code != NULL : function->real_code != NULL;
 }
 
@@ -63,7 +66,8 @@ static const gi_function *find_function(const gi_dialect *dialect, word w, unsig
     const gi_function *const tables[] = {dialect->functions, gi_functions};
     for (size_t i = 0; i < GI_COUNT(tables); i++)
         for (const gi_function *f = tables[i]; f && f->names; f++)
-            if ((!arity || f->arity == arity) && exists_in(dialect, f) && is_among(w, f->names))
+            if ((!arity || f->arity == arity) && exists_in(dialect, f) && is_among(w, f->names) &&
+                !(w.lacks_bracket && f->prefers_brackets))
                 return f;
     return NULL;
 }
@@ -128,7 +132,8 @@ static gi_meaning first_part(const gi_scope *scope, const gi_token *token, bool 
     splits[token->length] = true;
     for (size_t start = token->length; start-- > 0;) {
         for (size_t end = token->length; end > start && !splits[start]; end--) {
-            first = look_up(scope, (word){token->word + start, end - start});
+            const bool has_bracket = is_before_bracket && end == token->length;
+            first = look_up(scope, (word){token->word + start, end - start, false, !has_bracket});
             const bool may_call = !is_before_bracket || end == token->length;
             splits[start] = splits[end] && first.kind && (first.kind == GI_MEANS_VALUE || may_call);
         }
@@ -138,9 +143,12 @@ static gi_meaning first_part(const gi_scope *scope, const gi_token *token, bool 
 
 gi_meaning gi_meaning_of(const gi_scope *scope, const gi_token *token, bool is_before_bracket)
 {
-    gi_meaning meaning = look_up(scope, (word){token->word, token->length, false});
+    const bool lacks_bracket = !is_before_bracket;
+    gi_meaning meaning = look_up(scope, (word){token->word, token->length, false, lacks_bracket});
     if (!meaning.kind)
-        meaning = look_up(scope, (word){token->word, token->length, true});
+        meaning = look_up(scope, (word){token->word, token->length, true, lacks_bracket});
     const bool is_greek = token->word != scope->text + token->at;
-    return meaning.kind || is_greek ? meaning : first_part(scope, token, is_before_bracket);
+    if (!meaning.kind && !is_greek)
+        meaning = first_part(scope, token, is_before_bracket);
+    return meaning.kind ? meaning : look_up(scope, (word){token->word, token->length, true});
 }

@@ -225,6 +225,19 @@ static node summary(parser *p, gi_node made)
     return add(p, made);
 }
 
+/* The derivative is by the innermost iteration's state that the operand uses, or else the variable.
+ */
+static node derivative(parser *p, gi_node made)
+{
+    if (made.operands[0]->depends & GI_ON_DIFF)
+        return FAULT(p, made.at, "diff cannot hold another diff; write the inner derivative out");
+    for (size_t depth = 0; depth < p->scope.depth; depth++)
+        if (p->scope.loops[depth].kind == GI_NODE_STATE &&
+            made.operands[0]->open_loops & 1U << depth)
+            made.index = depth + 1;
+    return add(p, made);
+}
+
 static node applied(parser *p, gi_token name, gi_node made, unsigned count)
 {
     const gi_function *named = made.function;
@@ -232,6 +245,8 @@ static node applied(parser *p, gi_token name, gi_node made, unsigned count)
     if (!made.function)
         return FAULT(p, name.at, "%.*s takes %u argument%s, not %u", SPELLING(p, name),
                      named->arity, named->arity == 1 ? "" : "s", count);
+    if (gi_is_call_of(&made, GI_DIFF))
+        return derivative(p, made);
     return made.function->summary ? summary(p, made) : add(p, made);
 }
 

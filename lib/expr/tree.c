@@ -34,6 +34,7 @@ static void add_own_traits(gi_node *node)
         break;
     case GI_NODE_CALL:
         node->depends |= node->function->unary || node->function->binary ? 0 : GI_ON_DEVICE;
+        node->depends |= gi_is_call_of(node, GI_DIFF) ? GI_ON_DIFF : 0;
         node->marks |= node->function->marks;
         break;
     case GI_NODE_SUMMARY:

@@ -29,7 +29,7 @@ typedef struct gi_variable {
     const char *name;
     const char *code;       /* OpenCL C: a `real`, or in a complex dialect a `pair` */
     uint32_t marks;         /* see gi_node */
-    const char *derivative; /* code for its derivative, if the dialect has derivatives */
+    const char *derivative; /* code for its derivative, if the dialect has derivatives or diff */
 } gi_variable;
 
 /* What an operation adds to the language. Each list may be NULL, or ends with a NULL name. */
@@ -38,6 +38,7 @@ typedef struct gi_dialect {
     bool has_summaries;
     bool has_derivatives; /* its code, which must be complex, sets `*derivative` to the value's
                              derivative */
+    bool has_diff;        /* it is complex, and without has_derivatives */
     const gi_variable *variables; /* "f(w) =" gives the first another name */
     const gi_function *functions;
     const char *const *parameters; /* their values are known only when the expression is run */
@@ -50,7 +51,7 @@ typedef enum gi_node_kind {
     GI_NODE_VARIABLE,
     GI_NODE_COUNTER, /* of the sum or product at depth `index` */
     GI_NODE_STATE,   /* of the iteration at depth `index` */
-    GI_NODE_CALL,
+    GI_NODE_CALL, /* diff is by the state of the iteration at depth `index` - 1, unless that is 0 */
     GI_NODE_SUMMARY,   /* the tree's `index`th; the operation supplies its value */
     GI_NODE_SERIES,    /* first, last and term, which `function` combines; `index` is its depth */
     GI_NODE_ITERATION, /* start, count and step; `index` is its depth */
@@ -62,6 +63,7 @@ enum {
     GI_ON_SUMMARIES = 2,
     GI_ON_COUNTERS = 4,
     GI_ON_DEVICE = 8, /* the point, or something else that only a kernel can work out */
+    GI_ON_DIFF = 16,  /* a call of diff */
 };
 
 typedef struct gi_node {

@@ -56,7 +56,11 @@ static const gpuimg_output outputs[] = {
 };
 
 static const gi_variable variables[] = {
-    {"z", "z"}, {"x", "pair_of(z.x, 0)"}, {"y", "pair_of(z.y, 0)"}, {0}};
+    {"z", "z", .derivative = "pair_of(1, 0)"},
+    {"x", "pair_of(z.x, 0)", .derivative = "pair_of(1, 0)"},
+    {"y", "pair_of(z.y, 0)", .derivative = "pair_of(0, 0)"},
+    {0},
+};
 
 typedef struct parsed {
     gi_formula formula;
@@ -92,6 +96,7 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
         GI_TRY(gi_check_sample_type("`texture`", settings[TEXTURE].image.layout.type, true, error));
     p->formula.dialect = (gi_dialect){
         .is_complex = true,
+        .has_diff = true,
         .variables = variables,
         .advice = "the variable is z; give a parameter its value with `set`",
     };
@@ -187,10 +192,15 @@ static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result, gpuimg_arra
 /* The fraction of a picture that may be NaN without a warning. */
 static double expected_nan(const gi_expr *expr)
 {
-    for (const gi_node *node = expr->nodes; node < expr->nodes + expr->count; node++)
+    double fraction = expr->root->depends & GI_ON_DEVICE ? 0.25 : 1;
+    for (const gi_node *node = expr->nodes; node < expr->nodes + expr->count; node++) {
         if (node->kind == GI_NODE_NUMBER && isnan(creall(node->number)))
             return 1;
-    return expr->root->depends & GI_ON_DEVICE ? 0.25 : 1;
+        /* These exist only in a half plane or a disk. */
+        if (node->kind == GI_NODE_CALL && node->function->needs == GI_NEEDS_MODULAR)
+            fraction = 0.99;
+    }
+    return fraction;
 }
 
 static gpuimg_status paint(gi_frame *frame, gpuimg_array *picture)
