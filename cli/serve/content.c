@@ -28,7 +28,7 @@ static void wire_facts(struct wire *wire, gpuimg_content *content)
     wire_format(wire, &content->format);
     wire_count(wire, &content->channel, SIZE_MAX);
     wire_count(wire, &content->series, SIZE_MAX);
-    content->effect = wire_choice(wire, content->effect, GPUIMG_EFFECT_REPLACES);
+    content->effect = wire_choice(wire, content->effect, GPUIMG_EFFECT_MEASURES);
     wire_flag(wire, &content->holds_integers);
     wire_flag(wire, &content->has_data_band);
     wire_flag(wire, &content->is_multiband);

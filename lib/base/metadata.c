@@ -39,10 +39,24 @@ const gpuimg_metadata *gi_metadata_of(const gpuimg_image *image)
     return image->metadata ? image->metadata : &nothing;
 }
 
+static void drop_colour_space(gpuimg_metadata *metadata)
+{
+    free(metadata->profile);
+    metadata->profile = NULL;
+    metadata->profile_size = 0;
+    metadata->gamma = 0;
+    memset(metadata->white, 0, sizeof metadata->white);
+    memset(metadata->primaries, 0, sizeof metadata->primaries);
+    metadata->is_srgb = metadata->has_code_points = false;
+    metadata->has_mastering_display = metadata->has_light_levels = false;
+}
+
 void gpuimg_metadata_update(gpuimg_metadata *metadata, gpuimg_effect effect)
 {
     if (metadata && effect > metadata->effect)
         metadata->effect = effect;
+    if (metadata && effect == GPUIMG_EFFECT_MEASURES)
+        drop_colour_space(metadata);
 }
 
 gpuimg_effect gi_effect_on(const gpuimg_image *image)
@@ -50,7 +64,8 @@ gpuimg_effect gi_effect_on(const gpuimg_image *image)
     const gpuimg_metadata *metadata = gi_metadata_of(image);
     const bool is_rescaled = metadata->layout.type && gpuimg_full_scale(&metadata->layout) !=
                                                           gpuimg_full_scale(&image->layout);
-    return is_rescaled ? GPUIMG_EFFECT_REPLACES : metadata->effect;
+    return is_rescaled && metadata->effect < GPUIMG_EFFECT_REPLACES ? GPUIMG_EFFECT_REPLACES
+                                                                    : metadata->effect;
 }
 
 bool gpuimg_image_holds_integers(const gpuimg_image *image)

@@ -161,7 +161,7 @@ static bool is_picture_of_bytes(const gpuimg_image *image)
 {
     const gpuimg_layout *layout = &image->layout;
     const gi_integers integers = gi_metadata_of(image)->integers;
-    if (integers.bits == 0 || layout->maxval || gi_effect_on(image) == GPUIMG_EFFECT_REPLACES)
+    if (integers.bits == 0 || layout->maxval || gi_effect_on(image) >= GPUIMG_EFFECT_REPLACES)
         return false;
     if (layout->channels == 1)
         return integers.bits <= 8;

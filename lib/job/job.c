@@ -286,7 +286,9 @@ bool gpuimg_job_takes_u32(const gpuimg_job *job)
 
 gpuimg_effect gpuimg_job_effect(const gpuimg_job *job)
 {
-    const gpuimg_effect effect = job->operation->methods->effect;
+    const struct gpuimg_methods *methods = job->operation->methods;
+    const gpuimg_effect effect =
+        methods->effect_of ? methods->effect_of(job->settings) : methods->effect;
     return effect != GPUIMG_EFFECT_COPIES ? effect : GPUIMG_EFFECT_KEEPS_UNITS;
 }
 

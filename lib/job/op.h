@@ -77,6 +77,7 @@ struct gpuimg_methods {
     bool takes_u32;
     bool takes_data_band; /* it asks gi_ends_in_alpha itself; otherwise see job/bands.h */
     gpuimg_effect effect; /* 0 stands for GPUIMG_EFFECT_KEEPS_UNITS */
+    gpuimg_effect (*effect_of)(const gi_setting *settings); /* in its place, if options decide */
 };
 
 /* Refuses counts and complex values, which are no pictures. `taker` begins the message. */

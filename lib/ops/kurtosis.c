@@ -63,6 +63,13 @@ static gpuimg_type result_type(const gi_run *run)
     return run->settings[COLORMAP].given ? GPUIMG_U8 : GPUIMG_F32;
 }
 
+/* A window's mean is still light, in the input's colour space. */
+static gpuimg_effect effect_of(const gi_setting *settings)
+{
+    const bool is_light = settings[STATISTIC].choice == GI_MEAN && !settings[COLORMAP].given;
+    return is_light ? GPUIMG_EFFECT_REPLACES : GPUIMG_EFFECT_MEASURES;
+}
+
 static void needs(const gi_run *run, gpuimg_needs *result)
 {
     const bool has_colours = run->settings[COLORMAP].given;
@@ -113,6 +120,6 @@ const gpuimg_operation gi_op_kurtosis = {
             .needs = needs,
             .run = run_kurtosis,
             .tiles = true,
-            .effect = GPUIMG_EFFECT_REPLACES,
+            .effect_of = effect_of,
         },
 };

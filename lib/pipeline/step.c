@@ -205,9 +205,9 @@ void gi_step_configure(const gi_step *step, const gpuimg_content *input,
 gpuimg_effect gi_step_effect(const gi_step *step, const gpuimg_layout *input,
                              const gpuimg_layout *result)
 {
-    if (gpuimg_full_scale(input) != gpuimg_full_scale(result))
-        return GPUIMG_EFFECT_REPLACES;
     const gpuimg_effect effect = step->job ? gpuimg_job_effect(step->job) : GPUIMG_EFFECT_COPIES;
+    if (gpuimg_full_scale(input) != gpuimg_full_scale(result) && effect < GPUIMG_EFFECT_REPLACES)
+        return GPUIMG_EFFECT_REPLACES;
 
     /* A writer would otherwise give a file's signed or wide integers their own type again. */
     const gpuimg_type depth = depth_of(step->conversion->settings);
@@ -225,7 +225,7 @@ static bool has_own_units(const gi_step *step)
 {
     const gpuimg_output *output = gi_step_operation(step)->outputs;
     return !output->shows_input || (step->job && !output->applies_range &&
-                                    gpuimg_job_effect(step->job) == GPUIMG_EFFECT_REPLACES);
+                                    gpuimg_job_effect(step->job) >= GPUIMG_EFFECT_REPLACES);
 }
 
 bool gi_step_conversion(const gi_step *step, const gpuimg_layout *input,

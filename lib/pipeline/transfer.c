@@ -136,7 +136,7 @@ static gpuimg_content converted(gpuimg_content content, const gpuimg_convert_par
                               result.type == GPUIMG_U32 ||
                               gpuimg_full_scale(&result) == gpuimg_full_scale(source);
     content.holds_integers = gi_has_no_white(&content) && gi_is_float(result.type);
-    if (!keeps_values || params->low != params->high)
+    if ((!keeps_values || params->low != params->high) && content.effect < GPUIMG_EFFECT_REPLACES)
         content.effect = GPUIMG_EFFECT_REPLACES;
     else if (content.effect < GPUIMG_EFFECT_KEEPS_UNITS)
         content.effect = GPUIMG_EFFECT_KEEPS_UNITS;

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from pictures import get, pnm, put
+from pictures import get, png, png_chunks, pnm, put
 from scipy import stats
 
 RANDOM = np.random.default_rng(31)
@@ -106,3 +106,20 @@ def test_a_colour_map_runs_over_the_range(gpuimg):
     np.testing.assert_allclose(got[..., 1], shades(expected(NOISE), 2, 3), atol=0.51)
     put("colour.ppm", pnm(np.zeros((2, 2, 3), np.uint8)))
     assert "grey" in gpuimg.fails(1, "kurtosis --colormap hot colour.ppm")
+
+
+@pytest.mark.parametrize(
+    ("options", "is_light"),
+    [
+        ("", False),
+        ("--statistic variance --depth 16 + dilate", False),
+        ("--statistic mean --colormap hot", False),
+        ("--statistic mean", True),
+    ],
+)
+def test_only_the_mean_keeps_the_colour_space(gpuimg, options, is_light):
+    colour_space = {"cICP": bytes([9, 16, 0, 1]), "cLLI": bytes(8), "gAMA": b"\0\0\xb1\x8f"}
+    put("in.png", png(NOISE, pHYs=b"\0\0\1\0" * 2 + b"\1", **colour_space))
+    chunks = png_chunks(gpuimg(f"kurtosis {options} in.png -f png"))
+    assert [name in chunks for name in colour_space] == [is_light] * 3
+    assert "pHYs" in chunks

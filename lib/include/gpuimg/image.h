@@ -63,6 +63,7 @@ typedef enum gpuimg_effect {
     GPUIMG_EFFECT_KEEPS_UNITS, /* new values on the input's scale, as from a filter */
     GPUIMG_EFFECT_SUBTRACTS,   /* differences: the input's units, but another zero */
     GPUIMG_EFFECT_REPLACES,    /* another quantity, or another scale */
+    GPUIMG_EFFECT_MEASURES,    /* a statistic that is no light, and so has no colour space */
 } gpuimg_effect;
 
 /*
