@@ -34,6 +34,7 @@ cli_code = static_library(
     'plan/plan.c',
     'plan/planner.c',
     'plan/route.c',
+    'plan/side_files.c',
     'plan/template.c',
     'serve/address.c',
     'serve/client.c',

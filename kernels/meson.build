@@ -41,6 +41,7 @@ programs = [
   'ops/domaincolor.cl',
   'ops/harmonics.cl',
   'ops/morphology.cl',
+  'ops/project.cl',
   'parallel/compact.cl',
   'parallel/convert.cl',
   'parallel/grids.cl',

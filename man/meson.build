@@ -33,6 +33,7 @@ command_pages = [
   'gpuimg-measure',
   'gpuimg-median',
   'gpuimg-open',
+  'gpuimg-project',
   'gpuimg-reconstruct',
   'gpuimg-serve',
   'gpuimg-solve',

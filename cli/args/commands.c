@@ -21,6 +21,7 @@ const gpuimg_operation convert_command = {
             {.name = "image", .kind = GPUIMG_IMAGE, .shows_input = true, .help = "the same image"},
             {0},
         },
+    .other_inputs = 1U << GPUIMG_VOLUME,
 };
 
 const gpuimg_operation devices_command = {

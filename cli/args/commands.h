@@ -2,6 +2,7 @@
 #ifndef CLI_ARGS_COMMANDS_H
 #define CLI_ARGS_COMMANDS_H
 
+#include <gpuimg/io.h>
 #include <gpuimg/operation.h>
 
 #define DEFAULT_IDLE_SECONDS "900"
@@ -22,6 +23,11 @@ size_t output_count(const gpuimg_operation *command);
 /* Whether the output is written as lines of JSON; and whether those can be CSV too. */
 bool is_text(const gpuimg_output *output);
 bool has_columns(const gpuimg_output *output);
+
+static inline bool holds_only_volumes(const gpuimg_format *format)
+{
+    return format && !format->holds_meshes && !gpuimg_format_find(format->extensions[0]);
+}
 
 /* Whether the value asks for the real ones to be read from standard input, line by line. */
 bool is_live_input(const gpuimg_option *option, const char *value);

@@ -41,7 +41,12 @@ static bool reads_images(const gpuimg_operation *command)
 
 static bool reads_volumes(const gpuimg_operation *command)
 {
-    return command->input == GPUIMG_VOLUME;
+    return gpuimg_operation_takes(command, GPUIMG_VOLUME);
+}
+
+static bool takes_spacing(const gpuimg_operation *command)
+{
+    return reads_volumes(command) && !gpuimg_operation_find_option(command, "spacing");
 }
 
 static bool result_is_image(const gpuimg_operation *command)
@@ -105,6 +110,10 @@ void list_formats(const gpuimg_operation *command, struct strings *names)
     const gpuimg_output *output = gpuimg_operation_output(command, 0);
     for (size_t i = 0; gpuimg_format_at(i); i++)
         strings_add(names, gpuimg_format_at(i)->name);
+    const gpuimg_format *format = NULL;
+    for (size_t i = 0; (format = gpuimg_volume_format_at(i)); i++)
+        if (reads_images(command) && reads_volumes(command) && holds_only_volumes(format))
+            strings_add(names, format->name);
     for (size_t i = 0; output && output->may_be_mesh && gpuimg_mesh_format_at(i); i++)
         strings_add(names, gpuimg_mesh_format_at(i)->name);
 }
@@ -114,6 +123,8 @@ static gpuimg_status set_format(struct request *request, const char *value, gpui
     request->format = gpuimg_format_find(value);
     if (!request->format)
         request->format = gpuimg_mesh_format_find(value);
+    if (!request->format)
+        request->format = gpuimg_volume_format_find(value);
     if (request->format)
         return GPUIMG_OK;
 
@@ -141,6 +152,15 @@ static gpuimg_status set_pages(struct request *request, const char *value, gpuim
                       value);
     request->first_page = first;
     request->last_page = last;
+    return GPUIMG_OK;
+}
+
+static gpuimg_status set_channel(struct request *request, const char *value, gpuimg_error *error)
+{
+    const char *rest = value;
+    if (!take_count(&rest, &request->channel) || *rest)
+        return MISUSE(error, "--channel takes a whole number from 0, not '%s'", value);
+    request->has_channel = true;
     return GPUIMG_OK;
 }
 
@@ -248,6 +268,12 @@ static const struct shared_option shared_options[] = {
      result_has_columns, STORED_IN(csv)},
     {{"pages", VALUE("A:B"), .help = "take only these images of each input, from 0"},
      reads_images, SCOPE_INPUT, .set = set_pages},
+    {{"channel", VALUE("C"), .help = "take only this channel of each input, from 0"},
+     has_inputs, SCOPE_INPUT, .set = set_channel},
+    {{"volume", FLAG, .help = "take a file's pages, a 3-D array or a folder as one volume"},
+     reads_volumes, SCOPE_INPUT, STORED_IN(volume)},
+    {{"spacing", VALUE("X,Y[,Z]"), .help = "the size of a pixel, such as 0.1,0.1,0.3um"},
+     takes_spacing, SCOPE_INPUT, STORED_IN(spacing)},
     {{"dataset", VALUE("N"), .fallback = "1", .help = "which of a volume's data sets to take"},
      reads_volumes, SCOPE_INPUT, .set = set_dataset},
     {{"orbital", VALUE("ID"), .help = "take the data set that a CUBE file lists under this number"},

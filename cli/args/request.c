@@ -18,6 +18,14 @@ void request_free(struct request *request)
     *request = (struct request){0};
 }
 
+bool request_needs_volume(const struct request *request)
+{
+    for (size_t i = 0; i < request->segment_count; i++)
+        if (request->segments[i].command->input == GPUIMG_VOLUME)
+            return true;
+    return false;
+}
+
 bool request_is_work(const struct request *request)
 {
     return !request_wants_answer(request) && gpuimg_operation_output(request->segments->command, 0);

@@ -27,6 +27,10 @@ struct request {
     size_t first_page, last_page; /* inclusive */
     uint64_t max_pixels;
     size_t dataset, orbital; /* as in gpuimg_read_params */
+    bool volume;
+    bool has_channel;
+    size_t channel;
+    const char *spacing;
 
     const char *output;
     const gpuimg_format *format;
@@ -59,6 +63,9 @@ static inline struct segment *request_last(const struct request *request)
 {
     return &request->segments[request->segment_count - 1];
 }
+
+/* Whether one of its commands takes nothing but a volume. */
+bool request_needs_volume(const struct request *request);
 
 static inline bool request_wants_answer(const struct request *request)
 {

@@ -52,13 +52,13 @@ static gpuimg_status make_folders(const struct output_file *file, gpuimg_error *
     return route_makes_folders(file->route) ? path_make_folders(file->path, error) : GPUIMG_OK;
 }
 
-static gpuimg_status open_writer(struct output_file *file, gpuimg_type type,
+static gpuimg_status open_writer(struct output_file *file, const gpuimg_content *content,
                                  const gpuimg_format *input_format, gpuimg_error *error)
 {
     const struct route *route = file->route;
     file->format = route_format(route, file->input);
     if (!file->format)
-        file->format = route_default_format(input_format, type);
+        file->format = route_default_format(input_format, content);
     if (output_file_is_shared(file))
         TRY(route_check_shared(file->format, error));
     if (route->is_main && file->plan->gives_frames && !route->facts.names_frame)
@@ -80,17 +80,17 @@ static gpuimg_status open_writer(struct output_file *file, gpuimg_type type,
     return status;
 }
 
-static gpuimg_status ready_writer(struct output_file *file, gpuimg_type type,
+static gpuimg_status ready_writer(struct output_file *file, const gpuimg_content *content,
                                   const gpuimg_format *input_format, gpuimg_error *error)
 {
     return file->writer ? route_check_frames(file->format, error)
-                        : open_writer(file, type, input_format, error);
+                        : open_writer(file, content, input_format, error);
 }
 
 static gpuimg_status write_mesh(struct output_file *file, const struct work_result *result,
                                 gpuimg_error *error)
 {
-    TRY(ready_writer(file, 0, NULL, error));
+    TRY(ready_writer(file, gpuimg_data_content(result->data), NULL, error));
     return gpuimg_writer_put_mesh(file->writer, &gpuimg_data_content(result->data)->mesh, error);
 }
 
@@ -101,11 +101,15 @@ static gpuimg_status write_image(struct output_file *file, const struct work_res
     gpuimg_convert_params conversion = result->conversion;
     conversion.warnings = file->warnings;
     gpuimg_status status = gpuimg_data_convert(&data, conversion.size ? &conversion : NULL, error);
-    const gpuimg_image *image = &gpuimg_data_content(data)->image;
+    const gpuimg_content *content = gpuimg_data_content(data);
+    gpuimg_host_volume volume = {content->image, content->geometry};
+    volume.samples.layout.height *= content->depth;
     if (status == GPUIMG_OK)
-        status = ready_writer(file, image->layout.type, frame->format, error);
+        status = ready_writer(file, content, frame->format, error);
     if (status == GPUIMG_OK)
-        status = gpuimg_writer_put(file->writer, image, error);
+        status = content->kind == GPUIMG_VOLUME
+                     ? gpuimg_writer_put_volume(file->writer, &volume, error)
+                     : gpuimg_writer_put(file->writer, &content->image, error);
     gpuimg_data_release(data);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "batch/read_stage.h"
 
+#include "plan/side_files.h"
 #include "util/failure.h"
 #include "util/lines.h"
 #include "util/path.h"
@@ -14,7 +15,9 @@ struct read_stage {
     gpuimg_read_params params;
     char *warnings;        /* that no frame holds yet */
     gpuimg_reader *reader; /* opened for the first image */
-    size_t next;           /* the number of the next image */
+    size_t next;           /* the number of the next image or volume */
+    bool is_one_volume;
+    struct side_reader sides;
 };
 
 void prefix_with_frame(const struct input *input, size_t frame, gpuimg_error *error)
@@ -27,8 +30,8 @@ void prefix_with_frame(const struct input *input, size_t frame, gpuimg_error *er
     free(name);
 }
 
-/* Reads the next image that --pages selects; none after the last. */
-static gpuimg_status read_image(struct read_stage *stage, gpuimg_image *image, gpuimg_error *error)
+/* Reads the next image or volume that --pages selects; none after the last. */
+static gpuimg_status read_page(struct read_stage *stage, gpuimg_data **data, gpuimg_error *error)
 {
     const struct request *request = stage->schedule->plan->request;
     const gpuimg_read_params *params = &stage->params;
@@ -38,16 +41,28 @@ static gpuimg_status read_image(struct read_stage *stage, gpuimg_image *image, g
         TRY(gpuimg_reader_open(stage->input->path, params, &stage->reader, error));
 
     for (; stage->next <= request->last_page; stage->next++) {
-        TRY(gpuimg_reader_next(stage->reader, image, error));
-        if (!image->data && stage->next <= request->first_page)
+        TRY(gpuimg_reader_next_data(stage->reader, data, error));
+        if (!*data && stage->next <= request->first_page)
             return FAIL(error, GPUIMG_ERROR_INPUT,
-                        "has %zu image%s, counted from 0, and --pages begins at %zu", stage->next,
+                        "has %zu %s%s, counted from 0, and --pages begins at %zu", stage->next,
+                        gpuimg_reader_has_volumes(stage->reader) ? "volume" : "image",
                         stage->next == 1 ? "" : "s", request->first_page);
         if (stage->next >= request->first_page)
-            break;
-        gpuimg_image_free(image);
+            return *data ? GPUIMG_OK : side_reader_check_end(&stage->sides, error);
+        gpuimg_data_release(*data);
+        *data = NULL;
     }
     return GPUIMG_OK;
+}
+
+/* A surface is that of one data set, where other commands take each volume of a hyperstack. */
+static bool is_one_volume(const struct plan *plan, const struct input *input)
+{
+    const struct request *request = plan->request;
+    const bool makes_surface = request_input_kind(request) == GPUIMG_VOLUME &&
+                               gpuimg_operation_output(request->segments->command, 0)->may_be_mesh;
+    return (makes_surface && !request->has_channel) || input->slices.count > 0 ||
+           (plan->has_volumes && path_is_folder(input->path));
 }
 
 static gpuimg_status read_volume(const struct read_stage *stage, gpuimg_host_volume *volume,
@@ -64,35 +79,34 @@ static gpuimg_status read_volume(const struct read_stage *stage, gpuimg_host_vol
     return gpuimg_read_volume(input->path, params, volume, error);
 }
 
-/* Leaves `data` NULL for a generator, and after the last image. */
-static gpuimg_status read_data(struct read_stage *stage, gpuimg_data **data, gpuimg_error *error)
+/* Leaves the input NULL for a generator, and after the last image. */
+static gpuimg_status read_work(struct read_stage *stage, struct work_item *work,
+                               gpuimg_error *error)
 {
-    const gpuimg_kind kind = request_input_kind(stage->schedule->plan->request);
-    gpuimg_host_volume content = {0};
-    if (kind == GPUIMG_VOLUME) {
-        TRY(read_volume(stage, &content, error));
-        TRY(gpuimg_data_take_volume(&content, data, error));
-    } else if (kind == GPUIMG_IMAGE) {
-        TRY(read_image(stage, &content.samples, error));
-        if (content.samples.data)
-            TRY(gpuimg_data_take_image(&content.samples, gpuimg_reader_format(stage->reader), data,
-                                       error));
+    const struct plan *plan = stage->schedule->plan;
+    gpuimg_host_volume volume;
+    if (stage->input->path && !stage->is_one_volume) {
+        TRY(read_page(stage, &work->input, error));
+    } else if (stage->input->path) {
+        TRY(read_volume(stage, &volume, error));
+        TRY(gpuimg_data_take_volume(&volume, &work->input, error));
     }
-    schedule_note_size(stage->schedule, data_bytes(*data));
-    return GPUIMG_OK;
+    schedule_note_size(stage->schedule, data_bytes(work->input));
+    return work->input && plan->sides.count > 0
+               ? side_reader_next(&stage->sides, stage->next, &work->sides, error)
+               : GPUIMG_OK;
 }
 
 /* The next frame, or the failure to read it; NULL after the last. */
 static struct queue_item *read_item(struct read_stage *stage)
 {
-    const gpuimg_kind kind = request_input_kind(stage->schedule->plan->request);
-    if (kind != GPUIMG_IMAGE && stage->next > 0)
+    if ((!stage->input->path || stage->is_one_volume) && stage->next > 0)
         return NULL;
     struct queue_item *item = queue_item_new();
     struct frame *frame = &item->frame;
     gpuimg_data **data = &item->work.input;
     const double start_ms = now_ms();
-    frame->error.status = read_data(stage, data, &frame->error);
+    frame->error.status = read_work(stage, &item->work, &frame->error);
     frame->read_ms = now_ms() - start_ms;
     frame->number = stage->next++;
     if (frame->error.status == GPUIMG_OK)
@@ -101,7 +115,7 @@ static struct queue_item *read_item(struct read_stage *stage)
     /* The reader of a stack names the slice at fault. */
     if (frame->error.status != GPUIMG_OK && stage->input->slices.count == 0)
         prefix_with_frame(stage->input, frame->number, &frame->error);
-    if (frame->error.status == GPUIMG_OK && kind == GPUIMG_IMAGE && !*data) {
+    if (frame->error.status == GPUIMG_OK && stage->input->path && !*data) {
         queue_item_free(item);
         return NULL;
     }
@@ -140,8 +154,8 @@ static bool give(const struct plan *plan, struct task *task, struct queue_item *
 {
     gpuimg_error *error = &item->frame.error;
     if (plan->live && !item->work.is_first && error->status == GPUIMG_OK) {
-        describe(error, GPUIMG_ERROR_USAGE, "--%s - serves one image; choose it with --pages",
-                 plan->live->name);
+        describe(error, GPUIMG_ERROR_USAGE,
+                 "--%s - serves one image or volume; choose it with --pages", plan->live->name);
         prefix_with_frame(task->input, item->frame.number, error);
     }
     const bool is_valid = error->status == GPUIMG_OK;
@@ -186,6 +200,11 @@ void read_stage_run(struct schedule *schedule, struct task *task)
 
     struct read_stage stage = {schedule, task->input, plan->read_params};
     stage.params.warnings = warnings_handler(&stage.warnings);
+    stage.sides = (struct side_reader){plan, task->input, stage.params.warnings};
+    stage.is_one_volume = task->input->path && is_one_volume(plan, task->input);
+    if (!stage.is_one_volume || request_input_kind(plan->request) == GPUIMG_IMAGE)
+        stage.params.mode =
+            plan_reads_volumes(plan, task->input) ? GPUIMG_READ_VOLUMES : GPUIMG_READ_EITHER;
     struct queue_item *item = read_item(&stage);
     item->work.is_first = true;
     const gpuimg_format *output_format = route_format(plan->routes, task->input);
@@ -195,6 +214,7 @@ void read_stage_run(struct schedule *schedule, struct task *task)
             break;
     }
     gpuimg_reader_close(stage.reader);
+    side_reader_close(&stage.sides);
     if (stage.warnings) {
         struct queue_item *trailer = queue_item_new();
         trailer->is_trailer = true;

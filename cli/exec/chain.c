@@ -4,6 +4,7 @@
 #include "util/failure.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A generator has no header to refuse, so its size is held to --max-pixels. It has been parsed. */
 static gpuimg_status check_size(const struct request *request, const char *size,
@@ -46,6 +47,19 @@ static gpuimg_status set_options(struct chain *chain, size_t index, gpuimg_error
     return GPUIMG_OK;
 }
 
+/* A later command's own --spacing holds for the whole line too, unless it mirrors an axis. */
+static const char *spacing_of(const struct request *request)
+{
+    const char *spacing = request->spacing;
+    for (size_t i = 1; i < request->segment_count && !spacing; i++) {
+        if (gpuimg_operation_find_option(request->segments[i].command, "spacing"))
+            spacing = segment_value(&request->segments[i], "spacing");
+        if (spacing && (*spacing == '-' || strstr(spacing, ",-")))
+            spacing = NULL;
+    }
+    return spacing;
+}
+
 static gpuimg_status add_step(struct chain *chain, size_t index, gpuimg_error *error)
 {
     const struct segment *segment = &chain->request->segments[index];
@@ -59,6 +73,8 @@ static gpuimg_status add_step(struct chain *chain, size_t index, gpuimg_error *e
         TRY(gpuimg_job_set(conversion, "range", segment->range, error));
     if (chain->request->keep_values)
         TRY(gpuimg_job_set(conversion, "keep-values", NULL, error));
+    if (index == 0 && spacing_of(chain->request))
+        TRY(gpuimg_job_set(conversion, "spacing", spacing_of(chain->request), error));
     TRY(gpuimg_job_check(conversion, error));
     return set_options(chain, index, error);
 }
@@ -93,8 +109,9 @@ static gpuimg_status set_side_inputs_of(struct chain *chain, size_t index,
         const struct side_input *side = &sides->items[i];
         if (side->segment != index)
             continue;
+        if (count++ == 0 || side->option != side[-1].option)
+            TRY(gpuimg_job_unset(job, side_option(side, chain->request)->name, error));
         label = side_label(side, chain->request);
-        count++;
         TRY(prefix_error(label, set_side(job, side_option(side, chain->request), side, error),
                          error));
     }

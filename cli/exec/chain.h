@@ -16,7 +16,7 @@ struct chain {
 /* Sets the options that need no file. Destroy the chain even if this fails. */
 gpuimg_status chain_create(struct chain *chain, const struct request *request, gpuimg_error *error);
 
-/* Sets the others, and checks them all against each other. */
+/* Sets the others, in place of any earlier ones, and checks them all against each other. */
 gpuimg_status chain_set_side_inputs(struct chain *chain, const struct side_inputs *sides,
                                     gpuimg_error *error);
 

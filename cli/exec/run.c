@@ -39,9 +39,6 @@ static gpuimg_status fetch(const struct run *run, const gpuimg_step_result *made
                            struct work_result *result, gpuimg_error *error)
 {
     const gpuimg_content *content = gpuimg_data_content(made->data);
-    if (content->kind == GPUIMG_VOLUME)
-        return MISUSE(error, "no file format holds the output '%s'",
-                      output_of(run, made->step, made->output)->name);
     if (content->kind == GPUIMG_RECORD) {
         result->record =
             fields_of(content->record, output_of(run, made->step, made->output)->is_row);
@@ -112,6 +109,8 @@ static gpuimg_status run_pipeline(struct run *run, gpuimg_device *device, struct
     struct chain *chain = run->chain;
     if (work->is_first)
         gpuimg_pipeline_rewind(chain->pipeline);
+    if (work->sides.count > 0)
+        TRY(chain_set_side_inputs(chain, &work->sides, &outcome->error));
     if (chain->live)
         TRY(set_live_value(chain, device, work, &outcome->error));
     const gpuimg_run_params *params =

@@ -1,4 +1,4 @@
-/* Side inputs: the files that options name, loaded once for every device and input. */
+/* Side inputs: the files that options name, with their contents. */
 #ifndef CLI_EXEC_SIDE_INPUTS_H
 #define CLI_EXEC_SIDE_INPUTS_H
 
@@ -10,6 +10,8 @@ struct side_input {
     size_t segment, option;
     const char *value; /* as it was typed */
     gpuimg_data *data;
+    char *path;  /* the file in hand, or NULL for the one typed; owned */
+    bool varies; /* from input to input, or from page to page */
 };
 
 struct side_inputs {
@@ -18,12 +20,10 @@ struct side_inputs {
     char *warnings; /* from reading them; each begins with its file's name */
 };
 
-/* Adds those of one segment, with nothing in them yet. */
-void side_inputs_list(struct side_inputs *sides, const struct request *request, size_t segment);
+/* Lists those of a line, with nothing in them yet. */
+struct side_inputs side_inputs_list(const struct request *request);
 
-/* The same, and reads their files. */
-gpuimg_status side_inputs_load(struct side_inputs *sides, const struct request *request,
-                               size_t segment, gpuimg_read_params params, gpuimg_error *error);
+void side_inputs_free(struct side_inputs *sides);
 
 const gpuimg_option *side_option(const struct side_input *side, const struct request *request);
 

@@ -10,6 +10,7 @@ void work_item_free(struct work_item *work)
 {
     gpuimg_data_release(work->input);
     free(work->live_value);
+    side_inputs_free(&work->sides);
     *work = (struct work_item){0};
 }
 

@@ -5,7 +5,7 @@
 #ifndef CLI_EXEC_WORK_H
 #define CLI_EXEC_WORK_H
 
-#include <gpuimg/data.h>
+#include "exec/side_inputs.h"
 
 /* One run of the line's commands. */
 struct work_item {
@@ -13,6 +13,7 @@ struct work_item {
     bool is_first;                      /* of its file, so that the pipeline is rewound */
     char *live_value;                   /* of the live option; only the first brings the input */
     const gpuimg_format *output_format; /* NULL if the input decides */
+    struct side_inputs sides;           /* all of the line's, if any has changed; otherwise none */
 };
 
 /* A record's fields as they will be written. Each text is NULL if nobody needs it. */
@@ -26,7 +27,7 @@ struct work_result {
     gpuimg_kind kind;       /* GPUIMG_NOTHING for the outcome */
     size_t segment, output; /* whose result it is */
 
-    gpuimg_data *data;                /* an image, a mesh or a table */
+    gpuimg_data *data;                /* an image, a volume, a mesh or a table */
     gpuimg_convert_params conversion; /* still to be applied to the image, unless its size is 0 */
     bool shows_input;                 /* so that the input's metadata applies */
     struct fields record;             /* of the outcome: the figures of a run that found nothing */

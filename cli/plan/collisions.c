@@ -2,6 +2,7 @@
 
 #include "args/commands.h"
 #include "plan/file_names.h"
+#include "plan/side_files.h"
 #include "util/failure.h"
 #include "util/path.h"
 
@@ -95,19 +96,29 @@ static void add_volume_parts(struct plan *plan, const char *path)
     free(data);
 }
 
+static void add_side_file(struct plan *plan, const struct side_input *side, const char *path)
+{
+    add_read(plan, path, (struct file_use){.is_side_input = true});
+    if (gpuimg_operation_takes(plan->request->segments[side->segment].command, GPUIMG_VOLUME))
+        add_volume_parts(plan, path);
+}
+
 static void add_side_inputs(struct plan *plan)
 {
-    struct side_inputs sides = {0};
-    for (size_t i = 0; i < plan->request->segment_count; i++)
-        side_inputs_list(&sides, plan->request, i);
-    for (size_t i = 0; i < sides.count; i++) {
-        const gpuimg_option *option = side_option(&sides.items[i], plan->request);
-        const char *path = side_input_path(option, sides.items[i].value);
-        add_read(plan, path, (struct file_use){.is_side_input = true});
-        if (option->type == GPUIMG_OPTION_VOLUME)
-            add_volume_parts(plan, path);
+    struct side_inputs sides = side_inputs_list(plan->request);
+    for (const struct side_input *side = sides.items; side && side < sides.items + sides.count;
+         side++) {
+        char *typed = side_file_path(plan->request, side, NULL);
+        bool varies = true;
+        for (size_t i = 0; i < plan->input_count && varies; i++) {
+            char *path = side_file_path(plan->request, side, &plan->inputs[i]);
+            add_side_file(plan, side, path);
+            varies = !equal(path, typed);
+            free(path);
+        }
+        free(typed);
     }
-    free(sides.items);
+    side_inputs_free(&sides);
 }
 
 static void add_reads(struct plan *plan)
@@ -118,7 +129,7 @@ static void add_reads(struct plan *plan)
             add_read(plan, input->slices.items[k], (struct file_use){0});
         if (input->path)
             add_read(plan, input->path, (struct file_use){.input = input});
-        if (input->path && request_input_kind(plan->request) == GPUIMG_VOLUME)
+        if (input->path && plan_reads_volumes(plan, input))
             add_volume_parts(plan, input->path);
     }
     add_side_inputs(plan);
@@ -142,12 +153,14 @@ static gpuimg_status check_against_writes(const struct plan *plan, const struct 
     return GPUIMG_OK;
 }
 
-/* Only the main result of an image is its own: a mask or a table never takes the image's place. */
+/* Only the main result of an image is its own: a mask or a table never takes the image's place.
+ * Nor does a volume, whose file may hold other data sets. */
 static bool may_replace_input(const struct plan *plan, const struct file_use *write)
 {
     return write->input && !write->is_late && write->route->is_main &&
            write->route->output->kind == GPUIMG_IMAGE &&
-           request_input_kind(plan->request) == GPUIMG_IMAGE;
+           request_input_kind(plan->request) == GPUIMG_IMAGE &&
+           !plan_reads_volumes(plan, write->input);
 }
 
 static bool replaces_own_input(const struct plan *plan, const struct file_use *write)
@@ -215,7 +228,8 @@ gpuimg_status check_late_output(const struct plan *plan, const struct route *rou
 static bool has_frame(const struct plan *plan, const struct input *input, size_t frame)
 {
     gpuimg_reader *reader = NULL;
-    bool found = !plan->gives_frames && request_input_kind(plan->request) == GPUIMG_IMAGE &&
+    bool found = !plan->gives_frames && !plan_reads_volumes(plan, input) &&
+                 request_input_kind(plan->request) == GPUIMG_IMAGE &&
                  frame <= plan->request->last_page && names_peek_format(input->path) &&
                  gpuimg_reader_open(input->path, &plan->read_params, &reader, NULL) == GPUIMG_OK;
     for (size_t i = 0; found && i <= frame; i++) {

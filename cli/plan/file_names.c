@@ -1,5 +1,6 @@
 #include "plan/file_names.h"
 
+#include "args/commands.h"
 #include "util/failure.h"
 #include "util/path.h"
 
@@ -68,9 +69,26 @@ static const char *kind_within_gzip(const char *path)
     return kind;
 }
 
-const gpuimg_format *names_format(const char *path)
+static const gpuimg_format *names_format(const char *path)
 {
     return gpuimg_format_find(extension_of(path));
+}
+
+const gpuimg_format *names_output_format(const char *path)
+{
+    char *inner = without_gz(path);
+    const gpuimg_format *format = gpuimg_volume_format_find(extension_of(inner));
+    free(inner);
+    return holds_only_volumes(format) ? format : names_format(path);
+}
+
+bool names_is_volume(const char *path)
+{
+    char *inner = without_gz(path);
+    const bool is_volume = holds_only_volumes(names_output_format(path)) ||
+                           strcasecmp(extension_of(inner), "nhdr") == 0;
+    free(inner);
+    return is_volume;
 }
 
 bool names_is_slice(const char *name)

@@ -4,8 +4,11 @@
 
 #include <gpuimg/io.h>
 
-/* The format of images that the extension stands for, or NULL. */
-const gpuimg_format *names_format(const char *path);
+/* The format of images or volumes that the extension stands for, or NULL. */
+const gpuimg_format *names_output_format(const char *path);
+
+/* Whether the extension is that of a format that holds only volumes. */
+bool names_is_volume(const char *path);
 
 /* Whether a file of this name counts when its folder is read as a volume. */
 bool names_is_slice(const char *name);

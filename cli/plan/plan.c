@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "args/commands.h"
+#include "plan/file_names.h"
 #include "util/path.h"
 
 size_t plan_find_route(const struct plan *plan, size_t segment, size_t output)
@@ -13,6 +14,11 @@ size_t plan_find_route(const struct plan *plan, size_t segment, size_t output)
             break;
     }
     return i;
+}
+
+bool plan_reads_volumes(const struct plan *plan, const struct input *input)
+{
+    return plan->has_volumes || (input->path && names_is_volume(input->path));
 }
 
 size_t plan_first_frame(const struct plan *plan)

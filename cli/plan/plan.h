@@ -17,7 +17,9 @@ struct plan {
     struct file_uses reads, writes; /* of all shards; of each input's frames, only the first */
 
     struct side_inputs sides;
-    gpuimg_read_params read_params; /* for the main inputs */
+    gpuimg_read_params read_params;  /* for the main inputs */
+    gpuimg_read_params *side_params; /* for the side inputs of each segment */
+    bool has_volumes;                /* whatever the inputs' formats */
     bool needs_device;
     bool gives_frames;         /* one image gives several results */
     const gpuimg_option *live; /* the option whose values come from standard input, or NULL */
@@ -26,6 +28,9 @@ struct plan {
 
 /* The index of the route for an output of a segment; `route_count` if it has none. */
 size_t plan_find_route(const struct plan *plan, size_t segment, size_t output);
+
+/* Whether an input is read as volumes. If not, its content may still show that it is one. */
+bool plan_reads_volumes(const struct plan *plan, const struct input *input);
 
 /* The number of the first result that an input gives. */
 size_t plan_first_frame(const struct plan *plan);

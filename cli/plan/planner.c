@@ -4,6 +4,7 @@
 #include "exec/chain.h"
 #include "plan/collisions.h"
 #include "plan/file_names.h"
+#include "plan/side_files.h"
 #include "util/failure.h"
 #include "util/path.h"
 
@@ -23,12 +24,12 @@ static gpuimg_status check_complex(const struct plan *plan, const struct route *
     return GPUIMG_OK;
 }
 
-/* The files of a command on volumes are a batch only if its output tells them apart. */
+/* Files are the slices of one volume unless the output can tell them apart, as a table can. */
 static gpuimg_status settle_inputs(struct plan *plan, const struct route *route,
                                    gpuimg_error *error)
 {
-    const bool reads_volumes = request_input_kind(plan->request) == GPUIMG_VOLUME;
-    if (reads_volumes && plan->input_count > 1 && !route->facts.names_input)
+    if (plan->has_volumes && plan->input_count > 1 && !route->facts.names_input &&
+        !is_text(route->output))
         TRY(inputs_stack(plan->inputs, &plan->input_count, error));
     plan->is_batch = plan->input_count > 1;
     if (plan->is_batch && plan->live)
@@ -94,6 +95,12 @@ static gpuimg_status fill_plan(struct plan *plan, struct chain *chain, gpuimg_er
     plan->read_params = chain_read_params(chain, 0);
     plan->read_params.dataset = request->dataset;
     plan->read_params.orbital = request->orbital;
+    plan->read_params.has_channel = request->has_channel;
+    plan->read_params.channel = request->channel;
+    const gpuimg_format *format =
+        request->format ? request->format : names_output_format(request->output);
+    plan->has_volumes = request->volume || request->dataset || request->orbital ||
+                        request_needs_volume(request) || holds_only_volumes(format);
 
     TRY(inputs_gather(request, &plan->inputs, &plan->input_count, error));
     plan->all_inputs = plan->inputs;
@@ -108,8 +115,10 @@ static gpuimg_status fill_plan(struct plan *plan, struct chain *chain, gpuimg_er
 
     for (size_t i = 0; request->skip_existing && i < plan->input_count; i++)
         plan->inputs[i].is_skipped = outputs_exist(plan, &plan->inputs[i]);
+    plan->side_params = new_items(request->segment_count, sizeof *plan->side_params);
     for (size_t i = 0; i < request->segment_count; i++)
-        TRY(side_inputs_load(&plan->sides, request, i, chain_read_params(chain, i), error));
+        plan->side_params[i] = chain_read_params(chain, i);
+    TRY(side_files_load(plan, error));
     return chain_set_side_inputs(chain, &plan->sides, error);
 }
 

@@ -24,6 +24,15 @@ static bool wants_floats(const struct route *route)
     return route->is_main && route->segment->depth && equal(route->segment->depth, "float");
 }
 
+static bool gives_volumes(const struct route *route)
+{
+    const struct segment *segment = route->request->segments;
+    while (segment <= route->segment && segment->command->input == GPUIMG_IMAGE)
+        segment++;
+    return segment > route->segment &&
+           (route->request->volume || request_needs_volume(route->request));
+}
+
 /*
  * Results in a folder keep their inputs' names, and so their formats, unless told otherwise.
  * Further outputs need not suit that format: a mask is no photograph.
@@ -39,10 +48,13 @@ static char *folder_template(const struct route *route, const char *folder)
                         route->output->is_complex ? "npy"
                         : format                  ? format->extensions[0]
                                                   : "png");
-    if (!format && route->is_main && request_input_kind(route->request) == GPUIMG_IMAGE)
+    if (!format && route->is_main && !request_needs_volume(route->request) &&
+        request_input_kind(route->request) == GPUIMG_IMAGE)
         return new_text("%s%s{name}", folder, slash);
     return new_text("%s%s{stem}%s.%s", folder, slash, route->output->has_parts ? "-{frame}" : "",
-                    format ? format->extensions[0] : "png");
+                    format                 ? format->extensions[0]
+                    : gives_volumes(route) ? "tif"
+                                           : "png");
 }
 
 gpuimg_status route_make(struct route *route, const struct request *request,
@@ -75,7 +87,7 @@ char *route_path(const struct route *route, const struct input *input, size_t fr
     char *path = template_fill(route->template, input, frame);
 
     /* An extension that the user did not choose gives way to the depth that they did. */
-    const gpuimg_format *format = names_format(path);
+    const gpuimg_format *format = names_output_format(path);
     if (route->is_folder && wants_floats(route) && !route->request->format && format &&
         !format->holds_floats) {
         char *renamed = new_text("%.*s.npy", (int)(path_suffix(path) - path), path);
@@ -96,17 +108,21 @@ const gpuimg_format *route_format(const struct route *route, const struct input 
     if (given && route->is_main)
         return given;
     char *path = route_path(route, input, 0);
-    const gpuimg_format *named = names_format(path);
+    const gpuimg_format *named = names_output_format(path);
     free(path);
     if (named || given)
         return named ? named : given;
     return mesh_format(route->request, route->template);
 }
 
-const gpuimg_format *route_default_format(const gpuimg_format *input_format, gpuimg_type type)
+const gpuimg_format *route_default_format(const gpuimg_format *input_format,
+                                          const gpuimg_content *result)
 {
+    const gpuimg_type type = result->image.layout.type;
     if (input_format && input_format->is_pnm)
         return gpuimg_format_find("pnm");
+    if (result->kind == GPUIMG_VOLUME)
+        return gpuimg_volume_format_find(result->image.layout.channels > 1 ? "tiff" : "nrrd");
     return gpuimg_format_find(type == GPUIMG_U8 || type == GPUIMG_U16 ? "png" : "npy");
 }
 

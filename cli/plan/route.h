@@ -4,6 +4,8 @@
 
 #include "plan/template.h"
 
+#include <gpuimg/data.h>
+
 struct route {
     const struct request *request;
     const struct segment *segment;
@@ -35,7 +37,8 @@ bool route_makes_folders(const struct route *route);
 const gpuimg_format *route_format(const struct route *route, const struct input *input);
 
 /* The format for when it is left open. `input_format` is NULL for a generator. */
-const gpuimg_format *route_default_format(const gpuimg_format *input_format, gpuimg_type type);
+const gpuimg_format *route_default_format(const gpuimg_format *input_format,
+                                          const gpuimg_content *result);
 
 /* Refuses a format that cannot take a second image, of the same input or of another. */
 gpuimg_status route_check_frames(const gpuimg_format *format, gpuimg_error *error);

@@ -117,6 +117,8 @@ bool client_run(struct client *client, struct work_item *work, const gpuimg_data
     wire_topic(&wire, TOPIC_WORK);
     wire_work_item(&wire, work);
     wire_data(&wire, &work->input, NULL);
+    if (wire_choice(&wire, work->sides.count > 0, true))
+        wire_side_inputs(&wire, &work->sides);
     struct work_result result;
     for (bool is_sent = buffer_send(wire.buffer, client->socket, true);
          is_sent && await_result(client, origin, receiver, &result); state->results++) {

@@ -19,26 +19,28 @@ static bool suits_option(const struct request *request, const struct side_input 
 {
     const gpuimg_option_type type = side_option(side, request)->type;
     const gpuimg_layout *layout = &gpuimg_data_content(side->data)->image.layout;
-    return is_of_kind(request, side->data,
-                      type == GPUIMG_OPTION_VOLUME ? GPUIMG_VOLUME : GPUIMG_IMAGE) &&
+    return (is_of_kind(request, side->data, GPUIMG_VOLUME) ||
+            is_of_kind(request, side->data, GPUIMG_IMAGE)) &&
            (type != GPUIMG_OPTION_GRID || (layout->type == GPUIMG_F64 && layout->channels == 1));
+}
+
+static struct side_inputs read_side_inputs(const struct request *request, struct wire *wire)
+{
+    struct side_inputs sides = side_inputs_list(request);
+    wire_side_inputs(wire, &sides);
+    for (size_t i = 0; i < sides.count; i++)
+        wire_require(wire, suits_option(request, &sides.items[i]));
+    return sides;
 }
 
 static gpuimg_status take_side_inputs(struct client_state *client, struct wire *wire,
                                       gpuimg_error *error)
 {
-    struct side_inputs sides = {0};
-    for (size_t i = 0; i < client->request.segment_count; i++)
-        side_inputs_list(&sides, &client->request, i);
-    wire_side_inputs(wire, &sides);
-    for (size_t i = 0; i < sides.count; i++)
-        wire_require(wire, suits_option(&client->request, &sides.items[i]));
+    struct side_inputs sides = read_side_inputs(&client->request, wire);
     const gpuimg_status status = wire->is_broken
                                      ? MISUSE(error, "its side inputs are malformed")
                                      : chain_set_side_inputs(&client->chain, &sides, error);
-    for (size_t i = 0; i < sides.count; i++)
-        gpuimg_data_release(sides.items[i].data);
-    free(sides.items);
+    side_inputs_free(&sides);
     return status;
 }
 
@@ -63,13 +65,16 @@ bool client_state_read_work(struct client_state *client, struct wire *wire, stru
     *work = (struct work_item){0};
     wire_work_item(wire, work);
     wire_data(wire, &work->input, NULL);
+    if (wire_choice(wire, false, true))
+        work->sides = read_side_inputs(&client->request, wire);
     const bool is_live = client->chain.live != NULL;
-    const gpuimg_kind kind = request_input_kind(&client->request);
-    const bool follows = client->has_input && (is_live || kind == GPUIMG_IMAGE);
-    wire_require(wire, work->is_first || follows);
+    const gpuimg_kind kind = gpuimg_data_content(work->input)->kind;
+    wire_require(wire, work->is_first || client->has_input);
     wire_require(wire, (work->live_value != NULL) == is_live);
-    wire_require(wire, is_of_kind(&client->request, work->input,
-                                  is_live && !work->is_first ? GPUIMG_NOTHING : kind));
+    wire_require(wire, is_of_kind(&client->request, work->input, kind));
+    wire_require(wire, is_live && !work->is_first
+                           ? kind == GPUIMG_NOTHING
+                           : gpuimg_operation_takes(client->request.segments->command, kind));
     client->has_input = true;
     return !wire->is_broken;
 }

@@ -20,7 +20,8 @@ struct client_state {
 gpuimg_status client_state_read_hello(struct client_state *client, struct wire *wire,
                                       const char *build, gpuimg_error *error);
 
-/* Reads a WORK after its topic. It points into the wire; release its input, even if this fails.
+/* Reads a WORK after its topic. It points into the wire; release its input and side inputs, even
+ * after a failure.
  */
 bool client_state_read_work(struct client_state *client, struct wire *wire, struct work_item *work);
 

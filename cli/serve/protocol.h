@@ -50,7 +50,7 @@ struct hello {
 void wire_hello(struct wire *wire, struct hello *hello);
 void wire_side_inputs(struct wire *wire, const struct side_inputs *sides);
 
-/* All but its input, which follows. */
+/* All but its input, which follows; then come a flag, and if that is set, its side inputs. */
 void wire_work_item(struct wire *wire, struct work_item *work);
 
 /* An image that shows its input is read with the metadata of `origin`. */

@@ -123,6 +123,7 @@ static void take_work_item(struct session *session)
         server_leave(session->server);
     }
     gpuimg_data_release(work.input);
+    side_inputs_free(&work.sides);
     message_free(message);
 }
 

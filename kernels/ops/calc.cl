@@ -25,7 +25,7 @@ INLINE real luma(pixels p)
     return p.g + 0.299f * (p.r - p.g) + 0.114f * (p.b - p.g);
 }
 
-ARITHMETIC real evaluate(const pixels *images, int channel, real x, real y, real width, real height,
+ARITHMETIC real evaluate(const pixels *images, int channel, real x, real y, real z, real width, real height,
                          constant float4 *numbers)
 {
     EXPRESSION
@@ -36,18 +36,20 @@ ARITHMETIC real evaluate(const pixels *images, int channel, real x, real y, real
     images[n] =                                                                                \
         load_pixels(image##n + (top + row) * form##n.stride, vector, type, channels, form##n); \
     images[n].band = channels % 2 ? luma(images[n]) : images[n].alpha;
-#define IN_CHANNEL(channel) ((evaluate(images, channel, x, y, width, height, numbers) - low) * gain)
+#define IN_CHANNEL(channel) ((evaluate(images, channel, x, y, z, width, height, numbers) - low) * gain)
 
 /*
  * Row `top` of the images gives row 0 of the result, which is `columns` wide. The launch begins at
- * row `first`. The images lie at (x0, y0) within a whole of `width` by `height`.
+ * row `first`. The images lie at (x0, y0) within slices of `width` by `height`, one below the
+ * other.
  */
 KERNEL calculate(long first, constant float4 *numbers, global uchar *result, form result_form,
                  float low, float gain, long top, long columns, long x0, long y0, long width,
                  long height EACH_IMAGE(DECLARE))
 {
     const long row = first + get_group_id(0);
-    const long y = y0 + top + row;
+    const long z = (y0 + top + row) / height;
+    const long y = y0 + top + row - z * height;
     for (long vector = get_local_id(0); vector * WIDTH < columns; vector += GROUP) {
         pixels images[IMAGE_COUNT];
         EACH_IMAGE(FETCH)

@@ -2,6 +2,7 @@
 #ifndef GI_IO_CODEC_H
 #define GI_IO_CODEC_H
 
+#include "base/metadata.h"
 #include "base/status.h"
 #include "io/output.h"
 #include "io/source.h"
@@ -60,13 +61,20 @@ typedef struct gi_codec {
 struct gpuimg_reader {
     gi_source source;
     bool owns_fd;
-    const char *path; /* of a volume; NULL for a stream */
+    char *path; /* owned; NULL for a stream */
     gpuimg_read_params params;
     const gi_codec *codec;
     void *state;         /* while set, the codec finds the next image itself */
     size_t images;       /* read so far */
     bool ended;          /* set by a codec that knows it has read the last image */
     bool may_be_mangled; /* by a transfer as text, which leaves pixels over after the image */
+
+    gpuimg_image held; /* an image that was read ahead, and is the next to be given */
+    /* Set in a reader of volumes. It leaves the samples NULL after the last. */
+    gpuimg_status (*read_volume)(gpuimg_reader *reader, gpuimg_host_volume *volume,
+                                 gpuimg_error *error);
+    size_t volumes;        /* read so far; SIZE_MAX after the last, or a failure */
+    gi_shared *hyperstack; /* see volume/hyperstack.h */
 };
 
 struct gpuimg_writer {
@@ -74,9 +82,10 @@ struct gpuimg_writer {
     gpuimg_write_params params;
     const gi_codec *codec;
     void *state;
-    size_t images; /* written so far */
-    bool ended;    /* committed, or spoilt by a failed write */
-    bool is_gzip;  /* the name of a volume's file asks for it */
+    size_t images;         /* written so far */
+    bool ended;            /* committed, or spoilt by a failed write */
+    bool is_gzip;          /* the name of a volume's file asks for it */
+    gi_shared *hyperstack; /* see volume/hyperstack.h */
 };
 
 static inline const gi_codec *gi_codec_of(const gpuimg_format *format)
@@ -110,6 +119,9 @@ gpuimg_status gi_reader_unzip(gpuimg_reader *reader, gpuimg_error *error);
 
 /* Lets a gzip stream expand by what so many pixels can need, as checking the limits does too. */
 void gi_reader_allow_pixels(const gpuimg_reader *reader, uint64_t pixels);
+
+/* Sets `read_volume` if the mode and the file call for it. */
+gpuimg_status gi_reader_find_volumes(gpuimg_reader *reader, gpuimg_error *error);
 
 /* Finds the first image's codec. */
 gpuimg_status gi_reader_recognise(gpuimg_reader *reader, gpuimg_error *error);

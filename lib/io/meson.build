@@ -14,6 +14,7 @@ lib_sources += files(
   'bmp/header.c',
   'bmp/read.c',
   'bmp/write.c',
+  'channel.c',
   'deferred.c',
   'deflate.c',
   'encoded.c',

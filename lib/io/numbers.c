@@ -117,7 +117,9 @@ static gpuimg_type choose_type(const gpuimg_image *image, bool is_signed, double
 
     const struct survey found = survey(image, is_signed, marker);
     const bool is_unsigned = found.low >= 0 && !found.has_marker;
-    if (params->keep_u32 && is_unsigned && found.high <= UINT32_MAX)
+    /* The slices of a volume need one type, though only some may have negative values. */
+    const bool may_differ = is_signed && params->mode == GPUIMG_READ_VOLUMES;
+    if (params->keep_u32 && !may_differ && is_unsigned && found.high <= UINT32_MAX)
         return GPUIMG_U32;
     if (!found.needs_double)
         return GPUIMG_F32;

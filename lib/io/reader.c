@@ -2,6 +2,7 @@
 #include "base/image.h"
 #include "base/metadata.h"
 #include "io/bytes.h"
+#include "io/channel.h"
 #include "io/formats.h"
 #include "io/gzip.h"
 
@@ -118,7 +119,9 @@ gpuimg_status gi_reader_recognise(gpuimg_reader *reader, gpuimg_error *error)
 /* Closes the reader if that fails. */
 static gpuimg_status recognise(gpuimg_reader **reader, gpuimg_error *error)
 {
-    const gpuimg_status status = gi_reader_recognise(*reader, error);
+    gpuimg_status status = gi_reader_find_volumes(*reader, error);
+    if (status == GPUIMG_OK && !(*reader)->read_volume)
+        status = gi_reader_recognise(*reader, error);
     if (status != GPUIMG_OK) {
         gpuimg_reader_close(*reader);
         *reader = NULL;
@@ -130,6 +133,12 @@ gpuimg_status gpuimg_reader_open(const char *path, const gpuimg_read_params *par
                                  gpuimg_reader **reader, gpuimg_error *error)
 {
     GI_TRY(gi_reader_open_any(path, params, reader, error));
+    (*reader)->path = strdup(path);
+    if (!(*reader)->path) {
+        gpuimg_reader_close(*reader);
+        *reader = NULL;
+        return GI_NO_MEMORY(error);
+    }
     return recognise(reader, error);
 }
 
@@ -200,10 +209,24 @@ static gpuimg_status read_next(gpuimg_reader *reader, gpuimg_image *image, gpuim
     return GPUIMG_OK;
 }
 
+static gpuimg_status read_wanted(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error)
+{
+    if (!reader->codec)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "the file is read as volumes, not as images");
+    while (!image->data) {
+        GI_TRY(read_next(reader, image, error));
+        if (!image->data || !reader->params.has_channel)
+            break;
+        GI_TRY(gi_keep_channel(image, reader->params.channel, error));
+    }
+    return GPUIMG_OK;
+}
+
 gpuimg_status gpuimg_reader_next(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error)
 {
-    *image = (gpuimg_image){0};
-    const gpuimg_status status = gi_reader_status(reader, read_next(reader, image, error), error);
+    *image = reader->held;
+    reader->held = (gpuimg_image){0};
+    const gpuimg_status status = gi_reader_status(reader, read_wanted(reader, image, error), error);
     if (status != GPUIMG_OK) {
         /* Nothing marks where the next image would begin, and a failure is reported once. */
         reader->ended = true;
@@ -215,7 +238,7 @@ gpuimg_status gpuimg_reader_next(gpuimg_reader *reader, gpuimg_image *image, gpu
 
 const gpuimg_format *gpuimg_reader_format(const gpuimg_reader *reader)
 {
-    return &reader->codec->format;
+    return reader->codec ? &reader->codec->format : NULL;
 }
 
 void gpuimg_reader_close(gpuimg_reader *reader)
@@ -225,6 +248,9 @@ void gpuimg_reader_close(gpuimg_reader *reader)
     if (reader->state)
         reader->codec->free_read_state(reader->state);
     gi_source_release(&reader->source);
+    gi_shared_release(reader->hyperstack);
+    gpuimg_image_free(&reader->held);
+    free(reader->path);
     if (reader->owns_fd)
         close(reader->source.fd);
     free(reader);

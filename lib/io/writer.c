@@ -5,6 +5,7 @@
 #include "io/codec.h"
 #include "io/deflate.h"
 #include "io/mesh/mesh.h"
+#include "io/volume/hyperstack.h"
 #include "io/volume/write.h"
 
 #include <stdlib.h>
@@ -262,10 +263,33 @@ gpuimg_status gpuimg_writer_put_mesh(gpuimg_writer *writer, const gpuimg_host_me
     return status;
 }
 
+static gpuimg_status put_slices(gpuimg_writer *writer, const gpuimg_host_volume *volume,
+                                gpuimg_error *error)
+{
+    gpuimg_image slice = volume->samples;
+    slice.layout.height /= volume->volume.slices;
+    for (size_t z = 0; z < volume->volume.slices; z++) {
+        slice.data = gi_row(&volume->samples, z * slice.layout.height);
+        GI_TRY(gpuimg_writer_put(writer, &slice, error));
+    }
+    return GPUIMG_OK;
+}
+
 gpuimg_status gpuimg_writer_put_volume(gpuimg_writer *writer, const gpuimg_host_volume *volume,
                                        gpuimg_error *error)
 {
     GI_TRY(check_unfinished(writer, error));
+    const gpuimg_format *format = &writer->codec->format;
+    const gpuimg_layout *layout = &volume->samples.layout;
+    const bool has_slices =
+        volume->volume.slices > 0 && layout->height % volume->volume.slices == 0;
+    if (has_slices && gi_is_of_hyperstack(writer, volume)) {
+        const gpuimg_status status = gi_hyperstack_write(writer, volume, error);
+        writer->ended |= status != GPUIMG_OK;
+        return status;
+    }
+    if (has_slices && format->holds_many && (format->is_pnm || layout->channels > 1))
+        return put_slices(writer, volume, error);
     GI_TRY(gi_volume_check(writer->codec, volume, error));
     if (writer->images > 0)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
@@ -279,6 +303,7 @@ gpuimg_status gpuimg_writer_put_volume(gpuimg_writer *writer, const gpuimg_host_
 gpuimg_status gpuimg_writer_commit(gpuimg_writer *writer, gpuimg_error *error)
 {
     GI_TRY(check_unfinished(writer, error));
+    GI_TRY(gi_hyperstack_flush(writer, error));
     if (writer->images == 0 && writer->output.target)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "there is no %s to write",
                        writer->codec->format.holds_meshes  ? "mesh"
@@ -301,6 +326,7 @@ void gpuimg_writer_close(gpuimg_writer *writer)
         return;
     if (writer->state)
         writer->codec->free_write_state(writer->state);
+    gi_shared_release(writer->hyperstack);
     gi_output_close(&writer->output);
     free(writer);
 }

@@ -90,6 +90,9 @@ bool gi_ends_in_alpha(const gi_run *run);
 /* The first slice of the slab in hand. Under a tiling, `depth` is always that of a slab. */
 size_t gi_front(const gi_run *run);
 
+/* Whether the run's input is that of the pipeline, or there is no pipeline. */
+bool gi_is_first_step(const gi_run *run);
+
 /* Puts the part of the pipeline's input that the run covers on the device, if their sizes match. */
 gpuimg_status gi_upload_origin(const gi_run *run, gpuimg_array **array);
 

@@ -271,6 +271,11 @@ size_t gi_front(const gi_run *run)
     return run->volume ? run->top / run->job->slice_height : 0;
 }
 
+bool gi_is_first_step(const gi_run *run)
+{
+    return !run->job->is_later_step;
+}
+
 gpuimg_status gi_upload_origin(const gi_run *run, gpuimg_array **array)
 {
     const gpuimg_job *job = run->job;

@@ -79,6 +79,8 @@ void help_print_operation(const gpuimg_operation *operation)
     for (size_t i = 0; (option = gpuimg_operation_option(gpuimg_conversion(), i)); i++)
         if (is_converted(operation))
             print_option(option);
+    if (operation->other_inputs)
+        print_option(&(gpuimg_option){"volume", .help = "take the third dimension as z"});
     if (gpuimg_operation_output(operation, 0)->may_be_mesh)
         print_option(&(gpuimg_option){"mesh", .help = "give the mesh instead of its picture"});
 

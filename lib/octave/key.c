@@ -22,8 +22,8 @@ static gpuimg_status key_add_text(struct key *key, const char *text, gpuimg_erro
 }
 
 /* A handle's samples never change, but a matrix at the same address may hold others by now. */
-static gpuimg_status key_add_side(struct key *key, const struct setting *setting,
-                                  gpuimg_error *error)
+static gpuimg_status key_add_side(struct key *key, const struct request *request,
+                                  const struct setting *setting, gpuimg_error *error)
 {
     const mxArray *side = setting->side;
     TRY(key_add_text(key, mxGetClassName(side), error));
@@ -33,14 +33,14 @@ static gpuimg_status key_add_side(struct key *key, const struct setting *setting
         return key_add(key, &handle->id, sizeof handle->id, error);
     }
     gpuimg_layout layout;
-    TRY(matrix_layout(side, setting->option->name, side_kind(setting->option), &layout, error));
+    TRY(matrix_layout(side, setting->option->name, side_kind(request, setting), &layout, error));
     const size_t sides[] = {layout.width, mxGetM(side), mxGetNumberOfElements(side)};
     TRY(key_add(key, sides, sizeof sides, error));
     return key_add(key, mxGetData(side), sides[2] * gpuimg_type_size(layout.type), error);
 }
 
-static gpuimg_status key_add_value(struct key *key, const struct setting *setting,
-                                   gpuimg_error *error)
+static gpuimg_status key_add_value(struct key *key, const struct request *request,
+                                   const struct setting *setting, gpuimg_error *error)
 {
     const size_t head[] = {setting->step, (uintptr_t)setting->option, setting->count};
     TRY(key_add(key, head, sizeof head, error));
@@ -48,17 +48,18 @@ static gpuimg_status key_add_value(struct key *key, const struct setting *settin
         TRY(key_add_text(key, setting->text, error));
     if (setting->numbers)
         TRY(key_add(key, setting->numbers, setting->count * sizeof *setting->numbers, error));
-    return setting->side ? key_add_side(key, setting, error) : GPUIMG_OK;
+    return setting->side ? key_add_side(key, request, setting, error) : GPUIMG_OK;
 }
 
 gpuimg_status key_make(struct key *key, const struct request *request, gpuimg_error *error)
 {
-    const size_t head[] = {request->step_count, request->output_count, request->is_double};
+    const size_t head[] = {request->step_count, request->output_count, request->is_double,
+                           request->is_volume};
     TRY(key_add(key, head, sizeof head, error));
     for (size_t i = 0; i < request->step_count; i++)
         TRY(key_add_text(key, request->operations[i]->name, error));
     for (size_t i = 0; i < request->setting_count; i++)
-        TRY(key_add_value(key, &request->settings[i], error));
+        TRY(key_add_value(key, request, &request->settings[i], error));
     return GPUIMG_OK;
 }
 

@@ -123,18 +123,27 @@ static mxArray *matrix_from_complex(const gpuimg_image *image)
     return matrix;
 }
 
-static mxArray *matrix_from_image(const gpuimg_image *image, bool as_double)
+/* `image` is the first of the slices. A volume in colour is HxWxCxD. */
+static mxArray *matrix_from_slices(gpuimg_image image, size_t depth, bool as_double)
 {
-    const gpuimg_layout *layout = &image->layout;
+    const gpuimg_layout *layout = &image.layout;
     if (layout->type == GPUIMG_C64)
-        return matrix_from_complex(image);
+        return matrix_from_complex(&image);
     const struct sample_class *class = class_for(layout, as_double);
-    const mwSize sides[] = {(mwSize)layout->height, (mwSize)layout->width, layout->channels};
+    const bool is_grey = layout->channels == 1;
+    const mwSize sides[] = {(mwSize)layout->height, (mwSize)layout->width,
+                            (mwSize)(is_grey ? depth : layout->channels),
+                            is_grey ? 1 : (mwSize)depth};
     mxArray *matrix = class->id == mxLOGICAL_CLASS
-                          ? mxCreateLogicalArray(3, sides)
-                          : mxCreateUninitNumericArray(3, sides, class->id, mxREAL);
-    prefer_huge_pages(mxGetData(matrix), mxGetNumberOfElements(matrix) * mxGetElementSize(matrix));
-    transpose_to_planes(image, mxGetData(matrix), class->type);
+                          ? mxCreateLogicalArray(4, sides)
+                          : mxCreateUninitNumericArray(4, sides, class->id, mxREAL);
+    char *planes = mxGetData(matrix);
+    const size_t bytes = mxGetNumberOfElements(matrix) * mxGetElementSize(matrix);
+    prefer_huge_pages(planes, bytes);
+    for (size_t z = 0; z < depth; z++) {
+        transpose_to_planes(&image, planes + z * (bytes / depth), class->type);
+        image.data = (char *)image.data + layout->height * image.stride;
+    }
     return matrix;
 }
 
@@ -145,7 +154,8 @@ gpuimg_status matrix_from_data(const gpuimg_data *data, bool as_double, mxArray 
     gpuimg_image view = content->image;
     if (content->array)
         TRY(gpuimg_array_view(content->array, &view, error));
-    *matrix = matrix_from_image(&view, as_double);
+    view.layout.height = content->image.layout.height;
+    *matrix = matrix_from_slices(view, content->depth, as_double);
     return GPUIMG_OK;
 }
 

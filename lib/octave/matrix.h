@@ -15,7 +15,7 @@ gpuimg_status matrix_layout(const mxArray *matrix, const char *role, gpuimg_kind
 gpuimg_status matrix_to_data(const mxArray *matrix, const char *role, gpuimg_kind kind,
                              bool keep_f64, gpuimg_data **data, gpuimg_error *error);
 
-/* For an image. Here and below, `as_double` says that floats stand for doubles. */
+/* For an image or a volume. Here and below, `as_double` says that floats stand for doubles. */
 gpuimg_status matrix_from_data(const gpuimg_data *data, bool as_double, mxArray **matrix,
                                gpuimg_error *error);
 

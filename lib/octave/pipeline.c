@@ -7,12 +7,13 @@ static gpuimg_pipeline *cached;
 static struct key cached_key;
 
 /* Gives it the type that its option's reader of files would. */
-static gpuimg_status set_side(gpuimg_job *job, const struct setting *setting, gpuimg_error *error)
+static gpuimg_status set_side(gpuimg_job *job, const struct request *request,
+                              const struct setting *setting, gpuimg_error *error)
 {
     const char *name = setting->option->name;
     const bool is_grid = setting->option->type == GPUIMG_OPTION_GRID;
     SCOPED(release_data) gpuimg_data *data = NULL;
-    TRY(data_of(setting->side, name, side_kind(setting->option),
+    TRY(data_of(setting->side, name, side_kind(request, setting),
                 is_grid || gpuimg_job_takes_f64(job), &data, error));
     if (is_grid && gpuimg_data_content(data)->image.layout.channels > 1)
         return BAD_INPUT(error, "%s must be a matrix of two dimensions", name);
@@ -30,7 +31,7 @@ static gpuimg_status set_option(const struct request *request, const struct sett
     const char *name = setting->option->name;
     gpuimg_job *job = gpuimg_pipeline_job(cached, setting->step);
     if (setting->side)
-        return set_side(job, setting, error);
+        return set_side(job, request, setting, error);
     if (setting->is_conversion) {
         /* Doubles that are kept are floats already, and must not be narrowed to become so. */
         const bool keeps_doubles = request->is_double && gpuimg_job_takes_f64(job);

@@ -65,10 +65,12 @@ static struct setting *add_setting(const struct parser *parser, const gpuimg_opt
 static gpuimg_status store_numbers(const struct parser *parser, struct setting *setting,
                                    const mxArray *value)
 {
-    const struct form form = form_of(setting->option);
+    const bool is_spacing = equal(setting->option->name, "spacing");
+    const struct form form = is_spacing ? (struct form){"a vector"} : form_of(setting->option);
     setting->count = mxGetNumberOfElements(value);
+    const bool has_depth = setting->option->type == GPUIMG_OPTION_EXTENT && setting->count == 3;
     if (setting->count == 0 || !is_numbers(value, setting->count) ||
-        (form.count && setting->count != form.count))
+        (form.count && setting->count != form.count && !has_depth))
         return MISUSE(parser->error, "%s takes %s or a string", setting->option->name, form.name);
     setting->numbers = mxMalloc(setting->count * sizeof *setting->numbers);
     for (size_t i = 0; i < setting->count; i++)
@@ -117,7 +119,9 @@ static const gpuimg_option *find_option(const gpuimg_operation *operation, const
     for (size_t i = 0; (option = gpuimg_operation_option(operation, i)); i++)
         if (equal(name, option->name) || (strlen(name) == 1 && *name == option->letter))
             return option;
-    return is_converted(operation) ? gpuimg_operation_find_option(gpuimg_conversion(), name) : NULL;
+    return is_converted(operation) || equal(name, "spacing")
+               ? gpuimg_operation_find_option(gpuimg_conversion(), name)
+               : NULL;
 }
 
 static gpuimg_status parse_option(struct parser *parser, const char *name)
@@ -133,6 +137,8 @@ static gpuimg_status parse_option(struct parser *parser, const char *name)
         *setting->numbers = parse_flag(parser);
     } else if (equal(name, "mesh") && gpuimg_operation_output(operation, 0)->may_be_mesh) {
         parser->request->wants_mesh = parse_flag(parser);
+    } else if (equal(name, "volume") && parser->request->input) {
+        parser->request->is_volume |= parse_flag(parser);
     } else {
         return MISUSE(parser->error, "%s has no option '%s'; 'gpuimg help %s' lists them",
                       operation->name, name, operation->name);
@@ -155,6 +161,7 @@ static gpuimg_status parse_positional(struct parser *parser, const gpuimg_option
 static gpuimg_status begin_step(struct parser *parser, const gpuimg_operation *operation)
 {
     parser->request->operations[parser->request->step_count++] = parser->operation = operation;
+    parser->request->is_volume |= operation->input == GPUIMG_VOLUME;
     const gpuimg_option *option = NULL;
     for (size_t i = 0; (option = gpuimg_operation_option(operation, i)); i++)
         if (option->positional)

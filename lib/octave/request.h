@@ -23,6 +23,7 @@ struct request {
     size_t setting_count;
     const mxArray *input; /* NULL for a generator */
     bool is_double;       /* that input, to Octave */
+    bool is_volume;       /* its third dimension is z, not channels */
     bool wants_mesh;
     size_t output_count; /* how many of the last operation's outputs are wanted */
 };
@@ -42,9 +43,13 @@ struct form {
 
 struct form form_of(const gpuimg_option *option);
 
-static inline gpuimg_kind side_kind(const gpuimg_option *option)
+static inline gpuimg_kind side_kind(const struct request *request, const struct setting *setting)
 {
-    return option->type == GPUIMG_OPTION_VOLUME ? GPUIMG_VOLUME : GPUIMG_IMAGE;
+    const bool has_slices =
+        request->is_volume && mxGetNumberOfDimensions(setting->side) > 2 &&
+        gpuimg_operation_takes(request->operations[setting->step], GPUIMG_VOLUME);
+    return has_slices || setting->option->type == GPUIMG_OPTION_VOLUME ? GPUIMG_VOLUME
+                                                                       : GPUIMG_IMAGE;
 }
 
 /* Whether the operation also takes the options of gpuimg_conversion(). */

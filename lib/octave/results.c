@@ -54,6 +54,8 @@ static gpuimg_status make_value(const struct results *results, gpuimg_data **dat
         return results->device
                    ? handle_create(data, results->device, results->as_double, value, error)
                    : matrix_from_data(*data, results->as_double, value, error);
+    case GPUIMG_VOLUME:
+        return matrix_from_data(*data, results->as_double, value, error);
     case GPUIMG_MESH:
         TRY(gpuimg_data_download(data, error));
         *value = struct_of_mesh(&gpuimg_data_content(*data)->mesh);

@@ -15,14 +15,14 @@ static gpuimg_status run_request(const struct request *request, const struct cal
     gpuimg_device *device = NULL;
     gpuimg_pipeline *pipeline = NULL;
     gpuimg_data *input = NULL;
-    const gpuimg_kind kind = request->operations[0]->input;
+    const gpuimg_kind kind = request->is_volume ? GPUIMG_VOLUME : GPUIMG_IMAGE;
     TRY(device_get(&device, error));
     TRY(pipeline_for(request, &pipeline, error));
     SCOPED(results_free)
     struct results results = {
         .device = request->input && is_handle(request->input) ? device : NULL,
         .gives_frames = gpuimg_pipeline_gives_frames(pipeline),
-        .as_double = request->is_double && kind == GPUIMG_IMAGE,
+        .as_double = request->is_double,
     };
     if (request->input)
         TRY(data_of(request->input, kind == GPUIMG_IMAGE ? "the image" : "the volume", kind,

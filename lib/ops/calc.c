@@ -5,10 +5,12 @@
 #include "base/size.h"
 #include "expr/bounds.h"
 #include "expr/summary.h"
+#include "expr/token.h"
 #include "job/tiles.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 extern const gi_source gi_cl_ops_calc;
 
@@ -56,7 +58,7 @@ static const struct {
 };
 
 static const gi_variable geometry[] = {
-    {"x", "x"}, {"y", "y"}, {"width", "width"}, {"height", "height"}};
+    {"x", "x"}, {"y", "y"}, {"width", "width"}, {"height", "height"}, {"z", "z"}};
 
 static const gi_function functions[] = {
     {"rgb", 3, "of_channel(channel, $1, $2, $3)", .cost = 1, .marks = MIXES_COLOURS},
@@ -66,6 +68,7 @@ static const gi_function functions[] = {
 typedef struct parsed {
     gi_formula formula;
     size_t image_count; /* the input is image 0 */
+    size_t origin;      /* the number of the pipeline's input, which is the last; or 0 */
     gi_variable variables[MAX_IMAGES * GI_COUNT(facets) + GI_COUNT(geometry) + 1];
     size_t variable_count;
     struct {
@@ -91,6 +94,31 @@ static void add_image(parsed *p, const char *name)
     }
 }
 
+/* Users' own names hide `z` and `input`. */
+static bool is_users_name(const gi_setting *settings, const char *name)
+{
+    const size_t options_with_names[] = {WITH, PARAMETERS + GI_SET, PARAMETERS + GI_SWEEP};
+    for (size_t i = 0; i < GI_COUNT(options_with_names); i++) {
+        FOR_EACH_GIVEN (value, &settings[options_with_names[i]]) {
+            const gi_token token = gi_token_at(value->text, 0);
+            if (token.kind == GI_TOKEN_WORD && token.length == strlen(name) &&
+                strncmp(token.word, name, token.length) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The number of the image that a variable belongs to; -1 if there is none. */
+static int image_named(const parsed *p, const gi_variable *variable)
+{
+    for (size_t n = 0; variable && n < p->image_count; n++)
+        for (size_t i = 0; i < GI_COUNT(facets); i++)
+            if (variable->name == p->spellings[n][i].name)
+                return (int)n;
+    return -1;
+}
+
 static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt *excerpt,
                            gpuimg_error *error)
 {
@@ -104,7 +132,8 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
     p->formula.has_maxval = true;
     add_image(p, "a");
     for (size_t i = 0; i < GI_COUNT(geometry); i++)
-        p->variables[p->variable_count++] = geometry[i];
+        if (strcmp(geometry[i].name, "z") != 0 || !is_users_name(settings, "z"))
+            p->variables[p->variable_count++] = geometry[i];
 
     FOR_EACH_GIVEN (with, &settings[WITH]) {
         if (p->image_count == MAX_IMAGES)
@@ -114,8 +143,39 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
         GI_TRY(gi_check_sample_type("`with`", with->image.layout.type, false, error));
         add_image(p, with->text);
     }
-    return gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt,
-                            error);
+    const size_t given = p->image_count;
+    if (given < MAX_IMAGES && !is_users_name(settings, "input"))
+        add_image(p, "input");
+    GI_TRY(gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt,
+                            error));
+    const gi_expr *expr = p->formula.expressions;
+    for (const gi_node *node = expr->nodes; node < expr->nodes + expr->count; node++)
+        if (image_named(p, node->variable) == (int)given)
+            p->origin = given;
+    p->image_count = given + (p->origin > 0);
+    return GPUIMG_OK;
+}
+
+static bool uses_origin(const gi_setting *settings, const void *result, uint32_t wanted)
+{
+    (void)settings, (void)wanted;
+    return ((const parsed *)result)->origin > 0;
+}
+
+static const gpuimg_image *with_image(const gi_run *run, size_t number)
+{
+    const gi_setting *with = &run->settings[WITH];
+    for (size_t n = 1; n < number; n++)
+        with = with->next;
+    return &with->image;
+}
+
+/* In a pipeline's first step, `input` is `a`. */
+static const gpuimg_layout *layout_of(const gi_run *run, size_t number)
+{
+    if (number > 0 && number != ((const parsed *)run->parsed)->origin)
+        return &with_image(run, number)->layout;
+    return number > 0 && run->origin ? run->origin : run->layout;
 }
 
 static void forget(void *result)
@@ -131,10 +191,9 @@ static bool gives_frames(const gi_setting *settings)
 /* A value is in colour if it mixes colours, or follows the channels of an image that has them. */
 static unsigned colours_of(const gi_run *run, const gi_node *node)
 {
-    uint32_t coloured = MIXES_COLOURS | (gi_colours(run->layout) == 3);
-    unsigned n = 1;
-    FOR_EACH_GIVEN (with, &run->settings[WITH])
-        coloured |= (uint32_t)(gi_colours(&with->image.layout) == 3) << n++;
+    uint32_t coloured = MIXES_COLOURS;
+    for (size_t n = 0; n < ((const parsed *)run->parsed)->image_count; n++)
+        coloured |= (uint32_t)(gi_colours(layout_of(run, n)) == 3) << n;
     return node->marks & coloured ? 3 : 1;
 }
 
@@ -142,9 +201,8 @@ static unsigned colours_of(const gi_run *run, const gi_node *node)
 static bool has_band(const gi_run *run, const gi_node *node)
 {
     uint32_t banded = 1;
-    unsigned n = 1;
-    FOR_EACH_GIVEN (with, &run->settings[WITH])
-        banded |= (uint32_t)gi_has_alpha(&with->image.layout) << n++;
+    for (size_t n = 1; n < ((const parsed *)run->parsed)->image_count; n++)
+        banded |= (uint32_t)gi_has_alpha(layout_of(run, n)) << n;
     return run->info->has_data_band && (node->marks & banded);
 }
 
@@ -179,7 +237,7 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     const gi_expr *expr = ((const parsed *)run->parsed)->formula.expressions;
     const gpuimg_layout layout = result_layout(run);
     size_t band_bytes = 0;
-    result->is_local = !run->settings[WITH].given;
+    result->is_local = ((const parsed *)run->parsed)->image_count == 1;
     for (const gi_node *node = expr->nodes; node < expr->nodes + expr->count; node++) {
         if (node->kind == GI_NODE_SUMMARY) {
             const gpuimg_layout band = band_layout(run, node->operands[0], band_rows(&layout));
@@ -191,11 +249,21 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     }
     result->is_local &= expr->summary_count == 0;
     result->memory += gi_layout_bytes(&layout) + band_bytes;
-    FOR_EACH_GIVEN (with, &run->settings[WITH]) {
-        const gpuimg_layout *own = &with->image.layout;
+    for (size_t n = 1; n < ((const parsed *)run->parsed)->image_count; n++) {
+        const gpuimg_layout *own = layout_of(run, n);
         result->memory += gi_layout_bytes(
             &(gpuimg_layout){layout.width, layout.height, own->channels, own->type});
     }
+}
+
+static gpuimg_status upload_origin(const gi_run *run)
+{
+    gpuimg_array **images = ((state *)run->state)->images;
+    const size_t origin = ((const parsed *)run->parsed)->origin;
+    if (origin == 0)
+        return GPUIMG_OK;
+    images[origin] = images[0];
+    return gi_is_first_step(run) ? GPUIMG_OK : gi_upload_origin(run, &images[origin]);
 }
 
 /* Uploads the part of each further image that the run's input covers. */
@@ -206,7 +274,7 @@ static gpuimg_status upload_others(const gi_run *run)
         GI_TRY(run->tiling ? gi_upload_part(run->work, &with->image, run->left, run->top,
                                             run->layout, next++)
                            : gi_upload(run->work, &with->image, next++));
-    return GPUIMG_OK;
+    return run->tiling ? upload_origin(run) : GPUIMG_OK;
 }
 
 static gpuimg_status prepare(gi_run *run)
@@ -215,11 +283,13 @@ static gpuimg_status prepare(gi_run *run)
     *whole = run->tiling ? run->tiling->whole.layout : *run->layout;
     FOR_EACH_GIVEN (with, &run->settings[WITH]) {
         const gpuimg_layout *other = &with->image.layout;
+        const size_t slices = gi_max(with->volume.slices, 1);
         if (other->width != whole->width || other->height != whole->height)
             return GI_FAIL(
                 run->work->error, GPUIMG_ERROR_INPUT,
                 "its size is %zux%zu, and that of the `with` image %s %zux%zu; they must match",
-                whole->width, whole->height, with->text, other->width, other->height);
+                whole->width, whole->height / slices, with->text, other->width,
+                other->height / slices);
     }
     return run->tiling ? GPUIMG_OK : upload_others(run);
 }
@@ -239,9 +309,11 @@ static gpuimg_status evaluate(const gi_run *run, gi_evaluation evaluation, targe
     const gi_form form = gi_form_of(layout);
     gi_form forms[MAX_IMAGES];
     gi_argument arguments[12 + 2 * MAX_IMAGES] = {
-        [2] = GI_ARRAY(to.array), GI_STRUCT(form),        GI_FLOAT(to.low),   GI_FLOAT(to.gain),
-        GI_LONG(to.top),          GI_LONG(layout->width), GI_LONG(run->left), GI_LONG(run->top),
-        GI_LONG(whole->width),    GI_LONG(whole->height),
+        [2] = GI_ARRAY(to.array), GI_STRUCT(form),
+        GI_FLOAT(to.low),         GI_FLOAT(to.gain),
+        GI_LONG(to.top),          GI_LONG(layout->width),
+        GI_LONG(run->left),       GI_LONG(run->top),
+        GI_LONG(whole->width),    GI_LONG(whole->height / (run->volume ? run->volume->slices : 1)),
     };
     size_t count = 12;
     char macros[160 + 16 * MAX_IMAGES];
@@ -267,18 +339,16 @@ static gpuimg_status evaluate(const gi_run *run, gi_evaluation evaluation, targe
     return gi_expr_launch(run->work, &evaluation, arguments, count);
 }
 
-/* The number of the image that a node stands for as it is; -1 if it is anything else. */
-static int image_of(const gi_node *node)
+/* The number of the input or `with` image that a node stands for as it is; otherwise -1. */
+static int image_of(const gi_run *run, const gi_node *node)
 {
-    return node->kind == GI_NODE_VARIABLE && node->marks ? __builtin_ctz(node->marks) : -1;
+    const int n = node->kind == GI_NODE_VARIABLE && node->marks ? __builtin_ctz(node->marks) : -1;
+    return n > 0 && n == (int)((const parsed *)run->parsed)->origin ? -1 : n;
 }
 
 static const gpuimg_image *host_image(const gi_run *run, int number)
 {
-    const gi_setting *with = &run->settings[WITH];
-    for (int n = 1; n < number; n++)
-        with = with->next;
-    return number > 0 ? &with->image : &run->tiling->whole;
+    return number > 0 ? with_image(run, (size_t)number) : &run->tiling->whole;
 }
 
 /* Puts the values of a node in a band of rows on the device. `band` is a run with that layout. */
@@ -286,7 +356,7 @@ static gpuimg_status load_band(const gi_frame *frame, gi_run *band, const gi_nod
                                gpuimg_array **values)
 {
     gpuimg_array **images = ((state *)band->state)->images;
-    const int image = image_of(node);
+    const int image = image_of(band, node);
     if (image >= 0 && band->tiling)
         return gi_upload_part(band->work, host_image(band, image), 0, top, band->layout, values);
     if (image >= 0)
@@ -317,7 +387,7 @@ static gpuimg_status accumulate(const gi_frame *frame, const gi_node *node,
 {
     const gi_run *run = frame->run;
     const gi_tiling *tiling = run->tiling;
-    const int image = image_of(node);
+    const int image = image_of(run, node);
     gpuimg_layout layout = *run->layout;
     layout.height = band_rows(run->layout);
     if (image >= 0 && tiling &&
@@ -391,13 +461,8 @@ static gpuimg_status calculate(gi_run *run, void *frame, gpuimg_array **result)
 static bool is_of_integers(const void *user, const gi_variable *variable)
 {
     const gi_run *run = user;
-    const parsed *p = run->parsed;
-    for (size_t n = 0; n < p->image_count; n++)
-        for (size_t i = 0; i < GI_COUNT(facets); i++)
-            if (variable->name == p->spellings[n][i].name)
-                return !gi_is_float(n == 0 ? run->layout->type
-                                           : host_image(run, (int)n)->layout.type);
-    return false;
+    const int n = image_named(run->parsed, variable);
+    return n >= 0 && !gi_is_float(layout_of(run, (size_t)n)->type);
 }
 
 static void warn_of_stored_values(const gi_frame *frame)
@@ -422,8 +487,10 @@ static gpuimg_status draw(gi_frame *frame)
 
 static gpuimg_status run_calc(gi_run *run)
 {
-    if (!run->tiling)
+    if (!run->tiling) {
         ((state *)run->state)->images[0] = run->input->image;
+        GI_TRY(upload_origin(run));
+    }
     return gi_formula_run(&((const parsed *)run->parsed)->formula, &run->settings[EXPRESSION], run,
                           draw);
 }
@@ -441,6 +508,7 @@ const gpuimg_operation gi_op_calc = {
             .needs = needs,
             .run = run_calc,
             .gives_frames = gives_frames,
+            .uses_origin = uses_origin,
             .parsed_size = sizeof(parsed),
             .parse = parse,
             .forget = forget,
@@ -448,4 +516,5 @@ const gpuimg_operation gi_op_calc = {
             .takes_data_band = true,
             .effect = GPUIMG_EFFECT_REPLACES,
         },
+    .other_inputs = 1U << GPUIMG_VOLUME,
 };

@@ -25,6 +25,7 @@ lib_sources += files(
   'measure.c',
   'median.c',
   'morphology.c',
+  'project.c',
   'reconstruct.c',
   'solve.c',
   'stats.c',

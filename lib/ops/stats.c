@@ -158,15 +158,17 @@ static gpuimg_status add_found(survey *s)
     if (indices)
         GI_TRY(gpuimg_array_view(indices, &view, s->run->work->error));
 
+    const size_t height = layout->height / s->run->depth;
     double *list = NULL;
     GI_TRY(gi_record_list(&s->record, "found", view.layout.width, 3, &list, s->run->work->error));
     for (size_t i = 0; i < view.layout.width; i++) {
         const uint64_t index = ((const uint64_t *)view.data)[i];
         const uint64_t pixel = index / layout->channels;
         const uint64_t y = pixel / layout->width;
+        const uint64_t z = y / height;
         list[3 * i] = (double)(pixel % layout->width);
-        list[3 * i + 1] = (double)y;
-        list[3 * i + 2] = (double)(index % layout->channels);
+        list[3 * i + 1] = (double)(y % height);
+        list[3 * i + 2] = (double)(s->run->volume ? z : index % layout->channels);
     }
     return GPUIMG_OK;
 }
@@ -286,4 +288,5 @@ const gpuimg_operation gi_op_stats = {
             .needs = needs,
             .run = run_stats,
         },
+    .other_inputs = 1U << GPUIMG_VOLUME,
 };

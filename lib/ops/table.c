@@ -28,6 +28,7 @@
     ROW(domaincolor)    \
     ROW(calc)           \
     ROW(harmonics)      \
+    ROW(project)        \
     ROW(isosurface)     \
     ROW(stats)
 

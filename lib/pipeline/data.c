@@ -208,6 +208,25 @@ gpuimg_status gpuimg_data_take_volume(gpuimg_host_volume *volume, gpuimg_data **
     return status;
 }
 
+gpuimg_status gpuimg_reader_next_data(gpuimg_reader *reader, gpuimg_data **data,
+                                      gpuimg_error *error)
+{
+    gpuimg_host_volume next = {0};
+    *data = NULL;
+    if (!gpuimg_reader_has_volumes(reader)) {
+        GI_TRY(gpuimg_reader_next(reader, &next.samples, error));
+        return next.samples.data ? gpuimg_data_take_image(&next.samples,
+                                                          gpuimg_reader_format(reader), data, error)
+                                 : GPUIMG_OK;
+    }
+    GI_TRY(gpuimg_reader_next_volume(reader, &next, error));
+    if (!next.samples.data)
+        return GPUIMG_OK;
+    GI_TRY(gpuimg_data_take_volume(&next, data, error));
+    (*data)->content.format = gpuimg_reader_format(reader);
+    return GPUIMG_OK;
+}
+
 static void release_source(void *source)
 {
     gpuimg_data_release(source);

@@ -175,6 +175,10 @@ void gi_step_configure(const gi_step *step, const gpuimg_content *input,
     const gi_setting *range = &settings[RANGE];
     const gpuimg_output *output = step->job->operation->outputs;
     const gpuimg_layout *layout = &input->image.layout;
+
+    /* A volume is written with its values as they are, whatever the format holds. */
+    if (input->kind == GPUIMG_VOLUME && step->job->operation->input == GPUIMG_IMAGE)
+        format = NULL;
     gpuimg_type type = preferred_type(settings, output, format);
 
     /* Floats may lie anywhere, so the conversion rounds them: it warns of clipping. */
@@ -260,7 +264,7 @@ bool gi_step_input_conversion(const gpuimg_pipeline *pipeline, size_t index,
                               const gpuimg_content *input, gpuimg_convert_params *params)
 {
     const gpuimg_layout *layout = &input->image.layout;
-    const gpuimg_format *piped = index > 0 ? input->format : NULL;
+    const gpuimg_format *piped = index > 0 && input->kind == GPUIMG_IMAGE ? input->format : NULL;
     gpuimg_read_params *takes = GPUIMG_READ_PARAMS(.keep_f64 = false);
     gpuimg_pipeline_read_params(pipeline, index, takes);
     *params = *GPUIMG_CONVERT_PARAMS(.type = GPUIMG_F32);

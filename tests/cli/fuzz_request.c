@@ -41,6 +41,7 @@ static bool take_all(struct client_state *client, struct wire *wire)
         if (is_valid)
             visit(&work);
         gpuimg_data_release(work.input);
+        side_inputs_free(&work.sides);
         if (!is_valid)
             return false;
     }

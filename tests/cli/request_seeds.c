@@ -35,6 +35,7 @@ static void save(struct seed *seed)
     wire_topic(&wire, TOPIC_WORK);
     wire_work_item(&wire, &(struct work_item){NULL, !seed->is_later, seed->live_value});
     wire_content(&wire, &seed->input);
+    wire_choice(&wire, false, true);
     FILE *file = fopen(seed->name, "wb");
     if (!file || fwrite(wire.buffer->bytes, wire.buffer->size, 1, file) != 1 || fclose(file) != 0) {
         perror(seed->name);

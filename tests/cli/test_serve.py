@@ -84,6 +84,9 @@ LINES = [
     "calc a*b --with b=eye.png cells.png",
     "harmonics Y(2,1) --resolution 16 -f ply",
     "isosurface ball.npy --level 1 -f obj",
+    "project ball.npy --axis y",
+    "calc a*z --volume --spacing 1,2,3um ball.npy -o out/ball.nrrd",
+    "calc a-b --with b={stem}.png cells.png eye.png -o out/",
     "stats --histogram --against cells.png cells.png",
 ]
 

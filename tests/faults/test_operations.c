@@ -58,6 +58,7 @@ static const scene scenes[] = {
     {"isosurface", {{"cap"}, {"color-by"}}, .wants_mesh = true},
     {"isosurface", {{"enclose", "50%"}, {"phase"}, {"refine", "2"}, {"size", "24x24"}}},
     {"isosurface", {{"level", "0.2,0.4"}, {"opacity", "0.5"}, {"size", "24x24"}}},
+    {"project", {{"statistic", "mean"}}},
     {"stats", {{"histogram"}, {"cumulative"}, {"norm", "3"}, {"find", "99%"}, {"against"}}},
 };
 

@@ -54,6 +54,15 @@
 %! picture = gpuimg("isosurface", 10 - distance, "level", 4, "size", [40 30], "+", "dilate");
 %! assert({class(picture), size(picture)(1:2)}, {"uint8", [30 40]});
 
+%!test # with "volume", a filter takes the third dimension as z
+%! a = noise("uint8", 4, 5, 3);
+%! b = noise("uint8", 5, 4, 3)(1:4, [1:4 1], :);
+%! assert(gpuimg("calc", "a-b", a, "volume", "with", "b", b), a - b);
+%! assert(gpuimg("calc", "z", zeros(2, 3, 6), "volume", "spacing", [1 1 2]),
+%!        repmat(reshape(0:5, 1, 1, 6), 2, 3));
+%! assert(gpuimg("calc", "1-a", a, "+", "project"), max(255 - a, [], 3));
+%! assert_refused("usage", "no 3-D form", "kurtosis", a, "volume");
+
 %!test # what is no volume
 %! assert_refused("usage", "needs a volume", "isosurface");
 %! assert_refused("input", "HxWxD", "isosurface", ones(2, 2, 2, 2));

@@ -43,6 +43,7 @@ foreach name : [
   'noise',
   'objects',
   'parallel',
+  'project',
   'render',
   'solve_kernels',
   'solve_methods',

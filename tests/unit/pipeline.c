@@ -278,7 +278,7 @@ static void slabs_have_a_halo_of_a_physical_length(void **state)
     (void)state;
     gpuimg_device *small = NULL;
     assert_ok(gpuimg_device_open(GPUIMG_DEVICE_PARAMS(.memory = 100 << 10), &small, &last_error));
-    gpuimg_image samples = image_random(GREY(60, 50 * 41), &(random_source){5});
+    gpuimg_image samples = image_random(GREY(60, (size_t)50 * 41), &(random_source){5});
     gpuimg_content *content = GPUIMG_CONTENT(.kind = GPUIMG_VOLUME, .image = samples, .depth = 41);
     content->image.layout.height = 50;
     gpuimg_data *input = NULL;

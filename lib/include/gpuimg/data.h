@@ -51,6 +51,10 @@ GPUIMG_API gpuimg_status gpuimg_data_take_image(gpuimg_image *image, const gpuim
 GPUIMG_API gpuimg_status gpuimg_data_take_volume(gpuimg_host_volume *volume, gpuimg_data **data,
                                                  gpuimg_error *error);
 
+/* Reads the next image or volume, whichever the reader has. `data` becomes NULL after the last. */
+GPUIMG_API gpuimg_status gpuimg_reader_next_data(gpuimg_reader *reader, gpuimg_data **data,
+                                                 gpuimg_error *error);
+
 /* Valid as long as the data, which owns all of it. NULL data has the kind GPUIMG_NOTHING. */
 GPUIMG_API const gpuimg_content *gpuimg_data_content(const gpuimg_data *data);
 

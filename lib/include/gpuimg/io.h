@@ -34,6 +34,13 @@ GPUIMG_API const gpuimg_format *gpuimg_mesh_format_find(const char *name);
 GPUIMG_API const gpuimg_format *gpuimg_volume_format_at(size_t index);
 GPUIMG_API const gpuimg_format *gpuimg_volume_format_find(const char *name);
 
+/* Which files a reader takes as volumes, for gpuimg_reader_next_volume. */
+typedef enum gpuimg_read_mode {
+    GPUIMG_READ_IMAGES,  /* none */
+    GPUIMG_READ_EITHER,  /* those in a format that holds only volumes */
+    GPUIMG_READ_VOLUMES, /* all: pages are slices, and a hyperstack has several volumes */
+} gpuimg_read_mode;
+
 typedef struct gpuimg_read_params {
     size_t size;
     uint64_t max_pixels; /* refuse a larger image or volume from its header; 0 means 2^32 */
@@ -48,6 +55,10 @@ typedef struct gpuimg_read_params {
      * `keep_wide` too, the rest become GPUIMG_F64 or GPUIMG_U64 if GPUIMG_F32 would round one.
      */
     bool keep_u32, keep_wide;
+
+    bool has_channel; /* take only `channel`, from 0, of a hyperstack or of each pixel */
+    size_t channel;
+    gpuimg_read_mode mode;
     GPUIMG_TAIL_PADDING;
 } gpuimg_read_params;
 
@@ -71,7 +82,17 @@ GPUIMG_API gpuimg_status gpuimg_reader_open_fd(int fd, const gpuimg_read_params 
 GPUIMG_API gpuimg_status gpuimg_reader_next(gpuimg_reader *reader, gpuimg_image *image,
                                             gpuimg_error *error);
 
-/* The format of the image read last, or before that, of the first. */
+/* Whether the file is read with gpuimg_reader_next_volume instead. */
+GPUIMG_API bool gpuimg_reader_has_volumes(const gpuimg_reader *reader);
+
+/*
+ * Reads the next volume, which the caller frees; its samples' `data` is NULL after the last. A
+ * hyperstack has one for each channel and time point. Other files have one: their chosen data set.
+ */
+GPUIMG_API gpuimg_status gpuimg_reader_next_volume(gpuimg_reader *reader,
+                                                   gpuimg_host_volume *volume, gpuimg_error *error);
+
+/* The format of the image read last, or of the first; NULL while a reader of volumes has none. */
 GPUIMG_API const gpuimg_format *gpuimg_reader_format(const gpuimg_reader *reader);
 
 GPUIMG_API void gpuimg_reader_close(gpuimg_reader *reader);
@@ -144,7 +165,10 @@ GPUIMG_API gpuimg_status gpuimg_writer_put(gpuimg_writer *writer, const gpuimg_i
 GPUIMG_API gpuimg_status gpuimg_writer_put_mesh(gpuimg_writer *writer, const gpuimg_host_mesh *mesh,
                                                 gpuimg_error *error);
 
-/* Adds the one volume of a file, with its values as they are, and any geometry that fits. */
+/*
+ * Adds the one volume of a file, with its values as they are, and any geometry that fits. PNM takes
+ * any number, as pages; and so does TIFF, with their axes, if they come from one hyperstack.
+ */
 GPUIMG_API gpuimg_status gpuimg_writer_put_volume(gpuimg_writer *writer,
                                                   const gpuimg_host_volume *volume,
                                                   gpuimg_error *error);

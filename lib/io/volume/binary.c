@@ -60,6 +60,7 @@ gpuimg_status gi_read_frame(gpuimg_reader *reader, gi_lattice *lattice, size_t f
     GI_TRY(gi_volume_choose_set(&reader->params, sets, &set, error));
     lattice->set = set % per_frame;
     lattice->warnings = reader->params.warnings;
+    lattice->keep_u32 = reader->params.keep_u32;
 
     gi_source *source = &reader->source;
     const uint64_t frame_size = gi_lattice_bytes(lattice, encoding);

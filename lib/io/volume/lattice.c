@@ -19,6 +19,7 @@ gpuimg_status gi_lattice_check_limits(const gpuimg_reader *reader, gi_lattice *l
 {
     const size_t *size = lattice->size;
     lattice->warnings = reader->params.warnings;
+    lattice->keep_u32 = reader->params.keep_u32;
     const size_t sets = lattice->is_complex ? 1 : size[GI_SET];
     GI_TRY(gi_volume_check_limits(reader, (size_t[]){size[GI_X], size[GI_Y], size[GI_Z], sets},
                                   error));
@@ -163,8 +164,9 @@ gpuimg_status gi_lattice_read(const gi_lattice *lattice, gi_source *source, gi_e
     GI_TRY(read_samples(lattice, source, encoding, volume, error));
     if (lattice->is_complex)
         return GPUIMG_OK;
-    return gi_numbers_load(&volume->samples, encoding, NULL,
-                           GPUIMG_READ_PARAMS(.warnings = lattice->warnings), error);
+    return gi_numbers_load(
+        &volume->samples, encoding, NULL,
+        GPUIMG_READ_PARAMS(.warnings = lattice->warnings, .keep_u32 = lattice->keep_u32), error);
 }
 
 gpuimg_status gi_lattice_check_end(const gi_lattice *lattice, gi_source *source,

@@ -18,7 +18,8 @@ typedef struct gi_lattice {
     unsigned order[GI_AXES];         /* the axes as the file runs through them, the fastest first */
     bool is_complex;                 /* there are two sets: the real part and the imaginary */
     size_t set;                      /* otherwise, the one to take */
-    gpuimg_warning_handler warnings; /* set by gi_lattice_check_limits */
+    gpuimg_warning_handler warnings; /* these two are set by gi_lattice_check_limits */
+    bool keep_u32;
 } gi_lattice;
 
 /* Checks the size, and chooses the set that the reader's parameters ask for. */

@@ -1,5 +1,6 @@
 #include "io/volume/slices.h"
 
+#include "base/convert.h"
 #include "base/size.h"
 #include "io/volume/volume.h"
 
@@ -90,19 +91,24 @@ static gpuimg_status choose_set(const gpuimg_metadata *first, const gpuimg_read_
     return GPUIMG_OK;
 }
 
-static void take_set(const struct plane *planes, size_t count, size_t set,
-                     const gpuimg_warning_handler *warnings, gi_slices *slices)
+/* Notes the slice of each page in `slices`, or else its volume and slice in `places`. */
+static void place_pages(const struct plane *planes, size_t count, size_t set,
+                        const gpuimg_warning_handler *warnings, gi_slices *slices,
+                        gi_page_place *places)
 {
     bool is_even = true;
     bool has_channels = false;
-    memset(slices->pages, 0xff, slices->page_count * sizeof *slices->pages);
-    for (size_t i = 0, current = 0; i < count; i++) {
-        current += i > 0 && planes[i].set != planes[i - 1].set;
-        if (current != set)
-            continue;
-        is_even &= slices->count == 0 || planes[i].depth == planes[i - 1].depth + 1;
-        has_channels = planes[i].axis == GPUIMG_AXIS_CHANNEL;
-        slices->pages[planes[i].page] = slices->count++;
+    for (size_t start = 0, end = 0, current = 0; start < count; start = end, current++) {
+        while (end < count && planes[end].set == planes[start].set)
+            end++;
+        for (size_t i = start; i < end && (places || current == set); i++) {
+            is_even &= i == start || planes[i].depth == planes[i - 1].depth + 1;
+            has_channels |= planes[i].axis == GPUIMG_AXIS_CHANNEL;
+            if (places)
+                places[planes[i].page] = (gi_page_place){current, i - start, end - start};
+            else
+                slices->pages[planes[i].page] = slices->count++;
+        }
     }
     if (!is_even)
         gi_warn(warnings, "slices are missing between those of this file, so the volume is "
@@ -112,12 +118,9 @@ static void take_set(const struct plane *planes, size_t count, size_t set,
                           "they are slices, save it with the axes ZYX");
 }
 
-/* `planes` has space for every page. */
-static gpuimg_status choose_planes(const gpuimg_metadata *first, const gpuimg_read_params *params,
-                                   bool is_alone, struct plane *planes, gi_slices *slices,
-                                   gpuimg_error *error)
+/* Returns how many there are; 0 if there are no axes, as when each slice was saved as a series. */
+static size_t list_planes(const gi_stack *stack, bool is_alone, struct plane *planes)
 {
-    const gi_stack *stack = gi_stack_of(first);
     size_t count = 0;
     bool has_axes = false;
     for (size_t page = 0; page < stack->page_count; page++) {
@@ -127,9 +130,40 @@ static gpuimg_status choose_planes(const gpuimg_metadata *first, const gpuimg_re
             has_axes |= gi_series_planes(series) > 1;
         }
     }
-    /* A program that writes slice after slice makes each a series. */
+    return has_axes ? count : 0;
+}
+
+gpuimg_status gi_slices_place(const gi_stack *stack, const gpuimg_warning_handler *warnings,
+                              gi_page_place *places, size_t *volumes, gpuimg_error *error)
+{
+    struct plane *planes = calloc(stack->page_count + 1, sizeof *planes);
+    if (!planes)
+        return GI_NO_MEMORY(error);
+    const size_t count = list_planes(stack, true, planes);
+    *volumes = renumber_sets(planes, count);
+    place_pages(planes, count, 0, warnings, NULL, places);
+    free(planes);
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_slice_of(const gpuimg_reader *reader, const gpuimg_image *page,
+                          const gpuimg_layout *grey, gpuimg_image *slice, gpuimg_error *error)
+{
+    if (page->layout.channels > 1 && reader->params.mode == GPUIMG_READ_VOLUMES)
+        gi_warn(&reader->params.warnings, "a volume has one channel, so its slices were made grey; "
+                                          "choose one with `channel`");
+    return gi_image_convert_to(page, grey, false, slice, error);
+}
+
+/* `planes` has space for every page. */
+static gpuimg_status choose_planes(const gpuimg_metadata *first, const gpuimg_read_params *params,
+                                   bool is_alone, struct plane *planes, gi_slices *slices,
+                                   gpuimg_error *error)
+{
+    const gi_stack *stack = gi_stack_of(first);
+    const size_t count = list_planes(stack, is_alone, planes);
     size_t set = 0;
-    if (!has_axes)
+    if (count == 0)
         return choose_set(first, params, 1, &set, slices, error);
 
     GI_TRY(choose_set(first, params, renumber_sets(planes, count), &set, slices, error));
@@ -137,7 +171,8 @@ static gpuimg_status choose_planes(const gpuimg_metadata *first, const gpuimg_re
     slices->pages = malloc(stack->page_count * sizeof *slices->pages);
     if (!slices->pages)
         return GI_NO_MEMORY(error);
-    take_set(planes, count, set, &params->warnings, slices);
+    memset(slices->pages, 0xff, slices->page_count * sizeof *slices->pages);
+    place_pages(planes, count, set, &params->warnings, slices, NULL);
     return GPUIMG_OK;
 }
 

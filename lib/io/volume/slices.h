@@ -24,4 +24,17 @@ bool gi_slices_find(const gi_slices *slices, const gpuimg_metadata *metadata, si
 
 void gi_slices_free(gi_slices *slices);
 
+/* Where a page belongs. `depth` is 0 for one that is no slice, such as a thumbnail. */
+typedef struct gi_page_place {
+    size_t volume, slice, depth;
+} gi_page_place;
+
+/* Fills in a zeroed place for each page. There are no `volumes` in a stack that has no axes. */
+gpuimg_status gi_slices_place(const gi_stack *stack, const gpuimg_warning_handler *warnings,
+                              gi_page_place *places, size_t *volumes, gpuimg_error *error);
+
+/* Converts a page to the layout of a slice. */
+gpuimg_status gi_slice_of(const gpuimg_reader *reader, const gpuimg_image *page,
+                          const gpuimg_layout *grey, gpuimg_image *slice, gpuimg_error *error);
+
 #endif

@@ -1,9 +1,8 @@
 /* Images as the slices of a volume. */
-#include "base/convert.h"
 #include "base/image.h"
 #include "base/memory.h"
 #include "base/size.h"
-#include "io/orient.h"
+#include "io/channel.h"
 #include "io/volume/calibration.h"
 #include "io/volume/slices.h"
 #include "io/volume/volume.h"
@@ -69,26 +68,11 @@ static gpuimg_status append(struct stack *stack, const gpuimg_reader *reader,
     return GPUIMG_OK;
 }
 
-static gpuimg_status take_channel(const gpuimg_image *page, size_t channel, gpuimg_image *slice,
-                                  gpuimg_error *error)
-{
-    gpuimg_layout grey = page->layout;
-    grey.channels = 1;
-    GI_TRY(gpuimg_image_alloc(&grey, slice, error));
-    const gi_walk walk = {
-        .origin = (const uint8_t *)page->data + channel * gpuimg_type_size(grey.type),
-        .x_step = (ptrdiff_t)gi_pixel_bytes(&page->layout),
-        .y_step = (ptrdiff_t)page->stride,
-    };
-    gi_gather(walk, slice);
-    return GPUIMG_OK;
-}
-
 static gpuimg_status add_page(struct stack *stack, const gpuimg_reader *reader,
-                              const gpuimg_image *page)
+                              const gpuimg_image *page, bool is_first)
 {
     const gpuimg_metadata *metadata = gi_metadata_of(page);
-    if (reader->images == 1) {
+    if (is_first) {
         stack->first_slice = stack->volume->slices;
         GI_TRY(gi_slices_choose(metadata, &reader->params, stack->is_one_file, &stack->choice,
                                 stack->error));
@@ -112,9 +96,9 @@ static gpuimg_status add_page(struct stack *stack, const gpuimg_reader *reader,
         return append(stack, reader, page, place);
     gpuimg_image slice = {0};
     if (stack->choice.band < page->layout.channels && metadata->bands.count > 0)
-        GI_TRY(take_channel(page, stack->choice.band, &slice, stack->error));
+        GI_TRY(gi_extract_channel(page, stack->choice.band, &slice, stack->error));
     else
-        GI_TRY(gi_image_convert_to(page, &grey, false, &slice, stack->error));
+        GI_TRY(gi_slice_of(reader, page, &grey, &slice, stack->error));
     const gpuimg_status status = append(stack, reader, &slice, place);
     gpuimg_image_free(&slice);
     return status;
@@ -122,9 +106,11 @@ static gpuimg_status add_page(struct stack *stack, const gpuimg_reader *reader,
 
 static gpuimg_status add_pages(struct stack *stack, gpuimg_reader *reader)
 {
-    reader->params.keep_f64 = reader->params.keep_u32 = false;
-    GI_TRY(gi_reader_recognise(reader, stack->error));
-    for (;;) {
+    reader->params.keep_f64 = reader->params.keep_wide = false;
+    reader->params.keep_u32 &= reader->params.mode == GPUIMG_READ_VOLUMES;
+    if (!reader->codec)
+        GI_TRY(gi_reader_recognise(reader, stack->error));
+    for (bool is_first = true;; is_first = false) {
         gpuimg_image page;
         GI_TRY(gpuimg_reader_next(reader, &page, stack->error));
         if (!page.data)
@@ -132,7 +118,7 @@ static gpuimg_status add_pages(struct stack *stack, gpuimg_reader *reader)
                            stack->volume->slices - stack->first_slice != stack->choice.count
                        ? GI_BAD_FILE(stack->error, "the description takes thumbnails for slices")
                        : GPUIMG_OK;
-        const gpuimg_status status = add_page(stack, reader, &page);
+        const gpuimg_status status = add_page(stack, reader, &page, is_first);
         gpuimg_image_free(&page);
         GI_TRY(status);
     }

@@ -20,7 +20,8 @@ gpuimg_status gi_volume_check(const gi_codec *codec, const gpuimg_host_volume *v
                        codec->format.name);
     GI_TRY(gi_image_check(&volume->samples, error));
     if (layout->channels != 1 || place->slices == 0 || layout->height % place->slices != 0)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "a volume needs one channel, and whole slices");
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "a volume needs one channel, and whole slices; write one in colour as tiff");
     if (!(place->unit >= 0 && isfinite(place->unit)) || (place->atom_count && !place->atoms))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "the volume's unit or its atoms are invalid");
     if (layout->type == GPUIMG_C64 && !codec->format.holds_complex)
