@@ -63,6 +63,14 @@ def test_every_header_begins_with_a_comment(top):
     assert [path for path in (ROOT / top).rglob("*.h") if path.read_text()[:2] != "/*"] == []
 
 
+def test_the_library_names_options_and_not_flags():
+    """A message may still quote a whole command line, between single quotes."""
+    for path in (ROOT / "lib").rglob("*.c"):
+        code = re.sub(r"/\*.*?\*/|'\\?\"'", "", path.read_text(), flags=re.S)
+        for text in re.findall(r'"(?:\\.|[^"\\\n])*"', re.sub(r'"\s+"', "", code)):
+            assert not re.search("--[a-z]", re.sub("'gpuimg [^']*'", "", text)), (path, text)
+
+
 @pytest.mark.parametrize("folder", ["cli", "lib/octave"])
 def test_users_of_the_library_see_only_its_public_headers(folder):
     assert [(path, name) for path, name in includes(folder) if name.split("/")[0] in LAYERS] == []
