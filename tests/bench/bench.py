@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times gpuimg beside a plain copy and whichever peers are installed, checking their results first.
 
-Needs NumPy. The peers are OpenCV, vips, SciPy, scikit-image, VTK, CuPy, NPP and GNU Octave.
+Needs NumPy. The peers are OpenCV, vips, SciPy, scikit-image, DIPlib, VTK, CuPy, cuCIM,
+pyclesperanto, NPP and GNU Octave.
 See gpuimg-performance(7).
 """
 
@@ -16,6 +17,7 @@ import batches
 import denoising
 import expressions
 import files
+import filters
 import growth
 import iris
 import kurtosis
@@ -32,6 +34,8 @@ from library import Device
 def main() -> None:
     groups: dict[str, Callable[[Device], None]] = {
         "morphology": morphology.run,
+        "balls": filters.balls,
+        "blur": filters.blur,
         "parallel": parallel.run,
         "labelling": parallel.labelling,
         "objects": objects.run,
