@@ -9,13 +9,13 @@
 #include "morph/tile.cl"
 
 KERNEL filter(global const uint *restrict source, global uint *restrict result,
-              global const box_step *restrict steps, frame f, int first_row)
+              global const box_step *restrict steps, frame f, int first_block)
 {
     local uint4 tiles[2][TILE];
     int current = 0;
     const box_step box = f.last_step;
-    const place at = own_place(f, first_row);
-    const column c = column_at(source, f, at.word + box.column / WORD_SAMPLES);
+    const place at = own_place(f, first_block);
+    const column c = column_at(source, f, at, box.column, box);
     lanes rows[ROWS];
     if (HEIGHT < ROWS)
         start_short(c, at.y + box.top, HEIGHT, rows);

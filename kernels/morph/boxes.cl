@@ -51,25 +51,27 @@ INLINE int start(column c, int y, box_step step, lanes *extremes)
 }
 
 KERNEL filter(global const uint *restrict source, global uint *restrict result,
-              global const box_step *restrict steps, frame f, int first_row)
+              global const box_step *restrict steps, frame f, int first_block)
 {
     local uint4 tiles[2][TILE]; /* written in turn, so that one barrier for each write is enough */
     int current = 0;
-    const place at = own_place(f, first_row);
+    const place at = own_place(f, first_block);
     lanes extremes[ROWS];
     lanes output[ROWS];
     clear(f, extremes);
     clear(f, output);
 
+    /* The rows of a volume are short, so much of a tile may lie beyond their end. */
+    const bool is_needed = !SLICES || (at.word - 1) * WORD_SAMPLES < f.length + f.halo;
     int top = 0;
     int bottom = 0;
     for (int s = 0; s < f.steps; s++) {
         const box_step step = steps[s];
         current ^= step.action != KEEP;
-        if (step.action == LENGTHEN) {
+        if (is_needed && step.action == LENGTHEN) {
             lengthen(tiles[!current], step.run / TAPS * f.channels, tiles[current]);
-        } else if (step.action != KEEP) {
-            const column c = column_at(source, f, at.word + step.column / WORD_SAMPLES);
+        } else if (is_needed && step.action != KEEP) {
+            const column c = column_at(source, f, at, step.column, step);
             if (step.action == RESTART) {
                 top = step.top;
                 bottom = start(c, at.y, step, extremes);
@@ -80,7 +82,8 @@ KERNEL filter(global const uint *restrict source, global uint *restrict result,
         top = step.top;
         bottom = step.bottom;
         barrier(CLK_LOCAL_MEM_FENCE);
-        take_box(tiles[current], step, f.channels, output);
+        if (is_needed)
+            take_box(tiles[current], step, f.channels, output);
     }
     store(result, f, at, output);
 }

@@ -1,6 +1,7 @@
 /*
  * Column minima and maxima, for the GPU's kernels. A work-item owns a column of the output, one
- * 32-bit word wide and ROWS high, and keeps it in registers. The host defines ROWS.
+ * 32-bit word wide and ROWS high, and keeps it in registers. The host defines ROWS, and SLICES: 0
+ * for an image, or the most slices of a volume that one step merges.
  */
 
 #define WORD_SAMPLES (4 / SAMPLE_BYTES)
@@ -59,48 +60,67 @@ INLINE lanes extreme(lanes a, lanes b)
 /* A work-item's column of the source. */
 typedef struct {
     global const uchar *top;
-    int stride; /* bytes */
+    long second; /* bytes to the same column of the step's second slice */
+    int stride;  /* bytes */
     uint height;
     uint neutral;
     uint inside; /* the bits of its word that lie within the row */
 } column;
 
-INLINE column column_at(global const uint *source, frame f, int word)
+/* Where a work-item's column of the output lies. Beyond f.tile, it only supplies the halo. */
+typedef struct {
+    int word, y, z;
+} place;
+
+INLINE place own_place(frame f, int first_block)
 {
+    const uint tiles_across = (uint)(f.length + f.tile - 1) / f.tile;
+    const uint blocks_down = (uint)(f.height + ROWS - 1) / ROWS;
+    const uint group = get_group_id(0);
+    const uint block = first_block + group / tiles_across;
+    return (place){group % tiles_across * (f.tile / WORD_SAMPLES) + get_local_id(0),
+                   (SLICES ? block % blocks_down : block) * ROWS, SLICES ? block / blocks_down : 0};
+}
+
+/* The column that lies `offset` samples to the right of a place, in the slices of a step. */
+INLINE column column_at(global const uint *source, frame f, place at, int offset, box_step step)
+{
+    const int word = at.word + offset / WORD_SAMPLES;
     const int samples = word < 0 ? 0 : clamp(f.length - word * WORD_SAMPLES, 0, WORD_SAMPLES);
-    return (column){
+    column c = {
         .top = (global const uchar *)(source + word),
         .stride = f.stride * SAMPLE_BYTES,
         .height = samples ? f.height : 0,
         .neutral = f.neutral,
         .inside = (uint)((1UL << samples * SAMPLE_BYTES * 8) - 1),
     };
+    if (SLICES) {
+        const slice_pair slices = slices_of(at.z + step.front, at.z + step.back, f.depth);
+        const long slice_bytes = (long)f.height * c.stride;
+        c.top += slices.first * slice_bytes;
+        c.second = (slices.second - slices.first) * slice_bytes;
+        c.height = slices.exist ? c.height : 0;
+    }
+    return c;
 }
 
-INLINE uint load_word(column c, int y)
+INLINE uint load_from(column c, long offset, int y)
 {
     uint word = c.neutral;
     if ((uint)y < c.height)
-        word = *(global const uint *)(c.top + (long)y * c.stride);
+        word = *(global const uint *)(c.top + offset + (long)y * c.stride);
     return word;
 }
 
 INLINE lanes load(column c, int y)
 {
-    return unpack(load_word(c, y));
+    const lanes first = unpack(load_from(c, 0, y));
+    return SLICES == 2 ? extreme(first, unpack(load_from(c, c.second, y))) : first;
 }
 
-/* Where a work-item's column of the output lies. Beyond f.tile, it only supplies the halo. */
-typedef struct {
-    int word, y;
-} place;
-
-INLINE place own_place(frame f, int first_row)
+INLINE uint load_word(column c, int y)
 {
-    const uint tiles_across = (uint)(f.length + f.tile - 1) / f.tile;
-    const uint group = get_group_id(0);
-    return (place){group % tiles_across * (f.tile / WORD_SAMPLES) + get_local_id(0),
-                   first_row + group / tiles_across * ROWS};
+    return SLICES == 2 ? pack(load(c, y)) : load_from(c, 0, y);
 }
 
 INLINE void store(global uint *result, frame f, place at, const lanes *output)
@@ -108,7 +128,7 @@ INLINE void store(global uint *result, frame f, place at, const lanes *output)
     if (get_local_id(0) * WORD_SAMPLES >= f.tile || at.word * WORD_SAMPLES >= f.length)
         return;
     const int stride = f.stride / WORD_SAMPLES;
-    global uint *top = result + (long)at.y * stride + at.word;
+    global uint *top = result + ((long)at.z * f.height + at.y) * stride + at.word;
     UNROLL
     for (int i = 0; i < ROWS; i++)
         if (at.y + i < f.height)

@@ -17,11 +17,12 @@ typedef struct {
     int left;        /* samples from the start of the band to the box */
     int width;       /* pixels; 0 if the step takes no box */
     int run;         /* pixels along the row that each extreme stands for, after the action */
+    int front, back; /* slices from an output sample to the two that the columns are in */
 } box_step;
 
 /* Lengths along a row are in samples. */
 typedef struct {
-    int length, stride, height, channels;
+    int length, stride, height, depth, channels;
     uint neutral; /* four bytes of the sample that changes no extreme */
     int steps;
     box_step last_step;
@@ -29,6 +30,19 @@ typedef struct {
     int block_rows; /* and its height */
     int halo;       /* the further samples that it holds in each row */
 } frame;
+
+/* The slices of a step that lie within the volume. They are equal if only one does. */
+typedef struct {
+    int first, second;
+    bool exist;
+} slice_pair;
+
+INLINE slice_pair slices_of(int front, int back, int depth)
+{
+    const bool has_front = front >= 0 && front < depth;
+    const bool has_back = back >= 0 && back < depth;
+    return (slice_pair){has_front ? front : back, has_back ? back : front, has_front || has_back};
+}
 
 #if ERODE
 #define FARTHER(a, b) ((a) < (b) ? (a) : (b))

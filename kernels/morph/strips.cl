@@ -97,6 +97,8 @@ INLINE void add(merge *m, global const SAMPLE *row)
 typedef struct {
     frame f;
     global const SAMPLE *source; /* row 0, at `from` */
+    long second;                 /* samples from there to the step's second slice, or 0 */
+    int height;                  /* of the source; 0 if the step's slices lie outside the volume */
     global const SAMPLE *next;   /* the row of the source that will be new to the next row */
     int from, to;                /* the samples of a scratch row that lie within the image */
     int length;                  /* and all those that are used */
@@ -116,8 +118,10 @@ INLINE void begin_columns(merge *m, const band *b, global SAMPLE *row, global co
 
 INLINE void add_source(merge *m, const band *b, int top, int bottom)
 {
-    for (int y = max(top, 0); y <= min(bottom, b->f.height - 1); y++)
+    for (int y = max(top, 0); y <= min(bottom, b->height - 1); y++)
         add(m, b->source + (long)y * b->f.stride);
+    for (int y = max(top, 0); b->second && y <= min(bottom, b->height - 1); y++)
+        add(m, b->source + b->second + (long)y * b->f.stride);
 }
 
 /* Sets a scratch row to the extreme of `other`, which may be NULL, and source rows top..bottom. */
@@ -197,8 +201,9 @@ static void take_boxes(merge *m, const band *b, global const SAMPLE *row,
 }
 
 static void filter_block(band *b, global const SAMPLE *source, global SAMPLE *result,
-                         global const box_step *steps, int x, int y)
+                         global const box_step *steps, int x, int y, int z)
 {
+    const long slice = (long)b->f.height * b->f.stride;
     const int rows = min(b->f.block_rows, b->f.height - y);
     const int length = min(b->f.tile, b->f.stride - x);
     global const box_step *last = steps + b->f.steps;
@@ -209,14 +214,17 @@ static void filter_block(band *b, global const SAMPLE *source, global SAMPLE *re
         b->length = length + b->f.halo;
         b->from = clamp(-start, 0, b->length);
         b->to = clamp(b->f.length - start, b->from, b->length);
-        b->source = source + start + b->from;
+        const slice_pair slices = slices_of(z + step->front, z + step->back, b->f.depth);
+        b->source = source + (slices.exist ? slices.first : z) * slice + start + b->from;
+        b->second = (slices.second - slices.first) * slice;
+        b->height = slices.exist ? b->f.height : 0;
 
         for (int i = 0; i < rows; i++) {
             b->next =
                 b->source + (long)clamp(y + i + 1 + step->bottom, 0, b->f.height - 1) * b->f.stride;
             update_columns(b, step, y + i, i, rows);
             merge m;
-            begin(&m, result + (long)(y + i) * b->f.stride + x, length);
+            begin(&m, result + z * slice + (long)(y + i) * b->f.stride + x, length);
             if (step > steps)
                 add(&m, m.out);
             take_boxes(&m, b, b->extremes + i * b->pitch, step, end);
@@ -225,7 +233,7 @@ static void filter_block(band *b, global const SAMPLE *source, global SAMPLE *re
 }
 
 KERNEL filter(global const SAMPLE *source, global SAMPLE *result, global const box_step *steps,
-              frame f, int first_row, int blocks, global SAMPLE *scratch)
+              frame f, int first_block, int blocks, global SAMPLE *scratch)
 {
     band b = {.f = f, .pitch = f.tile + f.halo + 64};
     b.extremes = scratch + get_group_id(0) * (f.block_rows + 3) * b.pitch;
@@ -236,7 +244,9 @@ KERNEL filter(global const SAMPLE *source, global SAMPLE *result, global const b
         ((global uint *)b.neutral)[i] = f.neutral;
 
     const span range = group_range(blocks, 1);
+    const int blocks_down = (f.height + f.block_rows - 1) / f.block_rows;
     for (int x = 0; x < f.length; x += f.tile)
-        for (int block = range.begin; block < range.end; block++)
-            filter_block(&b, source, result, steps, x, first_row + block * f.block_rows);
+        for (int block = first_block + range.begin; block < first_block + range.end; block++)
+            filter_block(&b, source, result, steps, x, block % blocks_down * f.block_rows,
+                         block / blocks_down);
 }

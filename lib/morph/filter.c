@@ -26,7 +26,8 @@ static const uint64_t reads_per_launch = (uint64_t)1 << 34;
 /* What planning the passes of one filter needs. */
 typedef struct planner {
     gi_work *work;
-    const gpuimg_layout *layout;
+    const gpuimg_layout *layout; /* as the current pass sees the array */
+    size_t depth;
     gi_direction direction;
     size_t group; /* the work-group size that the limits allow for */
     gi_limits limits;
@@ -102,7 +103,8 @@ static gi_morph_frame frame_of(const planner *p, const gi_source *kernel)
     return (gi_morph_frame){
         .length = (int32_t)(p->layout->width * p->layout->channels),
         .stride = (int32_t)(stride / sample),
-        .height = (int32_t)p->layout->height,
+        .height = (int32_t)(p->layout->height / p->depth),
+        .depth = (int32_t)p->depth,
         .channels = (int32_t)p->layout->channels,
         .neutral = neutral_word(p->layout, p->direction),
         .steps = (int32_t)p->plan.count,
@@ -113,29 +115,84 @@ static gi_morph_frame frame_of(const planner *p, const gi_source *kernel)
     };
 }
 
-/* Makes a pass of the planner's boxes. */
+/* How many slices a step of a GPU's kernel merges, or 0 in an image. Strips need not be told. */
+static int slices_per_step(const planner *p)
+{
+    if (p->depth == 1 || gi_uses_strips(p->work->device))
+        return 0;
+    for (size_t i = 0; i < p->plan.count; i++)
+        if (p->plan.steps[i].front != p->plan.steps[i].back)
+            return 2;
+    return 1;
+}
+
+/* Makes a pass of the planner's plan, and empties that. */
 static gpuimg_status add_pass(planner *p)
 {
-    p->plan = (gi_plan){.steps = p->plan.steps, .capacity = p->plan.capacity};
-    GI_TRY(gi_plan_boxes(&p->boxes, &p->limits, &p->plan, p->work->error));
-
     const gi_source *kernel = choose_kernel(p);
     const size_t height = kernel == &gi_cl_morph_box ? (size_t)p->plan.tallest_restart : 0;
     gi_morph_pass *pass = &p->filter->passes[p->filter->pass_count++];
     GI_TRY(gi_program_get(p->work, kernel, &pass->program,
                           "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n"
-                          "#define IS_FLOAT %d\n#define ROWS %d\n#define HEIGHT %zu",
+                          "#define IS_FLOAT %d\n#define ROWS %d\n#define HEIGHT %zu\n"
+                          "#define SLICES %d",
                           gi_kernel_type(p->layout->type), gpuimg_type_size(p->layout->type),
                           p->direction == GI_ERODE, gi_is_float(p->layout->type), TILE_ROWS,
-                          gi_min(height, TILE_ROWS)));
+                          gi_min(height, TILE_ROWS), slices_per_step(p)));
     gi_log(p->work->device, "%s by %s, steps: %zu",
            p->direction == GI_ERODE ? "erosion" : "dilation", kernel->name, p->plan.count);
 
     pass->frame = frame_of(p, kernel);
     const size_t rows = reads_per_launch / gi_max(p->plan.cost * gi_row_bytes(p->layout), 1);
-    pass->launch_rows = gi_round_up(gi_max(rows, 1), 16 * (size_t)pass->frame.block_rows);
-    return gi_list(p->work, GPUIMG_U32, p->plan.count * sizeof(gi_step) / sizeof(uint32_t),
-                   p->plan.steps, &pass->steps);
+    pass->launch_blocks =
+        gi_round_up(gi_divide_up(gi_max(rows, 1), (size_t)pass->frame.block_rows), 16);
+    GI_TRY(gi_list(p->work, GPUIMG_U32, p->plan.count * sizeof(gi_step) / sizeof(uint32_t),
+                   p->plan.steps, &pass->steps));
+    p->plan = (gi_plan){.steps = p->plan.steps, .capacity = p->plan.capacity};
+    return GPUIMG_OK;
+}
+
+/* Dilation reflects the element. */
+static gi_box oriented(const planner *p, gi_box box)
+{
+    return p->direction == GI_ERODE ? box : (gi_box){-box.right, -box.left, -box.bottom, -box.top};
+}
+
+static gpuimg_status plan_layer(planner *p, gi_layer layer)
+{
+    return gi_plan_boxes(&p->boxes, layer, &p->limits, &p->plan, p->work->error);
+}
+
+/* Adds the passes for a flat rectangle around the origin. */
+static gpuimg_status add_rectangle(planner *p, gi_box rectangle)
+{
+    const gi_box whole = oriented(p, rectangle);
+    gi_box done = {0};
+    do {
+        GI_TRY(gi_next_rectangle_pass(whole, &p->limits, &done, &p->boxes, p->work->error));
+        GI_TRY(plan_layer(p, (gi_layer){0}));
+        GI_TRY(add_pass(p));
+    } while (memcmp(&done, &whole, sizeof done) != 0);
+    return GPUIMG_OK;
+}
+
+static size_t slice_samples(const planner *p)
+{
+    return gi_layout_pitch(p->layout) * (p->layout->height / p->depth);
+}
+
+/* A line along z is a column of the image whose rows are the volume's slices. */
+static gpuimg_status add_line_along_z(planner *p, gi_layer ends)
+{
+    const gpuimg_layout *volume = p->layout;
+    const gpuimg_layout slices = {slice_samples(p), p->depth, 1, volume->type, volume->maxval};
+    p->layout = &slices;
+    p->depth = 1;
+    p->limits = limits_of(p);
+    const gpuimg_status status = add_rectangle(p, (gi_box){0, 0, ends.front, ends.back});
+    p->layout = volume;
+    p->depth = slices.height;
+    return status;
 }
 
 static bool is_rectangle_around_origin(const gi_boxes *boxes)
@@ -145,29 +202,40 @@ static bool is_rectangle_around_origin(const gi_boxes *boxes)
            box->bottom >= 0;
 }
 
-static gpuimg_status add_passes(planner *p, const gi_element *element)
+static gpuimg_status add_layers(planner *p, const gi_element *element)
 {
     gpuimg_error *error = p->work->error;
-    GI_TRY(gi_element_boxes(element, p->layout, &p->boxes, error));
-    if (p->boxes.count == 0) {
+    const size_t layers = gi_element_layers(element, p->layout, p->depth);
+    for (size_t i = 0; i < layers; i++) {
+        gi_layer layer;
+        GI_TRY(gi_element_boxes(element, p->layout, p->depth, i, &layer, &p->boxes, error));
+        if (layers == 1 && is_rectangle_around_origin(&p->boxes))
+            return add_rectangle(p, p->boxes.items[0]);
+        for (size_t b = 0; b < p->boxes.count; b++)
+            p->boxes.items[b] = oriented(p, p->boxes.items[b]);
+        if (p->boxes.count > 0)
+            GI_TRY(plan_layer(p, p->direction == GI_ERODE ? layer
+                                                          : (gi_layer){-layer.back, -layer.front}));
+    }
+    if (p->plan.count == 0) {
         /* No offset stays within the image. One that leaves it gives the same result. */
-        const int below = (int)p->layout->height;
+        const int below = (int)(p->layout->height / p->depth);
         GI_TRY(gi_boxes_add(&p->boxes, (gi_box){0, 0, below, below}, error));
+        GI_TRY(plan_layer(p, (gi_layer){0}));
     }
-    for (size_t i = 0; p->direction == GI_DILATE && i < p->boxes.count; i++) {
-        const gi_box box = p->boxes.items[i];
-        p->boxes.items[i] = (gi_box){-box.right, -box.left, -box.bottom, -box.top};
-    }
-    if (!is_rectangle_around_origin(&p->boxes))
-        return add_pass(p);
+    return add_pass(p);
+}
 
-    const gi_box whole = p->boxes.items[0];
-    gi_box done = {0};
-    do {
-        GI_TRY(gi_next_rectangle_pass(whole, &p->limits, &done, &p->boxes, error));
-        GI_TRY(add_pass(p));
-    } while (memcmp(&done, &whole, sizeof done) != 0);
-    return GPUIMG_OK;
+static gpuimg_status add_passes(planner *p, const gi_element *element)
+{
+    gi_box section;
+    gi_layer ends;
+    if (!gi_element_is_block(element, p->layout, p->depth, &section, &ends) || ends.front == 0 ||
+        slice_samples(p) > LONGEST_SIDE)
+        return add_layers(p, element);
+    if (section.left < 0 || section.top < 0)
+        GI_TRY(add_rectangle(p, section));
+    return add_line_along_z(p, ends);
 }
 
 static size_t smallest_group(const gi_filter *filter)
@@ -190,25 +258,32 @@ static gpuimg_status add_passes_that_fit(planner *p, const gi_element *element)
     }
 }
 
-gpuimg_status gi_filter_plan(gi_work *work, const gi_element *element, gi_direction direction,
-                             const gpuimg_layout *layout, gi_filter *filter)
+gpuimg_status gi_filter_plan_volume(gi_work *work, const gi_element *element,
+                                    gi_direction direction, const gpuimg_layout *layout,
+                                    size_t depth, gi_filter *filter)
 {
     if (layout->width > LONGEST_SIDE / layout->channels || layout->height > LONGEST_SIDE)
         return GI_FAIL(work->error, GPUIMG_ERROR_INPUT,
                        "morphology takes at most %d samples a row, and as many rows", LONGEST_SIDE);
-    planner p = {.work = work, .layout = layout, .direction = direction, .filter = filter};
+    planner p = {work, layout, depth, direction, .filter = filter};
     const gpuimg_status status = add_passes_that_fit(&p, element);
     free(p.boxes.items);
     free(p.plan.steps);
     return status;
 }
 
-static gpuimg_status launch_rows(gi_work *work, const gi_morph_pass *pass,
-                                 const gpuimg_array *source, gpuimg_array *result, size_t first,
-                                 size_t rows)
+gpuimg_status gi_filter_plan(gi_work *work, const gi_element *element, gi_direction direction,
+                             const gpuimg_layout *layout, gi_filter *filter)
+{
+    return gi_filter_plan_volume(work, element, direction, layout, 1, filter);
+}
+
+/* Blocks of rows are counted through all the slices. */
+static gpuimg_status launch_blocks(gi_work *work, const gi_morph_pass *pass,
+                                   const gpuimg_array *source, gpuimg_array *result, size_t first,
+                                   size_t blocks)
 {
     const gi_morph_frame frame = pass->frame;
-    const size_t blocks = gi_divide_up(rows, (size_t)frame.block_rows);
     if (!gi_uses_strips(work->device)) {
         const size_t across = gi_divide_up((size_t)frame.length, (size_t)frame.tile);
         return GI_LAUNCH(work, pass->program, "filter", across * blocks, GI_ARRAY(source),
@@ -234,9 +309,12 @@ gpuimg_status gi_filter_apply(gi_work *work, const gi_filter *filter, const gpui
     for (const gi_morph_pass *pass = filter->passes; pass < filter->passes + filter->pass_count;
          pass++) {
         GI_TRY(gi_array(work, layout, result));
-        for (size_t y = 0; y < layout->height; y += pass->launch_rows)
-            GI_TRY(launch_rows(work, pass, source, *result, y,
-                               gi_min(pass->launch_rows, layout->height - y)));
+        const size_t blocks =
+            (size_t)pass->frame.depth *
+            gi_divide_up((size_t)pass->frame.height, (size_t)pass->frame.block_rows);
+        for (size_t first = 0; first < blocks; first += pass->launch_blocks)
+            GI_TRY(launch_blocks(work, pass, source, *result, first,
+                                 gi_min(pass->launch_blocks, blocks - first)));
         if (source != image)
             gi_discard(work, source);
         source = *result;

@@ -12,7 +12,7 @@ typedef enum gi_direction {
 
 /* As `frame` in kernels/morph/step.cl. Lengths along a row are in samples. */
 typedef struct gi_morph_frame {
-    int32_t length, stride, height, channels;
+    int32_t length, stride, height, depth, channels;
     uint32_t neutral; /* four bytes of the sample that changes no extreme */
     int32_t steps;
     gi_step last_step;
@@ -25,7 +25,7 @@ typedef struct gi_morph_pass {
     gi_program *program;
     gi_morph_frame frame;
     gpuimg_array *steps;
-    size_t launch_rows; /* few enough that no desktop takes the device for hung */
+    size_t launch_blocks; /* few enough that no desktop takes the device for hung */
 } gi_morph_pass;
 
 /* A filter for images of one layout. It lasts as long as the work that planned it. */
@@ -36,6 +36,11 @@ typedef struct gi_filter {
 
 gpuimg_status gi_filter_plan(gi_work *work, const gi_element *element, gi_direction direction,
                              const gpuimg_layout *layout, gi_filter *filter);
+
+/* The same for volumes, whose `depth` slices share the layout's height. */
+gpuimg_status gi_filter_plan_volume(gi_work *work, const gi_element *element,
+                                    gi_direction direction, const gpuimg_layout *layout,
+                                    size_t depth, gi_filter *filter);
 
 gpuimg_status gi_filter_apply(gi_work *work, const gi_filter *filter, const gpuimg_array *image,
                               gpuimg_array **result);

@@ -125,12 +125,17 @@ static gpuimg_status add_bands(const gi_boxes *boxes, const gi_limits *limits, g
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_plan_boxes(const gi_boxes *boxes, const gi_limits *limits, gi_plan *plan,
-                            gpuimg_error *error)
+gpuimg_status gi_plan_boxes(const gi_boxes *boxes, gi_layer layer, const gi_limits *limits,
+                            gi_plan *plan, gpuimg_error *error)
 {
+    const size_t first = plan->count;
     gi_boxes band = {0};
     const gpuimg_status status = add_bands(boxes, limits, &band, plan, error);
     free(band.items);
+    for (size_t i = first; i < plan->count; i++) {
+        plan->steps[i].front = layer.front;
+        plan->steps[i].back = layer.back;
+    }
     return status;
 }
 

@@ -10,6 +10,9 @@
  * short for that, four of them make one longer run. A box thus costs the logarithm of its width.
  *
  * A kernel holds a limited number of columns, so a wide element is cut into upright bands.
+ *
+ * In a volume, one launch takes all the layers of an element in turn, and merges the two slices of
+ * a layer as it loads them. A ball of radius r thus costs as much as r disks.
  */
 #ifndef GI_MORPH_PLAN_H
 #define GI_MORPH_PLAN_H
@@ -32,6 +35,7 @@ typedef struct gi_step {
     int32_t left;        /* samples from the start of the band to the box */
     int32_t width;       /* pixels; 0 if the step takes no box */
     int32_t run;         /* pixels along the row that each extreme stands for, after the action */
+    int32_t front, back; /* slices from an output sample to the two that the columns are in */
 } gi_step;
 
 /* What a kernel can take, and what it finds cheap. */
@@ -52,8 +56,9 @@ typedef struct gi_plan {
     size_t cost;         /* about how many samples are read for each one written */
 } gi_plan;
 
-gpuimg_status gi_plan_boxes(const gi_boxes *boxes, const gi_limits *limits, gi_plan *plan,
-                            gpuimg_error *error);
+/* Appends the steps for one or more boxes. */
+gpuimg_status gi_plan_boxes(const gi_boxes *boxes, gi_layer layer, const gi_limits *limits,
+                            gi_plan *plan, gpuimg_error *error);
 
 /*
  * Splits a large rectangle around the origin into passes whose cost does not depend on its size.

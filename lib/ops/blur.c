@@ -11,8 +11,8 @@ enum {
 };
 
 static const gpuimg_option options[] = {
-    [SIGMA] = {"sigma", 0, GPUIMG_OPTION_NUMBER, "S", "1", .min = 0, .max = INFINITY,
-               .help = "the Gaussian's standard deviation, in pixels"},
+    [SIGMA] = {"sigma", 0, GPUIMG_OPTION_LENGTH, "S", "1", .min = 0, .max = INFINITY,
+               .help = "the Gaussian's standard deviation, in pixels or with a unit"},
     {0},
 };
 
@@ -25,8 +25,9 @@ static void find_axes(const gi_run *run, gi_blur_axis axes[3])
 {
     const double sigma = run->settings[SIGMA].number;
     axes[0] = (gi_blur_axis){run->layout->width, run->left, sigma};
-    axes[1] = (gi_blur_axis){run->layout->height / run->depth, run->top, sigma};
-    axes[2] = (gi_blur_axis){run->depth, 0, sigma};
+    axes[1] = (gi_blur_axis){run->layout->height / run->depth, run->volume ? 0 : run->top,
+                             sigma / run->aspect[1]};
+    axes[2] = (gi_blur_axis){run->depth, gi_front(run), sigma / run->aspect[2]};
 }
 
 static gpuimg_layout result_layout(const gi_run *run)
@@ -46,6 +47,7 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     result->is_local = true;
     result->halo_x = gi_blur_radius(&axes[0]);
     result->halo_y = gi_blur_radius(&axes[1]);
+    result->halo_z = gi_blur_radius(&axes[2]);
     result->memory += gi_layout_bytes(&layout) + gi_blur_memory(axes, run->layout);
 }
 
@@ -80,6 +82,7 @@ const gpuimg_operation gi_op_blur = {
     .name = "blur",
     .summary = "smooth with a Gaussian of any width",
     .input = GPUIMG_IMAGE,
+    .other_inputs = 1U << GPUIMG_VOLUME,
     .options = options,
     .outputs = outputs,
     .methods =

@@ -25,12 +25,12 @@ static const char *const shapes[] = {
 };
 
 static const gpuimg_option options[] = {
-    [RADIUS] = {"radius", 'r', GPUIMG_OPTION_NUMBER, "R", "1", .min = 0, .max = INFINITY,
-                .help = "the shape's radius in pixels; fractions are allowed"},
+    [RADIUS] = {"radius", 'r', GPUIMG_OPTION_LENGTH, "R", "1", .min = 0, .max = INFINITY,
+                .help = "the shape's radius, in pixels or with a unit; fractions are allowed"},
     [SHAPE] = {"shape", 0, GPUIMG_OPTION_CHOICE, "NAME", "disk", .choices = shapes,
                .help = "the structuring element"},
-    [SIZE] = {"size", 0, GPUIMG_OPTION_SIZE, "WxH", .min = 1, .max = 1e9,
-              .help = "use a rectangle of this size"},
+    [SIZE] = {"size", 0, GPUIMG_OPTION_EXTENT, "WxH[xD]", .min = 1, .max = 1e9,
+              .help = "use a rectangle of this size, or in a volume a box"},
     [ELEMENT] = {"element", 0, GPUIMG_OPTION_MASK, "FILE",
                  .help = "use an image's non-black pixels, or a text grid of 0 and 1"},
     {0},
@@ -75,11 +75,22 @@ typedef struct state {
 static gi_element element_of(const gi_setting *settings)
 {
     if (settings[ELEMENT].given)
-        return (gi_element){.shape = GI_MASK, .mask = &settings[ELEMENT].image};
+        return (gi_element){.shape = GI_MASK,
+                            .mask = &settings[ELEMENT].image,
+                            .depth = settings[ELEMENT].volume.slices};
     if (settings[SIZE].given)
         return (gi_element){GI_RECTANGLE, .width = settings[SIZE].width,
-                            .height = settings[SIZE].height};
+                            .height = settings[SIZE].height, .depth = settings[SIZE].depth};
     return (gi_element){(gi_shape)settings[SHAPE].choice, .radius = settings[RADIUS].number};
+}
+
+/* The element among the input's voxels. */
+static gi_element scaled_element(const gi_run *run)
+{
+    gi_element element = element_of(run->settings);
+    element.step_y = run->aspect[1];
+    element.step_z = run->aspect[2];
+    return element;
 }
 
 static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
@@ -98,11 +109,13 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 
 static void needs(const gi_run *run, gpuimg_needs *result)
 {
-    const gi_element element = element_of(run->settings);
+    const gi_element element = scaled_element(run);
     const size_t steps = has_two_steps(run) ? 2 : 1;
-    gi_element_radii(&element, run->layout, &result->halo_x, &result->halo_y);
-    result->halo_x *= steps;
-    result->halo_y *= steps;
+    size_t radii[3];
+    gi_element_radii(&element, run->layout, run->depth, radii);
+    result->halo_x = steps * radii[0];
+    result->halo_y = steps * radii[1];
+    result->halo_z = steps * radii[2];
     result->is_local = true;
     /* The result, an array between a filter's passes, and perhaps an earlier filter's result. */
     result->memory *= has_two_steps(run) || second_term(run) != NOTHING ? 4 : 3;
@@ -111,11 +124,18 @@ static void needs(const gi_run *run, gpuimg_needs *result)
 static gpuimg_status prepare(gi_run *run)
 {
     state *filters = run->state;
-    const gi_element element = element_of(run->settings);
+    const gi_element element = scaled_element(run);
+    if (element.depth > 1 && !run->volume)
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
+                       "the element has %zu slices, and the input is an image; to take a stack's "
+                       "pages as slices, add `volume`",
+                       element.depth);
     if (run->variant != RECIPE(EROSION, NOTHING))
-        GI_TRY(gi_filter_plan(run->work, &element, GI_DILATE, run->layout, &filters->dilation));
+        GI_TRY(gi_filter_plan_volume(run->work, &element, GI_DILATE, run->layout, run->depth,
+                                     &filters->dilation));
     if (run->variant != RECIPE(DILATION, NOTHING))
-        GI_TRY(gi_filter_plan(run->work, &element, GI_ERODE, run->layout, &filters->erosion));
+        GI_TRY(gi_filter_plan_volume(run->work, &element, GI_ERODE, run->layout, run->depth,
+                                     &filters->erosion));
     return GPUIMG_OK;
 }
 
@@ -174,6 +194,7 @@ static gpuimg_status run_morphology(gi_run *run)
         .name = #id,                                                                           \
         .summary = (phrase),                                                                   \
         .input = GPUIMG_IMAGE,                                                                 \
+        .other_inputs = 1U << GPUIMG_VOLUME,                                                   \
         .options = options,                                                                    \
         .outputs = outputs,                                                                    \
         .methods =                                                                             \

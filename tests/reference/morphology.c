@@ -14,13 +14,29 @@ gpuimg_image reference_rectangle(size_t width, size_t height)
     return element;
 }
 
-static bool belongs(const char *shape, double radius, double x, double y)
+static bool belongs(const char *shape, double radius, double x, double y, double z)
 {
     if (strcmp(shape, "disk") == 0)
-        return x * x + y * y <= radius * radius;
+        return x * x + y * y + z * z <= radius * radius;
     if (strcmp(shape, "diamond") == 0)
-        return fabs(x) + fabs(y) <= radius;
-    return strcmp(shape, "square") == 0 || x == 0 || y == 0;
+        return fabs(x) + fabs(y) + fabs(z) <= radius;
+    return strcmp(shape, "square") == 0 || (x != 0) + (y != 0) + (z != 0) <= 1;
+}
+
+reference_volume reference_solid(const char *shape, long radius, const long sides[3])
+{
+    const long half[3] = {radius / sides[0], radius / sides[1], radius / sides[2]};
+    const size_t depth = (size_t)(2 * half[2] + 1);
+    const gpuimg_image element =
+        reference_rectangle((size_t)(2 * half[0] + 1), (size_t)(2 * half[1] + 1) * depth);
+    size_t row = 0;
+    for (long z = -half[2]; z <= half[2]; z++)
+        for (long y = -half[1]; y <= half[1]; y++, row++)
+            for (long x = -half[0]; x <= half[0]; x++)
+                image_set(&element, (size_t)(x + half[0]), row,
+                          belongs(shape, (double)radius, (double)(x * sides[0]),
+                                  (double)(y * sides[1]), (double)(z * sides[2])));
+    return (reference_volume){element, depth};
 }
 
 gpuimg_image reference_element(const char *shape, double radius)
@@ -29,8 +45,9 @@ gpuimg_image reference_element(const char *shape, double radius)
     const gpuimg_image element = reference_rectangle(2 * half + 1, 2 * half + 1);
     for (size_t y = 0; y <= 2 * half; y++)
         for (size_t x = 0; x <= 2 * half; x++)
-            image_set(&element, x, y,
-                      belongs(shape, radius, (double)x - (double)half, (double)y - (double)half));
+            image_set(
+                &element, x, y,
+                belongs(shape, radius, (double)x - (double)half, (double)y - (double)half, 0));
     return element;
 }
 
@@ -51,8 +68,32 @@ static void merge_shifted(const gpuimg_image *result, const gpuimg_image *image,
     }
 }
 
-static gpuimg_image filter(const gpuimg_image *image, const gpuimg_image *element, bool dilate)
+static gpuimg_image slice_of(const gpuimg_image *image, size_t depth, long z)
 {
+    gpuimg_image slice = {image->layout, .stride = image->stride};
+    slice.layout.height /= depth;
+    slice.data = (char *)image->data + (size_t)z * slice.layout.height * slice.stride;
+    return slice;
+}
+
+/* Merges into `result` the image shifted by each offset of a flat element. */
+static void merge_flat(const gpuimg_image *result, const gpuimg_image *image,
+                       const gpuimg_image *element, bool dilate)
+{
+    const long sign = dilate ? -1 : 1;
+    const long width = (long)element->layout.width;
+    const long height = (long)element->layout.height;
+    for (long y = 0; y < height; y++)
+        for (long x = 0; x < width; x++)
+            if (image_get(element, (size_t)x, (size_t)y) != 0)
+                merge_shifted(result, image, sign * (x - width / 2), sign * (y - height / 2),
+                              dilate);
+}
+
+gpuimg_image reference_filter_volume(const reference_volume *volume,
+                                     const reference_volume *element, bool dilate)
+{
+    const gpuimg_image *image = &volume->image;
     const gpuimg_image result = image_blank(image->layout);
     double neutral = dilate ? 0 : image->layout.maxval;
     if (image->layout.type == GPUIMG_U32)
@@ -63,15 +104,24 @@ static gpuimg_image filter(const gpuimg_image *image, const gpuimg_image *elemen
         for (size_t i = 0; i < image_row_samples(image); i++)
             image_set(&result, i, y, neutral);
 
-    const long sign = dilate ? -1 : 1;
-    const long width = (long)element->layout.width;
-    const long height = (long)element->layout.height;
-    for (long y = 0; y < height; y++)
-        for (long x = 0; x < width; x++)
-            if (image_get(element, (size_t)x, (size_t)y) != 0)
-                merge_shifted(&result, image, sign * (x - width / 2), sign * (y - height / 2),
-                              dilate);
+    for (long z = 0; z < (long)volume->depth; z++) {
+        for (long k = 0; k < (long)element->depth; k++) {
+            const long from = z + (dilate ? -1 : 1) * (k - (long)element->depth / 2);
+            if (from < 0 || from >= (long)volume->depth)
+                continue;
+            const gpuimg_image out = slice_of(&result, volume->depth, z);
+            const gpuimg_image in = slice_of(image, volume->depth, from);
+            const gpuimg_image flat = slice_of(&element->image, element->depth, k);
+            merge_flat(&out, &in, &flat, dilate);
+        }
+    }
     return result;
+}
+
+static gpuimg_image filter(const gpuimg_image *image, const gpuimg_image *element, bool dilate)
+{
+    return reference_filter_volume(&(reference_volume){*image, 1}, &(reference_volume){*element, 1},
+                                   dilate);
 }
 
 static gpuimg_image filter_twice(const gpuimg_image *image, const gpuimg_image *element,

@@ -40,6 +40,7 @@ foreach name : [
   'kurtosis',
   'label',
   'morphology',
+  'morphology_volumes',
   'noise',
   'objects',
   'parallel',
