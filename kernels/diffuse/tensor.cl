@@ -10,6 +10,7 @@
 #include "device/prelude.cl"
 #include "solve/plane.cl"
 
+#include "diffuse/curve.cl"
 #include "solve/window.cl"
 
 #define MARGIN 4
@@ -85,20 +86,6 @@ INLINE corners corners_at(global const real *plane, grid g, int x, int y)
         read_1(plane, g, 1, x, y, false, below);
     }
     return (corners){above[0], above[1], below[0], below[1]};
-}
-
-/* A piecewise linear function. `slopes` has those of the seven pieces, then the first value. */
-INLINE vector curve_at(real8 knots, real8 slopes, vector x)
-{
-    vector value = slopes.s7;
-    UNROLL
-    for (int piece = 0; piece < 7; piece++) {
-        const vector above = x > knots.s0 ? x - knots.s0 : 0;
-        value += slopes.s0 * (x < knots.s1 ? above : knots.s1 - knots.s0);
-        knots = knots.s12345670;
-        slopes = slopes.s12345670;
-    }
-    return value;
 }
 
 /*
@@ -181,8 +168,7 @@ INLINE void steer(vector *xx, vector *xy, vector *yy, int is_isotropic)
 }
 
 /*
- * Blurs down the columns, moves the elements up by the margin, and makes them diffusion tensors.
- * The fraction linear.x of the diffusion ignores edges, unless J's trace exceeds 1 / linear.y. An
+ * Blurs down the columns, moves the elements up by the margin, and makes them diffusion tensors. An
  * element with a missing pixel conducts nothing.
  */
 KERNEL blur_and_steer(global const real *restrict blurred, global real *restrict tensors, grid t,
@@ -201,9 +187,7 @@ KERNEL blur_and_steer(global const real *restrict blurred, global real *restrict
                 parts[i] += GAUSSIAN(gaussian, d) * (VECTOR_AT(part, t, x, y + MARGIN - d) +
                                                      VECTOR_AT(part, t, x, y + MARGIN + d));
         }
-        const vector steepness = (parts[0] + parts[2]) * linear.y;
-        const vector squared = steepness * steepness;
-        const vector fraction = linear.x / (1 + squared * squared);
+        const vector fraction = linear_fraction((real2)(linear.x, linear.y), parts[0] + parts[2]);
         steer(&parts[0], &parts[1], &parts[2], is_isotropic);
         vector present = 1;
 #if HAS_HOLES

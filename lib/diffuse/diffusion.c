@@ -14,7 +14,7 @@ typedef struct stage {
     gi_work work;
     const gi_diffusion *diffusion;
     size_t level;
-    gi_curve curve; /* over the first plane's values */
+    gi_plane_curve curve;
     gi_planes inputs;
     gpuimg_array *results[3];
     gi_tensors tensors;
@@ -153,12 +153,10 @@ static gpuimg_status diffuse_level(const gi_work *work, const gi_diffusion *d, s
                                    gi_tally *tally, const gpuimg_array *coarser,
                                    gpuimg_array *output)
 {
-    stage s = {{work->device, work->error}, d, level, d->schedule.noise.curve, .tally = *tally};
+    const gi_plane_curve curve = gi_curve_for_planes(&d->exchange, &d->schedule.noise.curve);
+    stage s = {{work->device, work->error}, d, level, curve, .tally = *tally};
     s.tally.iterations = 0;
     s.tally.fraction = level == 0 ? tally->fraction : 0;
-    const double gain = gi_exchange_gain(&d->exchange) * gi_luminance_gain(&d->exchange.basis);
-    for (int k = 0; k < GI_KNOTS; k++)
-        s.curve.knots[k] = (s.curve.knots[k] - d->exchange.range.centre) * gain;
 
     const gpuimg_status status = diffuse_tiles(&s, coarser, output);
     gi_solver_free(&s.solvers[0]);

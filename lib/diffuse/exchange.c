@@ -9,6 +9,22 @@ double gi_exchange_gain(const gi_exchange *exchange)
     return 1 / (exchange->range.scale * sqrt(exchange->channels.count));
 }
 
+/* Knots that nearly coincide have no slope. */
+gi_plane_curve gi_curve_for_planes(const gi_exchange *exchange, const gi_curve *curve)
+{
+    const double gain = gi_exchange_gain(exchange) * gi_luminance_gain(&exchange->basis);
+    gi_plane_curve result = {.slopes.at[GI_KNOTS - 1] = curve->values[0]};
+    double *knots = result.knots.at;
+    for (int k = 0; k < GI_KNOTS; k++)
+        knots[k] = (curve->knots[k] - exchange->range.centre) * gain;
+    for (int k = 0; k + 1 < GI_KNOTS; k++) {
+        const double length = knots[k + 1] - knots[k];
+        if (length > 1e-5 * fabs(knots[k]) + 1e-12)
+            result.slopes.at[k] = (curve->values[k + 1] - curve->values[k]) / length;
+    }
+    return result;
+}
+
 /* From normalised samples to components. Unused rows and columns are zero. */
 static gi_basis forward_matrix(const gi_exchange *e)
 {

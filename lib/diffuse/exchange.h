@@ -29,6 +29,22 @@ typedef struct gi_window {
 /* The factor from a noise's deviation in sample units to that in the planes. */
 double gi_exchange_gain(const gi_exchange *exchange);
 
+/* Eight numbers for a kernel. */
+typedef struct gi_octet {
+    double at[8];
+} gi_octet;
+
+#define GI_OCTET(type, o)                                                                       \
+    GI_REALS(type, (o).at[0], (o).at[1], (o).at[2], (o).at[3], (o).at[4], (o).at[5], (o).at[6], \
+             (o).at[7])
+
+/* The noise's curve over the first plane's values, as kernels/diffuse/curve.cl takes it. */
+typedef struct gi_plane_curve {
+    gi_octet knots, slopes;
+} gi_plane_curve;
+
+gi_plane_curve gi_curve_for_planes(const gi_exchange *exchange, const gi_curve *curve);
+
 /* Fills the planes, and adds the next coarser level's correction unless that is NULL. */
 gpuimg_status gi_load_tile(gi_work *work, const gi_exchange *exchange, gi_window window,
                            const gpuimg_array *correction, const gi_planes *planes);

@@ -3,4 +3,5 @@ lib_sources += files(
   'exchange.c',
   'schedule.c',
   'tensor.c',
+  'volume.c',
 )

@@ -24,6 +24,7 @@ static gi_stage stage_for(double ratio, unsigned components, bool is_isotropic)
         .contrast = (components > 1 ? 1.1 : 1) *
                     (is_isotropic ? 0.08 * pow(ratio, -0.2) : 0.076 * pow(ratio, -0.12)),
         .presmooth = 0.7 * pow(ratio, 0.2),
+        .rho_scale = 1,
         .fidelity = -1,
     };
 }
@@ -96,6 +97,7 @@ static gi_stage adaptive_stage(const gi_noise *noise, const gi_scene *scene, siz
     } else {
         stage.steps = fastest > 0 ? 2 : 0;
         stage.contrast *= 1.45;
+        stage.rho_scale = 0.5;
     }
     return stage;
 }
@@ -106,6 +108,18 @@ gi_schedule gi_adaptive_schedule(const gi_noise *noise, const gi_scene *scene)
     for (size_t level = 0; level < GI_PYRAMID_LEVELS && gi_noise_deviation(noise) > 0; level++)
         schedule.stages[level] = adaptive_stage(noise, scene, level);
     return schedule;
+}
+
+/* A volume averages more samples in the same time, and the more so the closer its slices lie. */
+void gi_adapt_to_volume(gi_schedule *schedule, const double sides[3])
+{
+    const double closeness = 1 / (sides[0] * sides[1] * sides[2]);
+    gi_stage *finest = &schedule->stages[0];
+    finest->time *= pow(0.38, closeness);
+    finest->linear_time *= pow(0.25, closeness);
+    finest->rho_scale = 0.25;
+    for (size_t level = 1; level < GI_PYRAMID_LEVELS; level++)
+        schedule->stages[level].steps = 0;
 }
 
 /* As the noise wanes, ever fainter edges can be told from it, given an ever wider view. */
@@ -123,7 +137,7 @@ gi_step gi_step_at(const gi_schedule *schedule, size_t level, size_t index)
         /* Fidelity is explicit, and must not pull beyond the input. */
         .pull = stage->fidelity < 0 ? 0.5 * stage->ratio / steps : fmin(time * stage->fidelity, 1),
         .presmooth = stage->presmooth,
-        .rho = schedule->is_isotropic ? 0 : fmin(4, 0.35 * pow(60, middle)) * (is_coarse ? 0.5 : 1),
+        .rho = schedule->is_isotropic ? 0 : fmin(4, 0.35 * pow(60, middle)) * stage->rho_scale,
         .linear = fmin(stage->linear_time / time * exp(growth * start) * expm1(growth / steps) /
                            expm1(growth),
                        1),

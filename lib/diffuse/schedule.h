@@ -20,6 +20,7 @@ typedef struct gi_stage {
     double ratio;       /* of the noise to the picture's deviation */
     double contrast;    /* half way through, as a multiple of the noise's deviation */
     double presmooth;   /* the Gaussian through which edges are sought */
+    double rho_scale;   /* multiplies the width of the one that smooths the structure tensor */
     double fidelity;    /* negative leaves it to the noise */
     double linear_time; /* the part of the time in which edges are ignored */
 } gi_stage;
@@ -47,6 +48,9 @@ double gi_noise_ratio(double deviation, const gi_scene *scene);
 
 gi_schedule gi_plain_schedule(const gi_noise *noise, const gi_scene *scene, bool is_isotropic);
 gi_schedule gi_adaptive_schedule(const gi_noise *noise, const gi_scene *scene);
+
+/* Adapts a schedule to a volume with voxels of these sides, the shortest of which is 1. */
+void gi_adapt_to_volume(gi_schedule *schedule, const double sides[3]);
 
 gi_step gi_step_at(const gi_schedule *schedule, size_t level, size_t index);
 

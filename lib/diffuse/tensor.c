@@ -11,19 +11,10 @@ enum {
     PRESMOOTH_RADIUS = 2,
 };
 
-/* Eight numbers for a kernel. */
-typedef struct octet {
-    double at[8];
-} octet;
-
-#define OCTET(type, o)                                                                          \
-    GI_REALS(type, (o).at[0], (o).at[1], (o).at[2], (o).at[3], (o).at[4], (o).at[5], (o).at[6], \
-             (o).at[7])
-
 /* A sampled Gaussian that sums to 1, from its middle outwards. */
-static octet gaussian_of(double sigma, int radius)
+static gi_octet gaussian_of(double sigma, int radius)
 {
-    octet weights = {{1}};
+    gi_octet weights = {{1}};
     double sum = 1;
     for (int d = 1; d <= radius && sigma > 0; d++) {
         const double weight = exp(-0.5 * d * d / (sigma * sigma));
@@ -42,7 +33,7 @@ static gpuimg_status presmooth(gi_work *work, gi_program *program, const gpuimg_
     const gpuimg_layout *layout = gpuimg_array_layout(plane);
     const gi_grid grid = gi_grid_of(layout);
     const int passes = (int)fmax(ceil(sigma * sigma), 1);
-    const octet weights = gaussian_of(sigma / sqrt(passes), PRESMOOTH_RADIUS);
+    const gi_octet weights = gaussian_of(sigma / sqrt(passes), PRESMOOTH_RADIUS);
     gpuimg_array *other = NULL;
     if (passes > 1)
         GI_TRY(gi_array(work, layout, &other));
@@ -51,52 +42,37 @@ static gpuimg_status presmooth(gi_work *work, gi_program *program, const gpuimg_
         GI_TRY(GI_LAUNCH(work, program, "presmooth",
                          gi_vector_groups(work, program, layout, layout->type), GI_ARRAY(plane),
                          GI_ARRAY(mask), GI_ARRAY(out), GI_STRUCT(grid),
-                         OCTET(layout->type, weights)));
+                         GI_OCTET(layout->type, weights)));
         plane = out;
     }
     gi_discard(work, other);
     return GPUIMG_OK;
 }
 
-/* The slopes between the knots, then the first value. Knots that nearly coincide have no slope. */
-static octet slopes_of(const gi_curve *curve)
-{
-    octet slopes = {.at[GI_KNOTS - 1] = curve->values[0]};
-    for (int k = 0; k + 1 < GI_KNOTS; k++) {
-        const double length = curve->knots[k + 1] - curve->knots[k];
-        if (length > 1e-5 * fabs(curve->knots[k]) + 1e-12)
-            slopes.at[k] = (curve->values[k + 1] - curve->values[k]) / length;
-    }
-    return slopes;
-}
-
 static gpuimg_status find_structure(gi_work *work, gi_program *program, const gi_planes *planes,
-                                    const gi_step *step, const gi_curve *curve,
+                                    const gi_step *step, const gi_plane_curve *curve,
                                     const gpuimg_layout *elements, gi_tensors *arrays)
 {
     const gpuimg_layout *pixels = gpuimg_array_layout(planes->components[0]);
-    octet factors = {0};
+    gi_octet factors = {0};
     for (int c = 0; c < 3 && planes->components[c]; c++) {
         GI_TRY(gi_ensure_plane(work, pixels, &arrays->smooth[c]));
         GI_TRY(presmooth(work, program, planes->components[c], planes->mask, step->presmooth,
                          arrays->smooth[c]));
         factors.at[c] = 1 / fmax(step->contrasts[c], 1e-8);
     }
-    octet knots;
-    for (int k = 0; k < GI_KNOTS; k++)
-        knots.at[k] = curve->knots[k];
-    const octet slopes = slopes_of(curve);
     const gi_grid g = gi_grid_of(pixels);
     const gi_grid t = gi_grid_of(elements);
     const gpuimg_type type = pixels->type;
     return GI_LAUNCH(work, program, "structure", gi_vector_groups(work, program, elements, type),
                      GI_ARRAY(arrays->smooth[0]), GI_ARRAY(arrays->smooth[1]),
                      GI_ARRAY(arrays->smooth[2]), GI_STRUCT(g), GI_ARRAY(arrays->tensors),
-                     GI_STRUCT(t), OCTET(type, factors), OCTET(type, knots), OCTET(type, slopes));
+                     GI_STRUCT(t), GI_OCTET(type, factors), GI_OCTET(type, curve->knots),
+                     GI_OCTET(type, curve->slopes));
 }
 
 gpuimg_status gi_assemble(gi_work *work, const gi_planes *planes, const gi_step *step,
-                          const gi_curve *curve, gi_tensors *arrays, gi_system *system)
+                          const gi_plane_curve *curve, gi_tensors *arrays, gi_system *system)
 {
     const gpuimg_layout *pixels = gpuimg_array_layout(planes->components[0]);
     const gpuimg_type type = pixels->type;
@@ -116,16 +92,16 @@ gpuimg_status gi_assemble(gi_work *work, const gi_planes *planes, const gi_step 
 
     const gi_grid g = gi_grid_of(pixels);
     const gi_grid t = gi_grid_of(&elements);
-    const octet weights = gaussian_of(step->rho, MARGIN);
+    const gi_octet weights = gaussian_of(step->rho, MARGIN);
     const float linear[2] = {(float)step->linear, (float)step->linear_fade};
     const size_t width = gi_vector_width(work->device, type);
     const size_t columns = gi_divide_up(pixels->width + 1, width);
     GI_TRY(GI_LAUNCH(
         work, program, "blur_rows", gi_plane_groups(program, columns, 3 * elements.height),
-        GI_ARRAY(arrays->tensors), GI_ARRAY(arrays->links), GI_STRUCT(t), OCTET(type, weights)));
+        GI_ARRAY(arrays->tensors), GI_ARRAY(arrays->links), GI_STRUCT(t), GI_OCTET(type, weights)));
     GI_TRY(GI_LAUNCH(
         work, program, "blur_and_steer", gi_plane_groups(program, columns, pixels->height + 1),
-        GI_ARRAY(arrays->links), GI_ARRAY(arrays->tensors), GI_STRUCT(t), OCTET(type, weights),
+        GI_ARRAY(arrays->links), GI_ARRAY(arrays->tensors), GI_STRUCT(t), GI_OCTET(type, weights),
         GI_INT(step->is_isotropic), GI_STRUCT(linear), GI_ARRAY(planes->mask), GI_STRUCT(g)));
     GI_TRY(GI_LAUNCH(work, program, "assemble",
                      gi_plane_groups(program, gi_divide_up(pixels->width, width), pixels->height),

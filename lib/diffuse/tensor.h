@@ -15,9 +15,9 @@ typedef struct gi_tensors {
 
 /*
  * Sets `system` to L, which all components share, and which lasts until the next call. The step's
- * contrasts and the curve's knots are in the planes' units.
+ * contrasts are in the planes' units.
  */
 gpuimg_status gi_assemble(gi_work *work, const gi_planes *planes, const gi_step *step,
-                          const gi_curve *curve, gi_tensors *arrays, gi_system *system);
+                          const gi_plane_curve *curve, gi_tensors *arrays, gi_system *system);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/size.h"
 #include "diffuse/diffusion.h"
+#include "diffuse/volume.h"
 #include "job/tiles.h"
 #include "ops/noise.h"
 #include "ops/tikhonov.h"
@@ -32,6 +33,7 @@ enum {
 };
 
 enum {
+    VOLUME_HALO = 16,   /* slices */
     PYRAMID_HALO = 128, /* of a tile, whose coarsest level then has a halo of 32 */
 };
 
@@ -86,11 +88,6 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
     return GPUIMG_OK;
 }
 
-static gpuimg_status prepare(gi_run *run)
-{
-    return gi_check_planes(run);
-}
-
 static bool takes_f64(const gi_setting *settings)
 {
     return gi_solves_in_f64(settings + SOLVER);
@@ -102,6 +99,27 @@ static bool any_given(const gi_setting *settings, int first, int last)
     for (int option = first; option <= last; option++)
         given |= settings[option].given;
     return given;
+}
+
+static gpuimg_status prepare(gi_run *run)
+{
+    const gi_setting *settings = run->settings;
+    if (run->depth > 1 &&
+        (settings[METHOD].choice == TIKHONOV || any_given(settings, SOLVER, SOLVER + GI_PRECISION)))
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_USAGE, "denoise has no 3-D form of %s",
+                       settings[METHOD].choice == TIKHONOV
+                           ? "tikhonov; use another `method`"
+                           : "the solver's options; leave them out");
+    return gi_check_planes(run);
+}
+
+/* The sides of the voxels, as multiples of the shortest. */
+static gi_voxels voxels_of(const gi_run *run)
+{
+    const double *aspect = run->aspect;
+    const double shortest = fmin(aspect[0], fmin(aspect[1], aspect[2]));
+    return (gi_voxels){run->depth,
+                       {aspect[0] / shortest, aspect[1] / shortest, aspect[2] / shortest}};
 }
 
 /* A deviation that is given with no other model than white stands in for the estimate. */
@@ -131,6 +149,11 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     }
     const gpuimg_layout plane = gi_plane_layout(run);
     gi_need_planes(run, 0, result);
+    if (run->depth > 1) {
+        result->memory += gi_volume_diffusion_bytes(&plane);
+        result->halo_z = gi_max(VOLUME_HALO, (size_t)(2 * sqrt(2 * settings[TIME].number)));
+        return;
+    }
     result->memory += gi_diffusion_bytes(&plane, colours);
     const double time = settings[TIME].number * (colours > 1 ? GI_CHROMINANCE_SPEED : 1);
     result->halo_x = result->halo_y = gi_max(PYRAMID_HALO, gi_diffusion_halo(time));
@@ -140,34 +163,34 @@ static gpuimg_status find_noise(gi_run *run, gi_findings *findings)
 {
     const gi_setting *settings = run->settings;
     const bool is_linear = settings[METHOD].choice == TIKHONOV;
-    const gi_noise_request request = {
+    gi_noise_request request = {
         .kind = (gi_noise_kind)settings[NOISE_MODEL].choice,
         .colour = is_linear && !settings[COLOR].given ? GI_JOINT_COLOUR
                                                       : (gi_colour_mode)settings[COLOR].choice,
         .is_estimated = estimates_noise(settings),
         .deviation = settings[NOISE].given ? gi_intensity(&settings[NOISE], run->layout) : -1,
     };
+    if (run->depth > 1)
+        request.colour = GI_SEPARATE_COLOUR;
     GI_TRY(gi_find_noise(run, &request, findings));
     for (unsigned group = 0; group < findings->groups; group++)
         gi_noise_amplify(&findings->noises[group], settings[STRENGTH].number);
     return GPUIMG_OK;
 }
 
-static gi_schedule plain_schedule(const gi_run *run, const gi_noise *noise, const gi_scene *scene)
+static void apply_options(const gi_run *run, gi_schedule *schedule)
 {
     const gi_setting *settings = run->settings;
-    gi_schedule schedule = gi_plain_schedule(noise, scene, settings[METHOD].choice == PERONA_MALIK);
-    gi_stage *stage = &schedule.stages[0];
-    stage->steps = (size_t)settings[STEPS].number;
+    gi_stage *stage = &schedule->stages[0];
+    stage->steps = stage->steps > 0 ? (size_t)settings[STEPS].number : 0;
     stage->time = settings[TIME].given ? settings[TIME].number : stage->time;
     stage->presmooth = settings[PRESMOOTH].given ? settings[PRESMOOTH].number : stage->presmooth;
     stage->fidelity = settings[FIDELITY].given ? settings[FIDELITY].number : stage->fidelity;
     if (settings[CONTRAST].given) {
-        schedule.noise =
-            gi_white_noise(noise->components, gi_intensity(&settings[CONTRAST], run->layout));
+        schedule->noise = gi_white_noise(schedule->noise.components,
+                                         gi_intensity(&settings[CONTRAST], run->layout));
         stage->contrast = 1;
     }
-    return schedule;
 }
 
 /* One run of diffusion, through all its tiles. */
@@ -197,8 +220,12 @@ static void choose_schedule(const gi_run *run, task *t, unsigned group)
     const gi_noise *noise = &t->found.noises[group];
     const gi_scene *scene = &t->found.scenes[group];
     gi_schedule *schedule = &t->schedules[group];
-    *schedule = is_plain(run->settings) ? plain_schedule(run, noise, scene)
+    const bool is_isotropic = run->settings[METHOD].choice == PERONA_MALIK;
+    *schedule = is_plain(run->settings) ? gi_plain_schedule(noise, scene, is_isotropic)
                                         : gi_adaptive_schedule(noise, scene);
+    if (run->depth > 1)
+        gi_adapt_to_volume(schedule, voxels_of(run).sides);
+    apply_options(run, schedule);
     gi_stage *finest = &schedule->stages[0];
     const double contrast = finest->contrast * gi_noise_deviation(&schedule->noise);
     if (contrast == 0 || finest->time == 0 || scene->deviation == 0)
@@ -238,7 +265,11 @@ static gpuimg_status diffuse_tile(gi_run *run, void *user, gpuimg_array **result
         d.schedule = t->schedules[group];
         d.exchange.basis = d.schedule.noise.basis;
         d.exchange.channels = (gi_channels){run->input->image, group, d.schedule.noise.components};
-        GI_TRY(gi_note_solves(&t->solving, gi_diffuse(run->work, &d, tally, *result)));
+        const gpuimg_status status =
+            run->depth > 1 && d.schedule.stages[0].steps > 0
+                ? gi_diffuse_volume(run->work, &d, voxels_of(run), tally, *result)
+                : gi_diffuse(run->work, &d, tally, *result);
+        GI_TRY(gi_note_solves(&t->solving, status));
     }
     return GPUIMG_OK;
 }
@@ -287,6 +318,7 @@ const gpuimg_operation gi_op_denoise = {
     .name = "denoise",
     .summary = "remove noise, and keep edges",
     .input = GPUIMG_IMAGE,
+    .other_inputs = 1 << GPUIMG_VOLUME,
     .options = options,
     .outputs = outputs,
     .methods =

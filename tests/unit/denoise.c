@@ -85,6 +85,30 @@ static void small_image_with_coarse_noise(void **state)
     gpuimg_image_free(&result);
 }
 
+static gpuimg_status keep_volume(void *user, const gpuimg_result *result, gpuimg_error *error)
+{
+    (void)error;
+    *(gpuimg_image *)user = from_device(gpuimg_array_retain(result->value.volume->samples));
+    return GPUIMG_OK;
+}
+
+static void small_volume(void **state)
+{
+    (void)state;
+    gpuimg_image image = image_random((gpuimg_layout){19, 15, 1, GPUIMG_F32}, &random_state);
+    const gpuimg_volume volume = {to_device(&image), 3};
+    gpuimg_job *job = job_from("denoise noise=0.6 steps=2 time=1");
+    gpuimg_image result = {0};
+    assert_ok(gpuimg_job_run(job, device, &(gpuimg_value){GPUIMG_VOLUME, .volume = &volume},
+                             GPUIMG_SINK(.put = keep_volume, .user = &result), &last_error));
+    assert_true(fabs(mean_of(&result) - mean_of(&image)) < 1e-5);
+    assert_true(image_get(&result, 0, 0) != image_get(&image, 0, 0));
+    gpuimg_job_destroy(job);
+    gpuimg_array_release(volume.samples);
+    gpuimg_image_free(&image);
+    gpuimg_image_free(&result);
+}
+
 static void sizes_around_the_edges_of_tiles(void **state)
 {
     (void)state;
@@ -101,6 +125,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_colour_image),
         cmocka_unit_test(small_image_with_coarse_noise),
+        cmocka_unit_test(small_volume),
         cmocka_unit_test(sizes_around_the_edges_of_tiles),
     };
     return RUN_SUITE(tests, argc, argv);
