@@ -79,6 +79,13 @@ empty_driver = shared_module(
 # Each part's files, and the further suites by which the sanitizers' runs choose or omit it.
 parts = {
   'batches': [['test_batches.py', 'test_chains.py', 'test_pipeline.py', 'test_resuming.py'], ['threads']],
+  'denoising': [['test_denoise.py', 'test_denoise_volumes.py', 'test_noise.py'], []],
+  'filters': [['test_blur.py', 'test_morphology.py', 'test_volume_filters.py'], []],
+  'formulas': [['test_calc.py', 'test_domaincolor.py', 'test_expressions.py'], []],
+  'objects': [['test_objects.py', 'test_volume_commands.py'], []],
+  'solvers': [['test_heat.py', 'test_solve.py', 'test_tikhonov.py'], []],
+  'special functions': [['test_special.py'], []],
+  'surfaces': [['test_harmonics.py', 'test_isosurface.py', 'test_volumes.py'], []],
   'server': [['test_serve.py'], ['threads']],
   'installing': [['test_install.py'], ['install']],
 }
