@@ -84,6 +84,15 @@ LINES = [
     "calc a*b --with b=eye.png cells.png",
     "harmonics Y(2,1) --resolution 16 -f ply",
     "isosurface ball.npy --level 1 -f obj",
+    "blur --sigma 2 cells.png",
+    "median -r 1 cells.png",
+    "threshold + fill + label --split --overlay out/outlines.png + measure --csv cells.png",
+    "fill cells.png",
+    "reconstruct --height 20 cells.png",
+    "distance ring.png -o out/distances.npy",
+    "label ring.png",
+    "measure ring.png",
+    "watershed --markers ring.png ring.png",
     "project ball.npy --axis y",
     "calc a*z --volume --spacing 1,2,3um ball.npy -o out/ball.nrrd",
     "calc a-b --with b={stem}.png cells.png eye.png -o out/",
@@ -104,6 +113,7 @@ def outcome(program, line):
 def test_every_command_gives_the_same_with_a_server(gpuimg, request):
     shutil.copytree(ROOT / "samples", ".", dirs_exist_ok=True)
     np.save("ball.npy", np.linalg.norm(np.mgrid[-2:3, -2:3, -2:3], axis=0).astype(np.float32))
+    put("ring.png", gpuimg("threshold + gradient cells.png"))
     commands = set(re.findall(r"^  ([a-z-]+)  ", gpuimg("help").decode(), re.M))
     assert commands - {line.split()[0] for line in LINES} == {"convert", "devices", "serve", "help"}
 

@@ -21,7 +21,7 @@
 %!                       'disp(gather(gpuimg("dilate", h)))']);
 
 %!test # without a driver there is help, and an error for the rest
-%! assert_prints("dilate gpuimg:device\n",
-%!               ['printf("%s ", gpuimg("operations")(1).name); ', ...
+%! assert_prints("1 gpuimg:device\n",
+%!               ['printf("%d ", sum(strcmp({gpuimg("operations").name}, "dilate"))); ', ...
 %!                'try gpuimg("dilate", 1); catch failure; disp(failure.identifier); end'],
 %!               ["OCL_ICD_FILENAMES= OCL_ICD_VENDORS=", tempname(), "/"]);
