@@ -25,8 +25,8 @@ INLINE real luma(pixels p)
     return p.g + 0.299f * (p.r - p.g) + 0.114f * (p.b - p.g);
 }
 
-ARITHMETIC real evaluate(const pixels *images, int channel, real x, real y, real z, real width, real height,
-                         constant float4 *numbers)
+ARITHMETIC real evaluate(const pixels *images, int channel, real x, real y, real z, real width,
+                         real height, constant float4 *numbers)
 {
     EXPRESSION
 }
@@ -36,7 +36,8 @@ ARITHMETIC real evaluate(const pixels *images, int channel, real x, real y, real
     images[n] =                                                                                \
         load_pixels(image##n + (top + row) * form##n.stride, vector, type, channels, form##n); \
     images[n].band = channels % 2 ? luma(images[n]) : images[n].alpha;
-#define IN_CHANNEL(channel) ((evaluate(images, channel, x, y, z, width, height, numbers) - low) * gain)
+#define IN_CHANNEL(channel) \
+    ((evaluate(images, channel, x, y, z, width, height, numbers) - low) * gain)
 
 /*
  * Row `top` of the images gives row 0 of the result, which is `columns` wide. The launch begins at
