@@ -248,7 +248,7 @@ def test_a_real_scan(convert, data, name, time):
 
 def test_commands_know_a_map(gpuimg):
     write_mrc(np.pad(np.ones((1, 1, 1), "f4"), 1), 2)
-    assert "gpuimg isosurface" in gpuimg.fails(1, "convert in -o out.png")
+    assert "cannot hold a volume" in gpuimg.fails(2, "convert in -o out.png")
     text = gpuimg("isosurface --level 0.5 -f obj", stdin=gzip.compress(Path("in").read_bytes()))
     points = np.float64([line.split()[1:4] for line in text.splitlines() if line[:2] == b"v "])
     assert_allclose([points.min(0), points.max(0)], [[0.5, 1, 1.5], [1.5, 3, 4.5]])

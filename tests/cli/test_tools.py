@@ -145,7 +145,7 @@ def complete_in_zsh(line):
 @pytest.mark.parametrize(
     ("line", "offers"),
     [
-        ("gpuimg d", "denoise devices dilate domaincolor"),
+        ("gpuimg d", "denoise devices dilate distance domaincolor"),
         ("gpuimg dilate --sha", "--shape --shard"),
         ("gpuimg dilate --shape d", "diamond disk"),
         ("gpuimg dilate -r 3 + ku", "kurtosis"),

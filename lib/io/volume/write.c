@@ -112,17 +112,22 @@ gpuimg_status gi_volume_open_sink(const gpuimg_writer *writer, gi_sink *sink, gp
     return GPUIMG_OK;
 }
 
+/* The bytes whose order depends on the host. */
+static size_t word_size(gpuimg_type type)
+{
+    return gpuimg_type_size(type == GPUIMG_C64 ? GPUIMG_F32 : type);
+}
+
 void gi_sink_samples(gi_sink *sink, const gpuimg_image *samples)
 {
-    const gpuimg_type type = samples->layout.type;
-    const size_t word = gpuimg_type_size(type == GPUIMG_C64 ? GPUIMG_F32 : type);
+    const size_t word = GI_HOST_IS_BIG_ENDIAN ? word_size(samples->layout.type) : 1;
     const size_t row_size = gi_row_bytes(&samples->layout);
     for (size_t y = 0; y < samples->layout.height; y++) {
         for (size_t at = 0; at < row_size; at += GI_LONGEST_RECORD) {
             const size_t size = gi_min(row_size - at, GI_LONGEST_RECORD);
             char *record = gi_sink_reserve(sink);
             sink->next = mempcpy(record, (const char *)gi_row(samples, y) + at, size);
-            gi_swap_bytes((uint8_t *)record, size, GI_HOST_IS_BIG_ENDIAN ? word : 1);
+            gi_swap_bytes((uint8_t *)record, size, word);
         }
     }
 }
