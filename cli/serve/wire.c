@@ -84,5 +84,7 @@ void wire_format(struct wire *wire, const gpuimg_format **format)
     *format = name ? gpuimg_format_find(name) : NULL;
     if (name && !*format)
         *format = gpuimg_mesh_format_find(name);
+    if (name && !*format)
+        *format = gpuimg_volume_format_find(name);
     wire_require(wire, !name || *format);
 }

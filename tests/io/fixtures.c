@@ -260,7 +260,8 @@ const char *save_stack(const char *path, size_t pages, const char *description,
         skip();
     gpuimg_writer *writer = NULL;
     assert_ok(gpuimg_writer_open(path, NULL, &writer, &error));
-    for (uint8_t i = 0; i < pages; i++) {
+    for (size_t page = 0; page < pages; page++) {
+        uint8_t i = (uint8_t)page;
         /* The writer copies a caption whatever it says. */
         gpuimg_metadata metadata = {.resolution = {4, 2, unit},
                                     .description = i == 0 ? (char *)description : NULL};

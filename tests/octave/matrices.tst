@@ -97,7 +97,7 @@
 %! assert_refused("usage", "radius needs a value", "dilate", 1, "radius");
 %! assert_refused("usage", "not '-0.1'", "dilate", 1, "radius", -0.1);
 %! assert_refused("usage", "not '1.5x2'", "dilate", 1, "size", [1.5 2]);
-%! assert_refused("usage", "[WIDTH HEIGHT]", "dilate", 1, "size", [1 2 3]);
+%! assert_refused("usage", "[WIDTH HEIGHT]", "dilate", 1, "size", [1 2 3 4]);
 %! assert_refused("usage", "8, 16, 32 or", "dilate", 1, "depth", 12);
 %! assert_refused("usage", "wrong number", "devices", 1);
 %! for value = {[1 2], [], 1i, {1}, ["1"; "2"]}
