@@ -90,8 +90,8 @@ INLINE void add_inputs(global const float *source, long at, global const float *
     }
 }
 
-KERNEL multiply_columns(global const float *source, global float *result, global uint *flag,
-                        global const block *blocks, global const float *table, frame f)
+KERNEL strips_down(global const float *source, global float *result, global uint *flag,
+                   global const block *blocks, global const float *table, frame f)
 {
     floats kept[VECTORS][OUTPUTS];
     const int pieces = (f.across + VECTORS - 1) / VECTORS;
@@ -136,7 +136,7 @@ NOINLINE void scatter(global float *result, long at, int b, const float *sums, c
 }
 
 /* The lanes of a vector are the outputs of a block. */
-KERNEL multiply_rows(global const float *source, global float *result, global uint *flag,
+KERNEL strips_across(global const float *source, global float *result, global uint *flag,
                      global const block *blocks, global const floats *table, frame f)
 {
     floats probe = 0;
@@ -191,9 +191,9 @@ INLINE void add_inputs(global const float *restrict source, long at,
 }
 
 /* Consecutive groups take consecutive blocks, whose shared inputs are thus still in the cache. */
-KERNEL multiply_columns(global const float *restrict source, global float *restrict result,
-                        global uint *flag, global const block *restrict blocks,
-                        global const float8 *restrict table, frame f)
+KERNEL tiles_down(global const float *restrict source, global float *restrict result,
+                  global uint *flag, global const block *restrict blocks,
+                  global const float8 *restrict table, frame f)
 {
     const uint group = get_group_id(0);
     const int b = group % f.blocks;
@@ -213,9 +213,9 @@ KERNEL multiply_columns(global const float *restrict source, global float *restr
 }
 
 /* A work-item makes one sample in each of several rows. */
-KERNEL multiply_rows(global const float *restrict source, global float *restrict result,
-                     global uint *flag, global const block *restrict blocks,
-                     global const float *restrict table, frame f)
+KERNEL tiles_across(global const float *restrict source, global float *restrict result,
+                    global uint *flag, global const block *restrict blocks,
+                    global const float *restrict table, frame f)
 {
     const int length = f.blocks * OUTPUTS * f.across;
     const long y = get_global_id(0) / length * ROWS;

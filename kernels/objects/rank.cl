@@ -148,8 +148,8 @@ INLINE block select_rank(global const KEY *at, plan p, int shift)
     TAPS NETWORK return RESULT;
 }
 
-KERNEL filter(global const KEY *padded, plan p, global const column *columns, int first, int count,
-              global KEY *result)
+KERNEL by_network(global const KEY *padded, plan p, global const column *columns, int first,
+                  int count, global KEY *result)
 {
     const span rows = group_range(count, 1);
     for (int row = first + rows.begin; row < first + rows.end; row++) {
@@ -174,8 +174,8 @@ KERNEL filter(global const KEY *padded, plan p, global const column *columns, in
 #define PER_WORD (4 / (int)sizeof(HISTOGRAM))
 #define BIN(value) bins[(value) / PER_WORD * PER_WORD * GROUP + (value) % PER_WORD]
 
-KERNEL filter(global const KEY *padded, plan p, global const column *columns, int first, int count,
-              global KEY *result)
+KERNEL by_histogram(global const KEY *padded, plan p, global const column *columns, int first,
+                    int count, global KEY *result)
 {
     local HISTOGRAM histograms[256 * GROUP];
     local HISTOGRAM *bins = histograms + get_local_id(0) * PER_WORD;
@@ -229,8 +229,8 @@ typedef int counts;
 #define IS_LESS(a, b) ((a) < (b))
 #endif
 
-KERNEL filter(global const KEY *padded, plan p, global const column *columns, int first, int count,
-              global KEY *result)
+KERNEL by_counting(global const KEY *padded, plan p, global const column *columns, int first,
+                   int count, global KEY *result)
 {
     const uint per_row = (p.samples + COLUMNS - 1) / COLUMNS;
     const span own = group_range((long)per_row * count, GROUP);

@@ -205,7 +205,9 @@ static gpuimg_status launch_matrix(gi_work *work, gi_program *program, const gi_
     } else {
         groups = blocks * gi_divide_up(lines * vectors, gi_program_group(program));
     }
-    return GI_LAUNCH(work, program, pass->axis == X ? "multiply_rows" : "multiply_columns",
+    static const char *const kernels[2][2] = {{"tiles_down", "tiles_across"},
+                                              {"strips_down", "strips_across"}};
+    return GI_LAUNCH(work, program, kernels[strips][pass->axis == X],
                      strips ? gi_min(groups, gi_busy_groups(work->device)) : groups,
                      GI_ARRAY(s->source), GI_ARRAY(s->result), GI_ARRAY(s->flag),
                      GI_ARRAY(pass->blocks), GI_ARRAY(pass->table), GI_STRUCT(frame));

@@ -53,7 +53,7 @@ static void write_network(const window *w, unsigned channels, char *text)
 
 /* `cost` gets the comparisons for each sample, roughly. */
 static gpuimg_status get_program(gi_work *work, const gpuimg_layout *layout, const window *w,
-                                 gi_program **program, double *cost)
+                                 gi_program **program, const char **kernel, double *cost)
 {
     const size_t bytes = gpuimg_type_size(layout->type);
     const char *key = gi_kernel_type(bytes == 4 ? GPUIMG_U32 : layout->type);
@@ -62,13 +62,16 @@ static gpuimg_status get_program(gi_work *work, const gpuimg_layout *layout, con
     *cost = 8.0 * (double)bytes * w->size;
     if (w->size <= MAX_NETWORK) {
         write_network(w, layout->channels, method);
+        *kernel = "by_network";
         *cost = w->size;
     } else if (bytes == 1 && (!gi_uses_strips(work->device) ||
                               (size_t)w->size > STRIP_HISTOGRAM * w->column_count)) {
         sprintf(method, "#define HISTOGRAM %s", count);
+        *kernel = "by_histogram";
         *cost = 8.0 * (double)w->column_count;
     } else {
         sprintf(method, "#define COUNT %s", bytes == 1 ? count : key);
+        *kernel = "by_counting";
     }
     return gi_program_get(work, &gi_cl_objects_rank, program,
                           "#define KEY %s\n#define KEY_BITS %zu\n%s", key, 8 * bytes, method);
@@ -134,8 +137,9 @@ gpuimg_status gi_rank_filter(gi_work *work, const gpuimg_array *image, gi_dims g
     gi_program *program = NULL;
     gpuimg_array *padded = NULL;
     gpuimg_array *list = NULL;
+    const char *kernel = NULL;
     double cost = 0;
-    GI_TRY(get_program(work, layout, &w, &program, &cost));
+    GI_TRY(get_program(work, layout, &w, &program, &kernel, &cost));
     if (w.size > MAX_NETWORK)
         GI_TRY(upload_columns(work, &w, &p, &list));
     GI_TRY(
@@ -147,7 +151,7 @@ gpuimg_status gi_rank_filter(gi_work *work, const gpuimg_array *image, gi_dims g
     const size_t band = (size_t)ceil(LAUNCH_WORK / cost / p.samples);
     for (size_t first = 0; first < layout->height; first += band) {
         const size_t count = gi_min(band, layout->height - first);
-        GI_TRY(GI_LAUNCH(work, program, "filter", gi_min(count * (size_t)p.samples, busy),
+        GI_TRY(GI_LAUNCH(work, program, kernel, gi_min(count * (size_t)p.samples, busy),
                          GI_ARRAY(padded), GI_STRUCT(p), GI_ARRAY(list), GI_INT(first),
                          GI_INT(count), GI_ARRAY(*result)));
     }
