@@ -155,7 +155,7 @@ static void wrong_settings_are_refused_with_what_is_allowed(void **state)
         {"radius", "0x10", "a number"},   {"radius", " 1", "a number"},
         {"radius", "1,5", "'1,5'"},       {"radius", NULL, "needs a value"},
         {"size", "3", "WIDTHxHEIGHT"},    {"size", "0x3", "from 1"},
-        {"size", "3x3x3", "WIDTH"},       {"shape", "Disk", "diamond or"},
+        {"size", "3x3x3x3", "WIDTH"},     {"shape", "Disk", "diamond or"},
         {"element", "e.txt", "an image"}, {"colour", "red", "no option"},
     };
     gpuimg_job *job = job_from("dilate");
