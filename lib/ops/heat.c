@@ -3,6 +3,7 @@
 
 #include "base/image.h"
 #include "base/size.h"
+#include "render/colorbar.h"
 #include "render/colormap.h"
 #include "solve/channel.h"
 #include "solve/evolve.h"
@@ -24,6 +25,7 @@ enum {
     CONDUCTIVITY,
     FRAMES,
     COLORMAP,
+    COLORBAR,
     SOLVER,
 };
 
@@ -49,6 +51,7 @@ static const gpuimg_option options[] = {
                 .help = "give N images, evenly spaced in time, the last at T"},
     [COLORMAP] = {"colormap", 0, GPUIMG_OPTION_CHOICE, "NAME", .choices = gi_colormap_names,
                   .help = "show a grey result in colours"},
+    [COLORBAR] = GI_COLORBAR_OPTION,
     [SOLVER] = GI_SOLVER_OPTIONS,
     {0},
 };
@@ -70,6 +73,7 @@ static const size_t rough_steps = 10;
 static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 {
     GI_TRY(gi_check_solver(settings + SOLVER, error));
+    GI_TRY(gi_colorbar_check(settings[COLORBAR].given, settings[COLORMAP].given, error));
     if (settings[STEADY].given &&
         (settings[TIME].given || settings[STEPS].given || settings[FRAMES].given))
         return GI_FAIL(
@@ -266,7 +270,10 @@ static gpuimg_status colour_in(flow *f, const gpuimg_array *temperatures, gpuimg
     GI_TRY(gi_colormap(run->work, run->settings[COLORMAP].choice, values, 0, span * white, type,
                        image));
     gi_discard(run->work, values);
-    return GPUIMG_OK;
+    const double scale = gpuimg_full_scale(run->layout);
+    const gi_colorbar bar = {run->settings[COLORMAP].choice, low * scale, (low + span) * scale,
+                             GI_PAPER_WHITE};
+    return run->settings[COLORBAR].given ? gi_colorbar_append(run->work, &bar, image) : GPUIMG_OK;
 }
 
 static gpuimg_status emit(flow *f)

@@ -3,6 +3,7 @@
 
 #include "base/image.h"
 #include "moments/moments.h"
+#include "render/colorbar.h"
 #include "render/colormap.h"
 
 #include <math.h>
@@ -11,6 +12,7 @@ enum {
     RADIUS,
     STATISTIC,
     COLORMAP,
+    COLORBAR,
 };
 
 static const char *const statistics[] = {
@@ -30,6 +32,7 @@ static const gpuimg_option options[] = {
                    .help = "what to measure"},
     [COLORMAP] = {"colormap", 0, GPUIMG_OPTION_CHOICE, "NAME", .choices = gi_colormap_names,
                   .help = "show the values of a grey image in colour"},
+    [COLORBAR] = GI_COLORBAR_OPTION,
     {0},
 };
 
@@ -38,6 +41,11 @@ static const gpuimg_output outputs[] = {
      .is_measure = true},
     {0},
 };
+
+static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
+{
+    return gi_colorbar_check(settings[COLORBAR].given, settings[COLORMAP].given, error);
+}
 
 /* What a picture shows from black to white. A Gaussian's kurtosis and skewness are mid-grey. */
 static void choose_range(const gi_run *run, gi_moments *moments)
@@ -90,7 +98,10 @@ static gpuimg_status measure(gi_run *run, void *moments, gpuimg_array **result)
     GI_TRY(gi_local_moments(run->work, run->input->image, moments, result));
     if (!colormap->given)
         return GPUIMG_OK;
-    return gi_colormap(run->work, colormap->choice, *result, 0, 1, result_type(run), result);
+    GI_TRY(gi_colormap(run->work, colormap->choice, *result, 0, 1, result_type(run), result));
+    const gi_moments *range = moments;
+    const gi_colorbar bar = {colormap->choice, range->low, range->high, GI_PAPER_WHITE};
+    return run->settings[COLORBAR].given ? gi_colorbar_append(run->work, &bar, result) : GPUIMG_OK;
 }
 
 static gpuimg_status run_kurtosis(gi_run *run)
@@ -98,6 +109,10 @@ static gpuimg_status run_kurtosis(gi_run *run)
     const gi_setting *colormap = &run->settings[COLORMAP];
     if (colormap->given)
         GI_TRY(gi_colormap_check(run->layout, run->work->error));
+    if (run->settings[COLORBAR].given && run->tiling)
+        return GI_FAIL(
+            run->work->error, GPUIMG_ERROR_INPUT,
+            "the image is too large for the device to hold with its colour bar; drop `colorbar`");
     gi_moments moments = {
         .statistic = (gi_statistic)run->settings[STATISTIC].choice,
         .radius = (size_t)run->settings[RADIUS].number,
@@ -117,6 +132,7 @@ const gpuimg_operation gi_op_kurtosis = {
     .outputs = outputs,
     .methods =
         &(const struct gpuimg_methods){
+            .check = check,
             .needs = needs,
             .run = run_kurtosis,
             .tiles = true,

@@ -3,16 +3,17 @@
 #include "base/image.h"
 #include "base/size.h"
 
+#include <math.h>
+
 extern const gi_source gi_cl_render_colormap;
 
-const char *const gi_colormap_names[] = {
-    [GI_MAP_GREY] = "grey",
-    [GI_MAP_HOT] = "hot",
-    [GI_MAP_COOLWARM] = "coolwarm",
-    [GI_MAP_VIRIDIS] = "viridis",
-    [GI_MAP_INFERNO] = "inferno",
-    [GI_MAP_MAGMA] = "magma",
-    NULL,
+#define NAMED(map, name) [map] = (name), [(map) + GI_MAP_REVERSED] = (name "_r")
+
+const char *const gi_colormap_names[2 * GI_MAP_REVERSED + 1] = {
+    NAMED(GI_MAP_GREY, "grey"),         NAMED(GI_MAP_HOT, "hot"),
+    NAMED(GI_MAP_COOLWARM, "coolwarm"), NAMED(GI_MAP_VIRIDIS, "viridis"),
+    NAMED(GI_MAP_INFERNO, "inferno"),   NAMED(GI_MAP_MAGMA, "magma"),
+    NAMED(GI_MAP_ESP, "esp"),           NAMED(GI_MAP_NCI, "nci"),
 };
 
 /* As in the kernel: evenly spaced colours, with straight lines between them. */
@@ -21,8 +22,8 @@ typedef struct stops {
     uint32_t colours[16];
 } stops;
 
-/* The last three are sampled from the maps of Nathaniel Smith, Stefan van der Walt and Eric Firing
- * (CC0). */
+/* Viridis, inferno and magma are sampled from the maps of Nathaniel Smith, Stefan van der Walt and
+ * Eric Firing (CC0). */
 static const stops maps[] = {
     [GI_MAP_GREY] = {2, {0x000000, 0xffffff}},
     [GI_MAP_HOT] = {4, {0x000000, 0xff0000, 0xffff00, 0xffffff}},
@@ -39,7 +40,30 @@ static const stops maps[] = {
                       {0x000004, 0x0b0924, 0x20114b, 0x3b0f70, 0x57157e, 0x721f81, 0x8c2981,
                        0xa8327d, 0xc43c75, 0xde4968, 0xf1605d, 0xfa7f5e, 0xfe9f6d, 0xfebf84,
                        0xfddea0, 0xfcfdbf}},
+    [GI_MAP_ESP] = {5, {0xd01010, 0xf88870, 0xffffff, 0x70a0f8, 0x1030d0}},
+    [GI_MAP_NCI] = {3, {0x0020ff, 0x00e000, 0xff0000}},
 };
+
+static stops stops_of(int map)
+{
+    const stops *forward = &maps[map % GI_MAP_REVERSED];
+    stops result = *forward;
+    for (int i = 0; map >= GI_MAP_REVERSED && i < result.count; i++)
+        result.colours[i] = forward->colours[result.count - 1 - i];
+    return result;
+}
+
+void gi_colormap_at(int map, double fraction, double rgb[3])
+{
+    const stops s = stops_of(map);
+    const double place = fmin(fmax(fraction, 0), 1) * (s.count - 1);
+    const size_t stop = gi_min((size_t)place, (size_t)s.count - 2);
+    for (int c = 0; c < 3; c++) {
+        const double from = s.colours[stop] >> (16 - 8 * c) & 255;
+        const double to = s.colours[stop + 1] >> (16 - 8 * c) & 255;
+        rgb[c] = (from + (to - from) * (place - (double)stop)) / 255;
+    }
+}
 
 gpuimg_status gi_colormap_check(const gpuimg_layout *input, gpuimg_error *error)
 {
@@ -60,10 +84,11 @@ gpuimg_status gi_colormap(gi_work *work, int map, const gpuimg_array *values, do
                           "#define SAMPLE %s\n#define IS_INTEGER %d", gi_kernel_type(type),
                           !gi_is_float(type)));
     GI_TRY(gi_array(work, &colour, image));
+    const stops colours = stops_of(map);
     const size_t groups = gi_groups_for(program, grey->height * gi_divide_up(grey->width, 4));
     return GI_LAUNCH(work, program, "colour_in", groups, GI_ARRAY(values),
                      GI_LONG(gi_layout_pitch(grey)), GI_ARRAY(*image),
                      GI_LONG(gi_layout_pitch(&colour)), GI_LONG(grey->width), GI_LONG(grey->height),
-                     GI_STRUCT(maps[map]), GI_FLOAT(black), GI_FLOAT(white - black),
+                     GI_STRUCT(colours), GI_FLOAT(black), GI_FLOAT(white - black),
                      GI_FLOAT(gpuimg_full_scale(&colour)));
 }

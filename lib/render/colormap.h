@@ -11,6 +11,9 @@ enum {
     GI_MAP_VIRIDIS,
     GI_MAP_INFERNO,
     GI_MAP_MAGMA,
+    GI_MAP_ESP,
+    GI_MAP_NCI,
+    GI_MAP_REVERSED, /* added to any of those, it exchanges the map's ends */
 };
 
 /* Ends with NULL. */
@@ -25,5 +28,8 @@ gpuimg_status gi_colormap_check(const gpuimg_layout *input, gpuimg_error *error)
  */
 gpuimg_status gi_colormap(gi_work *work, int map, const gpuimg_array *values, double black,
                           double white, gpuimg_type type, gpuimg_array **image);
+
+/* The red, green and blue, each from 0 to 1, at a fraction of the way along a map. */
+void gi_colormap_at(int map, double fraction, double rgb[3]);
 
 #endif

@@ -5,7 +5,6 @@
 #include "render/pen.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 /* Lengths here are in heights of a digit. */
@@ -17,10 +16,6 @@ typedef struct axis {
     bool is_upright; /* the imaginary one, which is labelled along the left edge */
     double breadth;  /* the pixels of the other */
 } axis;
-
-typedef struct label {
-    char text[40];
-} label;
 
 static double per_pixel(const axis *a)
 {
@@ -35,15 +30,10 @@ static gi_point point_on(const axis *a, double value, double inset)
                          : (gi_point){along, a->breadth - inset};
 }
 
-/* As "2.5", "1e-7" and "-i". */
-static label label_of(const axis *a, double value, double step)
+/* As "2.5" and "-i". */
+static gi_tick_label label_of(const axis *a, double value, double step)
 {
-    label l;
-    const double digits = floor(log10(fmax(fabs(value), step))) - floor(log10(step)) + 1;
-    snprintf(l.text, sizeof l.text - 1, "%.*g", (int)fmin(fmax(digits, 5), 12), value);
-    char *exponent = strchr(l.text, 'e');
-    if (exponent && exponent[2] == '0')
-        memmove(exponent + 2, exponent + 3, strlen(exponent + 2));
+    gi_tick_label l = gi_label_tick(value, step);
     if (a->is_upright && value != 0)
         memcpy(l.text + strlen(l.text) - (fabs(value) == 1), "i", 2);
     return l;
@@ -73,7 +63,7 @@ static double tick_step(const gi_pen *pen, const axis *a)
  */
 static void draw_label(const gi_pen *pen, const axis *a, double value, double step)
 {
-    const label l = label_of(a, value, step);
+    const gi_tick_label l = label_of(a, value, step);
     const double gap = label_gap * pen->size;
     const gi_point extent = {gi_pen_text_width(pen, l.text) / 2 + gap, pen->size / 2 + gap};
     gi_point centre = point_on(a, value, a->is_upright ? extent.x : tick_length * pen->size);

@@ -1,5 +1,6 @@
 lib_sources += files(
   'camera.c',
+  'colorbar.c',
   'colormap.c',
   'colour_names.c',
   'legend.c',

@@ -3,7 +3,9 @@
 #include "base/image.h"
 #include "base/size.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /*
@@ -160,4 +162,15 @@ void gi_pen_text(const gi_pen *pen, gi_point centre, const char *text)
             draw_glyph(pen, origin, glyph->strokes);
         origin.x += advance_of(pen, glyph);
     }
+}
+
+gi_tick_label gi_label_tick(double value, double step)
+{
+    gi_tick_label l;
+    const double digits = floor(log10(fmax(fabs(value), step))) - floor(log10(step)) + 2;
+    snprintf(l.text, sizeof l.text - 1, "%.*g", (int)fmin(fmax(digits, 5), DBL_DIG), value);
+    char *exponent = strchr(l.text, 'e');
+    if (exponent && exponent[2] == '0')
+        memmove(exponent + 2, exponent + 3, strlen(exponent + 2));
+    return l;
 }

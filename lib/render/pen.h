@@ -27,4 +27,11 @@ double gi_pen_text_width(const gi_pen *pen, const char *text);
 
 void gi_pen_text(const gi_pen *pen, gi_point centre, const char *text);
 
+typedef struct gi_tick_label {
+    char text[40]; /* with room for one more character */
+} gi_tick_label;
+
+/* As "2.5" and "1e-7", with enough digits to tell apart ticks that are `step` apart. */
+gi_tick_label gi_label_tick(double value, double step);
+
 #endif

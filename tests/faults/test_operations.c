@@ -41,7 +41,7 @@ static const scene scenes[] = {
     {"denoise", {{"color", "separate"}, {"noise-model", "coarse"}}, .is_colour = true},
     {"denoise", {{"method", "perona-malik"}, {"steps", "1"}}},
     {"denoise", {{"method", "tikhonov"}, {"blur", "exact"}}},
-    {"heat", {{"frames", "2"}, {"colormap", "hot"}}},
+    {"heat", {{"frames", "2"}, {"colormap", "hot"}, {"colorbar"}}},
     {"heat", {{"steady"}, {"source"}, {"sink"}, {"fixed"}, {"conductivity"}}},
     {"solve", {{"stencil"}, {"apply"}}},
     {"solve", {{"stencil"}, {"solver", "jacobi"}}},
