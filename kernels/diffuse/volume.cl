@@ -214,5 +214,7 @@ KERNEL relax(TENSOR(const), global const real *b, global const real *current,
         const vector residual = OWN(b) - u.own + k.s2 * sum / 4;
         const vector before = OWN(previous);
         OWN(out) = within(before + k.s0 * (u.own - before + k.s1 * residual), g, x);
+        for (int rest = x + WIDTH; x + WIDTH >= g.width && rest < g.stride; rest += WIDTH)
+            VECTOR_AT(out, g, rest, row) = 0;
     }
 }

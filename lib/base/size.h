@@ -2,6 +2,7 @@
 #ifndef GI_BASE_SIZE_H
 #define GI_BASE_SIZE_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -26,6 +27,11 @@ static inline size_t gi_min(size_t a, size_t b)
 static inline size_t gi_max(size_t a, size_t b)
 {
     return a > b ? a : b;
+}
+
+static inline double gi_clamp(double x, double low, double high)
+{
+    return fmin(fmax(x, low), high);
 }
 
 static inline size_t gi_divide_up(size_t n, size_t step)

@@ -2,16 +2,13 @@
  */
 #include "diffuse/schedule.h"
 
-#include <math.h>
+#include "base/size.h"
 
-static double clamp(double x, double low, double high)
-{
-    return fmin(fmax(x, low), high);
-}
+#include <math.h>
 
 double gi_noise_ratio(double deviation, const gi_scene *scene)
 {
-    return clamp(deviation / scene->deviation, 0.01, 1);
+    return gi_clamp(deviation / scene->deviation, 0.01, 1);
 }
 
 static gi_stage stage_for(double ratio, unsigned components, bool is_isotropic)
@@ -44,7 +41,7 @@ gi_schedule gi_plain_schedule(const gi_noise *noise, const gi_scene *scene, bool
 static double deviation_at(const gi_noise *noise, unsigned component, size_t level, double octaves)
 {
     const double *spectrum = noise->spectrum[component];
-    const double position = clamp((double)level + octaves, 0, GI_NOISE_LEVELS - 1);
+    const double position = gi_clamp((double)level + octaves, 0, GI_NOISE_LEVELS - 1);
     const int below = (int)fmin(position, GI_NOISE_LEVELS - 2);
     const double weight = position - below;
     return sqrt(pow(spectrum[below], 1 - weight) * pow(spectrum[below + 1], weight)) /
@@ -56,7 +53,7 @@ static double coarseness(const gi_noise *noise, unsigned component, size_t level
 {
     const double *spectrum = noise->spectrum[component];
     const double onset = 0.18;
-    return clamp((1 - sqrt(spectrum[level - 1] / spectrum[level]) - onset) / (1 - onset), 0, 1);
+    return gi_clamp((1 - sqrt(spectrum[level - 1] / spectrum[level]) - onset) / (1 - onset), 0, 1);
 }
 
 /* A scene with no fine detail, as behind a lens that blurs, loses nothing to some plain blurring.
@@ -87,7 +84,7 @@ static gi_stage adaptive_stage(const gi_noise *noise, const gi_scene *scene, siz
     for (unsigned c = 0; c < noise->components; c++) {
         const double excess =
             deviation_at(noise, c, level, 1.5) / deviation_at(noise, 0, level, 1.5);
-        stage.speeds[c] = c == 0 ? 1 : 4 * pow(clamp(excess, 0.7, 3), 0.45);
+        stage.speeds[c] = c == 0 ? 1 : 4 * pow(gi_clamp(excess, 0.7, 3), 0.45);
         if (level > 0)
             stage.speeds[c] *= (c == 0 ? 1.4 : 1.9) * coarseness(noise, c, level);
         fastest = fmax(fastest, stage.speeds[c]);

@@ -2,7 +2,9 @@
 
 #include "base/size.h"
 #include "blur/gaussian.h"
+#include "solve/recurrence.h"
 
+#include <float.h>
 #include <math.h>
 
 extern const gi_source gi_cl_diffuse_volume;
@@ -90,27 +92,34 @@ static gpuimg_status solve(flow *f, double time, const gpuimg_array *b, gi_tally
     double largest = 1;
     for (int i = 0; i < 3; i++)
         largest += 4 * time / pow(f->voxels.sides[i], 2);
-    const double spread = (largest - 1) / (largest + 1);
-    const size_t count = (size_t)fmax(ceil(acosh(1 / reduction) / acosh(1 / spread)), 1);
+    const size_t count = (size_t)gi_chebyshev_steps(largest, reduction);
 
     gpuimg_array *iterates[2] = {NULL};
     const gpuimg_array *current = b;
     const gpuimg_array *previous = b;
     double weight = 1;
     for (size_t i = 0; i < count; i++) {
+        weight = gi_chebyshev_weight(largest, i, weight);
         GI_TRY(gi_ensure_plane(&f->work, &f->plane, &iterates[i % 2]));
         GI_TRY(GI_LAUNCH(&f->work, f->program, "relax", f->groups, TENSOR(f), GI_ARRAY(b),
                          GI_ARRAY(current), GI_ARRAY(previous), GI_ARRAY(iterates[i % 2]),
                          GI_STRUCT(f->grid), GI_INT(f->slice_height),
                          GI_REALS(GPUIMG_F32, weight, 2 / (largest + 1), time)));
-        weight = 1 / (1 - spread * spread * (i == 0 ? 0.5 : weight / 4));
         previous = current;
         current = iterates[i % 2];
     }
     *v = iterates[(count - 1) % 2];
     gi_discard(&f->work, iterates[count % 2]);
     tally->iterations += count;
-    tally->residual = reduction;
+
+    /* Only the first system is measured, for the report. Later ones have smaller errors. */
+    if (b != f->input.components[0])
+        return GPUIMG_OK;
+    gi_sums sums;
+    GI_TRY(gi_sums_of(&f->work, b, *v, &sums));
+    if (sums.bb > 0)
+        tally->residual = fmax(
+            tally->residual, gi_chebyshev_error(largest, count, sums, FLT_EPSILON) / sqrt(sums.bb));
     return GPUIMG_OK;
 }
 

@@ -5,6 +5,8 @@
  */
 #include "noise/spectrum.h"
 
+#include "base/size.h"
+
 #include <math.h>
 
 enum {
@@ -26,11 +28,6 @@ static const double weights[CUES] = {
 };
 static const double greatest_power = 1.05;
 
-static double clamp(double x, double low, double high)
-{
-    return fmin(fmax(x, low), high);
-}
-
 /* Ratios are logarithms. The offsets centre the cues on their typical values. */
 static double log_odds(const gi_floors *floors, size_t level, double rise, double last_growth)
 {
@@ -38,11 +35,11 @@ static double log_odds(const gi_floors *floors, size_t level, double rise, doubl
     const double next = level + 1 < floors->levels ? floors->octaves[level + 1] : 6 * floor;
     const double cues[CUES] = {
         [BIAS] = 1,
-        [NEXT_RISE] = clamp(log(next / floor), 0, 2.5) - 1,
+        [NEXT_RISE] = gi_clamp(log(next / floor), 0, 2.5) - 1,
         [FRACTION] = log(floors->fractions[level]) + 1.5,
-        [AMPLITUDE] = clamp(log(floor / floors->peak) + 8, -2, 9),
-        [RISE] = clamp(rise, 0, 4),
-        [LAST_GROWTH] = clamp(last_growth, 0, 2),
+        [AMPLITUDE] = gi_clamp(log(floor / floors->peak) + 8, -2, 9),
+        [RISE] = gi_clamp(rise, 0, 4),
+        [LAST_GROWTH] = gi_clamp(last_growth, 0, 2),
         [CHROMINANCE] = floors->is_chrominance,
         [LEVEL] = (double)level,
     };

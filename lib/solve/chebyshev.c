@@ -2,6 +2,7 @@
 #include "solve/methods.h"
 
 #include "base/size.h"
+#include "solve/recurrence.h"
 
 #include <math.h>
 
@@ -24,12 +25,14 @@ typedef struct recurrence {
     bool is_ending; /* no step follows this burst, so it need not keep the previous iterate */
 } recurrence;
 
+static double condition_of(const gi_solver *s)
+{
+    return s->lambda_max / s->lambda_min;
+}
+
 static double next_weight(gi_solver *s, recurrence *r)
 {
-    const double spread = (s->lambda_max - s->lambda_min) / (s->lambda_max + s->lambda_min);
-    if (s->iterations > 0) /* rounded to a float, so that it and 1 - weight add up to 1 */
-        r->weight = (float)(1 / (1 - spread * spread * (s->iterations == 1 ? 0.5 : r->weight / 4)));
-    s->iterations++;
+    r->weight = gi_chebyshev_weight(condition_of(s), s->iterations++, r->weight);
     return r->weight;
 }
 
@@ -120,19 +123,12 @@ static gpuimg_status take_burst(gi_solver *s, recurrence *r, size_t steps, gpuim
     return GPUIMG_OK;
 }
 
-/*
- * The recurrence has shrunk the guess's error by a known factor, and the way that x has come tells
- * how large that error was. This bound is sharper than the residual's, and needs no sweep.
- */
-static gpuimg_status bound_error(gi_solver *s, const gpuimg_array *guess, const gpuimg_array *x,
-                                 double gain)
+static gpuimg_status bound_error(gi_solver *s, const gpuimg_array *guess, const gpuimg_array *x)
 {
     gi_sums sums;
     GI_TRY(gi_sums_of(s->work, guess, x, &sums));
-    const double way =
-        sqrt(fmax(sums.aa - 2 * sums.ab + sums.bb, 0) + 16 * gi_epsilon(s) * sums.bb);
-    const double rounding = 2 * gi_epsilon(s) * sqrt(s->lambda_max / s->lambda_min * sums.bb);
-    gi_note_error(s, way / (cosh(gain * (double)s->iterations) - 1) + rounding, sqrt(sums.bb));
+    gi_note_error(s, gi_chebyshev_error(condition_of(s), s->iterations, sums, gi_epsilon(s)),
+                  sqrt(sums.bb));
     return GPUIMG_OK;
 }
 
@@ -145,15 +141,15 @@ static gpuimg_status iterate_until(gi_solver *s, recurrence *r, size_t end, gpui
 }
 
 /* Only a solver's first system is measured, for the report. Later ones have smaller errors. */
-static gpuimg_status reduce_error(gi_solver *s, recurrence *r, double gain, gpuimg_array **x)
+static gpuimg_status reduce_error(gi_solver *s, recurrence *r, gpuimg_array **x)
 {
     const gi_tally *tally = s->tally;
     const bool is_first = s->sweeps_needed == 0;
-    s->sweeps_needed = ceil(acosh(1 / s->options.reduction) / gain);
+    s->sweeps_needed = gi_chebyshev_steps(condition_of(s), s->options.reduction);
     GI_TRY(iterate_until(s, r, (size_t)s->sweeps_needed, x));
     s->residual = 0;
     if (is_first)
-        GI_TRY(bound_error(s, r->b, *x, gain));
+        GI_TRY(bound_error(s, r->b, *x));
     if (tally->progress)
         tally->progress(tally->user, tally->done + tally->fraction);
     return GPUIMG_OK;
@@ -163,13 +159,11 @@ gpuimg_status gi_chebyshev(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
                            gpuimg_array **x)
 {
     GI_TRY(gi_need(s, &s->spare));
-    const double root = sqrt(s->lambda_max / s->lambda_min);
-    /* What each step takes off the error's logarithm. */
-    const double gain = -log((root - 1) / (root + 1) + 1e-9);
+    const double gain = gi_chebyshev_gain(condition_of(s));
     recurrence r = {.b = b, .current = guess, .weight = 1};
     GI_TRY(find_burst(s, &r));
     if (s->options.reduction > 0)
-        return reduce_error(s, &r, gain, x);
+        return reduce_error(s, &r, x);
     /* The rate is known, so a test is due only when it should pass. Similar solves take as long. */
     double due = s->options.is_counted ? 256 : fmax(s->sweeps_needed, 2 / gain);
     double best = INFINITY;
@@ -179,7 +173,7 @@ gpuimg_status gi_chebyshev(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
         const size_t end =
             gi_min(s->iterations + (size_t)fmin(fmax(due, 1), 1024), s->options.max_iterations);
         GI_TRY(iterate_until(s, &r, end, x));
-        GI_TRY(guess == b ? bound_error(s, guess, *x, gain) : gi_measure(s, b, *x));
+        GI_TRY(guess == b ? bound_error(s, guess, *x) : gi_measure(s, b, *x));
         best_at = s->residual < best ? s->iterations : best_at;
         best = fmin(best, s->residual);
         const double missing = log(fmax(s->residual, gi_epsilon(s)) / s->options.tolerance) / gain;
@@ -187,7 +181,7 @@ gpuimg_status gi_chebyshev(gi_solver *s, const gpuimg_array *b, const gpuimg_arr
         due = s->options.is_counted ? due : ceil(missing);
         /* The residual ripples on its way down, so only a long standstill is due to rounding. */
         is_stuck = (double)(s->iterations - best_at) * gain > 4 &&
-                   s->residual < 100 * gi_epsilon(s) * root * root;
+                   s->residual < 100 * gi_epsilon(s) * condition_of(s);
     } while (!gi_is_finished(s) && (s->options.is_counted || !is_stuck));
     return GPUIMG_OK;
 }

@@ -12,7 +12,8 @@ from typing import Any
 
 import exposures
 import numpy as np
-from library import Device, Job, Pixels
+from filters import apply, volume_shape
+from library import Device, Job, Pixels, Volume
 from measure import heading, median_ms, optional, row
 from pictures import add_noise, photograph
 from sensors import Camera, PhotonCounter, blur
@@ -20,13 +21,9 @@ from sensors import Camera, PhotonCounter, blur
 Denoiser = Callable[[Pixels], Pixels]
 
 
-def psnr(result: Pixels, clean: Pixels) -> float:
-    error = np.clip(np.rint(result), 0, 255) - clean.astype(np.float64)
-    return float(10 * np.log10(255**2 / np.mean(error**2)))
-
-
 def score(denoiser: Denoiser, pairs: list[tuple[Pixels, Pixels]]) -> float:
-    return float(np.mean([psnr(denoiser(noisy), clean) for noisy, clean in pairs]))
+    results = ((np.clip(np.rint(denoiser(noisy)), 0, 255), clean) for noisy, clean in pairs)
+    return float(np.mean([exposures.psnr(got.astype(np.uint8), clean) for got, clean in results]))
 
 
 def picture_sets(cv2: Any, samples: Any) -> dict[str, list[Pixels]]:
@@ -139,6 +136,11 @@ def run_speed(device: Device) -> None:
         times = {rival: median_ms(partial(f[0], noisy)) for rival, f in rivals.items()}
         ms = median_ms(partial(job, device.upload(noisy)))
         row(name, ms, times, f"{job.figure('iterations'):.0f} iterations")
+    shape = volume_shape(device)
+    z, y, x = np.ogrid[: shape[0], : shape[1], : shape[2]]
+    bodies = np.sin(x / 9) + np.sin(y / 11) + np.sin(z / 7) > 0.5
+    volume = Volume(device, bodies + np.random.default_rng(1).standard_normal(shape, "f4") / 4)
+    row(f"{'x'.join(map(str, shape[::-1]))} floats", median_ms(partial(apply, job, volume)), {})
     if (cv2 := optional("cv2")) and not device.is_gpu:
         file_to_file(device, cv2)
 

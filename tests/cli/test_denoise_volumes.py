@@ -105,6 +105,7 @@ def test_a_volume_follows_the_model(gpuimg, monkeypatch, kernels, shape, spacing
     sides = np.array(spacing[::-1]) / min(spacing)
     expected = follow(noisy, report, run.stderr.decode(), sides, "perona" in options)
     assert np.std(expected - noisy) > 2
+    assert 0 < report["residual"] < 0.2  # the factor by which a solve reduces its error
     np.testing.assert_allclose(np.load("out.npy"), expected, atol=0.3)
 
 
