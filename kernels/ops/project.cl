@@ -28,6 +28,13 @@ typedef struct {
     uint count[RUN];
 } totals;
 
+/* One pixel's totals, between the slabs of a volume. The host allows 16 bytes for them. */
+typedef struct {
+    total value;
+    float lost;
+    uint count;
+} carry;
+
 INLINE void add(totals *t, int i, SAMPLE sample)
 {
 #if IS_FLOAT
@@ -61,9 +68,14 @@ INLINE RESULT finish(const totals *t, int i, long length, float white)
 #endif
 }
 
-/* The steps are in samples: to the next column and row of the result, and along the axis. */
-KERNEL project(global const SAMPLE *volume, long column_step, long row_step, long step, long length,
-               global RESULT *result, long pitch, long width, long height, float white)
+/*
+ * The steps are in samples: to the next column and row of the result, and along the axis. This
+ * launch takes `length` of the axis's `whole` samples, of which `done` came in earlier slabs, and
+ * makes `height` rows from `top` on.
+ */
+KERNEL project(global const SAMPLE *volume, long start, long column_step, long row_step, long step,
+               long length, long done, long whole, global carry *carried, global RESULT *result,
+               long pitch, long width, long top, long height, float white)
 {
     const long runs = (width + RUN - 1) / RUN;
     const span block = group_range(runs * height, GROUP);
@@ -71,11 +83,17 @@ KERNEL project(global const SAMPLE *volume, long column_step, long row_step, lon
         const long y = index / runs;
         const long x = (index - y * runs) * RUN;
         const int count = min((long)RUN, width - x);
-        global const SAMPLE *line = volume + y * row_step + x * column_step;
+        global const SAMPLE *line = volume + start + y * row_step + x * column_step;
         totals t;
         for (int i = 0; i < count; i++) {
             t.value[i] = STATISTIC == MAXIMUM || STATISTIC == MINIMUM ? line[i * column_step] : 0;
             t.lost[i] = t.count[i] = 0;
+        }
+        for (int i = 0; done > 0 && i < count; i++) {
+            const carry before = carried[y * width + x + i];
+            t.value[i] = before.value;
+            t.lost[i] = before.lost;
+            t.count[i] = before.count;
         }
         for (long k = 0; STRIPS && column_step == 1 && k < length; k++)
             for (int i = 0; i < count; i++)
@@ -83,7 +101,9 @@ KERNEL project(global const SAMPLE *volume, long column_step, long row_step, lon
         for (int i = 0; !(STRIPS && column_step == 1) && i < count; i++)
             for (long k = 0; k < length; k++)
                 add(&t, i, line[k * step + i * column_step]);
-        for (int i = 0; i < count; i++)
-            result[y * pitch + x + i] = finish(&t, i, length, white);
+        for (int i = 0; done + length < whole && i < count; i++)
+            carried[y * width + x + i] = (carry){t.value[i], t.lost[i], t.count[i]};
+        for (int i = 0; done + length == whole && i < count; i++)
+            result[(top + y) * pitch + x + i] = finish(&t, i, whole, white);
     }
 }

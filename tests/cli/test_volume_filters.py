@@ -151,3 +151,25 @@ def test_slabs_give_the_same_bytes(gpuimg, line):
     assert tiled.returncode == 0, tiled.stderr
     assert re.search(rb"slabs of \d+", tiled.stderr)
     assert tiled.stdout == gpuimg(f"{line} --volume in.npy")
+
+
+@pytest.mark.parametrize(
+    ("axis", "statistic", "dtype"),
+    [
+        ("z", "mean", "f4"),
+        ("z", "max", "f4"),
+        ("y", "max", "f4"),
+        ("x", "mean", "f4"),
+        ("z", "sum", "u2"),
+    ],
+)
+def test_a_projection_in_slabs(gpuimg, axis, statistic, dtype):
+    volume = noise((301, 34, 48), np.dtype(dtype).type)
+    np.save("in.npy", volume)
+    line = f"project --axis {axis} --statistic {statistic} in.npy"
+    tiled = gpuimg.attempt(f"{line} -v --device-memory 400K -o slabs.npy")
+    assert re.search(rb"slabs of \d+", tiled.stderr)
+    gpuimg(f"{line} -o whole.npy")
+    assert_array_equal(np.load("slabs.npy"), np.load("whole.npy"))
+    expected = getattr(np.float64(volume), statistic)("zyx".index(axis))
+    assert_allclose(np.load("slabs.npy"), expected, atol=1e-6)
