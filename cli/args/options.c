@@ -34,9 +34,11 @@ static bool has_inputs(const gpuimg_operation *command)
     return command->input != GPUIMG_NOTHING;
 }
 
-static bool reads_images(const gpuimg_operation *command)
+/* A surface is that of one data set. */
+static bool reads_pages(const gpuimg_operation *command)
 {
-    return command->input == GPUIMG_IMAGE;
+    return has_inputs(command) &&
+           !(command->input == GPUIMG_VOLUME && gpuimg_operation_output(command, 0)->may_be_mesh);
 }
 
 static bool reads_volumes(const gpuimg_operation *command)
@@ -112,7 +114,7 @@ void list_formats(const gpuimg_operation *command, struct strings *names)
         strings_add(names, gpuimg_format_at(i)->name);
     const gpuimg_format *format = NULL;
     for (size_t i = 0; (format = gpuimg_volume_format_at(i)); i++)
-        if (reads_images(command) && reads_volumes(command) && holds_only_volumes(format))
+        if (command->input == GPUIMG_IMAGE && reads_volumes(command) && holds_only_volumes(format))
             strings_add(names, format->name);
     for (size_t i = 0; output && output->may_be_mesh && gpuimg_mesh_format_at(i); i++)
         strings_add(names, gpuimg_mesh_format_at(i)->name);
@@ -267,7 +269,7 @@ static const struct shared_option shared_options[] = {
     {{"csv", FLAG, .help = "write CSV with a header, not JSON lines"},
      result_has_columns, STORED_IN(csv)},
     {{"pages", VALUE("A:B"), .help = "take only these images of each input, from 0"},
-     reads_images, SCOPE_INPUT, .set = set_pages},
+     reads_pages, SCOPE_INPUT, .set = set_pages},
     {{"channel", VALUE("C"), .help = "take only this channel of each input, from 0"},
      has_inputs, SCOPE_INPUT, .set = set_channel},
     {{"volume", FLAG, .help = "take a file's pages, a 3-D array or a folder as one volume"},

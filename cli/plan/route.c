@@ -135,6 +135,11 @@ gpuimg_status route_check_frames(const gpuimg_format *format, gpuimg_error *erro
                       "there are several meshes, and a %s file holds one; "
                       "put {frame} in the output's name",
                       format->name);
+    if (!gpuimg_format_find(format->name))
+        return MISUSE(error,
+                      "there are several volumes, and a %s file holds one; "
+                      "put {frame} in the output's name, choose one with --pages, or write TIFF",
+                      format->name);
     return MISUSE(error,
                   "there are several images, and a %s file holds one; "
                   "put {frame} in the output's name, or write PNM or TIFF",

@@ -32,6 +32,7 @@ static void wire_facts(struct wire *wire, gpuimg_content *content)
     wire_flag(wire, &content->holds_integers);
     wire_flag(wire, &content->has_data_band);
     wire_flag(wire, &content->is_multiband);
+    wire_flag(wire, &content->has_new_spacing);
 }
 
 static void wire_point(struct wire *wire, double point[3])

@@ -22,6 +22,12 @@ typedef struct gi_resolution {
     gi_resolution_unit unit;
 } gi_resolution;
 
+/* The size of a pixel in the scene. */
+typedef struct gi_pixel_size {
+    double steps[3]; /* along x, y and z; 0 if not stated */
+    double unit;     /* in metres; 0 if not known */
+} gi_pixel_size;
+
 /* The first member of an immutable object that the metadata of several images refer to. */
 typedef struct gi_shared {
     atomic_size_t references;
@@ -49,6 +55,8 @@ typedef struct gi_bands {
 /* Zero, in any member, is "not stated". */
 struct gpuimg_metadata {
     gi_resolution resolution;
+    gi_pixel_size pixel_size; /* in a TIFF, replaces the resolution and the stack's spacing */
+    double interval;          /* seconds between time points, in a file that has no `stack` */
 
     double gamma;        /* a sample is the light to this power, such as 1/2.2 */
     double white[2];     /* CIE x and y */

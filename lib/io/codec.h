@@ -75,7 +75,18 @@ struct gpuimg_reader {
                                  gpuimg_error *error);
     size_t volumes;        /* read so far; SIZE_MAX after the last, or a failure */
     gi_shared *hyperstack; /* see volume/hyperstack.h */
+    gi_shared *times;      /* the format's own state, while further time points follow */
 };
+
+/* The time points that a writer of volumes has been given. */
+typedef struct gi_time_series {
+    bool is_open;         /* the first volume was one of several time points */
+    size_t last;          /* the index in its source of the latest */
+    double interval;      /* in seconds; 0 if not known */
+    gpuimg_layout layout; /* of each */
+    size_t slices;
+    gi_shared *stack; /* for TIFF */
+} gi_time_series;
 
 struct gpuimg_writer {
     gi_output output;
@@ -86,6 +97,7 @@ struct gpuimg_writer {
     bool ended;            /* committed, or spoilt by a failed write */
     bool is_gzip;          /* the name of a volume's file asks for it */
     gi_shared *hyperstack; /* see volume/hyperstack.h */
+    gi_time_series times;
 };
 
 static inline const gi_codec *gi_codec_of(const gpuimg_format *format)

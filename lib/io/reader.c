@@ -91,11 +91,17 @@ gpuimg_status gi_reader_open_any(const char *path, const gpuimg_read_params *par
     if (fd < 0)
         return GI_BAD_FILE(error, "cannot open: %s", strerror(errno));
     const gpuimg_status status = gi_reader_open_any_fd(fd, params, reader, error);
-    if (status == GPUIMG_OK)
-        (*reader)->owns_fd = true;
-    else
+    if (status != GPUIMG_OK) {
         close(fd);
-    return status;
+        return status;
+    }
+    (*reader)->owns_fd = true;
+    (*reader)->path = strdup(path);
+    if ((*reader)->path)
+        return GPUIMG_OK;
+    gpuimg_reader_close(*reader);
+    *reader = NULL;
+    return GI_NO_MEMORY(error);
 }
 
 gpuimg_status gi_reader_unzip(gpuimg_reader *reader, gpuimg_error *error)
@@ -133,12 +139,6 @@ gpuimg_status gpuimg_reader_open(const char *path, const gpuimg_read_params *par
                                  gpuimg_reader **reader, gpuimg_error *error)
 {
     GI_TRY(gi_reader_open_any(path, params, reader, error));
-    (*reader)->path = strdup(path);
-    if (!(*reader)->path) {
-        gpuimg_reader_close(*reader);
-        *reader = NULL;
-        return GI_NO_MEMORY(error);
-    }
     return recognise(reader, error);
 }
 
@@ -249,6 +249,7 @@ void gpuimg_reader_close(gpuimg_reader *reader)
         reader->codec->free_read_state(reader->state);
     gi_source_release(&reader->source);
     gi_shared_release(reader->hyperstack);
+    gi_shared_release(reader->times);
     gpuimg_image_free(&reader->held);
     free(reader->path);
     if (reader->owns_fd)

@@ -85,8 +85,6 @@ static const struct unsupported_format {
     {0, "\x28\xb5\x2f\xfd", "the file is compressed; pipe it through zstdcat"},
     {0, "\x89HDF", "HDF5 is not supported; save the array as NPY first"},
     {128, "DICM", "DICOM is not supported; convert it to NRRD or TIFF first"},
-    {344, "ni1", "a NIfTI pair of .hdr and .img is not supported; save it as one .nii file"},
-    {4, "ni2", "a NIfTI pair of .hdr and .img is not supported; save it as one .nii file"},
     {0, "# vtk DataFile", "VTK's format is not supported; convert it to NRRD first"},
     {0, "ObjectType =", "MetaImage is not supported; convert it to NRRD first"},
     {0, "ply\n", "the file is a mesh, which gpuimg writes but does not read"},

@@ -288,12 +288,11 @@ gpuimg_status gpuimg_writer_put_volume(gpuimg_writer *writer, const gpuimg_host_
         writer->ended |= status != GPUIMG_OK;
         return status;
     }
-    if (has_slices && format->holds_many && (format->is_pnm || layout->channels > 1))
+    if (has_slices && format->holds_many && !holds_only_volumes(writer->codec) &&
+        (format->is_pnm || layout->channels > 1))
         return put_slices(writer, volume, error);
     GI_TRY(gi_volume_check(writer->codec, volume, error));
-    if (writer->images > 0)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "a volume needs a file of its own; put {frame} in its name");
+    GI_TRY(gi_volume_add_time(writer, volume, error));
     const gpuimg_status status = gi_volume_write(writer, volume, error);
     writer->ended = status != GPUIMG_OK;
     writer->images++;
@@ -327,6 +326,7 @@ void gpuimg_writer_close(gpuimg_writer *writer)
     if (writer->state)
         writer->codec->free_write_state(writer->state);
     gi_shared_release(writer->hyperstack);
+    gi_shared_release(writer->times.stack);
     gi_output_close(&writer->output);
     free(writer);
 }

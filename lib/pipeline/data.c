@@ -62,6 +62,10 @@ static gpuimg_status keep_samples(gpuimg_content *content, const gpuimg_content 
                              (content->has_data_band && gi_has_alpha(&image->layout));
     content->is_multiband =
         gpuimg_image_is_multiband(image) || (content->is_multiband && image->layout.channels > 2);
+    if (content->has_new_spacing && content->kind == GPUIMG_IMAGE) {
+        GI_TRY(gi_metadata_attach(image, error));
+        image->metadata->pixel_size = gi_pixel_size_of(&content->geometry);
+    }
     if (image->metadata) {
         content->channel = gpuimg_metadata_coordinate(image->metadata, GPUIMG_AXIS_CHANNEL).index;
         content->series = gpuimg_metadata_coordinate(image->metadata, GPUIMG_AXIS_SERIES).index;

@@ -58,6 +58,7 @@ static gpuimg_status keep_samples(const stage *s, const gpuimg_result *result, g
     if (same) {
         content = same->content;
         content.geometry = s->input.geometry;
+        content.has_new_spacing = s->input.has_new_spacing;
     } else if (value->kind == GPUIMG_VOLUME) {
         content.geometry = *value->volume;
         content.depth = value->volume->slices;
@@ -65,8 +66,10 @@ static gpuimg_status keep_samples(const stage *s, const gpuimg_result *result, g
     } else {
         content.array = value->image;
         content.geometry.atom_count = 0;
-        if (s->input.kind != GPUIMG_IMAGE)
+        if (s->input.kind != GPUIMG_IMAGE) {
             content.geometry = result->geometry ? *result->geometry : (gpuimg_volume){0};
+            content.has_new_spacing = result->geometry && s->input.geometry.is_placed;
+        }
     }
     if (result->tiled)
         content.image = *result->tiled;
@@ -74,11 +77,14 @@ static gpuimg_status keep_samples(const stage *s, const gpuimg_result *result, g
     /* A further output, such as a mask or an overlay, is never on the input's scale. */
     const gpuimg_layout *layout =
         content.array ? gpuimg_array_layout(content.array) : &content.image.layout;
+    const gpuimg_layout *before = &s->input.image.layout;
+    if (s->input.kind == GPUIMG_IMAGE)
+        content.has_new_spacing &=
+            layout->width == before->width && layout->height == before->height;
     const bool is_filtered =
         result->output == gi_step_operation(step_of(s))->outputs && result->output->shows_input;
-    const gpuimg_effect effect = is_filtered
-                                     ? gi_step_effect(step_of(s), &s->input.image.layout, layout)
-                                     : GPUIMG_EFFECT_REPLACES;
+    const gpuimg_effect effect =
+        is_filtered ? gi_step_effect(step_of(s), before, layout) : GPUIMG_EFFECT_REPLACES;
     content.effect = effect > content.effect ? effect : content.effect;
     content.image.metadata = metadata;
     if (same)
@@ -275,7 +281,7 @@ static gpuimg_status run_step(stage *s, gpuimg_data **input, gpuimg_error *error
 
     s->input = *gpuimg_data_content(*input);
     s->input.image = (gpuimg_image){s->input.image.layout};
-    gi_step_apply_spacing(step_of(s), &s->input.geometry);
+    gi_step_apply_spacing(step_of(s), &s->input);
     s->input.depth = 1;
     s->input.array = NULL;
     s->input.release = NULL;

@@ -82,9 +82,10 @@ static gpuimg_status parse(const gi_setting *settings, void *parsed, gi_excerpt 
     return GPUIMG_OK;
 }
 
-void gi_step_apply_spacing(const gi_step *step, gpuimg_volume *geometry)
+void gi_step_apply_spacing(const gi_step *step, gpuimg_content *content)
 {
     const spacing *given = step->conversion->parsed;
+    gpuimg_volume *geometry = &content->geometry;
     if (geometry->unit == 0)
         geometry->unit = given->unit;
     const double scale = given->unit > 0 ? given->unit / geometry->unit : 1;
@@ -93,7 +94,7 @@ void gi_step_apply_spacing(const gi_step *step, gpuimg_volume *geometry)
         for (size_t k = 0; k < 3; k++)
             geometry->axes[i][k] =
                 (length > 0 ? geometry->axes[i][k] / length : i == k) * given->steps[i] * scale;
-        geometry->is_placed = true;
+        geometry->is_placed = content->has_new_spacing = true;
     }
 }
 

@@ -30,7 +30,7 @@ void gi_step_configure(const gi_step *step, const gpuimg_content *input,
                        const gpuimg_format *format);
 
 /* Gives the geometry of its input the spacing that the step's options state, if they do. */
-void gi_step_apply_spacing(const gi_step *step, gpuimg_volume *geometry);
+void gi_step_apply_spacing(const gi_step *step, gpuimg_content *content);
 
 /* What the operation did to the samples of its main result, before any conversion. */
 gpuimg_effect gi_step_effect(const gi_step *step, const gpuimg_layout *input,

@@ -201,7 +201,7 @@ def test_scaling(convert, dtype, slope, applied):
         ({"dim": [4, 2, 2, 2, 30000, 1, 1, 1]}, "truncated"),
         ({"dim": [7] + [32767] * 7}, "over the limit"),
         ({"vox_offset": np.nan}, "damaged"),
-        ({"magic": b"ni1"}, ".nii"),
+        ({"magic": b"ni1"}, ".img beside it"),
         ({"sform_code": 1}, "span no volume"),
     ],
 )

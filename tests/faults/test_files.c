@@ -215,6 +215,48 @@ TEST(writing_and_reading_every_format_of_volumes)
     gpuimg_image_free(&image);
 }
 
+/* Copies each volume of the file "series" in the format of that name. */
+static gpuimg_status copy_volumes(const void *name)
+{
+    gpuimg_reader *reader = NULL;
+    gpuimg_writer *writer = NULL;
+    gpuimg_status status = gpuimg_reader_open(
+        "series", GPUIMG_READ_PARAMS(.mode = GPUIMG_READ_VOLUMES), &reader, &error);
+    if (status == GPUIMG_OK)
+        status = gpuimg_writer_open("copy",
+                                    GPUIMG_WRITE_PARAMS(.format = gpuimg_volume_format_find(name)),
+                                    &writer, &error);
+    for (bool has_more = status == GPUIMG_OK; has_more;) {
+        gpuimg_host_volume volume;
+        status = gpuimg_reader_next_volume(reader, &volume, &error);
+        note_image(&volume.samples);
+        if (volume.samples.data)
+            status = gpuimg_writer_put_volume(writer, &volume, &error);
+        has_more = volume.samples.data && status == GPUIMG_OK;
+        gpuimg_host_volume_free(&volume);
+    }
+    if (status == GPUIMG_OK)
+        status = gpuimg_writer_commit(writer, &error);
+    gpuimg_writer_close(writer);
+    gpuimg_reader_close(reader);
+    return status;
+}
+
+/* Each copy is the next one's source, so that both formats are read and written. */
+TEST(copying_a_time_series)
+{
+    static const char *const formats[] = {"nifti", "tiff", "tiff", "nifti"};
+    uint8_t file[352 + 12] = {0x5c, 1, [40] = 4, 0,        2,           0,   1,  0,
+                              2,    0, 3,        [70] = 2, [344] = 'n', '+', '1'};
+    save("series", (blob){file, sizeof file});
+    for (size_t i = 0; i < GI_COUNT(formats) && gpuimg_volume_format_find(formats[i])->available;
+         i++) {
+        try_reader(copy_volumes, formats[i]);
+        assert_int_equal(copy_volumes(formats[i]), GPUIMG_OK);
+        assert_int_equal(rename("copy", "series"), 0);
+    }
+}
+
 TEST(writing_a_png_in_strips)
 {
     gpuimg_image image = random_image(LAYOUT(1000, 600, 1, GPUIMG_U8), 1);
@@ -265,6 +307,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(reading_volumes_of_several_files),
         cmocka_unit_test(writing_and_reading_every_format_of_images),
         cmocka_unit_test(writing_and_reading_every_format_of_volumes),
+        cmocka_unit_test(copying_a_time_series),
         cmocka_unit_test(writing_a_png_in_strips),
         cmocka_unit_test(writing_what_each_tiff_of_the_corpus_says),
         cmocka_unit_test(writing_every_format_of_meshes),

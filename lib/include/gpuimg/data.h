@@ -30,6 +30,7 @@ typedef struct gpuimg_content {
     size_t channel, series;                           /* as in gpuimg_input_info */
     gpuimg_effect effect;                             /* of all that has been done to them since */
     bool holds_integers, has_data_band, is_multiband; /* see gpuimg/image.h */
+    bool has_new_spacing; /* an image's metadata takes the spacing of `geometry` */
 
     /* If set, is called once the pixels or the mesh are no longer needed, even after a failure. */
     void (*release)(void *user);

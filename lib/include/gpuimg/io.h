@@ -13,7 +13,7 @@ typedef struct gpuimg_format {
     const char *const *extensions; /* lower case, without the dot; ends with NULL */
     bool available;                /* false if this build left the format out */
     bool is_pnm;                   /* PBM, PGM, PPM, PAM, PFM, or "pnm": whichever fits */
-    bool holds_many;               /* one file takes several images */
+    bool holds_many;               /* one file takes several images, or time points */
     bool holds_integers;
     bool holds_floats;
     bool holds_complex;
@@ -87,7 +87,8 @@ GPUIMG_API bool gpuimg_reader_has_volumes(const gpuimg_reader *reader);
 
 /*
  * Reads the next volume, which the caller frees; its samples' `data` is NULL after the last. A
- * hyperstack has one for each channel and time point. Other files have one: their chosen data set.
+ * hyperstack has one for each channel and time point, and NIfTI for each time point. Other files
+ * have one: their chosen data set.
  */
 GPUIMG_API gpuimg_status gpuimg_reader_next_volume(gpuimg_reader *reader,
                                                    gpuimg_host_volume *volume, gpuimg_error *error);
@@ -120,7 +121,7 @@ GPUIMG_API gpuimg_status gpuimg_read_volume(const char *path, const gpuimg_read_
 GPUIMG_API gpuimg_status gpuimg_read_volume_fd(int fd, const gpuimg_read_params *params,
                                                gpuimg_host_volume *volume, gpuimg_error *error);
 
-/* The file of samples that a detached NRRD header names, to be freed; NULL for any other path. */
+/* The file of samples of a detached NRRD or NIfTI header, to be freed; NULL for any other path. */
 GPUIMG_API char *gpuimg_volume_data_file(const char *path);
 
 /* Reads the images of several files as the slices of a volume. A message names the file at fault.

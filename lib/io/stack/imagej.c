@@ -166,6 +166,9 @@ static bool still_holds(const gi_selection *selection, const char *key)
     const size_t channels = length_of(selection, 'C');
     if (IS_AMONG(key, "ImageJ", "SCIFIO", "images", "channels", "slices", "frames"))
         return false;
+    if (selection->pages->pixel_size.steps[0] > 0 &&
+        IS_AMONG(key, "unit", "yunit", "zunit", "spacing"))
+        return false;
     if (IS_AMONG(key, "hyperstack", "order"))
         return selection->is_ordered && selection->count > 1 && selection->series->rank > 1;
     if (IS_AMONG(key, "mode"))
@@ -177,6 +180,15 @@ static bool still_holds(const gi_selection *selection, const char *key)
     if (IS_AMONG(key, "min", "max"))
         return keeps_values && has_all_channels(selection);
     return keeps_values || !is_calibration(key);
+}
+
+static void write_pixel_size(FILE *stream, const gi_selection *selection)
+{
+    const gi_pixel_size size = selection->pages->pixel_size;
+    if (size.steps[0] > 0)
+        fprintf(stream, "unit=%s\n", size.unit > 0 ? gi_common_unit(size.unit).name : "pixel");
+    if (size.steps[2] > 0 && (selection->is_ordered || gi_selection_is_spaced(selection)))
+        write_number(stream, "spacing", size.steps[2]);
 }
 
 /* Writes the properties that have another value for a part of the stack. */
@@ -218,6 +230,7 @@ gpuimg_status gi_imagej_write(const gi_selection *selection, char **description,
     for (size_t i = 0; i < series->property_count; i++)
         if (still_holds(selection, series->properties[i].key))
             fprintf(stream, "%s=%s\n", series->properties[i].key, series->properties[i].value);
+    write_pixel_size(stream, selection);
     write_updated(stream, selection);
     return gi_finish_text(stream, description, error);
 }

@@ -118,16 +118,30 @@ static void set_positive(const struct image *image, const char *attribute, doubl
         gi_xml_set(image->xml, image->pixels, attribute, text);
 }
 
-/* For a source in ImageJ's dialect. OME's units are micrometres and seconds by default. */
+/* OME's lengths are in micrometres by default. */
+static void set_pixel_size(const struct image *image, gi_pixel_size size)
+{
+    static const char *const names[][2] = {{"PhysicalSizeX", "PhysicalSizeXUnit"},
+                                           {"PhysicalSizeY", "PhysicalSizeYUnit"},
+                                           {"PhysicalSizeZ", "PhysicalSizeZUnit"}};
+    for (size_t i = 0; i < GI_COUNT(names); i++) {
+        if (!(size.steps[i] > 0) || (i == 2 && image->selection.count == 1))
+            continue;
+        set_positive(image, names[i][0], size.steps[i] * (size.unit > 0 ? size.unit * 1e6 : 1));
+        gi_xml_set(image->xml, image->pixels, names[i][1], size.unit > 0 ? NULL : "pixel");
+    }
+}
+
+/* For a source in ImageJ's dialect. OME's times are in seconds by default. */
 static void translate_calibration(const struct image *image)
 {
-    static const char *const sizes[] = {"PhysicalSizeX", "PhysicalSizeY", "PhysicalSizeZ"};
     const gi_selection *selection = &image->selection;
     gpuimg_volume volume = {0};
     gi_calibrate(selection->stack, selection->series, selection->pages->resolution, &volume);
-    const bool has_depth = gi_selection_interval(selection, 'Z').length > 1;
-    for (size_t i = 0; i < 2U + has_depth; i++)
-        set_positive(image, sizes[i], volume.axes[i][i] * volume.unit * 1e6);
+    if (gi_selection_interval(selection, 'Z').length == 1)
+        volume.axes[2][2] = 0;
+    if (volume.unit > 0)
+        set_pixel_size(image, gi_pixel_size_of(&volume));
     set_positive(image, "TimeIncrement", selection->series->interval);
 }
 
@@ -235,6 +249,7 @@ static gpuimg_status update_image(struct image *image, const gi_written_page *pa
     }
     if (selection->stack && selection->stack->dialect == GI_DIALECT_IMAGEJ)
         translate_calibration(image);
+    set_pixel_size(image, pages->pixel_size);
     set_type(image);
     set_sizes(image);
     update_channels(image);

@@ -16,6 +16,7 @@ typedef struct gi_written_page {
     bool is_planar;
     gi_encoding encoding;
     gi_resolution resolution;
+    gi_pixel_size pixel_size;
 } gi_written_page;
 
 /* Some pages of an output, which are to be described as one series. */

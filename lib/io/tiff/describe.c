@@ -61,6 +61,7 @@ gpuimg_status gi_tiff_note_page(gi_tiff_contents *contents, gi_written_page page
     page.stack = gi_stack_of(metadata);
     page.source = metadata->page;
     page.resolution = metadata->resolution;
+    page.pixel_size = metadata->pixel_size;
     pages[page.number] = page;
     extras[page.number] = (struct gi_page_extras){
         .stack = gi_shared_retain(metadata->stack),
@@ -124,6 +125,10 @@ static gpuimg_status describe_shaped(struct describer *describer, gi_tiff_additi
 
     gi_selection selection;
     GI_TRY(gi_select(contents->pages + first, end - first, &selection, error));
+    const double *steps = selection.pages->pixel_size.steps;
+    if (selection.count > 1 && steps[2] > 0 && steps[2] != steps[0])
+        gi_warn(describer->warnings, "tifffile's description holds no spacing along z; end the "
+                                     "output's name in .ome.tif to store it");
     char *text = NULL;
     GI_TRY(gi_shaped_write(&selection, &text, error));
     add_description(additions, text);

@@ -178,6 +178,18 @@ static gpuimg_status write_stored(struct state *state, const struct page *page, 
     return written ? GPUIMG_OK : gi_tiff_write_failed(&state->file, error);
 }
 
+/* ImageJ's description names the unit, where others take it from the tags. */
+static gi_resolution resolution_for(const gpuimg_metadata *metadata, gi_stack_dialect dialect)
+{
+    const gi_pixel_size size = metadata->pixel_size;
+    if (!(size.steps[0] > 0 && size.steps[1] > 0))
+        return metadata->resolution;
+    const bool has_unit = size.unit > 0 && dialect != GI_DIALECT_IMAGEJ;
+    const double length = has_unit ? gi_unit_metres(GI_UNIT_CENTIMETRE) / size.unit : 1;
+    return (gi_resolution){length / size.steps[0], length / size.steps[1],
+                           has_unit ? GI_UNIT_CENTIMETRE : GI_UNIT_NONE};
+}
+
 static gpuimg_status write_page(struct state *state, const gpuimg_image *image, gi_bands bands,
                                 gpuimg_error *error)
 {
@@ -186,9 +198,10 @@ static gpuimg_status write_page(struct state *state, const gpuimg_image *image, 
     gpuimg_metadata own = *metadata;
     /* ImageJ opens no 64-bit integers, which is what NumPy makes labels of. */
     own.integers.is_restored &= own.integers.bits < 64 || layout->type != GPUIMG_U32 || own.stack;
+    own.resolution = resolution_for(metadata, state->contents.dialect);
     const gpuimg_image view = {*layout, image->data, image->stride, &own};
 
-    struct page page = {image, bands};
+    struct page page = {&view, bands};
     gpuimg_status status = gi_numbers_store(&view, true, &page.stored, error);
     page.facts = (gi_written_page){
         .effect = gi_effect_on(image),

@@ -22,8 +22,8 @@ double gi_field_get(const gi_header *header, gi_field field, size_t index);
 void gi_field_set(gi_header *header, gi_field field, size_t index, double value);
 
 /* Writes a file of the first `size` bytes of a header, and then the samples, little-endian. */
-gpuimg_status gi_write_frame(const gpuimg_writer *writer, const gi_header *header, size_t size,
-                             const gpuimg_image *samples, gpuimg_error *error);
+gpuimg_status gi_write_frames(const gpuimg_writer *writer, const gi_header *header, size_t size,
+                              const gpuimg_image *frames, size_t count, gpuimg_error *error);
 
 /*
  * Reads the data set that the reader's parameters ask for, from one of `frames` such lattices.
@@ -31,5 +31,10 @@ gpuimg_status gi_write_frame(const gpuimg_writer *writer, const gi_header *heade
  */
 gpuimg_status gi_read_frame(gpuimg_reader *reader, gi_lattice *lattice, size_t frames,
                             gi_encoding encoding, gpuimg_host_volume *volume, gpuimg_error *error);
+
+/* The same for the first of the `frames` lattices that are left, each of which is one data set. */
+gpuimg_status gi_read_next_frame(gpuimg_reader *reader, gi_lattice *lattice, size_t frames,
+                                 gi_encoding encoding, gpuimg_host_volume *volume,
+                                 gpuimg_error *error);
 
 #endif

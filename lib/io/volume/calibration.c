@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/size.h"
+#include "base/vector.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -43,6 +44,15 @@ gi_named_unit gi_common_unit(double metres)
     while (i + 1 < GI_COUNT(units) && units[i].metres > 1.001 * metres)
         i++;
     return units[i];
+}
+
+gi_pixel_size gi_pixel_size_of(const gpuimg_volume *geometry)
+{
+    gi_pixel_size size = {.unit = geometry->unit > 0 ? gi_common_unit(geometry->unit).metres : 0};
+    const double scale = size.unit > 0 ? geometry->unit / size.unit : 1;
+    for (size_t i = 0; i < 3; i++)
+        size.steps[i] = gi_length(gi_vector_of(geometry->axes[i])) * scale;
+    return size;
 }
 
 /* ImageJ's origin is the index of the voxel at which the coordinates are 0. */

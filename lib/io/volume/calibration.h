@@ -21,4 +21,7 @@ typedef struct gi_named_unit {
 /* The unit in which to write lengths that are in one of so many metres: the next that is common. */
 gi_named_unit gi_common_unit(double metres);
 
+/* The lengths of the axes, in the common unit. */
+gi_pixel_size gi_pixel_size_of(const gpuimg_volume *geometry);
+
 #endif

@@ -51,9 +51,12 @@ static const gi_codec codecs[] = {
         .write_volume = gi_mrc_write,
     },
     {
-        .format = {VOLUME("nifti", "nii", "nifti"), .holds_integers = true, .holds_complex = true},
+        .format = {VOLUME("nifti", "nii", "nifti"), .holds_integers = true, .holds_complex = true,
+                   .holds_many = true},
         .holds_any_type = true,
         .write_volume = gi_nifti_write,
+        .finish = gi_nifti_finish,
+        .free_write_state = gi_nifti_free_write_state,
     },
     {
         .format = {VOLUME("cube", "cube", "cub")},

@@ -27,4 +27,11 @@ gi_volume_reader gi_cube_read, gi_mrc_read, gi_nifti_read, gi_npy_read_volume, g
 gi_volume_writer gi_cube_write, gi_mrc_write, gi_nifti_write, gi_npy_write_volume, gi_nrrd_write,
     gi_tiff_write_volume;
 
+gpuimg_status gi_nifti_finish(gpuimg_writer *writer, gpuimg_error *error);
+void gi_nifti_free_write_state(void *state);
+
+/* The file that holds the samples of the reader's header, to be freed; NULL if there is none. */
+char *gi_nifti_data_file(gpuimg_reader *reader);
+char *gi_nrrd_data_file(gpuimg_reader *reader);
+
 #endif

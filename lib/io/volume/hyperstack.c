@@ -193,6 +193,8 @@ static gpuimg_status put_page(gpuimg_writer *writer, const gpuimg_host_volume *v
     gpuimg_metadata metadata = *volume->samples.metadata;
     metadata.page = page;
     gi_stack_place(h->stack, page, metadata.place);
+    if (!has_spacing_of_pages(volume))
+        metadata.pixel_size = gi_pixel_size_of(&volume->volume);
     gpuimg_image slice = {volume->samples.layout, NULL, volume->samples.stride, &metadata};
     slice.layout.height /= volume->volume.slices;
     slice.data = gi_row(&volume->samples, h->places[page].slice * slice.layout.height);
@@ -228,9 +230,6 @@ gpuimg_status gi_hyperstack_write(gpuimg_writer *writer, const gpuimg_host_volum
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "the volume has no place of its own in the hyperstack; put {frame} in the "
                        "output's name");
-    if (!has_spacing_of_pages(volume))
-        gi_warn(&writer->params.warnings, "a hyperstack keeps the spacing of its file; write each "
-                                          "volume as nrrd to store the one that was given");
     if (metadata->page >= h->end) {
         GI_TRY(gi_hyperstack_flush(writer, error));
         h->first = metadata->page;
@@ -247,7 +246,9 @@ gpuimg_status gi_hyperstack_write(gpuimg_writer *writer, const gpuimg_host_volum
     gpuimg_host_volume *copy = &h->partials[place.volume].volume;
     h->first = gi_min(h->first, metadata->page);
     h->end = gi_max(h->end, end);
-    copy->volume.slices = place.depth;
+    copy->volume = volume->volume;
+    copy->volume.atoms = NULL;
+    copy->volume.atom_count = 0;
     GI_TRY(gi_image_copy(&volume->samples, &copy->samples, error));
     return gi_metadata_inherit(&copy->samples, metadata, error);
 }

@@ -257,5 +257,5 @@ gpuimg_status gi_mrc_write(gpuimg_writer *writer, const gpuimg_host_volume *volu
     gpuimg_volume stored = {0};
     place(&header, &lattice, &stored);
     gi_warn_of_lost_axes(writer, &scaled, &stored);
-    return gi_write_frame(writer, &header, HEADER_SIZE, &volume->samples, error);
+    return gi_write_frames(writer, &header, HEADER_SIZE, &volume->samples, 1, error);
 }

@@ -4,7 +4,6 @@
 #include "io/volume/hyperstack.h"
 #include "io/volume/volume.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 static void begin(gpuimg_host_volume *volume)
@@ -33,15 +32,12 @@ static gpuimg_status read_any(gpuimg_reader *reader, gpuimg_host_volume *volume,
 }
 
 /* Closes the reader. */
-static gpuimg_status read_file(gpuimg_reader *reader, const char *path, gpuimg_host_volume *volume,
+static gpuimg_status read_file(gpuimg_reader *reader, gpuimg_host_volume *volume,
                                gpuimg_error *error)
 {
     begin(volume);
     reader->params.keep_f64 = false;
-    reader->path = path ? strdup(path) : NULL;
-    gpuimg_status status =
-        path && !reader->path ? GI_NO_MEMORY(error) : read_any(reader, volume, error);
-    status = gi_reader_status(reader, status, error);
+    const gpuimg_status status = gi_reader_status(reader, read_any(reader, volume, error), error);
     gpuimg_reader_close(reader);
     return finish(status, volume, error);
 }
@@ -57,7 +53,7 @@ gpuimg_status gpuimg_read_volume(const char *path, const gpuimg_read_params *par
     *volume = (gpuimg_host_volume){0};
     gpuimg_reader *reader = NULL;
     GI_TRY(gi_reader_open_any(path, params, &reader, error));
-    return read_file(reader, path, volume, error);
+    return read_file(reader, volume, error);
 }
 
 gpuimg_status gpuimg_read_volume_fd(int fd, const gpuimg_read_params *params,
@@ -66,7 +62,7 @@ gpuimg_status gpuimg_read_volume_fd(int fd, const gpuimg_read_params *params,
     *volume = (gpuimg_host_volume){0};
     gpuimg_reader *reader = NULL;
     GI_TRY(gi_reader_open_any_fd(fd, params, &reader, error));
-    return read_file(reader, NULL, volume, error);
+    return read_file(reader, volume, error);
 }
 
 gpuimg_status gpuimg_read_stack(const char *const *paths, size_t count,
@@ -75,6 +71,21 @@ gpuimg_status gpuimg_read_stack(const char *const *paths, size_t count,
 {
     begin(volume);
     return finish(gi_stack_read_files(paths, count, params, volume, error), volume, error);
+}
+
+char *gpuimg_volume_data_file(const char *path)
+{
+    struct stat file;
+    gpuimg_reader *reader = NULL;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) ||
+        gi_reader_open_any(path, NULL, &reader, NULL) != GPUIMG_OK)
+        return NULL;
+    char *found = NULL;
+    if (gi_reader_unzip(reader, NULL) == GPUIMG_OK)
+        found =
+            gi_is_nrrd(&reader->source) ? gi_nrrd_data_file(reader) : gi_nifti_data_file(reader);
+    gpuimg_reader_close(reader);
+    return found;
 }
 
 /* Looking for a volume's header in a stream of small images could wait for the next of them. */
@@ -108,7 +119,7 @@ static gpuimg_status read_next(gpuimg_reader *reader, gpuimg_host_volume *volume
     const bool has_pages = reader->read_volume == gi_hyperstack_read;
     if (!reader->read_volume)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "the file is read as images, not as volumes");
-    if (reader->volumes == SIZE_MAX || (reader->volumes > 0 && !has_pages))
+    if (reader->volumes == SIZE_MAX || (reader->volumes > 0 && !has_pages && !reader->times))
         return GPUIMG_OK;
     if (reader->params.has_channel && reader->params.channel > 0 && !has_pages)
         return GI_BAD_FILE(error, "its format has no channels; choose a data set with `dataset`");

@@ -5,6 +5,7 @@
 #include "base/size.h"
 #include "base/vector.h"
 #include "io/samples.h"
+#include "io/stack/stack.h"
 
 /* Of a step's length; float32 in a header leaves far less. */
 #define AXIS_TOLERANCE 1e-4
@@ -33,6 +34,30 @@ gpuimg_status gi_volume_check(const gi_codec *codec, const gpuimg_host_volume *v
                            "%s cannot hold %zu points along an axis; write nrrd or npy",
                            codec->format.name, gi_volume_size(volume, axis));
     return gi_volume_check_placement(place, error);
+}
+
+gpuimg_status gi_volume_add_time(gpuimg_writer *writer, const gpuimg_host_volume *volume,
+                                 gpuimg_error *error)
+{
+    const gpuimg_metadata *metadata = gi_metadata_of(&volume->samples);
+    const gpuimg_coordinate time = gpuimg_metadata_coordinate(metadata, GPUIMG_AXIS_TIME);
+    gi_time_series *times = &writer->times;
+    if (writer->images == 0) {
+        const gi_series *series = gi_stack_series_of(gi_stack_of(metadata), metadata->page);
+        times->is_open = time.length > 1 && writer->codec->format.holds_many;
+        times->interval = !times->is_open ? 0 : series ? series->interval : metadata->interval;
+        times->layout = volume->samples.layout;
+        times->slices = volume->volume.slices;
+    } else if (!times->is_open || time.index <= times->last ||
+               volume->volume.slices != times->slices ||
+               !gi_same_storage(&volume->samples.layout, &times->layout)) {
+        return GI_FAIL(
+            error, GPUIMG_ERROR_USAGE, "%s holds one volume%s; put {frame} in the file's name",
+            writer->codec->format.name,
+            writer->codec->format.holds_many ? ", or the time points of one channel" : "");
+    }
+    times->last = time.index;
+    return GPUIMG_OK;
 }
 
 /* A volume's samples have no white, so they keep their values in any type. */

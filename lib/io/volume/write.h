@@ -9,7 +9,11 @@
 gpuimg_status gi_volume_check(const gi_codec *codec, const gpuimg_host_volume *volume,
                               gpuimg_error *error);
 
-/* Writes a volume that passed that check, in a type that the format has. */
+/* Refuses a second volume, unless it is a later time point and the format holds those. */
+gpuimg_status gi_volume_add_time(gpuimg_writer *writer, const gpuimg_host_volume *volume,
+                                 gpuimg_error *error);
+
+/* Writes a volume that passed those checks, in a type that the format has. */
 gpuimg_status gi_volume_write(gpuimg_writer *writer, const gpuimg_host_volume *volume,
                               gpuimg_error *error);
 

@@ -210,21 +210,13 @@ gpuimg_status gi_nrrd_read(gpuimg_reader *reader, gpuimg_host_volume *volume, gp
     return status;
 }
 
-char *gpuimg_volume_data_file(const char *path)
+char *gi_nrrd_data_file(gpuimg_reader *reader)
 {
-    struct stat file;
-    gpuimg_reader *reader = NULL;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) ||
-        gi_reader_open_any(path, NULL, &reader, NULL) != GPUIMG_OK)
-        return NULL;
-    gi_nrrd *nrrd = gi_reader_unzip(reader, NULL) == GPUIMG_OK && gi_is_nrrd(&reader->source)
-                        ? calloc(1, sizeof *nrrd)
-                        : NULL;
+    gi_nrrd *nrrd = calloc(1, sizeof *nrrd);
     char found[PATH_MAX];
     const bool is_detached =
         nrrd && gi_nrrd_read_header(nrrd, &(gi_scanner){.source = &reader->source}) == GPUIMG_OK &&
-        nrrd->lines[GI_NRRD_DATA_FILE] && find_data(nrrd, path, found) == GPUIMG_OK;
+        nrrd->lines[GI_NRRD_DATA_FILE] && find_data(nrrd, reader->path, found) == GPUIMG_OK;
     free(nrrd);
-    gpuimg_reader_close(reader);
     return is_detached ? strdup(found) : NULL;
 }
