@@ -228,7 +228,7 @@ static void offer_all(const struct dialect *dialect, const gpuimg_operation *com
     }
     const struct shared_option *shared = NULL;
     for (size_t i = 0; (shared = shared_option_at(i)); i++)
-        if (shared->applies(command))
+        if (shared_option_is_offered(shared, command))
             offer(dialect, command, &shared->option);
 }
 

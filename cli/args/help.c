@@ -98,7 +98,7 @@ void help_print_command(const gpuimg_operation *command)
     puts("\nShared options:");
     const struct shared_option *shared = NULL;
     for (size_t i = 0; (shared = shared_option_at(i)); i++)
-        if (shared->applies(command))
+        if (shared_option_is_offered(shared, command))
             print_option(&shared->option);
     printf("\nSee 'man gpuimg-%s' for the details, and 'man gpuimg' for the shared rules.\n",
            command->name);

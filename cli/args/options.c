@@ -215,6 +215,13 @@ static gpuimg_status set_compression(struct request *request, const char *value,
     return parse_count("compression", value, 9, &request->compression, error);
 }
 
+static gpuimg_status set_fps(struct request *request, const char *value, gpuimg_error *error)
+{
+    if (!parse_number(value, &request->fps) || request->fps < 0.001 || request->fps > 65535)
+        return MISUSE(error, "--fps takes a number from 0.001 to 65535, not '%s'", value);
+    return GPUIMG_OK;
+}
+
 static gpuimg_status set_jobs(struct request *request, const char *value, gpuimg_error *error)
 {
     return parse_count("jobs", value, 1024, &request->jobs, error);
@@ -266,6 +273,8 @@ static const struct shared_option shared_options[] = {
     {{"compression", VALUE("LEVEL"), .fallback = "1",
       .help = "from 1, the fastest, to 9, the smallest files"},
      writes_images, .set = set_compression},
+    {{"fps", VALUE("N"), .fallback = "25", .help = "the frames that an APNG film shows in a second"},
+     writes_images, .set = set_fps},
     {{"csv", FLAG, .help = "write CSV with a header, not JSON lines"},
      result_has_columns, STORED_IN(csv)},
     {{"pages", VALUE("A:B"), .help = "take only these images of each input, from 0"},
@@ -318,6 +327,11 @@ _Static_assert(COUNT(shared_options) <= 64, "the parser keeps a bit for each");
 const struct shared_option *shared_option_at(size_t index)
 {
     return index < COUNT(shared_options) ? &shared_options[index] : NULL;
+}
+
+bool shared_option_is_offered(const struct shared_option *shared, const gpuimg_operation *command)
+{
+    return shared->applies(command) && !gpuimg_operation_find_option(command, shared->option.name);
 }
 
 gpuimg_status shared_option_set(const struct shared_option *shared, struct request *request,

@@ -22,6 +22,9 @@ struct shared_option {
 /* NULL past the last. */
 const struct shared_option *shared_option_at(size_t index);
 
+/* Whether it applies to the command, and no option of the command's own hides it. */
+bool shared_option_is_offered(const struct shared_option *shared, const gpuimg_operation *command);
+
 gpuimg_status shared_option_set(const struct shared_option *shared, struct request *request,
                                 const char *value, gpuimg_error *error);
 

@@ -43,3 +43,16 @@ const char *segment_value(const struct segment *segment, const char *option)
         values++;
     return values->count > 0 ? values->items[values->count - 1] : NULL;
 }
+
+double request_fps(const struct request *request)
+{
+    double fps = request->fps;
+    for (size_t s = 0; s < request->segment_count && fps == 0; s++) {
+        const struct segment *segment = &request->segments[s];
+        for (size_t i = 0; i < option_count(segment->command); i++)
+            if (equal(gpuimg_operation_option(segment->command, i)->name, "fps") &&
+                segment->values[i].count > 0)
+                fps = strtod(segment->values[i].items[0], NULL);
+    }
+    return fps;
+}

@@ -35,6 +35,7 @@ struct request {
     const char *output;
     const gpuimg_format *format;
     size_t compression;
+    double fps; /* 0 unless it is given */
     bool keep_values;
     bool csv;
     bool skip_existing;
@@ -63,6 +64,9 @@ static inline struct segment *request_last(const struct request *request)
 {
     return &request->segments[request->segment_count - 1];
 }
+
+/* The rate of films: the shared --fps, or else a command's own option of that name, or else 0. */
+double request_fps(const struct request *request);
 
 /* Whether one of its commands takes nothing but a volume. */
 bool request_needs_volume(const struct request *request);

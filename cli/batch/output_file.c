@@ -68,7 +68,7 @@ static gpuimg_status open_writer(struct output_file *file, const gpuimg_content 
         GPUIMG_WRITE_PARAMS(.format = file->format, .keep_values = route->request->keep_values,
                             .threads = file->threads,
                             .compression = (unsigned)route->request->compression,
-                            .warnings = file->warnings);
+                            .warnings = file->warnings, .fps = request_fps(route->request));
     if (path_is_stdout(route->template))
         return gpuimg_writer_open_fd(STDOUT_FILENO, params, &file->writer, error);
     TRY(make_folders(file, error));

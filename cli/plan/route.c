@@ -142,7 +142,7 @@ gpuimg_status route_check_frames(const gpuimg_format *format, gpuimg_error *erro
                       format->name);
     return MISUSE(error,
                   "there are several images, and a %s file holds one; "
-                  "put {frame} in the output's name, or write PNM or TIFF",
+                  "put {frame} in the output's name, or write PNM or TIFF, or APNG for a film",
                   format->name);
 }
 

@@ -577,24 +577,27 @@ gpuimg_status gi_expr_parse(const gi_text *text, const gi_dialect *dialect, gi_e
     return expr->root ? GPUIMG_OK : GPUIMG_ERROR_USAGE;
 }
 
-static bool constant(parser *p, gi_scalar *value)
+static bool constant(parser *p, const gi_pattern *pattern, gi_scalar *value)
 {
     const size_t at = p->token.at;
     const node root = either(p);
     if (!root)
         return false;
-    *value = root->depends ? NAN : gi_expr_value(p->expr, root, NULL);
-    if (root->depends)
+    const bool is_known = !(root->depends & ~(unsigned)GI_ON_PARAMETERS);
+    *value = is_known ? gi_expr_value(p->expr, root, &(gi_values){pattern->values}) : NAN;
+    if (!pattern->is_complex && cimagl(*value) != 0)
+        *value = NAN;
+    if (!is_known)
         gi_text_fault(p->text, at, "only arithmetic and the common functions can be used here");
     else if (!(cabsl(*value) <= GI_EXPR_LARGEST_INPUT))
         gi_text_fault(p->text, at, "this is not a %snumber of at most %g in size",
-                      p->scope.dialect->is_complex ? "" : "real ", GI_EXPR_LARGEST_INPUT);
+                      pattern->is_complex ? "" : "real ", GI_EXPR_LARGEST_INPUT);
     return cabsl(*value) <= GI_EXPR_LARGEST_INPUT;
 }
 
 static bool constants(parser *p, const gi_pattern *pattern, gi_scalar *values, size_t *count)
 {
-    for (*count = 0; constant(p, &values[*count]);) {
+    for (*count = 0; constant(p, pattern, &values[*count]);) {
         const char separator = pattern->separators[(*count)++];
         if (p->token.kind == GI_TOKEN_END && (!separator || *count == pattern->fewest))
             return true;
@@ -611,14 +614,19 @@ gpuimg_status gi_parse_constants(const gi_text *text, size_t at, const gi_patter
 {
     const gi_dialect dialect = {
         .is_complex = pattern->is_complex,
-        .advice = pattern->is_complex ? "only constants can stand here"
-                                      : "only real constants can stand here",
+        .parameters = pattern->parameters,
+        .advice = pattern->parameters   ? "only real constants and parameters can stand here"
+                  : pattern->is_complex ? "only constants can stand here"
+                                        : "only real constants can stand here",
     };
     parser p;
     gi_expr expr;
     gpuimg_status status = begin(&p, text, at, &dialect, &expr);
     if (status == GPUIMG_OK && !constants(&p, pattern, values, count))
         status = GPUIMG_ERROR_USAGE;
+    for (size_t i = 0; status == GPUIMG_OK && i < expr.count; i++)
+        if (expr.nodes[i].kind == GI_NODE_PARAMETER)
+            *pattern->used |= (uint64_t)1 << expr.nodes[i].index;
     gi_expr_free(&expr);
     return status;
 }

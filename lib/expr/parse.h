@@ -14,6 +14,12 @@ typedef struct gi_pattern {
     size_t fewest;          /* it may also end after so many values, unless that is 0 */
     const char *example;
     bool is_complex;
+
+    /* Up to 64 parameters that the constants may use, if any. `*used` gains a bit for each that
+     * they do. */
+    const char *const *parameters;
+    const gi_scalar *values;
+    uint64_t *used;
 } gi_pattern;
 
 /* Reads finite constants such as -2pi from byte `at` on, and says how many there were. */

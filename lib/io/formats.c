@@ -21,6 +21,7 @@ enum {
     TIFF,
     JPEG,
     BMP,
+    APNG,
 };
 
 #define NAMES GI_FORMAT_NAMES
@@ -123,6 +124,17 @@ static const gi_codec codecs[] = {
         .ignores_trailer = true,
         .read = gi_bmp_read,
         .write = gi_bmp_write,
+    },
+    /* Its signature is PNG's, so it is read as that. */
+    [APNG] = {
+        .format = {NAMES("apng", "apng"), .available = true, .holds_many = true,
+                   .holds_integers = true},
+        .channels = GI_ANY_CHANNELS,
+        .integer_bits = 16,
+        .longest_side = INT32_MAX,
+        .write = gi_apng_write,
+        .finish = gi_apng_finish,
+        .free_write_state = gi_apng_free_write_state,
     },
 };
 /* clang-format on */

@@ -7,6 +7,10 @@
 gpuimg_status gi_png_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
 gpuimg_status gi_png_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
 
+gpuimg_status gi_apng_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
+gpuimg_status gi_apng_finish(gpuimg_writer *writer, gpuimg_error *error);
+void gi_apng_free_write_state(void *state);
+
 gpuimg_status gi_pnm_read(gpuimg_reader *reader, gpuimg_image *image, gpuimg_error *error);
 gpuimg_status gi_pbm_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);
 gpuimg_status gi_pnm_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error);

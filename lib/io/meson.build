@@ -37,6 +37,7 @@ lib_sources += files(
   'numbers.c',
   'orient.c',
   'output.c',
+  'png/animation.c',
   'png/chunks.c',
   'png/decode.c',
   'png/encode.c',

@@ -230,3 +230,44 @@ void gi_output_close(gi_output *output)
     free(output->target);
     *output = (gi_output){.fd = -1};
 }
+
+gpuimg_status gi_scratch_open(int *fd, gpuimg_error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder)
+        folder = "/tmp";
+    char *path = NULL;
+    if (asprintf(&path, "%s/gpuimg-XXXXXX", folder) < 0)
+        return GI_NO_MEMORY(error);
+    *fd = mkostemp(path, O_CLOEXEC);
+    const int failure = errno;
+    if (*fd >= 0)
+        unlink(path);
+    free(path);
+    if (*fd < 0)
+        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                       "cannot make a temporary file in %s: %s; set TMPDIR to another folder",
+                       folder, strerror(failure));
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_copy_source(gi_source *source, int fd, gpuimg_error *error)
+{
+    for (const uint8_t *bytes; (bytes = gi_source_peek(source, 1));) {
+        const size_t size = gi_source_buffered(source);
+        GI_TRY(gi_write_all(fd, bytes, size, error));
+        gi_source_consume(source, size);
+    }
+    if (source->failure)
+        return GI_FAIL(error, GPUIMG_ERROR_INPUT, "cannot read: %s", strerror(source->failure));
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_copy_file(int from, int to, gpuimg_error *error)
+{
+    gi_source source = {.fd = from};
+    lseek(from, 0, SEEK_SET);
+    const gpuimg_status status = gi_copy_source(&source, to, error);
+    gi_source_release(&source);
+    return status;
+}

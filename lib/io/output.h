@@ -2,6 +2,8 @@
 #ifndef GI_IO_OUTPUT_H
 #define GI_IO_OUTPUT_H
 
+#include "io/source.h"
+
 #include <gpuimg/status.h>
 
 #include <stdbool.h>
@@ -29,5 +31,12 @@ gpuimg_status gi_write_all(int fd, const void *bytes, size_t count, gpuimg_error
 
 /* Describes the errno of a failed write. */
 gpuimg_status gi_write_failed(int number, gpuimg_error *error);
+
+/* Makes a file without a name in $TMPDIR, for a format that must seek where a stream cannot. */
+gpuimg_status gi_scratch_open(int *fd, gpuimg_error *error);
+
+/* These copy to a descriptor the rest of a source, and all of a file that can seek. */
+gpuimg_status gi_copy_source(gi_source *source, int fd, gpuimg_error *error);
+gpuimg_status gi_copy_file(int from, int to, gpuimg_error *error);
 
 #endif

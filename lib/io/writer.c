@@ -289,7 +289,7 @@ gpuimg_status gpuimg_writer_put_volume(gpuimg_writer *writer, const gpuimg_host_
         return status;
     }
     if (has_slices && format->holds_many && !holds_only_volumes(writer->codec) &&
-        (format->is_pnm || layout->channels > 1))
+        (!writer->codec->write_volume || layout->channels > 1))
         return put_slices(writer, volume, error);
     GI_TRY(gi_volume_check(writer->codec, volume, error));
     GI_TRY(gi_volume_add_time(writer, volume, error));

@@ -64,25 +64,43 @@ static const gi_variable variables[] = {
 
 typedef struct parsed {
     gi_formula formula;
-    gi_view view;
+    bool is_moving; /* the domain names a parameter */
 } parsed;
 
 typedef struct state {
     gpuimg_array *texels, *legend; /* NULL where there is none */
     gi_disc key;
+    gi_view view; /* of the frame in hand */
 } state;
 
-static gpuimg_status parse_view(const gi_setting *settings, gi_view *view, gi_excerpt *excerpt,
-                                gpuimg_error *error)
+/* `*used` gains a bit for each parameter that the domain names. */
+static gpuimg_status read_view(const gi_setting *settings, const gi_formula *formula,
+                               const gi_scalar *values, uint64_t *used, gi_view *view,
+                               gi_excerpt *excerpt, gpuimg_error *error)
 {
     const gi_text text = {settings[EXTENT].text, "`domain`", excerpt, error};
+    gi_pattern pattern = {":,:", 2, "-3:3,-pi:pi", .parameters = formula->names, .values = values};
+    pattern.used = used;
     gi_scalar ends[4];
     size_t count = 0;
-    GI_TRY(gi_parse_constants(&text, 0, &(gi_pattern){":,:", 2, "-3:3,-pi:pi"}, ends, &count));
+    GI_TRY(gi_parse_constants(&text, 0, &pattern, ends, &count));
     const gi_span across = {(double)creall(ends[0]), (double)creall(ends[1])};
     const gi_span up = {(double)creall(ends[count - 2]), (double)creall(ends[count - 1])};
     return gi_view_make(settings[SIZE].width, settings[SIZE].height, across, up, count == 2, view,
                         error);
+}
+
+static gpuimg_status check_views(const gi_setting *settings, parsed *p, gi_excerpt *excerpt,
+                                 gpuimg_error *error)
+{
+    uint64_t used = 0;
+    for (size_t frame = 0; frame < (used ? p->formula.frames : 1); frame++) {
+        gi_scalar values[GI_MAX_PARAMETERS + 1];
+        gi_formula_values(&p->formula, frame, NAN, values);
+        GI_TRY(read_view(settings, &p->formula, values, &used, &(gi_view){0}, excerpt, error));
+    }
+    p->is_moving = used != 0;
+    return gi_formula_check_sweeps(&p->formula, used, error);
 }
 
 static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt *excerpt,
@@ -100,9 +118,10 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
         .variables = variables,
         .advice = "the variable is z; give a parameter its value with `set`",
     };
+    p->formula.takes_idle_sweeps = true;
     GI_TRY(gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt,
                             error));
-    return parse_view(settings, &p->view, excerpt, error);
+    return check_views(settings, p, excerpt, error);
 }
 
 static void forget(void *result)
@@ -145,15 +164,28 @@ static void needs(const gi_run *run, gpuimg_needs *result)
 static gpuimg_status prepare(gi_run *run)
 {
     state *s = run->state;
-    if (run->preferred == GPUIMG_C64)
+    if (run->preferred == GPUIMG_C64 || !run->settings[TEXTURE].given)
         return GPUIMG_OK;
-    if (run->settings[TEXTURE].given)
-        GI_TRY(gi_texels_upload(run->work, &run->settings[TEXTURE].image, &s->texels));
-    if (!has_legend(run))
+    return gi_texels_upload(run->work, &run->settings[TEXTURE].image, &s->texels);
+}
+
+/* Sets the state's view and legend, unless those of the frame before still hold. */
+static gpuimg_status enter_view(const gi_frame *frame)
+{
+    const gi_run *run = frame->run;
+    const parsed *p = run->parsed;
+    state *s = run->state;
+    if (frame->number > 0 && !p->is_moving)
         return GPUIMG_OK;
-    return gi_legend_draw(run->work, &((const parsed *)run->parsed)->view,
-                          run->settings[AXES].given, run->settings[KEY].given ? &s->key : NULL,
-                          &s->legend);
+    GI_TRY(read_view(run->settings, &p->formula, frame->values.parameters, &(uint64_t){0}, &s->view,
+                     NULL, run->work->error));
+    if (frame->number > 0)
+        gi_discard(run->work, s->legend);
+    s->legend = NULL;
+    if (!has_legend(run) || run->preferred == GPUIMG_C64)
+        return GPUIMG_OK;
+    return gi_legend_draw(run->work, &s->view, run->settings[AXES].given,
+                          run->settings[KEY].given ? &s->key : NULL, &s->legend);
 }
 
 /* The kernel for values takes only the first five arguments. */
@@ -165,7 +197,7 @@ static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result, gpuimg_arra
     const gpuimg_layout *texture = &run->settings[TEXTURE].image.layout;
     const gi_form form = gi_form_of(layout);
     const gi_form legend_form = s->legend ? gi_form_of(gpuimg_array_layout(s->legend)) : form;
-    const gi_kernel_view view = gi_view_for_kernel(&((const parsed *)run->parsed)->view);
+    const gi_kernel_view view = gi_view_for_kernel(&s->view);
     const double samples = run->settings[SAMPLES].number;
     gi_argument arguments[] = {
         [2] = GI_ARRAY(result),  GI_STRUCT(form),      GI_STRUCT(view),
@@ -230,6 +262,7 @@ static gpuimg_status paint(gi_frame *frame, gpuimg_array *picture)
 static gpuimg_status draw(gi_frame *frame)
 {
     gi_run *run = frame->run;
+    GI_TRY(enter_view(frame));
     const size_t order[] = {VALUES, PICTURE};
     for (size_t i = 0; i < GI_COUNT(order); i++) {
         if (!gi_wanted(run, order[i]))

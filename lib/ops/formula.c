@@ -59,10 +59,11 @@ static gpuimg_status add_parameter(gi_formula *formula, const gi_text *text, boo
     return GPUIMG_OK;
 }
 
-static void values_at(const gi_formula *formula, size_t frame, double maxval, gi_scalar *values)
+void gi_formula_values(const gi_formula *formula, size_t frame, double maxval,
+                       gi_scalar values[GI_MAX_PARAMETERS + 1])
 {
     values[formula->parameter_count] = maxval;
-    const long double steps = formula->frames - 1;
+    const long double steps = formula->steps;
     for (size_t i = 0; i < formula->parameter_count; i++) {
         const struct gi_parameter *p = &formula->parameters[i];
         values[i] = p->is_swept && frame > 0
@@ -88,7 +89,7 @@ static gpuimg_status add_expression(gi_formula *formula, const gi_text *text)
     const size_t frames = gi_expr_has_movable_limits(expr) ? formula->frames : 1;
     for (size_t frame = 0; frame < frames; frame++) {
         gi_scalar values[GI_MAX_PARAMETERS + 1];
-        values_at(formula, frame, NAN, values);
+        gi_formula_values(formula, frame, NAN, values);
         GI_TRY(gi_expr_check(expr, values, text));
     }
     return GPUIMG_OK;
@@ -101,6 +102,9 @@ static gpuimg_status parse_parameters(gi_formula *formula, const gi_setting *swe
     formula->frames = sweeping[GI_SWEEP].given ? (size_t)sweeping[GI_FRAMES].number : 1;
     if (sweeping[GI_FRAMES].given && !sweeping[GI_SWEEP].given)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`frames` needs a `sweep` to move through");
+    if (sweeping[GI_LOOP].given && !sweeping[GI_SWEEP].given)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`loop` needs a `sweep` to close");
+    formula->steps = formula->frames - !sweeping[GI_LOOP].given;
     FOR_EACH_GIVEN (set, &sweeping[GI_SET])
         GI_TRY(add_parameter(formula, &(gi_text){set->text, "`set`", excerpt, error}, false));
     FOR_EACH_GIVEN (sweep, &sweeping[GI_SWEEP])
@@ -125,8 +129,13 @@ gpuimg_status gi_formula_parse(gi_formula *formula, const gi_setting *expression
             snprintf(role, sizeof role, "expression %zu", formula->count + 1);
         GI_TRY(add_expression(formula, &(gi_text){expression->text, role, excerpt, error}));
     }
+    return formula->takes_idle_sweeps ? GPUIMG_OK : gi_formula_check_sweeps(formula, 0, error);
+}
+
+gpuimg_status gi_formula_check_sweeps(const gi_formula *formula, uint64_t used, gpuimg_error *error)
+{
     for (size_t i = 0; i < formula->parameter_count; i++)
-        if (formula->parameters[i].is_swept && !uses_parameter(formula, i))
+        if (formula->parameters[i].is_swept && !(used >> i & 1) && !uses_parameter(formula, i))
             return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                            "`sweep` moves '%s', which no expression uses", formula->names[i]);
     return GPUIMG_OK;
@@ -175,7 +184,7 @@ gpuimg_status gi_formula_run(const gi_formula *formula, const gi_setting *expres
     FOR_EACH_GIVEN (expression, expressions) {
         GI_TRY(gi_record_text(run->figures, "expression", expression->text, run->work->error));
         for (size_t i = 0; i < formula->frames; i++, frame.number++) {
-            values_at(formula, i, maxval, values);
+            gi_formula_values(formula, i, maxval, values);
             GI_TRY(note_sweep(formula, values, run));
             GI_TRY(draw(&frame));
             report_progress(&frame, 1);

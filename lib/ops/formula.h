@@ -13,6 +13,7 @@ enum {
 enum {
     GI_SET,
     GI_SWEEP,
+    GI_LOOP,
     GI_FRAMES,
 };
 
@@ -25,14 +26,17 @@ enum {
     GI_SET_OPTION,                                                                              \
     {"sweep", 0, GPUIMG_OPTION_TEXT, "NAME=A:B", .repeats = true,                               \
      .help = "move a parameter from A in the first frame to B in the last"},                    \
+    {"loop", 0, GPUIMG_OPTION_FLAG,                                                             \
+     .help = "stop a step before B, which in a loop would repeat the first frame"},             \
     {"frames", 0, GPUIMG_OPTION_INTEGER, "N", "60", .min = 1, .max = 1e5,                       \
      .help = "the number of images in a sweep"}
 // clang-format on
 
 /* Must not move once it is parsed. */
 typedef struct gi_formula {
-    gi_dialect dialect; /* the operation sets all of it but the parameters */
-    bool has_maxval;    /* set by the operation: that name is the full scale of its input */
+    gi_dialect dialect;     /* the operation sets all of it but the parameters */
+    bool has_maxval;        /* set by the operation: that name is the full scale of its input */
+    bool takes_idle_sweeps; /* set by an operation that calls gi_formula_check_sweeps itself */
 
     struct gi_parameter {
         char name[GI_EXPR_NAME_SIZE];
@@ -42,6 +46,7 @@ typedef struct gi_formula {
     const char *names[GI_MAX_PARAMETERS + 2]; /* maxval comes last, so a user's own name hides it */
     size_t parameter_count;
     size_t frames; /* of each expression */
+    size_t steps;  /* from the first value of a sweep to the last */
 
     gi_expr *expressions;
     size_t count;
@@ -56,6 +61,14 @@ static inline bool gi_sweeps(const gi_setting *sweeping)
 gpuimg_status gi_formula_parse(gi_formula *formula, const gi_setting *expressions,
                                const gi_setting *sweeping, gi_excerpt *excerpt,
                                gpuimg_error *error);
+
+/* Refuses a sweep that no expression uses, unless its parameter has a bit in `used`. */
+gpuimg_status gi_formula_check_sweeps(const gi_formula *formula, uint64_t used,
+                                      gpuimg_error *error);
+
+/* The parameters in one frame of an expression, and maxval after them. */
+void gi_formula_values(const gi_formula *formula, size_t frame, double maxval,
+                       gi_scalar values[GI_MAX_PARAMETERS + 1]);
 
 void gi_formula_free(gi_formula *formula);
 

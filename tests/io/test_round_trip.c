@@ -48,7 +48,7 @@ TEST(random_images_survive_every_format_that_holds_them)
         {"npy", "1234", GPUIMG_F64},  {"tiff", "1234", GPUIMG_U8},
         {"tiff", "1234", GPUIMG_U16}, {"tiff", "1234", GPUIMG_F32},
         {"tiff", "13", GPUIMG_F64},   {"tiff", "1", GPUIMG_U8, 1},
-        {"bmp", "134", GPUIMG_U8},
+        {"bmp", "134", GPUIMG_U8},    {"apng", "1234", GPUIMG_U16},
     };
     static const size_t sizes[][2] = {{1, 1}, {1, 37}, {37, 1}, {64, 16}, {67, 33}, {40001, 17}};
     for (size_t i = 0; i < GI_COUNT(cases); i++)
@@ -127,7 +127,7 @@ static size_t trailer_size(const gpuimg_format *format, blob file)
         memcpy(&entries, (const char *)file.bytes + directory, sizeof entries);
         return file.size - (directory + 2 + 12 * (size_t)entries + 4);
     }
-    if (format == gpuimg_format_find("png"))
+    if (format == gpuimg_format_find("png") || format == gpuimg_format_find("apng"))
         return 26;
     if (format == gpuimg_format_find("jpeg"))
         return 3;

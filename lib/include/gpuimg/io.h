@@ -138,6 +138,7 @@ typedef struct gpuimg_write_params {
     unsigned compression;        /* from 1, the fastest, to 9, the smallest PNG or TIFF; 0 is 1 */
     GPUIMG_TAIL_PADDING;
     gpuimg_warning_handler warnings; /* must stay valid until the writer is closed */
+    double fps;                      /* the frames that an APNG shows in a second; 0 is 25 */
 } gpuimg_write_params;
 
 #define GPUIMG_WRITE_PARAMS(...) GPUIMG_PARAMS(gpuimg_write_params, __VA_ARGS__)

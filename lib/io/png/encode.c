@@ -1,6 +1,6 @@
 /*
  * Writes a PNG's pixel stream. Bands of rows are filtered and deflated on their own, by any thread,
- * and each becomes one IDAT chunk.
+ * and each becomes one IDAT or fdAT chunk.
  */
 #include "io/png/pixels.h"
 
@@ -20,6 +20,8 @@ enum {
     MAX_THREADS = 16,
     ZLIB_HEADER = 2,
     ZLIB_TRAILER = 4,
+    SEQUENCE_NUMBER = 4,
+    BAND_OFFSET = GI_PNG_CHUNK_HEADER + SEQUENCE_NUMBER, /* in a worker's chunk */
 };
 
 struct encoder {
@@ -34,6 +36,7 @@ struct encoder {
     pthread_cond_t turn_passed;
     size_t turn;
     uint32_t adler;
+    uint32_t *sequence; /* NULL for IDAT chunks */
     gpuimg_status status;
     gpuimg_error *error;
 };
@@ -55,8 +58,8 @@ static bool worker_prepare(struct worker *worker, struct encoder *encoder)
 {
     *worker = (struct worker){.encoder = encoder};
     if (gi_packer_prepare(&worker->packer, encoder->image, encoder->plan.band_size))
-        worker->chunk = malloc(GI_PNG_CHUNK_HEADER + ZLIB_HEADER +
-                               gi_packer_bound(&worker->packer) + ZLIB_TRAILER + GI_PNG_CRC);
+        worker->chunk = malloc(BAND_OFFSET + ZLIB_HEADER + gi_packer_bound(&worker->packer) +
+                               ZLIB_TRAILER + GI_PNG_CRC);
     return worker->chunk != NULL;
 }
 
@@ -64,7 +67,7 @@ struct band {
     size_t index;
     size_t filtered_size;
     uint32_t adler;
-    size_t packed_size; /* in the worker's chunk, after its header; 0 if deflating failed */
+    size_t packed_size; /* in the worker's chunk; 0 if deflating failed */
 };
 
 /* Keeps the smallest that the recipes give. */
@@ -77,7 +80,7 @@ static struct band pack_band(const struct worker *worker, size_t index)
 
     static const uint8_t zlib_header[ZLIB_HEADER] = {0x78, 0x01}; /* a 32 KiB window; fastest */
     const size_t lead = index == 0 ? ZLIB_HEADER : 0;
-    uint8_t *data = mempcpy(worker->chunk + GI_PNG_CHUNK_HEADER, zlib_header, lead);
+    uint8_t *data = mempcpy(worker->chunk + BAND_OFFSET, zlib_header, lead);
     struct band best = {.index = index, .packed_size = SIZE_MAX};
     for (size_t i = 0; i < encoder->plan.count; i++) {
         const gi_recipe recipe = encoder->plan.recipes[i];
@@ -94,11 +97,20 @@ static struct band pack_band(const struct worker *worker, size_t index)
     return best;
 }
 
+gpuimg_status gi_png_write_chunk(int fd, const char name[4], uint8_t *chunk, size_t size,
+                                 gpuimg_error *error)
+{
+    gi_store_big(chunk, 4, (uint32_t)size);
+    memcpy(chunk + 4, name, 4);
+    gi_store_big(chunk + GI_PNG_CHUNK_HEADER + size, GI_PNG_CRC, gi_crc32(0, chunk + 4, 4 + size));
+    return gi_write_all(fd, chunk, GI_PNG_CHUNK_HEADER + size + GI_PNG_CRC, error);
+}
+
 static gpuimg_status write_band(struct encoder *encoder, struct band band, uint8_t *chunk)
 {
     if (band.packed_size == 0)
         return GI_FAIL(encoder->error, GPUIMG_ERROR_INPUT, "cannot compress the pixels");
-    uint8_t *data = chunk + GI_PNG_CHUNK_HEADER;
+    uint8_t *data = chunk + BAND_OFFSET;
     size_t size = band.packed_size;
     encoder->adler =
         (uint32_t)adler32_combine(encoder->adler, band.adler, (z_off_t)band.filtered_size);
@@ -106,12 +118,11 @@ static gpuimg_status write_band(struct encoder *encoder, struct band band, uint8
         gi_store_big(data + size, ZLIB_TRAILER, encoder->adler);
         size += ZLIB_TRAILER;
     }
-    static const uint8_t name[4] = {'I', 'D', 'A', 'T'};
-    gi_store_big(chunk, 4, (uint32_t)size);
-    memcpy(chunk + 4, name, sizeof name);
-    gi_store_big(data + size, GI_PNG_CRC, gi_crc32(0, chunk + 4, sizeof name + size));
-    return gi_write_all(encoder->fd, chunk, GI_PNG_CHUNK_HEADER + size + GI_PNG_CRC,
-                        encoder->error);
+    if (!encoder->sequence)
+        return gi_png_write_chunk(encoder->fd, "IDAT", chunk + SEQUENCE_NUMBER, size,
+                                  encoder->error);
+    gi_store_big(chunk + GI_PNG_CHUNK_HEADER, SEQUENCE_NUMBER, (*encoder->sequence)++);
+    return gi_png_write_chunk(encoder->fd, "fdAT", chunk, SEQUENCE_NUMBER + size, encoder->error);
 }
 
 /* Returns false once any band has failed. */
@@ -173,7 +184,8 @@ static void work_together(struct worker *first, size_t threads)
 }
 
 gpuimg_status gi_png_write_pixels(int fd, const gpuimg_image *image,
-                                  const gpuimg_write_params *params, gpuimg_error *error)
+                                  const gpuimg_write_params *params, uint32_t *sequence,
+                                  gpuimg_error *error)
 {
     struct encoder encoder = {
         .fd = fd,
@@ -184,6 +196,7 @@ gpuimg_status gi_png_write_pixels(int fd, const gpuimg_image *image,
         .adler = 1,
         .error = error,
     };
+    encoder.sequence = sequence;
     struct worker first;
     bool is_ready = worker_prepare(&first, &encoder);
     if (is_ready)

@@ -20,8 +20,16 @@ static inline gi_encoding gi_png_encoding(const gpuimg_layout *layout)
 /* Fills an image of 8 or 16 bits, not interlaced, from the IDAT chunk that has been entered. */
 gpuimg_status gi_png_read_pixels(gi_png_chunks *chunks, gpuimg_image *image, gpuimg_error *error);
 
-/* Writes the IDAT chunks. Their bytes do not depend on the number of threads. */
+/* Fills in the header and the CRC, for which `chunk` has room around `size` bytes of data. */
+gpuimg_status gi_png_write_chunk(int fd, const char name[4], uint8_t *chunk, size_t size,
+                                 gpuimg_error *error);
+
+/*
+ * Writes IDAT chunks; or with a `sequence`, the fdAT chunks of an animation, which it numbers.
+ * Their bytes do not depend on the number of threads.
+ */
 gpuimg_status gi_png_write_pixels(int fd, const gpuimg_image *image,
-                                  const gpuimg_write_params *params, gpuimg_error *error);
+                                  const gpuimg_write_params *params, uint32_t *sequence,
+                                  gpuimg_error *error);
 
 #endif

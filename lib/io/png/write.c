@@ -1,9 +1,10 @@
-/* Writing PNG: libpng writes the chunks around the pixels. */
+/* Writing PNG: libpng writes the chunks before the pixels. */
+#include "io/png/write.h"
+
 #include "base/image.h"
 #include "base/metadata.h"
 #include "io/formats.h"
 #include "io/png/libpng.h"
-#include "io/png/pixels.h"
 
 struct file {
     png_structp png;
@@ -85,8 +86,7 @@ static void write_hdr_chunks(const struct file *file, const gpuimg_metadata *met
                         sizeof metadata->light_levels);
 }
 
-static gpuimg_status write_file(struct file *file, const gpuimg_image *image,
-                                const gpuimg_write_params *params)
+static void write_header(struct file *file, const gpuimg_image *image)
 {
     const gpuimg_layout *layout = &image->layout;
     const int colour_type = (gi_colours(layout) == 3 ? PNG_COLOR_MASK_COLOR : 0) |
@@ -99,30 +99,40 @@ static gpuimg_status write_file(struct file *file, const gpuimg_image *image,
     write_metadata(file, image);
     png_write_info(file->png, file->info);
     write_hdr_chunks(file, gi_metadata_of(image));
-    GI_TRY(gi_png_write_pixels(file->fd, image, params, file->error));
-    png_write_chunk(file->png, (png_const_bytep) "IEND", NULL, 0);
-    return GPUIMG_OK;
 }
 
-static gpuimg_status try_writing(struct file *file, const gpuimg_image *image,
-                                 const gpuimg_write_params *params)
+static gpuimg_status try_writing(struct file *file, const gpuimg_image *image)
 {
     if (setjmp(png_jmpbuf(file->png)))
         return GPUIMG_ERROR_INPUT;
-    return write_file(file, image, params);
+    write_header(file, image);
+    return GPUIMG_OK;
 }
 
-gpuimg_status gi_png_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error)
+gpuimg_status gi_png_write_header(int fd, const gpuimg_image *image, gpuimg_error *error)
 {
     if (gi_row_bytes(&image->layout) > GI_PNG_LONGEST_ROW)
         return GI_FAIL(error, GPUIMG_ERROR_INPUT,
                        "rows of %zu pixels are too long for png; write pnm or npy",
                        image->layout.width);
-    struct file file = {.error = error, .fd = writer->output.fd};
+    struct file file = {.error = error, .fd = fd};
     file.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &file, on_error, on_warning);
     file.info = png_create_info_struct(file.png);
-    const gpuimg_status status =
-        file.info ? try_writing(&file, image, &writer->params) : GI_NO_MEMORY(error);
+    const gpuimg_status status = file.info ? try_writing(&file, image) : GI_NO_MEMORY(error);
     png_destroy_write_struct(&file.png, &file.info);
     return status;
+}
+
+gpuimg_status gi_png_write_end(int fd, gpuimg_error *error)
+{
+    uint8_t chunk[GI_PNG_CHUNK_HEADER + GI_PNG_CRC];
+    return gi_png_write_chunk(fd, "IEND", chunk, 0, error);
+}
+
+gpuimg_status gi_png_write(gpuimg_writer *writer, const gpuimg_image *image, gpuimg_error *error)
+{
+    const int fd = writer->output.fd;
+    GI_TRY(gi_png_write_header(fd, image, error));
+    GI_TRY(gi_png_write_pixels(fd, image, &writer->params, NULL, error));
+    return gi_png_write_end(fd, error);
 }

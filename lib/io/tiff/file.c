@@ -173,22 +173,8 @@ void gi_tiff_close(gi_tiff_file *file)
 
 gpuimg_status gi_tiff_use_scratch(gi_tiff_file *file, gpuimg_error *error)
 {
-    const char *folder = getenv("TMPDIR");
-    if (!folder || !*folder)
-        folder = "/tmp";
-    char *path = NULL;
-    if (asprintf(&path, "%s/gpuimg-XXXXXX", folder) < 0)
-        return GI_NO_MEMORY(error);
-    file->fd = mkostemp(path, O_CLOEXEC);
-    file->owns_fd = file->fd >= 0;
-    const int failure = errno;
-    if (file->owns_fd)
-        unlink(path);
-    free(path);
-    if (!file->owns_fd)
-        return GI_FAIL(error, GPUIMG_ERROR_INPUT,
-                       "cannot make a temporary file in %s: %s; set TMPDIR to another folder",
-                       folder, strerror(failure));
+    GI_TRY(gi_scratch_open(&file->fd, error));
+    file->owns_fd = true;
     return GPUIMG_OK;
 }
 
@@ -208,16 +194,4 @@ gpuimg_status gi_tiff_write_failed(const gi_tiff_file *file, gpuimg_error *error
         return gi_write_failed(file->failure, error);
     return GI_FAIL(error, GPUIMG_ERROR_INPUT, "cannot encode the TIFF: %s",
                    *file->message ? file->message : "libtiff failed");
-}
-
-gpuimg_status gi_tiff_copy(gi_source *source, int fd, gpuimg_error *error)
-{
-    for (const uint8_t *bytes; (bytes = gi_source_peek(source, 1));) {
-        const size_t size = gi_source_buffered(source);
-        GI_TRY(gi_write_all(fd, bytes, size, error));
-        gi_source_consume(source, size);
-    }
-    if (source->failure)
-        return GI_BAD_FILE(error, "cannot read: %s", strerror(source->failure));
-    return GPUIMG_OK;
 }

@@ -55,9 +55,6 @@ bool gi_tiff_write_at(gi_tiff_file *file, uint64_t position, const void *bytes, 
 gpuimg_status gi_tiff_read_failed(const gi_tiff_file *file, gpuimg_error *error);
 gpuimg_status gi_tiff_write_failed(const gi_tiff_file *file, gpuimg_error *error);
 
-/* Copies the rest of a source to a descriptor. */
-gpuimg_status gi_tiff_copy(gi_source *source, int fd, gpuimg_error *error);
-
 /* Makes a writer that has no image yet turn to BigTIFF at `size` bytes, as tests need to. */
 gpuimg_status gi_tiff_limit_classic(gpuimg_writer *writer, uint64_t size, gpuimg_error *error);
 

@@ -68,7 +68,7 @@ static gpuimg_status open_file(gpuimg_reader *reader, gpuimg_error *error)
     if (gi_source_remaining(source) == GI_UNKNOWN_SIZE) {
         gi_reader_allow_pixels(reader, reader->params.max_pixels);
         GI_TRY(gi_tiff_use_scratch(file, error));
-        GI_TRY(gi_tiff_copy(source, file->fd, error));
+        GI_TRY(gi_copy_source(source, file->fd, error));
     } else {
         file->fd = source->fd;
         file->base = (uint64_t)lseek(source->fd, 0, SEEK_CUR) - gi_source_buffered(source);

@@ -309,15 +309,6 @@ gpuimg_status gi_tiff_write(gpuimg_writer *writer, const gpuimg_image *image, gp
                                       : write_image(state, image, error);
 }
 
-static gpuimg_status copy_file(int from, int to, gpuimg_error *error)
-{
-    gi_source source = {.fd = from};
-    lseek(from, 0, SEEK_SET);
-    const gpuimg_status status = gi_tiff_copy(&source, to, error);
-    gi_source_release(&source);
-    return status;
-}
-
 gpuimg_status gi_tiff_finish(gpuimg_writer *writer, gpuimg_error *error)
 {
     struct state *state = writer->state;
@@ -328,7 +319,7 @@ gpuimg_status gi_tiff_finish(gpuimg_writer *writer, gpuimg_error *error)
     if (file->failure)
         return gi_tiff_write_failed(file, error);
     GI_TRY(gi_tiff_describe(&state->contents, file, &writer->params.warnings, error));
-    return file->owns_fd ? copy_file(file->fd, writer->output.fd, error) : GPUIMG_OK;
+    return file->owns_fd ? gi_copy_file(file->fd, writer->output.fd, error) : GPUIMG_OK;
 }
 
 void gi_tiff_free_write_state(void *state)
