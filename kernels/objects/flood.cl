@@ -7,7 +7,11 @@
  * rises to its pass and merges into the region beyond, unless it has a source that costs no more:
  * it then rises to that cost and is settled. The levels end as the reconstruction by erosion, and
  * the regions as a minimum spanning forest. A region's root is always among its lowest pixels, and
- * holds its cost and its pass.
+ * holds its cost.
+ *
+ * After the first round no two neighbours are both open roots. So the word beside a root's cost,
+ * at the index with the lowest bit flipped, is free. This spare word holds WALL between rounds, and
+ * within one the region's pass and then the name of its parent.
  */
 #include "device/prelude.cl"
 #include "objects/relief.cl"
@@ -20,6 +24,40 @@ enum {
     UNDER_MARKER,
     UNDER_LOWERED,
 };
+
+/* The name of a region is its root's index, with this bit while it may still merge into another. */
+#define OPEN 0x80000000u
+
+#define SPARE(root) ((root) ^ 1)
+
+/*
+ * Follows parents from a region to the one that it merges into, and halves the path. The parent of
+ * root i is `parents[i ^ flip]`; WALL or its own name stands for none. Of two regions that have
+ * chosen each other, the first loses its parent.
+ */
+INLINE uint merged_name(global uint *parents, uint flip, uint name)
+{
+    while (name & OPEN) {
+        global uint *link = parents + (name ^ OPEN ^ flip);
+        const uint parent = READ(link);
+        if (parent == name || parent == WALL)
+            return name;
+        if (!(parent & OPEN))
+            return parent;
+        const uint further = READ(parents + (parent ^ OPEN ^ flip));
+        if (further == parent || further == WALL)
+            return parent;
+        if (further == name) {
+            WRITE(parents + (min(name, parent) ^ OPEN ^ flip), WALL);
+            return min(name, parent);
+        }
+
+        /* A plain store could undo the final name that the link's owner has just written. */
+        atomic_cmpxchg(link, parent, further);
+        name = further;
+    }
+    return name;
+}
 
 /* `height` has the bits of a sample. `mask` is packed, or NULL. */
 KERNEL load_relief(global const uchar *image, int type, global const uchar *marker,
@@ -79,16 +117,19 @@ typedef struct {
 /*
  * The first round: each pixel joins its lowest neighbour, or the first of equal ones. Any lower one
  * would do, so among distances it takes the steepest step, lest the parts lean along diagonals.
+ * With `keeps_names`, each pixel that has a cost is a source, and has its name in `regions`
+ * already.
  */
 KERNEL descend(global const uint *levels, global const uint *costs, relief r, global uint *regions,
-               global uint *parents, global uint *passes, inverse_lengths inverse)
+               inverse_lengths inverse, int keeps_names)
 {
     EACH_INDEX(i, r)
     {
         const uints own = AS(uint, i + OWN_LANES);
         const uints level = LOAD(uint, levels + i);
-        const ints is_open = LOAD(uint, costs + i) > level;
-        uints parent = SETTLED_ROOT;
+        const uints cost = LOAD(uint, costs + i);
+        const ints is_open = keeps_names ? cost == WALL && level != WALL : cost > level;
+        uints parent = keeps_names ? LOAD(uint, regions + i) : own;
         if (bits_of_lanes(is_open)) {
             uints lowest = WALL;
             ints towards = 0;
@@ -104,18 +145,38 @@ KERNEL descend(global const uint *levels, global const uint *costs, relief r, gl
                 lowest = min(other, lowest);
             }
             const ints descends = lowest < level || (lowest == level && towards < 0);
-            parent = is_open ? (descends ? own + AS(uint, towards) : (uints)OPEN_ROOT) : parent;
-            if (bits_of_lanes(parent == OPEN_ROOT))
-                STORE(uint, passes + i, (uints)WALL);
+            parent = is_open ? (descends ? own + AS(uint, towards) : own) | OPEN : parent;
         }
-        STORE(uint, parents + i, parent);
-        STORE(uint, regions + i, is_open ? own | OPEN : own);
+        STORE(uint, regions + i, parent);
     }
 }
 
-/* Gives each pixel of an open region the level of its old root, and the name of its new one. */
+/* Ends the first round: replaces each pixel's parent by its region, which takes its cost. */
+KERNEL join_descents(global uint *costs, relief r, global uint *regions)
+{
+    EACH_OWN (pair, r.count / 2) {
+        uint spare = WALL;
+        for (uint pixel = 2 * pair; pixel < 2 * pair + 2; pixel++) {
+            if (!(READ(regions + pixel) & OPEN))
+                continue;
+            const uint name = merged_name(regions, 0, pixel | OPEN);
+            WRITE(regions + pixel, name);
+            if (name == (pixel | OPEN))
+                spare = SPARE(pixel);
+            else if (name & OPEN)
+                lower_to(costs + (name ^ OPEN), costs[pixel]);
+        }
+        if (spare != WALL)
+            costs[spare] = WALL;
+    }
+}
+
+/*
+ * Gives each pixel of an open region the level of its old root, and the name of its new one. Sets
+ * `goes_on` if a region stays open.
+ */
 KERNEL merge(global uint *levels, global uint *costs, relief r, global uint *regions,
-             global uint *parents)
+             global uint *goes_on)
 {
     uint last = 0;
     uint merged = 0;
@@ -129,8 +190,10 @@ KERNEL merge(global uint *levels, global uint *costs, relief r, global uint *reg
         const uint roots = bits_of_lanes(names == (AS(uint, i + OWN_LANES) | OPEN));
         for (uint rest = roots; rest; rest &= rest - 1) {
             const uint root = i + lowest_bit(rest);
-            const uint name = region_of(parents, root);
-            if (name != (root | OPEN) && (name & OPEN))
+            const uint name = merged_name(costs, 1, root | OPEN);
+            if (name == (root | OPEN))
+                raise_to(goes_on, 1);
+            else if (name & OPEN)
                 lower_to(costs + (name ^ OPEN), costs[root]);
             regions[root] = name;
         }
@@ -144,7 +207,7 @@ KERNEL merge(global uint *levels, global uint *costs, relief r, global uint *reg
             const uint name = regions[i + lowest_bit(open)];
             if (name != last) {
                 last = name;
-                merged = region_of(parents, name ^ OPEN);
+                merged = merged_name(costs, 1, name);
                 level = levels[name ^ OPEN];
             }
             const uint members = bits_of_lanes(names == name) & open;
@@ -165,12 +228,12 @@ KERNEL merge(global uint *levels, global uint *costs, relief r, global uint *reg
 }
 
 /*
- * Runs twice in a round: to find each open region's pass, and then to choose the region beyond it.
- * Of several it takes the first, so that the only cycles are pairs that choose each other.
+ * Runs twice in a round: to find each open region's pass, and once its root has risen, to choose
+ * the region beyond it. Of several it takes the first, so that the only cycles are pairs that
+ * choose each other.
  */
-KERNEL find_passes(global const uint *levels, global const uint *costs, relief r,
-                   global const uint *regions, global uint *parents, global uint *passes,
-                   int chooses)
+KERNEL find_passes(global const uint *levels, global uint *costs, relief r,
+                   global const uint *regions, int chooses)
 {
     EACH_INDEX(i, r)
     {
@@ -186,47 +249,41 @@ KERNEL find_passes(global const uint *levels, global const uint *costs, relief r
             const uints other = LOAD(uint, regions + i + offset);
             const uints step = max(level, LOAD(uint, levels + i + offset));
             const ints is_better =
-                other != own && (step < lowest || (step == lowest && (other & ~OPEN) < beyond));
+                other != own && (step < lowest || (step == lowest && other < beyond));
             lowest = is_better ? step : lowest;
-            beyond = is_better ? other & ~OPEN : beyond;
+            beyond = is_better ? other : beyond;
         }
         for (uint rest = open & bits_of_lanes(lowest != WALL); rest; rest &= rest - 1) {
             const int lane = lowest_bit(rest);
             const uint root = regions[i + lane] ^ OPEN;
             const uint step = LANE(uint, lowest, lane);
             if (!chooses)
-                lower_to(passes + root, step);
-            else if (step == passes[root] && step < costs[root])
-                lower_to(parents + root, LANE(uint, beyond, lane));
+                lower_to(costs + SPARE(root), step);
+            else if (step == levels[root] && step < costs[root])
+                lower_to(costs + SPARE(root), LANE(uint, beyond, lane));
         }
     }
 }
 
-/* Raises each open root, and settles it unless it has a parent. Sets `goes_on` if one stays open.
- */
-KERNEL raise_roots(global uint *levels, global const uint *costs, relief r,
-                   global const uint *regions, global uint *parents, global uint *passes,
-                   global uint *goes_on)
+/* Raises each open root. One whose source costs no more than its pass gets a settled name. */
+KERNEL raise_roots(global uint *levels, global uint *costs, relief r, global const uint *regions)
 {
     EACH_INDEX(i, r)
     {
         uint roots = bits_of_lanes(LOAD(uint, regions + i) == (AS(uint, i + OWN_LANES) | OPEN));
         for (; roots; roots &= roots - 1) {
             const uint root = i + lowest_bit(roots);
-            const uint parent = READ(parents + root);
-            levels[root] = min(passes[root], costs[root]);
-            passes[root] = WALL;
-            if (parent == OPEN_ROOT) {
-                WRITE(parents + root, SETTLED_ROOT);
-            } else if (root < parent && READ(parents + parent) == root) {
-                WRITE(parents + root, OPEN_ROOT);
-                raise_to(goes_on, 1);
-            }
+            const uint pass = costs[SPARE(root)];
+            levels[root] = min(pass, costs[root]);
+            costs[SPARE(root)] = pass < costs[root] ? WALL : root;
         }
     }
 }
 
-/* Writes the levels as samples, or for FROM_PEAKS the regions. NaN stays where the image has it. */
+/*
+ * Writes the levels as samples; NaN stays where the image has it. For FROM_PEAKS it writes the
+ * regions, whose names stay distinct when halved, since all were open after the first round.
+ */
 KERNEL store_relief(global const uint *levels, global const uint *regions,
                     global const uchar *image, int type, int flooding, relief r,
                     global uchar *result)
@@ -238,7 +295,7 @@ KERNEL store_relief(global const uint *levels, global const uint *regions,
         const uints level = LOAD(uint, levels + index_of(r, at));
         uints bits = BITS_OF(flooding == FROM_BORDER ? level : ~level, type);
         if (flooding == FROM_PEAKS) {
-            bits = level == WALL ? (uints)0 : LOAD(uint, regions + index_of(r, at));
+            bits = level == WALL ? (uints)0 : LOAD(uint, regions + index_of(r, at)) / 2;
         } else if (type == F32) {
             const uints v = load_bits(image + offset, F32);
             bits = IS_NAN(v, F32) ? v : bits;

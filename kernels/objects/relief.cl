@@ -47,26 +47,3 @@ INLINE place place_in(relief r, int index)
     const bool is_inside = index >= r.origin && z < r.g.depth && y < r.g.height;
     return (place){inner - z * r.slice - y * r.pitch, is_inside ? z * r.g.height + y : -1};
 }
-
-/*
- * In a forest, a pixel holds its parent's index, and a root one of these two. The name of a region
- * is its root's index, with the bit OPEN while it may still merge into another.
- */
-#define OPEN 0x80000000u
-#define SETTLED_ROOT UINT_MAX
-#define OPEN_ROOT (UINT_MAX - 1)
-
-/* The name of a pixel's region. Halves the path as it goes. */
-INLINE uint region_of(global uint *parents, uint pixel)
-{
-    for (;;) {
-        const uint parent = READ(parents + pixel);
-        if (parent & OPEN)
-            return pixel | (parent == OPEN_ROOT ? OPEN : 0);
-        const uint further = READ(parents + parent);
-        if (further & OPEN)
-            return parent | (further == OPEN_ROOT ? OPEN : 0);
-        WRITE(parents + pixel, further);
-        pixel = further;
-    }
-}

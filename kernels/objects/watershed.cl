@@ -1,7 +1,8 @@
 /*
  * The watershed of a relief that has been flooded from its markers. Each pixel follows its lowest
  * neighbour. On a plateau it follows the shortest way to an exit, which is a marker or a pixel with
- * a lower neighbour. `steps` holds that way's length, or WALL while none is known.
+ * a lower neighbour. `steps` holds that way's length, or WALL while none is known. In `parents`
+ * a pixel holds the index of one that lies further along its way, and a marker its own.
  */
 #include "device/prelude.cl"
 #include "objects/relief.cl"
@@ -12,20 +13,21 @@ KERNEL find_exits(global const uint *levels, global const uint *markers, relief 
     EACH_INDEX(i, r)
     {
         const uints level = LOAD(uint, levels + i);
-        uints parent = SETTLED_ROOT;
+        const uints own = AS(uint, i + OWN_LANES);
+        uints parent = own;
         uints step = 0;
         if (bits_of_lanes(level != WALL)) {
             uints lowest = level;
             EACH_NEIGHBOUR(offset, r)
             {
                 const uints other = LOAD(uint, levels + i + offset);
-                parent = other < lowest ? AS(uint, i + offset + OWN_LANES) : parent;
+                parent = other < lowest ? own + offset : parent;
                 lowest = min(other, lowest);
             }
             const place at = place_in(r, i);
             const ints is_root =
                 level == WALL || LOAD(uint, markers + at.row * pitch_of(r.g) + at.x) != 0;
-            parent = is_root ? (uints)SETTLED_ROOT : parent;
+            parent = is_root ? own : parent;
             step = is_root || lowest < level ? step : (uints)WALL;
         }
         STORE(uint, parents + i, parent);
@@ -90,23 +92,16 @@ KERNEL spread(global const uint *levels, relief r, lines l, global uint *parents
     raise_to(state + missing, is_missing);
 }
 
-/*
- * Runs before and after a flood of the pixels that still have no way: first to make all others its
- * sources, then, given its regions, to send each of those pixels to the source that reached it.
- */
-KERNEL settle_plateaus(relief r, global const uint *regions, global uint *parents,
-                       global uint *steps)
+/* The marker at the end of a pixel's way. Halves the path as it goes. */
+INLINE uint root_of(global uint *parents, uint pixel)
 {
-    EACH_INDEX(i, r)
-    {
-        const ints has_way = LOAD(uint, steps + i) != WALL;
-        if (!regions) {
-            STORE(uint, steps + i, has_way ? (uints)0 : (uints)WALL);
-            continue;
-        }
-        const uints region = LOAD(uint, regions + i);
-        STORE(uint, parents + i,
-              region == AS(uint, i + OWN_LANES) ? LOAD(uint, parents + i) : region);
+    for (;;) {
+        const uint parent = READ(parents + pixel);
+        const uint further = READ(parents + parent);
+        if (further == parent)
+            return parent;
+        WRITE(parents + pixel, further);
+        pixel = further;
     }
 }
 
@@ -122,7 +117,7 @@ KERNEL paint_basins(global const uint *levels, global const uint *markers, relie
         uints painted = 0;
         for (uint rest = bits_of_lanes(LOAD(uint, levels + index) != WALL); rest;
              rest &= rest - 1) {
-            const uint root = region_of(parents, index + lowest_bit(rest));
+            const uint root = root_of(parents, index + lowest_bit(rest));
             if (root != last) {
                 const place seed = place_in(r, root);
                 label = markers[seed.row * pitch_of(r.g) + seed.x];

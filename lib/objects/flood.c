@@ -50,9 +50,24 @@ static size_t origin_of(gi_dims grid)
     return (grid.depth > 1 ? slice_of(grid) : 0) + pitch_of(grid) + 16;
 }
 
-size_t gi_flood_label_limit(gi_dims grid)
+static size_t count_of(gi_dims grid)
 {
     return 2 * origin_of(grid) + slice_of(grid) * (size_t)grid.depth;
+}
+
+size_t gi_flood_label_limit(gi_dims grid)
+{
+    return count_of(grid) / 2;
+}
+
+gpuimg_status gi_flood_reserve(gi_work *work, gi_dims grid)
+{
+    gpuimg_array *lists[3];
+    for (size_t i = 0; i < GI_COUNT(lists); i++)
+        GI_TRY(gi_list(work, GPUIMG_U32, count_of(grid), NULL, &lists[i]));
+    for (size_t i = 0; i < GI_COUNT(lists); i++)
+        gi_discard(work, lists[i]);
+    return GPUIMG_OK;
 }
 
 static gpuimg_status get_program(const flood *f, const gi_source *source, gi_program **program)
@@ -66,40 +81,31 @@ static gpuimg_status make_list(const flood *f, gpuimg_array **list)
     return gi_list(f->work, GPUIMG_U32, (size_t)f->relief.count, NULL, list);
 }
 
-/* Raises the levels, and makes the regions. */
-static gpuimg_status run_rounds(flood *f)
+/* Raises the levels, and names the regions. `keeps_names` is that of the kernel `descend`. */
+static gpuimg_status run_rounds(const flood *f, bool keeps_names)
 {
     gi_work *work = f->work;
-    gpuimg_array *parents = NULL;
-    gpuimg_array *passes = NULL;
     gpuimg_array *flag = NULL;
-    GI_TRY(make_list(f, &f->regions));
-    GI_TRY(make_list(f, &parents));
-    GI_TRY(make_list(f, &passes));
     GI_TRY(gi_list(work, GPUIMG_U32, 1, NULL, &flag));
-#define STEP(kernel, ...)                                                                   \
-    GI_LAUNCH(work, f->program, kernel, f->groups, GI_ARRAY(f->levels), GI_ARRAY(f->costs), \
-              GI_STRUCT(f->relief), GI_ARRAY(f->regions), __VA_ARGS__)
-    GI_TRY(STEP("descend", GI_ARRAY(parents), GI_ARRAY(passes), GI_STRUCT(f->inverse_lengths)));
-    GI_TRY(STEP("merge", GI_ARRAY(parents)));
+#define STEP(kernel, ...) GI_LAUNCH(work, f->program, kernel, f->groups, __VA_ARGS__)
+#define STATE GI_ARRAY(f->levels), GI_ARRAY(f->costs), GI_STRUCT(f->relief), GI_ARRAY(f->regions)
+    GI_TRY(STEP("descend", STATE, GI_STRUCT(f->inverse_lengths), GI_INT(keeps_names)));
+    GI_TRY(STEP("join_descents", GI_ARRAY(f->costs), GI_STRUCT(f->relief), GI_ARRAY(f->regions)));
     for (uint32_t goes_on = 1; goes_on;) {
         GI_TRY(gi_zero(work, flag));
-        for (int chooses = 0; chooses < 2; chooses++)
-            GI_TRY(STEP("find_passes", GI_ARRAY(parents), GI_ARRAY(passes), GI_INT(chooses)));
-        GI_TRY(STEP("raise_roots", GI_ARRAY(parents), GI_ARRAY(passes), GI_ARRAY(flag)));
-        GI_TRY(STEP("merge", GI_ARRAY(parents)));
+        GI_TRY(STEP("find_passes", STATE, GI_INT(false)));
+        GI_TRY(STEP("raise_roots", STATE));
+        GI_TRY(STEP("find_passes", STATE, GI_INT(true)));
+        GI_TRY(STEP("merge", STATE, GI_ARRAY(flag)));
         GI_TRY(gi_read(work, flag, 0, 1, &goes_on));
     }
+#undef STATE
 #undef STEP
-    gi_discard(work, parents);
-    gi_discard(work, passes);
     gi_discard(work, flag);
     return GPUIMG_OK;
 }
 
-/* The costs serve as the lengths of the ways. */
-static gpuimg_status sweep_plateaus(const flood *f, gi_program *program, gpuimg_array *parents,
-                                    bool *is_done)
+static gpuimg_status sweep_plateaus(const flood *f, gi_program *program, bool *is_done)
 {
     const relief r = f->relief;
     const gi_dims g = r.grid;
@@ -118,7 +124,7 @@ static gpuimg_status sweep_plateaus(const flood *f, gi_program *program, gpuimg_
             GI_TRY(GI_LAUNCH(f->work, program, "spread",
                              gi_groups_for(program, (size_t)axes[i].sets * (size_t)axes[i].lines),
                              GI_ARRAY(f->levels), GI_STRUCT(r), GI_STRUCT(axes[i]),
-                             GI_ARRAY(parents), GI_ARRAY(f->costs), GI_ARRAY(flags),
+                             GI_ARRAY(f->regions), GI_ARRAY(f->costs), GI_ARRAY(flags),
                              GI_INT(1 + i)));
         GI_TRY(gi_read(f->work, flags, 0, GI_COUNT(state), state));
     }
@@ -127,29 +133,25 @@ static gpuimg_status sweep_plateaus(const flood *f, gi_program *program, gpuimg_
     return GPUIMG_OK;
 }
 
+/* The regions serve as the pixels' parents, and the costs as the lengths of their ways. */
 static gpuimg_status paint_basins(flood *f, const gpuimg_array *markers, gpuimg_array **labels)
 {
     gi_work *work = f->work;
     gi_program *program = NULL;
-    gpuimg_array *parents = f->regions;
     bool is_done = false;
-    f->regions = NULL;
     GI_TRY(get_program(f, &gi_cl_objects_watershed, &program));
     GI_TRY(GI_LAUNCH(work, program, "find_exits", f->groups, GI_ARRAY(f->levels), GI_ARRAY(markers),
-                     GI_STRUCT(f->relief), GI_ARRAY(parents), GI_ARRAY(f->costs)));
-    GI_TRY(sweep_plateaus(f, program, parents, &is_done));
-    for (int turn = 0; turn < 2 && !is_done; turn++) {
-        if (turn > 0)
-            GI_TRY(run_rounds(f));
-        GI_TRY(GI_LAUNCH(work, program, "settle_plateaus", f->groups, GI_STRUCT(f->relief),
-                         GI_ARRAY(f->regions), GI_ARRAY(parents), GI_ARRAY(f->costs)));
-    }
+                     GI_STRUCT(f->relief), GI_ARRAY(f->regions), GI_ARRAY(f->costs)));
+    GI_TRY(sweep_plateaus(f, program, &is_done));
+
+    /* A second flood gives each pixel that still has no way the parent of one that has. */
+    if (!is_done)
+        GI_TRY(run_rounds(f, true));
+    gi_discard(work, f->costs);
     GI_TRY(gi_dims_array(work, f->relief.grid, GPUIMG_U32, labels));
-    GI_TRY(GI_LAUNCH(work, program, "paint_basins", f->groups, GI_ARRAY(f->levels),
-                     GI_ARRAY(markers), GI_STRUCT(f->relief), GI_ARRAY(parents),
-                     GI_ARRAY(*labels)));
-    gi_discard(work, parents);
-    return GPUIMG_OK;
+    return GI_LAUNCH(work, program, "paint_basins", f->groups, GI_ARRAY(f->levels),
+                     GI_ARRAY(markers), GI_STRUCT(f->relief), GI_ARRAY(f->regions),
+                     GI_ARRAY(*labels));
 }
 
 static uint32_t bits_of(double height, gpuimg_type type)
@@ -167,7 +169,7 @@ gpuimg_status gi_flood(gi_work *work, const gpuimg_array *image, gi_dims grid,
 {
     gpuimg_layout layout = *gpuimg_array_layout(image);
     const gpuimg_type type = layout.type;
-    const size_t count = gi_flood_label_limit(grid);
+    const size_t count = count_of(grid);
     if (count > INT32_MAX - 16)
         return GI_FAIL(work->error, GPUIMG_ERROR_INPUT,
                        "with a border around it, it has 2^31 pixels or more; crop it");
@@ -188,19 +190,24 @@ gpuimg_status gi_flood(gi_work *work, const gpuimg_array *image, gi_dims grid,
                      GI_ARRAY(params->marker), GI_ARRAY(params->mask ? params->mask->words : NULL),
                      GI_SCALAR(uint32_t, bits_of(params->height, type)), GI_INT(params->flooding),
                      GI_STRUCT(f.relief), GI_ARRAY(f.levels), GI_ARRAY(f.costs)));
-    GI_TRY(run_rounds(&f));
+    if (params->flooding == GI_FROM_PEAKS) {
+        gi_discard(work, image);
+        image = NULL;
+    }
+    GI_TRY(make_list(&f, &f.regions));
+    GI_TRY(run_rounds(&f, false));
 
     if (params->flooding == GI_FROM_MARKERS) {
         GI_TRY(paint_basins(&f, params->marker, result));
     } else {
         layout.type = params->flooding == GI_FROM_PEAKS ? GPUIMG_U32 : type;
+        gi_discard(work, f.costs);
         GI_TRY(gi_array(work, &layout, result));
         GI_TRY(GI_LAUNCH(work, f.program, "store_relief", f.groups, GI_ARRAY(f.levels),
                          GI_ARRAY(f.regions), GI_ARRAY(image), GI_INT(type),
                          GI_INT(params->flooding), GI_STRUCT(f.relief), GI_ARRAY(*result)));
     }
     gi_discard(work, f.levels);
-    gi_discard(work, f.costs);
     gi_discard(work, f.regions);
     return GPUIMG_OK;
 }

@@ -25,11 +25,17 @@ typedef struct gi_flood_params {
 
 /*
  * Floods a grey image. The result has the image's layout, or is of GPUIMG_U32 if it holds labels.
- * Those of peaks are any numbers below gi_flood_label_limit.
+ * Those of peaks are any numbers below gi_flood_label_limit; their image is discarded once read.
  */
 gpuimg_status gi_flood(gi_work *work, const gpuimg_array *image, gi_dims grid,
                        const gi_flood_params *params, gpuimg_array **result);
 
 size_t gi_flood_label_limit(gi_dims grid);
+
+/*
+ * Leaves a flood's buffers idle in the pool. They are a little larger than images of 32 bits, so
+ * steps before the flood can use them, whereas the flood could not use theirs.
+ */
+gpuimg_status gi_flood_reserve(gi_work *work, gi_dims grid);
 
 #endif

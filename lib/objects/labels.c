@@ -45,10 +45,9 @@ static gpuimg_status split(gi_work *work, const gpuimg_array *image, gi_dims gri
     const gi_flood_params params = {GI_FROM_PEAKS, how->corners, .height = how->split_height,
                                     .spacing = how->spacing};
     gpuimg_array *distances = NULL;
+    GI_TRY(gi_flood_reserve(work, grid));
     GI_TRY(gi_distances(work, image, grid, how->spacing, &distances));
-    GI_TRY(gi_flood(work, distances, grid, &params, labels));
-    gi_discard(work, distances);
-    return GPUIMG_OK;
+    return gi_flood(work, distances, grid, &params, labels);
 }
 
 gpuimg_status gi_find_objects(gi_work *work, const gpuimg_array *image, gi_dims grid,

@@ -18,7 +18,7 @@ static const gpuimg_output outputs[] = {
     {0},
 };
 
-/* That of a mask. A grey image takes 20 bytes more, which shows only when it is read. */
+/* That of a mask. A grey image takes 12 bytes more, which shows only when it is read. */
 static void needs(const gi_run *run, gpuimg_needs *result)
 {
     result->memory *= 2;

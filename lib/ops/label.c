@@ -61,8 +61,8 @@ static bool uses_origin(const gi_setting *settings, const void *parsed, uint32_t
 
 static void needs(const gi_run *run, gpuimg_needs *result)
 {
-    gi_need_per_pixel(run, run->settings[SPLIT].given || run->settings[EXPAND].given ? 24 : 6,
-                      result);
+    const gi_setting *settings = run->settings;
+    gi_need_per_pixel(run, settings[EXPAND].given ? 24 : settings[SPLIT].given ? 13 : 6, result);
 }
 
 static gpuimg_status emit_overlay(gi_run *run, gi_dims dims, const gpuimg_array *labels)

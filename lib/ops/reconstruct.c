@@ -40,7 +40,7 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 static void needs(const gi_run *run, gpuimg_needs *result)
 {
     result->memory *= run->settings[MARKER].given ? 3 : 2;
-    gi_need_per_pixel(run, 20, result);
+    gi_need_per_pixel(run, 12, result);
 }
 
 /* White stays white. Labels have none, so beside them values stay as they are. */

@@ -38,7 +38,7 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 
 static void needs(const gi_run *run, gpuimg_needs *result)
 {
-    gi_need_per_pixel(run, 25, result);
+    gi_need_per_pixel(run, 17, result);
 }
 
 static gpuimg_status prepare(gi_run *run)
