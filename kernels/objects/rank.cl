@@ -1,9 +1,11 @@
 /*
  * Rank filters. The input is first padded with its nearest samples, as keys, so that a window's
  * pixels lie at fixed offsets. The host defines KEY, a type of the samples' size, and one of:
- *   TAPS and NETWORK  for a small window: a sorting network, of which the compiler keeps what it
- * needs HISTOGRAM         for bytes: Huang's histogram, which slides down each column COUNT a type
- * that holds the window's size: bisection of the value, bit by bit
+ *
+ * - TAPS and NETWORK, for a small window: a sorting network, of which the compiler keeps what the
+ *   result needs. With UNPADDED as well, a strip reads the input itself.
+ * - HISTOGRAM, for bytes: Huang's histogram, which slides down each column.
+ * - COUNT, a type that holds the window's size: bisection of the value, bit by bit.
  */
 #include "device/prelude.cl"
 
@@ -42,7 +44,7 @@ typedef KEY keys;
 #endif
 
 /* What moves at once: a vector, or on a GPU a word of several samples. */
-#if WIDE
+#if WIDE || defined(UNPADDED)
 typedef keys block;
 #else
 typedef uint block;
@@ -102,7 +104,7 @@ INLINE keys load_keys(global const KEY *at)
 
 #ifdef NETWORK
 
-#if WIDE || KEY_BITS == 32
+#if WIDE || KEY_BITS == 32 || defined(UNPADDED)
 #define LOWER(a, b) ((a) < (b) ? (a) : (b))
 #define HIGHER(a, b) ((a) < (b) ? (b) : (a))
 #define FETCH(row, x) load_keys((row) + (x))
@@ -135,13 +137,64 @@ INLINE uint FETCH(global const KEY *row, int x)
 }
 #endif
 
-#define T(i, x, y, z) block v##i = FETCH(at + (y)*p.pitch + (z)*p.slice, (x) + shift);
 #define X(i, j)                                \
     {                                          \
         const block lower = LOWER(v##i, v##j); \
         v##j = HIGHER(v##i, v##j);             \
         v##i = lower;                          \
     }
+
+#ifdef UNPADDED
+
+/* The keys at `x + offset`, where they reach beyond an end of the row. */
+NOINLINE void load_clamped(global const KEY *row, int x, int offset, int samples, int channels,
+                           keys *result)
+{
+    KEY *lanes = (KEY *)result;
+    const int start = x + offset;
+    const int count = min(COLUMNS, samples - x);
+    const int begin = clamp(-start, 0, count);
+    const int end = clamp(samples - start, begin, count);
+    *result = 0;
+    for (int i = begin; i < end; i++)
+        lanes[i] = row[start + i];
+    for (int i = 0; i < begin; i++)
+        lanes[i] = row[(x + i) % channels];
+    for (int i = end; i < count; i++)
+        lanes[i] = row[samples - channels + (x + i) % channels];
+}
+
+INLINE keys load_tap(global const KEY *row, int x, int offset, plan p)
+{
+    if (offset == 0 || (offset < 0 ? x + offset >= 0 : x + offset + COLUMNS <= p.samples))
+        return load_keys(row + x + offset);
+    keys clamped;
+    load_clamped(row, x, offset, p.samples, p.channels, &clamped);
+    return clamped;
+}
+
+#define ROW_AT(y, z) \
+    (image + ((long)clamp(z, 0, p.depth - 1) * p.height + clamp(y, 0, p.height - 1)) * p.stride)
+#define T(i, dx, dy, dz) keys v##i = load_tap(ROW_AT(y + (dy), z + (dz)), x, dx, p);
+
+/* For integers, which are their own keys. */
+KERNEL by_network_unpadded(global const KEY *image, plan p, global const column *columns, int first,
+                           int count, global KEY *result)
+{
+    const span rows = group_range(count, 1);
+    for (int row = first + rows.begin; row < first + rows.end; row++) {
+        const int y = row % p.height;
+        const int z = row / p.height;
+        for (int x = 0; x < p.samples; x += COLUMNS) {
+            TAPS NETWORK;
+            *(global keys *)(result + row * p.stride + x) = RESULT;
+        }
+    }
+}
+
+#else
+
+#define T(i, x, y, z) block v##i = FETCH(at + (y)*p.pitch + (z)*p.slice, (x) + shift);
 
 INLINE block select_rank(global const KEY *at, plan p, int shift)
 {
@@ -165,6 +218,8 @@ KERNEL by_network(global const KEY *padded, plan p, global const column *columns
         }
     }
 }
+
+#endif
 
 #elif defined(HISTOGRAM)
 

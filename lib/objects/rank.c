@@ -11,6 +11,7 @@ extern const gi_source gi_cl_objects_rank;
 
 enum {
     MAX_NETWORK = 49,       /* pixels */
+    MAX_UNPADDED = 15,      /* pixels, up to which padding would cost a CPU much of its time */
     NETWORK_TEXT = 1 << 13, /* holds the macros of that many */
     STRIP_HISTOGRAM = 32,   /* the mean length of the columns from which it pays on a CPU */
 };
@@ -30,12 +31,15 @@ typedef struct window {
     const gi_window_column *columns;
     size_t column_count;
     int size, rank;
+    bool is_unpadded;
 } window;
 
 /* Writes the taps, and Batcher's merge exchange for them (Knuth's algorithm 5.2.2 M). */
 static void write_network(const window *w, unsigned channels, char *text)
 {
     int n = 0;
+    if (w->is_unpadded)
+        text += sprintf(text, "#define UNPADDED\n");
     text += sprintf(text, "#define RESULT v%d\n#define TAPS", w->rank);
     for (const gi_window_column *c = w->columns; c < w->columns + w->column_count; c++)
         for (int k = 0; k < c->length; k++)
@@ -62,7 +66,7 @@ static gpuimg_status get_program(gi_work *work, const gpuimg_layout *layout, con
     *cost = 8.0 * (double)bytes * w->size;
     if (w->size <= MAX_NETWORK) {
         write_network(w, layout->channels, method);
-        *kernel = "by_network";
+        *kernel = w->is_unpadded ? "by_network_unpadded" : "by_network";
         *cost = w->size;
     } else if (bytes == 1 && (!gi_uses_strips(work->device) ||
                               (size_t)w->size > STRIP_HISTOGRAM * w->column_count)) {
@@ -121,6 +125,16 @@ static gpuimg_status upload_columns(gi_work *work, const window *w, const plan *
     return status;
 }
 
+static gpuimg_status pad(gi_work *work, gi_program *program, const gpuimg_array *image, plan p,
+                         gpuimg_array **padded)
+{
+    const size_t rows = (size_t)(p.slice / p.pitch) * (size_t)(p.depth + 2 * p.front);
+    const gpuimg_layout layout = {(size_t)p.pitch, rows, 1, gpuimg_array_layout(image)->type};
+    GI_TRY(gi_array(work, &layout, padded));
+    return GI_LAUNCH(work, program, "pad", gi_min(rows, gi_busy_groups(work->device)),
+                     GI_ARRAY(image), GI_STRUCT(p), GI_ARRAY(*padded));
+}
+
 gpuimg_status gi_rank_filter(gi_work *work, const gpuimg_array *image, gi_dims grid,
                              const gi_window_column *columns, size_t column_count,
                              double percentile, gpuimg_array **result)
@@ -130,9 +144,10 @@ gpuimg_status gi_rank_filter(gi_work *work, const gpuimg_array *image, gi_dims g
     for (size_t i = 0; i < column_count; i++)
         w.size += columns[i].length;
     w.rank = (int)fmin(w.size * percentile / 100, w.size - 1);
+    w.is_unpadded =
+        gi_uses_strips(work->device) && w.size <= MAX_UNPADDED && layout->type != GPUIMG_F32;
 
     const plan p = plan_for(layout, grid, &w);
-    const size_t padded_rows = (size_t)(p.slice / p.pitch) * (size_t)(p.depth + 2 * p.front);
     const size_t busy = gi_busy_groups(work->device);
     gi_program *program = NULL;
     gpuimg_array *padded = NULL;
@@ -142,18 +157,16 @@ gpuimg_status gi_rank_filter(gi_work *work, const gpuimg_array *image, gi_dims g
     GI_TRY(get_program(work, layout, &w, &program, &kernel, &cost));
     if (w.size > MAX_NETWORK)
         GI_TRY(upload_columns(work, &w, &p, &list));
-    GI_TRY(
-        gi_array(work, &(gpuimg_layout){(size_t)p.pitch, padded_rows, 1, layout->type}, &padded));
+    if (!w.is_unpadded)
+        GI_TRY(pad(work, program, image, p, &padded));
     GI_TRY(gi_array(work, layout, result));
-    GI_TRY(GI_LAUNCH(work, program, "pad", gi_min(padded_rows, busy), GI_ARRAY(image), GI_STRUCT(p),
-                     GI_ARRAY(padded)));
 
     const size_t band = (size_t)ceil(LAUNCH_WORK / cost / p.samples);
     for (size_t first = 0; first < layout->height; first += band) {
         const size_t count = gi_min(band, layout->height - first);
         GI_TRY(GI_LAUNCH(work, program, kernel, gi_min(count * (size_t)p.samples, busy),
-                         GI_ARRAY(padded), GI_STRUCT(p), GI_ARRAY(list), GI_INT(first),
-                         GI_INT(count), GI_ARRAY(*result)));
+                         GI_ARRAY(padded ? padded : image), GI_STRUCT(p), GI_ARRAY(list),
+                         GI_INT(first), GI_INT(count), GI_ARRAY(*result)));
     }
     gi_discard(work, padded);
     gi_discard(work, list);

@@ -448,10 +448,10 @@ static void check_measure(scene size, size_t turn)
 
 static void check_rank(scene size, size_t turn)
 {
-    /* These meet the network, bisection with both sizes of counts, and the histogram. */
+    /* These meet both networks, bisection with both sizes of counts, and the histogram. */
     const int windows[][3] = {{3, 3, 1}, {9, 7, 1}, {2, 5, 3}, {7, 41, 1}, {33, 8, 1}};
-    const int *sides = windows[turn % 5];
-    const gpuimg_type type = turn % 5 > 2 ? GPUIMG_U8 : types[turn / 2 % 4];
+    const int *sides = turn == 12 ? (const int[]){2, 2, 3} : windows[turn % 5];
+    const gpuimg_type type = turn % 5 > 2 || turn == 12 ? GPUIMG_U8 : types[turn / 2 % 4];
     const double percentile = (const double[]){50, 0, 100, 50, 27, 50, 80}[turn % 7];
     const int count = sides[0] * sides[1] * sides[2];
     const scene s = noise(size, type);
