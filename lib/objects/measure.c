@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 extern const gi_source gi_cl_objects_measure;
 
@@ -23,7 +24,6 @@ typedef struct totals {
 enum {
     /* Labels index the table directly if the largest is below this plus a 64th of the pixels. */
     DENSE_LABELS = 1 << 16,
-    BATCH_ROWS = 1 << 13, /* that are read from the device at once */
     WORDS = sizeof(totals) / sizeof(uint64_t),
 };
 
@@ -214,7 +214,6 @@ typedef struct survey {
     const double *spacing;
     key_list keys; /* empty if the labels are dense */
     size_t rows;
-    totals *batch;
 } survey;
 
 static gpuimg_status add_up(gi_work *work, const survey *s, gpuimg_type type, gpuimg_array **table)
@@ -258,23 +257,26 @@ static gpuimg_status measure(gi_work *work, survey *s, gi_properties **regions, 
     gpuimg_array *table = NULL;
     GI_TRY(add_up(work, s, type, &table));
     *regions = malloc(s->rows * sizeof **regions);
-    s->batch = malloc(gi_min(s->rows, BATCH_ROWS) * sizeof *s->batch);
-    if (!*regions || !s->batch)
+    if (!*regions)
         return GI_NO_MEMORY(work->error);
+
+    /* The totals arrive at the end of the regions' memory, and each is used before a region covers
+     * it. */
+    _Static_assert(sizeof(totals) <= sizeof(gi_properties), "the totals must fit");
+    char *arrived = (char *)(*regions + s->rows) - s->rows * sizeof(totals);
+    GI_TRY(gi_read(work, table, 0, s->rows * WORDS, arrived));
+    gi_discard(work, table);
     for (size_t i = 0; i < s->rows; i++) {
-        const totals *t = s->batch + i % BATCH_ROWS;
-        if (t == s->batch)
-            GI_TRY(
-                gi_read(work, table, i * WORDS, gi_min(s->rows - i, BATCH_ROWS) * WORDS, s->batch));
-        if (t->pixels == 0)
+        totals t;
+        memcpy(&t, arrived + i * sizeof t, sizeof t);
+        if (t.pixels == 0)
             continue;
         gi_properties *region = *regions + (*count)++;
         *region = (gi_properties){s->keys.items ? s->keys.items[i] : (int64_t)i + 1};
         region->mean = region->deviation = region->minimum = region->maximum = region->sum = NAN;
-        describe_shape(t, g.depth > 1, s->spacing, region);
-        describe_values(t, type, region);
+        describe_shape(&t, g.depth > 1, s->spacing, region);
+        describe_values(&t, type, region);
     }
-    gi_discard(work, table);
     return GPUIMG_OK;
 }
 
@@ -287,6 +289,5 @@ gpuimg_status gi_measure_regions(gi_work *work, gpuimg_array *labels, const gpui
     *count = 0;
     const gpuimg_status status = measure(work, &s, regions, count);
     free(s.keys.items);
-    free(s.batch);
     return status;
 }
