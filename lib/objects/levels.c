@@ -6,6 +6,10 @@
 
 enum {
     MAX_ITERATIONS = 1000,
+    MAX_CUTS = 8,
+    OUTLIER_RARITY = 1000, /* at most one sample in so many is an outlier */
+    MIN_CLASS_RATIO = 20,  /* of the objects' samples to the outliers */
+    MIN_CLASS_GAP = 5,     /* in deviations of the lower class; the halves of noise have 2.7 */
 };
 
 gpuimg_status gi_count_bins(gi_work *work, const gpuimg_array *image, gi_dims grid,
@@ -117,6 +121,40 @@ double gi_level_of(const gi_bins *bins, gi_level_method method)
         return bins->count == 1 ? bins->first : NAN;
     const double bin = method == GI_OTSU ? otsu(bins) : method == GI_LI ? li(bins) : triangle(bins);
     return bins->first + bin * bins->step;
+}
+
+bool gi_takes_only_outliers(const gi_bins *bins, double level)
+{
+    if (bins->count < 3)
+        return false;
+    const weight all = weight_below(bins, bins->count);
+    size_t end = (size_t)fmin((level - bins->first) / bins->step + 1.5, (double)bins->count);
+    weight ground = weight_below(bins, end);
+    weight kept = all;
+
+    /* A blurred outlier has flanks, so Otsu's method cuts off rare samples until it finds more. */
+    for (int i = 0; (all.count - ground.count) * OUTLIER_RARITY <= all.count; i++) {
+        while (bins->counts[end - 1] == 0)
+            end--;
+        if (end < 2 || i == MAX_CUTS)
+            return false;
+        kept = ground;
+        end = (size_t)otsu(&(gi_bins){bins->counts, end}) + 1;
+        ground = weight_below(bins, end);
+    }
+    const double outliers = all.count - kept.count;
+    const double objects = kept.count - ground.count;
+    if (outliers == 0 || objects < MIN_CLASS_RATIO * outliers)
+        return false;
+    const double mean = ground.moment / ground.count;
+    const double gap = (kept.moment - ground.moment) / objects - mean;
+
+    /* One bin's width is added, since noise of less than that seems to have distinct classes. */
+    double variance = 1;
+    for (size_t i = 0; i < end; i++)
+        variance +=
+            (double)bins->counts[i] * ((double)i - mean) * ((double)i - mean) / ground.count;
+    return gap > MIN_CLASS_GAP * sqrt(variance);
 }
 
 double gi_quantile_of(const gi_bins *bins, double fraction)

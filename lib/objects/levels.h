@@ -33,6 +33,12 @@ gpuimg_status gi_count_bins(gi_work *work, const gpuimg_array *image, gi_dims gr
 /* The threshold between background and foreground; NaN if there is no sample. */
 double gi_level_of(const gi_bins *bins, gi_level_method method);
 
+/*
+ * Whether only a few samples lie above `level`, although the others fall into two distinct classes,
+ * as when hot pixels have drawn the level above all objects.
+ */
+bool gi_takes_only_outliers(const gi_bins *bins, double level);
+
 /* The value of the bin in which the samples reach this fraction of all. */
 double gi_quantile_of(const gi_bins *bins, double fraction);
 

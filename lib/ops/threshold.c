@@ -72,6 +72,9 @@ static gpuimg_status find_level(gi_run *run, const gpuimg_array *grey, gi_dims d
     GI_TRY(gi_count_bins(run->work, grey, dims, method == GI_LI ? GI_FINE_BINS : GI_COARSE_BINS,
                          &bins));
     *level = gi_level_of(&bins, method);
+    if (gi_takes_only_outliers(&bins, *level))
+        gi_warn(run->warnings, "a few very bright samples have drawn the level above everything "
+                               "else; if they are hot pixels, begin the line with median");
     return GPUIMG_OK;
 }
 

@@ -101,6 +101,24 @@ def test_a_flat_image_has_no_foreground(gpuimg, method, value):
     assert (mask.max(), level) == (0, value)
 
 
+@pytest.mark.parametrize(
+    ("objects", "noise", "warns"), [(20, 2, True), (0, 5, False), (0, 0.3, False), (0, 0, False)]
+)
+def test_hot_pixels_that_hide_objects_get_a_warning(gpuimg, objects, noise, warns):
+    """A lone bright spot on an empty ground is the object, and gets none."""
+    image = np.random.default_rng(3).normal(100, noise, (400, 410)).round()
+    image[20:60, 30:80] += objects
+    image[70, 80] = 60000
+    np.save("in.npy", image.astype("u2"))
+    for line in ["blur --sigma 2 + threshold", "threshold"]:
+        result = gpuimg.attempt(line, "in.npy", "-o", "mask.npy")
+        assert (result.returncode, b"hot pixels" in result.stderr) == (0, warns)
+    assert np.count_nonzero(np.load("mask.npy")) == 1
+    if warns:
+        rows = gpuimg.lines("median + threshold + label + measure in.npy")
+        assert members(rows, "left", "top", "right", "bottom") == [(30, 20, 79, 59)]
+
+
 def test_colours_are_taken_by_their_luma(gpuimg):
     colours = np.array([[[255, 0, 0, 9], [0, 255, 0, 0], [0, 0, 255, 255]]], "u1")
     assert gpuimg.apply("threshold --level 100", colours).tolist() == [[0, 255, 0]]
@@ -345,6 +363,17 @@ def test_watershed(gpuimg, dtype, shape):
     )
 
 
+def test_a_checkerboard_has_as_many_basins_as_an_image_can(gpuimg):
+    pits = np.indices((75, 97)).sum(0) % 2 == 1
+    image = np.where(pits, 0, 100) + np.random.default_rng(6).integers(0, 99, pits.shape)
+    seed = image.copy()
+    seed[1:-1, 1:-1] = 255
+    expected = morphology.reconstruction(seed, image, "erosion", neighbourhood(image, "face"))
+    np.testing.assert_array_equal(gpuimg.apply("fill", image.astype("u1")), expected)
+    labels = gpuimg.apply("label --split --connectivity face", pits.astype("u1"))
+    np.testing.assert_array_equal(labels, ndimage.label(pits)[0])
+
+
 def test_a_lane_that_fills_the_image(gpuimg):
     lane = serpentine(501)
     seed = np.zeros_like(lane)
@@ -388,6 +417,13 @@ def test_median(gpuimg, options, footprint, percentile, dtype):
     )
     expected[..., 3] = image[..., 3]
     np.testing.assert_array_equal(gpuimg.apply(f"median {options}", image), expected)
+
+
+@pytest.mark.parametrize(("dtype", "width"), [("u1", 1), ("u1", 43), ("u1", 64), ("u2", 22)])
+def test_a_median_reaches_beyond_the_ends_of_coloured_rows(gpuimg, dtype, width):
+    image = relief((5, width, 3), dtype, sigma=0)
+    expected = ndimage.median_filter(image, (1, 15, 1), mode="nearest")
+    np.testing.assert_array_equal(gpuimg.apply("median --size 15x1", image), expected)
 
 
 @pytest.mark.parametrize("radius", [2.5, 5])
