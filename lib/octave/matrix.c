@@ -14,22 +14,22 @@ static const struct sample_class {
     const char *name;
     gpuimg_type type;
     unsigned maxval;
-    bool is_picture; /* not counts or indices, which only results hold */
+    bool is_input; /* or else only results have it */
 } classes[] = {
     {mxLOGICAL_CLASS, "logical", GPUIMG_U8, 1, true},
     {mxUINT8_CLASS, "uint8", GPUIMG_U8, 0, true},
     {mxUINT16_CLASS, "uint16", GPUIMG_U16, 0, true},
     {mxSINGLE_CLASS, "single", GPUIMG_F32, 0, true},
     {mxDOUBLE_CLASS, "double", GPUIMG_F64, 0, true},
-    {mxUINT32_CLASS, "uint32", GPUIMG_U32, 0, false},
+    {mxUINT32_CLASS, "uint32", GPUIMG_U32, 0, true},
     {mxUINT64_CLASS, "uint64", GPUIMG_U64, 0, false},
 };
 
-/* NULL if it is not a class of pictures. */
+/* NULL if it is not a class of inputs. */
 static const struct sample_class *class_of(const mxArray *matrix)
 {
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
-        if (classes[i].is_picture && classes[i].id == mxGetClassID(matrix))
+        if (classes[i].is_input && classes[i].id == mxGetClassID(matrix))
             return &classes[i];
     return NULL;
 }
@@ -48,9 +48,10 @@ gpuimg_status matrix_layout(const mxArray *matrix, const char *role, gpuimg_kind
 {
     const struct sample_class *class = class_of(matrix);
     if (!class)
-        return BAD_INPUT(error,
-                         "%s has class %s; give a uint8, uint16, single, double or logical matrix",
-                         role, mxGetClassName(matrix));
+        return BAD_INPUT(
+            error,
+            "%s has class %s; give a uint8, uint16, uint32, single, double or logical matrix", role,
+            mxGetClassName(matrix));
     if (mxIsSparse(matrix))
         return BAD_INPUT(error, "%s is sparse; convert it with full()", role);
     if (mxIsComplex(matrix))

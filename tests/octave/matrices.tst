@@ -81,7 +81,7 @@
 %! assert_refused("input", "empty", "dilate", zeros(0, 3));
 %! assert_refused("input", "at most 4 channels", "dilate", ones(2, 2, 5));
 %! assert_refused("input", "HxWxC", "dilate", ones(2, 2, 1, 2));
-%! for value = {int16(1), uint32(1), "photo.png", {1}, struct(), @sin, containers.Map()}
+%! for value = {int16(1), uint64(1), "photo.png", {1}, struct(), @sin, containers.Map()}
 %!   assert_refused("input", "the image has class", "dilate", value{1});
 %!   assert_refused("input", "element has class", "dilate", 1, "element", value{1});
 %! endfor

@@ -20,6 +20,7 @@ foreach name : [
   'matrices',
   'handles',
   'pipelines',
+  'objects',
   'solvers',
   'iris',
   'expressions',
