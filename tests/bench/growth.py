@@ -15,6 +15,7 @@ import numpy as np
 from eyes import drawn_at
 from library import Device, Pixels
 from measure import heading
+from objects import blurred_noise
 from pictures import add_noise, photograph
 from surfaces import gyroid
 
@@ -24,6 +25,11 @@ LAPLACIAN = Path(__file__).parents[2] / "samples/laplacian.txt"
 def tiled(pixels: float) -> Pixels:
     side = round(pixels**0.5)
     return np.pad(add_noise(photograph(512, 512), 15), (0, side - 512), "symmetric")
+
+
+def mask(pixels: float) -> Pixels:
+    side = round(pixels**0.5)
+    return np.pad(blurred_noise((512, 512), 6) > 0.5, (0, side - 512), "symmetric").view(np.uint8)
 
 
 def eye(pixels: float) -> Pixels:
@@ -41,6 +47,11 @@ COMMANDS: list[tuple[str, float, Callable[[float], Pixels] | None]] = [
     ("kurtosis -r 7 --depth 8", 2e7, tiled),
     ("calc (1-a)^2", 4e7, tiled),
     ("stats", 4e7, tiled),
+    ("label", 4e6, mask),
+    ("label --split", 4e6, mask),
+    ("distance", 4e6, mask),
+    ("fill", 4e6, tiled),
+    ("reconstruct --height 20", 4e6, tiled),
     ("denoise", 2e6, tiled),
     ("heat --time 50", 4e6, tiled),
     (f"solve --boundary dirichlet --stencil {LAPLACIAN}", 4e6, tiled),

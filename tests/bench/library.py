@@ -198,9 +198,13 @@ class Volume(c.Structure):
         ("atom_count", c.c_size_t),
     )
 
-    def __init__(self, device: Device, field: Pixels) -> None:
-        self.array = device.upload(field.reshape(-1, field.shape[2]))
-        super().__init__(self.array.handle, len(field), axes=tuple(np.eye(3).flat))
+    def __init__(self, device: Device, field: Pixels | Array, slices: int = 0) -> None:
+        """An array has so many slices, one below the other."""
+        if isinstance(field, Array):
+            self.array = field
+        else:
+            self.array, slices = device.upload(field.reshape(-1, field.shape[2])), len(field)
+        super().__init__(self.array.handle, slices, axes=tuple(np.eye(3).flat))
 
 
 class Job:

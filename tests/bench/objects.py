@@ -8,10 +8,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from filters import apply, on_device
 from library import Device, Job, Pixels, Volume
 from measure import heading, median_ms, optional, require_equal, row
 
 Peers = dict[str, Callable[[], Any]]
+
+# What cuCIM is asked to measure, which is less than gpuimg's table holds.
+PROPERTIES = ("label", "area", "centroid", "bbox")
 
 
 def blurred_noise(shape: tuple[int, ...], sigma: float) -> Pixels:
@@ -40,6 +44,9 @@ class Bench:
         is_for_gpu = name.startswith("cu")
         return optional(name) if is_for_gpu == self.device.is_gpu else None
 
+    def cucim(self, name: str) -> Any:
+        return optional(f"cucim.{name}") if self.cupy else None
+
     def time(self, name: str, work: Callable[[], object], peers: Peers) -> None:
         def finished(peer: Callable[[], object]) -> None:
             peer()
@@ -52,23 +59,16 @@ class Bench:
     def image(
         self, name: str, job: Job, pixels: Pixels, peers: Peers, checked: bool = True
     ) -> None:
-        """Unless told otherwise, the first peer must give the same result."""
-        array = self.device.upload(pixels)
-        if peers and checked:
-            theirs = next(iter(peers.values()))()
-            theirs = theirs.get() if self.cupy else np.asarray(theirs)
-            ours = job(array).download()
+        """Takes a volume too. Unless told otherwise, every peer must give the same result."""
+        work = partial(apply, job, on_device(self.device, pixels))
+        for key, peer in peers.items() if checked else ():
+            theirs = peer().get() if self.cupy else np.asarray(peer())
+            ours = work().download().reshape(pixels.shape)
             if theirs.dtype == bool:
-                require_equal(ours > 0, theirs, name)
+                require_equal(ours > 0, theirs, f"{name}, {key}")
             elif not np.allclose(ours, theirs, rtol=1e-6, atol=0):
-                raise SystemExit(f"{name}: the results differ")
-        self.time(name, partial(job, array), peers)
-
-    def either(self, name: str, job: Job, pixels: Pixels, peers: Peers) -> None:
-        if pixels.ndim == 2:
-            self.image(name, job, pixels, peers)
-        else:
-            self.time(name, partial(job.survey, Volume(self.device, pixels), False), peers)
+                raise SystemExit(f"{name}, {key}: the results differ")
+        self.time(name, work, peers)
 
     def labels(self, name: str, mask: Pixels) -> None:
         full = np.ones((3,) * mask.ndim)
@@ -76,23 +76,25 @@ class Bench:
         if ndimage := self.peer("cupyx.scipy.ndimage"):
             there = self.cupy.asarray(mask)
             peers["CuPy"] = lambda: ndimage.label(there, full)[0]
-        if cucim := self.peer("cucim.skimage.measure"):
+        if cucim := self.cucim("skimage.measure"):
             peers["cuCIM"] = lambda: cucim.label(there)
         if cc3d := self.peer("cc3d"):
             peers["cc3d"] = lambda: cc3d.connected_components(mask)
-        self.either(f"label, {name}", Job(self.device, "label"), mask, peers)
-        self.either(f"label --split, {name}", Job(self.device, "label", split=None), mask, {})
+        self.image(f"label, {name}", Job(self.device, "label"), mask, peers)
+        self.image(f"label --split, {name}", Job(self.device, "label", split=None), mask, {})
 
         peers = {}
         if ndimage:
             peers["CuPy"] = lambda: ndimage.distance_transform_edt(there, float64_distances=False)
+        if cucim := self.cucim("core.operations.morphology"):
+            peers["cuCIM"] = lambda: cucim.distance_transform_edt(there)
         if edt := self.peer("edt"):
             peers["edt"] = lambda: edt.edt(mask, parallel=0)
         if (cv2 := self.peer("cv2")) and mask.ndim == 2:
             peers["OpenCV"] = lambda: cv2.distanceTransform(
                 mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE
             )
-        self.either(f"distance, {name}", Job(self.device, "distance"), mask, peers)
+        self.image(f"distance, {name}", Job(self.device, "distance"), mask, peers)
 
     def measurements(self, mask: Pixels) -> None:
         array = self.device.upload(mask)
@@ -102,7 +104,14 @@ class Bench:
             peers["OpenCV"] = lambda: cv2.connectedComponentsWithStats(mask)
             measure.measure(label(array))
             require_equal(np.array(measure.figure("objects") + 1), peers["OpenCV"]()[0], "objects")
-        self.time("measure", partial(measure.measure, label(array)), {})
+        tables: Peers = {}
+        if cucim := self.cucim("skimage.measure"):
+            there = self.cupy.asarray(label(array).download())
+            tables["cuCIM"] = lambda: cucim.regionprops_table(there, properties=PROPERTIES)
+            measure.measure(label(array))
+            rows = len(tables["cuCIM"]()["label"])
+            require_equal(np.array(measure.figure("objects")), np.array(rows), "rows")
+        self.time("measure", partial(measure.measure, label(array)), tables)
         self.time("label + measure", lambda: measure.measure(label(array)), peers)
 
     def floods(self, field: Pixels, mask: Pixels) -> None:
@@ -117,8 +126,11 @@ class Bench:
 
         grey = np.clip(field[:2048, :2048] * 30 + 128, 0, 255).astype(np.uint8)
         peers = {}
+        lowered = grey - np.minimum(grey, 20)
+        if cucim := self.cucim("skimage.morphology"):
+            marker, ceiling = self.cupy.asarray(lowered), self.cupy.asarray(grey)
+            peers["cuCIM"] = lambda: cucim.reconstruction(marker, ceiling)
         if dip := self.peer("diplib"):
-            lowered = grey - np.minimum(grey, 20)
             peers["DIPlib"] = lambda: dip.MorphologicalReconstruction(lowered, grey, 2)
         self.image("reconstruct, 2048x2048", Job(device, "reconstruct", height=20), grey, peers)
         seed = np.zeros_like(lane)
@@ -142,11 +154,44 @@ class Bench:
         job = Job(device, "watershed", markers=seed, mask=lane)
         self.image("watershed, a maze", job, lane, {})
 
+    def nuclei(self, field: Pixels) -> None:
+        """The peer parts its objects in another way and makes no table, so only counts compare."""
+        stack = (np.clip(field - 1, 0, 1) * 4000).astype(np.uint16)
+        source = Volume(self.device, stack)
+        steps = [
+            Job(self.device, "blur", sigma=2),
+            Job(self.device, "threshold"),
+            Job(self.device, "label", split=None),
+        ]
+        measure = Job(self.device, "measure")
+
+        def work() -> None:
+            volume = source
+            for step in steps:
+                volume = Volume(self.device, apply(step, volume), len(stack))
+            measure.survey(volume, False)
+
+        work()
+        peers: Peers = {}
+        if self.device.is_gpu and (cle := optional("pyclesperanto")):
+            chosen = cle.select_device(device_type="gpu")
+            cle.wait_for_kernel_to_finish(True, chosen)
+            label = partial(
+                cle.voronoi_otsu_labeling, cle.push(stack), spot_sigma=2, outline_sigma=2
+            )
+            peers[f"clesperanto on {chosen.name}"] = label
+            if not 0.5 < cle.pull(label()).max() / measure.figure("objects") < 2:
+                raise SystemExit("clesperanto finds quite another number of objects")
+        self.time("blur, threshold, split, measure", work, peers)
+
     def median(self, pixels: Pixels, side: int) -> None:
         peers: Peers = {}
         if ndimage := self.peer("cupyx.scipy.ndimage"):
             there = self.cupy.asarray(pixels)
             peers["CuPy"] = lambda: ndimage.median_filter(there, side, mode="nearest")
+        if cucim := self.cucim("skimage.filters"):
+            square = self.cupy.ones((side, side), bool)
+            peers["cuCIM"] = lambda: cucim.median(there, square, mode="nearest")
         if (cv2 := self.peer("cv2")) and pixels.dtype == np.uint8:
             peers["OpenCV"] = lambda: cv2.medianBlur(pixels, side)
         job = Job(self.device, "median", size=f"{side}x{side}")
@@ -164,7 +209,9 @@ def run(device: Device) -> None:
 
     depth = 256 if device.is_gpu else 64
     heading(f"Objects in a 512x512x{depth} mask")
-    bench.labels("a volume", (blurred_noise((depth, 512, 512), 4) > 1.3).astype(np.uint8) * 255)
+    field = blurred_noise((depth, 512, 512), 4)
+    bench.labels("a volume", (field > 1.3).astype(np.uint8) * 255)
+    bench.nuclei(field)
 
 
 def medians(device: Device) -> None:
