@@ -36,9 +36,9 @@ KERNEL count_caps(FIELD_ARGUMENTS, surface s, global uint *vertices, global uint
     for (long i = block.begin + get_local_id(0); i < block.end; i += GROUP) {
         const face_point p = face_point_numbered(g, i);
         uint count = 0;
-        for (int triangle = 0; triangle < 2; triangle++) {
-            const uint inside = popcount(inside_corners(FIELD, s, p, triangle));
-            count += inside == 3 ? 1 : inside;
+        for (int polygon = 0; polygon < 2; polygon++) {
+            const uint inside = popcount(inside_corners(FIELD, s, p, polygon));
+            count += inside == SIDES ? SIDES - 2 : inside;
         }
         vertices[i] = has_vertex(FIELD, s, p, i);
         triangles[i] = count;
@@ -73,22 +73,21 @@ KERNEL write_caps(FIELD_ARGUMENTS, surface s, MESH_ARGUMENTS, uint first_cap_ver
                        face_normal(g, s, p.point), s.colour);
 
         uint next = first_triangle + triangles_before[i];
-        for (int triangle = 0; triangle < 2; triangle++) {
-            const uint inside = inside_corners(FIELD, s, p, triangle);
-            uint polygon[4];
+        for (int polygon = 0; polygon < 2; polygon++) {
+            const uint inside = inside_corners(FIELD, s, p, polygon);
+            uint outline[SIDES + 1];
             int count = 0;
-            for (int k = 0; inside && k < 3; k++) {
-                const int3 corner = corner_of(p, triangle, k);
+            for (int k = 0; inside && k < SIDES; k++) {
+                const int3 corner = corner_of(p, polygon, k);
                 if (inside >> k & 1)
-                    polygon[count++] =
+                    outline[count++] =
                         first_cap_vertex + vertices_before[face_number_of(g, corner)];
-                if ((inside >> k ^ inside >> (k + 1) % 3) & 1)
-                    polygon[count++] =
-                        first_vertex +
-                        vertex_between(DIRECTORY, g, corner, corner_of(p, triangle, (k + 1) % 3));
+                if (is_crossed(inside, k))
+                    outline[count++] = first_vertex + vertex_between(DIRECTORY, g, corner,
+                                                                     corner_of(p, polygon, k + 1));
             }
             for (int k = 2; k < count; k++, next++) {
-                const uint3 fan = (uint3)(polygon[0], polygon[k - 1], polygon[k]);
+                const uint3 fan = (uint3)(outline[0], outline[k - 1], outline[k]);
                 put_triple(triangles, next, p.is_far != is_left_handed ? fan : fan.xzy);
             }
         }

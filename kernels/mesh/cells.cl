@@ -3,8 +3,10 @@
  *
  * A cell's corners are numbered dx + 2 dy + 4 dz. Its corner 0 owns the seven edges to the others,
  * which take those corners' numbers, and is active if the surface crosses any of them. Vertices
- * are numbered by their owners, in the grid's order, then by their edges.
+ * are numbered by their owners, in the grid's order, then by their edges. The host defines CUBES
+ * as 1 for marching cubes, in which only the three edges along the axes have vertices.
  */
+#define EDGES_WITH_VERTICES (CUBES ? 0x16 : 0xfe)
 
 /* As in lib/mesh/march.c. */
 typedef struct {
@@ -18,7 +20,7 @@ typedef struct {
 typedef struct {
     uint word;
     uchar bit;
-    uchar edges;   /* a bit for each that is crossed */
+    uchar edges;   /* a bit for each that has a vertex */
     uchar corners; /* a bit for each that is inside; none if the point has no cell */
     uchar unused;
     uint first_vertex, first_triangle;
@@ -87,10 +89,11 @@ INLINE bool is_inside(surface s, float value)
     return s.sign * value >= s.level;
 }
 
-/* A value made safe to subtract from another. It rises towards the inside. */
-INLINE float height_of(surface s, float value)
+/* Values made safe to subtract from each other. They rise towards the inside. */
+INLINE float4 heights_of(surface s, float4 values)
 {
-    return 0.25f * s.sign * (fabs(value) == INFINITY ? copysign(FLT_MAX, value) : value);
+    const float4 below_infinity = values > FLT_MAX ? FLT_MAX : values;
+    return 0.25f * s.sign * (below_infinity < -FLT_MAX ? -FLT_MAX : below_infinity);
 }
 
 /*
@@ -100,7 +103,8 @@ INLINE float height_of(surface s, float value)
 INLINE float crossing(surface s, float from, float to)
 {
     const float fraction = (0.25f * s.level - from) / (to - from);
-    return fraction == fraction ? clamp(fraction, s.margin, 1 - s.margin) : 0.5f;
+    const float late_enough = s.margin > fraction ? s.margin : fraction;
+    return fraction != fraction ? 0.5f : 1 - s.margin < late_enough ? 1 - s.margin : late_enough;
 }
 
 INLINE float3 combined(const float4 vectors[3], float3 weights)

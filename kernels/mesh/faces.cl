@@ -1,7 +1,9 @@
 /*
  * The points on the grid's six faces, face by face: x = 0, x = last, y = 0 and so on. Each has a
- * square of two triangles, cut along the same diagonal as the tetrahedra behind it.
+ * square of two polygons. Behind tetrahedra these are triangles, cut along the same diagonal.
+ * Behind cubes both are the whole square, and the second serves only where that is ambiguous.
  */
+#define SIDES (CUBES ? 4 : 3)
 
 typedef struct {
     int3 point;
@@ -38,20 +40,32 @@ INLINE face_point face_point_numbered(grid g, long number)
                         turned.y < size.y - 1 && turned.z < size.z - 1};
 }
 
-/* Corner k of one of the square's two triangles, which run anticlockwise about the axis. */
-INLINE int3 corner_of(face_point p, int triangle, int k)
+/* Corner k of one of the square's two polygons, which run anticlockwise about the axis. Corner
+ * SIDES is corner 0 again. */
+INLINE int2 corner_in_square(int polygon, int k)
 {
-    const int3 step = k == 0              ? (int3)(0, 0, 0)
-                      : k + triangle == 2 ? (int3)(0, 1, 1)
-                                          : (int3)(0, 1 - triangle, triangle);
-    return p.point + led_by(step, (3 - p.axis) % 3);
+    const int corner = k % SIDES == 0 ? 0 : CUBES ? k : k + polygon;
+    return (int2)(corner + 1, corner) >> 1 & 1;
 }
 
-/* A bit for each of the triangle's corners that is inside. */
-INLINE uint inside_corners(field f, surface s, face_point p, int triangle)
+INLINE int3 corner_of(face_point p, int polygon, int k)
+{
+    return p.point + led_by((int3)(0, corner_in_square(polygon, k)), (3 - p.axis) % 3);
+}
+
+/* A bit for each of the polygon's corners that is inside. Of two opposite ones, each gets one. */
+INLINE uint inside_corners(field f, surface s, face_point p, int polygon)
 {
     uint corners = 0;
-    for (int k = 0; p.has_square && k < 3; k++)
-        corners |= is_inside(s, value_at(f, corner_of(p, triangle, k))) << k;
-    return corners;
+    for (int k = 0; p.has_square && k < SIDES; k++)
+        corners |= is_inside(s, value_at(f, corner_of(p, polygon, k))) << k;
+    if (CUBES && (corners == 5 || corners == 10))
+        return corners & 3 << 2 * polygon;
+    return CUBES && polygon ? 0 : corners;
+}
+
+/* Whether the surface crosses the side from corner k to the next. */
+INLINE bool is_crossed(uint inside, int k)
+{
+    return (inside >> k ^ inside >> (k + 1) % SIDES) & 1;
 }

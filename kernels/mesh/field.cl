@@ -51,26 +51,30 @@ INLINE long row_count(grid g)
 }
 
 /* The two numbers that are stored for a point. A real field's second is 0. */
-INLINE float2 parts_at(field f, int3 point)
+INLINE float2 parts_in_row(field f, long row, int x)
 {
-    const long row = row_of(f.g, point);
     if (FORM == INTERLEAVED)
-        return ((global const float2 *)(f.samples + row * f.g.stride))[point.x];
-    return (float2)(f.samples[row * f.g.stride + point.x],
-                    FORM == REAL ? 0 : f.second[row * f.g.second_stride + point.x]);
+        return ((global const float2 *)(f.samples + row * f.g.stride))[x];
+    return (float2)(f.samples[row * f.g.stride + x],
+                    FORM == REAL ? 0 : f.second[row * f.g.second_stride + x]);
 }
 
 /* The complex value is what is interpolated, never its angle. */
 INLINE float2 complex_at(field f, int3 point)
 {
-    const float2 parts = parts_at(f, point);
+    const float2 parts = parts_in_row(f, row_of(f.g, point), point.x);
     return FORM == POLAR ? parts.x * (float2)(cos(parts.y), sin(parts.y)) : parts;
+}
+
+INLINE float value_in_row(field f, long row, int x)
+{
+    const float2 parts = parts_in_row(f, row, x);
+    return FORM == REAL ? parts.x : FORM == POLAR ? fabs(parts.x) : modulus(parts.x, parts.y);
 }
 
 INLINE float value_at(field f, int3 point)
 {
-    const float2 parts = parts_at(f, point);
-    return FORM == REAL ? parts.x : FORM == POLAR ? fabs(parts.x) : modulus(parts.x, parts.y);
+    return value_in_row(f, row_of(f.g, point), point.x);
 }
 
 /* Eight values of a row, from 8 * eighth on. Those beyond its end are anything. */

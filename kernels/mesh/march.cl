@@ -1,7 +1,7 @@
 /*
- * Marching tetrahedra (Ghanem, section 4.3). `mark` reads the field once, and leaves one bit for
- * each point. `count` and `list` work on 32 points at a time, with scans between them. Only `write`
- * goes back to the field, and only at active points.
+ * Marching tetrahedra (Ghanem, section 4.3) and marching cubes. `mark` reads the field once, and
+ * leaves one bit for each point. `count` and `list` work on 32 points at a time, with scans between
+ * them. Only `write` goes back to the field, and only at active points.
  */
 #include "device/prelude.cl"
 
@@ -65,7 +65,7 @@ INLINE word word_at(global const uint *inside, grid g, cursor c)
  * The six tetrahedra share corners 0 and 7. Each gives one triangle if an odd number of its corners
  * is inside, and two if two are.
  */
-INLINE uint triangles_in(const word *w, uint points)
+INLINE uint triangles_in_tetrahedra(const word *w)
 {
     const uint ring[] = {w->corners[1], w->corners[3], w->corners[2], w->corners[6],
                          w->corners[4], w->corners[5], w->corners[1]};
@@ -75,26 +75,10 @@ INLINE uint triangles_in(const word *w, uint points)
         const uint a = w->corners[0] ^ ring[k];
         const uint b = w->corners[0] ^ ring[k + 1];
         const uint c = w->corners[0] ^ w->corners[7];
-        const uint cut = (a | b | c) & w->cells & points;
+        const uint cut = (a | b | c) & w->cells;
         count += popcount(cut) + popcount(cut & ~(a ^ b ^ c));
     }
     return count;
-}
-
-KERNEL count(grid g, global const uint *inside, global uint *active, global uint *points,
-             global uint *vertices, global uint *triangles)
-{
-    EACH_ENTRY (c, row_count(g), words_in_row(g)) {
-        const word w = word_at(inside, g, c);
-        uint crossed = 0;
-        UNROLL
-        for (int edge = 1; edge < 8; edge++)
-            crossed += popcount(w.edges[edge]);
-        active[c.item] = w.edges[0];
-        points[c.item] = popcount(w.edges[0]);
-        vertices[c.item] = crossed;
-        triangles[c.item] = crossed ? triangles_in(&w, ~0u) : 0;
-    }
 }
 
 /* As in lib/mesh/cases.h: a cell's triangles, for each set of corners that are inside. */
@@ -102,6 +86,47 @@ typedef struct {
     uchar count;
     uchar edges[39]; /* three for each: 8 times the owning corner, plus the edge */
 } cell_case;
+
+INLINE int lowest_set_bit(uint bits)
+{
+    return popcount(~bits & (bits - 1));
+}
+
+/* One point's bit from each of eight masks. */
+INLINE uint bits_of_point(const uint masks[8], int point)
+{
+    uint bits = 0;
+    UNROLL
+    for (int k = 0; k < 8; k++)
+        bits |= (masks[k] >> point & 1) << k;
+    return bits;
+}
+
+INLINE uint triangles_in_cubes(const word *w, global const cell_case *cases)
+{
+    uint count = 0;
+    for (uint left = w->edges[0] & w->cells; left; left &= left - 1)
+        count += cases[bits_of_point(w->corners, lowest_set_bit(left))].count;
+    return count;
+}
+
+KERNEL count(grid g, global const uint *inside, global const cell_case *cases, global uint *active,
+             global uint *points, global uint *vertices, global uint *triangles)
+{
+    EACH_ENTRY (c, row_count(g), words_in_row(g)) {
+        const word w = word_at(inside, g, c);
+        uint crossed = 0;
+        UNROLL
+        for (int edge = 1; edge < 8; edge++)
+            crossed += EDGES_WITH_VERTICES >> edge & 1 ? popcount(w.edges[edge]) : 0;
+        active[c.item] = w.edges[0];
+        points[c.item] = popcount(w.edges[0]);
+        vertices[c.item] = crossed;
+        triangles[c.item] = CUBES     ? triangles_in_cubes(&w, cases)
+                            : crossed ? triangles_in_tetrahedra(&w)
+                                      : 0;
+    }
+}
 
 /* The three lists hold the scans of those of `count`. */
 KERNEL list(grid g, global const uint *inside, global const uint *active,
@@ -115,16 +140,9 @@ KERNEL list(grid g, global const uint *inside, global const uint *active,
         global uint4 *next = points + first_points[c.item];
         active_point p = {c.item, 0, 0, 0, 0, first_vertices[c.item], first_triangles[c.item]};
         for (uint left = w.edges[0]; left; left &= left - 1) {
-            p.bit = popcount(~left & (left - 1));
-            uint edges = 0;
-            uint corners = 0;
-            UNROLL
-            for (int k = 0; k < 8; k++) {
-                edges |= (w.edges[k] >> p.bit & 1) << k;
-                corners |= (w.corners[k] >> p.bit & 1) << k;
-            }
-            p.edges = edges & ~1;
-            p.corners = w.cells >> p.bit & 1 ? corners : 0;
+            p.bit = lowest_set_bit(left);
+            p.edges = bits_of_point(w.edges, p.bit) & EDGES_WITH_VERTICES;
+            p.corners = w.cells >> p.bit & 1 ? bits_of_point(w.corners, p.bit) : 0;
             *next++ = ((stored_point){.point = p}).bytes;
             p.first_vertex += popcount((uint)p.edges);
             p.first_triangle += cases[p.corners].count;
@@ -132,34 +150,34 @@ KERNEL list(grid g, global const uint *inside, global const uint *active,
     }
 }
 
-/* A central difference, or a one-sided one on a face of the grid. */
-INLINE float slope_at(field f, surface s, int3 point, int3 step, int place, int count)
+/* The gradient by index, then the height. Differences are one-sided on a face of the grid. */
+INLINE float4 gradient_and_height_at(field f, surface s, int x, int y, int z)
 {
-    const bool has_before = place > 0;
-    const bool has_after = place < count - 1;
-    const float rise = height_of(s, value_at(f, has_after ? point + step : point)) -
-                       height_of(s, value_at(f, has_before ? point - step : point));
-    return has_before && has_after ? 0.5f * rise : rise;
-}
-
-/* The gradient by index, then the height. */
-INLINE float4 gradient_and_height_at(field f, surface s, int3 p)
-{
-    return (float4)(slope_at(f, s, p, (int3)(1, 0, 0), p.x, f.g.size.x),
-                    slope_at(f, s, p, (int3)(0, 1, 0), p.y, f.g.size.y),
-                    slope_at(f, s, p, (int3)(0, 0, 1), p.z, f.g.size.z),
-                    height_of(s, value_at(f, p)));
+    const int4 size = f.g.size;
+    const long row = (long)z * size.y + y;
+    const float4 after =
+        (float4)(value_in_row(f, row, x + (x < size.x - 1)),
+                 value_in_row(f, row + (y < size.y - 1), x),
+                 value_in_row(f, row + (z < size.z - 1 ? size.y : 0), x), value_in_row(f, row, x));
+    const float4 before =
+        (float4)(value_in_row(f, row, x - (x > 0)), value_in_row(f, row - (y > 0), x),
+                 value_in_row(f, row - (z > 0 ? size.y : 0), x), 0);
+    const int4 p = (int4)(x, y, z, 0);
+    const float4 rise = heights_of(s, after) - heights_of(s, before);
+    return (p > 0) & (p < size - 1) ? 0.5f * rise : rise;
 }
 
 /* Where the gradient vanishes, or a neighbour is NaN, the edge stands in for it. */
 INLINE void write_vertices(field f, surface s, int3 point, uint edges, mesh m, long vertex)
 {
-    const float4 here = gradient_and_height_at(f, s, point);
+    const float4 here = gradient_and_height_at(f, s, point.x, point.y, point.z);
     const float outwards = is_inside(s, value_at(f, point)) ? 1 : -1;
     for (; edges; edges &= edges - 1) {
-        const int3 offset = offset_of(popcount(~edges & (edges - 1)));
+        const int edge = lowest_set_bit(edges);
+        const int3 offset = offset_of(edge);
         const float3 step = convert_float3(offset);
-        const float4 there = gradient_and_height_at(f, s, point + offset);
+        const float4 there = gradient_and_height_at(
+            f, s, point.x + (edge & 1), point.y + (edge >> 1 & 1), point.z + (edge >> 2));
         const float fraction = crossing(s, here.w, there.w);
         const float3 downhill = (fraction - 1) * here.xyz - fraction * there.xyz;
 
@@ -172,21 +190,30 @@ INLINE void write_vertices(field f, surface s, int3 point, uint edges, mesh m, l
     }
 }
 
-INLINE void write_triangles(directory d, grid g, int3 point, global const cell_case *cell,
+INLINE void write_triangles(directory d, grid g, active_point p, global const cell_case *cell,
                             uint last, uint first_vertex, global uint *indices)
 {
     /* A corner that is not active gets another's entry, but then it has no vertex to ask for. */
-    uint2 owners[8];
+    uint firsts[8], edges[8];
     UNROLL
-    for (int k = 0; k < 7; k++) {
-        const active_point owner =
-            point_numbered(d, min(number_of(d, g, point + offset_of(k)), last));
-        owners[k] = (uint2)(first_vertex + owner.first_vertex, owner.edges);
+    for (int k = 0; k < 8; k += 2) {
+        const uint word = p.word + ((k >> 1 & 1) + (k >> 2) * (uint)g.size.y) * words_in_row(g);
+        const uint number = d.firsts[word] + bits_below(d.bits[word], p.bit);
+        const active_point left = point_numbered(d, min(number, last));
+        const active_point right =
+            point_numbered(d, min(number + (d.bits[word] >> p.bit & 1), last));
+        firsts[k] = first_vertex + left.first_vertex;
+        firsts[k + 1] = first_vertex + right.first_vertex;
+        edges[k] = left.edges;
+        edges[k + 1] = right.edges;
     }
-    const int count = 3 * cell->count;
-    for (int i = 0; i < count; i++) {
-        const uint2 owner = owners[cell->edges[i] >> 3];
-        indices[i] = owner.x + bits_below(owner.y, cell->edges[i] & 7);
+    global const uchar *next = cell->edges;
+    for (int left = cell->count; left > 0; left--) {
+        UNROLL
+        for (int k = 0; k < 3; k++) {
+            const uint edge = *next++;
+            *indices++ = firsts[edge >> 3] + bits_below(edges[edge >> 3], edge & 7);
+        }
     }
 }
 
@@ -199,9 +226,10 @@ KERNEL write(FIELD_ARGUMENTS, surface s, MESH_ARGUMENTS, global const cell_case 
         const uint slice = row / g.size.y;
         const int3 point =
             (int3)(32 * (p.word - row * words_in_row(g)) + p.bit, row - slice * g.size.y, slice);
-        write_vertices(FIELD, s, point, p.edges, MESH, first_vertex + p.first_vertex);
+        if (p.edges)
+            write_vertices(FIELD, s, point, p.edges, MESH, first_vertex + p.first_vertex);
         if (p.corners)
-            write_triangles(DIRECTORY, g, point, cases + p.corners, count - 1, first_vertex,
+            write_triangles(DIRECTORY, g, p, cases + p.corners, count - 1, first_vertex,
                             triangles + 3L * (first_triangle + p.first_triangle));
     }
 }

@@ -98,12 +98,13 @@ size_t gi_field_pieces(const gi_field *field, size_t points)
     return rows * gi_divide_up((size_t)field->grid.size[0], points);
 }
 
-gpuimg_status gi_field_program(gi_work *work, const gi_field *field, const gi_source *source,
-                               gi_program **program)
+gpuimg_status gi_field_program_with(gi_work *work, const gi_field *field, const gi_source *source,
+                                    const char *macros, gi_program **program)
 {
     const gpuimg_type type = gpuimg_array_layout(field->samples)->type;
-    return gi_program_get(work, source, program, "#define SAMPLE %s\n#define FORM %d",
-                          gi_kernel_type(type == GPUIMG_C64 ? GPUIMG_F32 : type), field->form);
+    return gi_program_get(work, source, program, "#define SAMPLE %s\n#define FORM %d%s",
+                          gi_kernel_type(type == GPUIMG_C64 ? GPUIMG_F32 : type), field->form,
+                          macros);
 }
 
 double gi_lattice_volume(const gi_lattice *lattice)

@@ -59,9 +59,15 @@ bool gi_same_grid(const gi_field *a, const gi_field *b);
 /* How many pieces of so many points the rows make, each row beginning a new one. */
 size_t gi_field_pieces(const gi_field *field, size_t points);
 
-/* Builds a program that includes field.cl. */
-gpuimg_status gi_field_program(gi_work *work, const gi_field *field, const gi_source *source,
-                               gi_program **program);
+/* Builds a program that includes field.cl. Each line of `macros` begins with a newline. */
+gpuimg_status gi_field_program_with(gi_work *work, const gi_field *field, const gi_source *source,
+                                    const char *macros, gi_program **program);
+
+static inline gpuimg_status gi_field_program(gi_work *work, const gi_field *field,
+                                             const gi_source *source, gi_program **program)
+{
+    return gi_field_program_with(work, field, source, "", program);
+}
 
 /* The volume of a cell; negative for left-handed axes. */
 double gi_lattice_volume(const gi_lattice *lattice);

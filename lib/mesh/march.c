@@ -2,7 +2,6 @@
 #include "mesh/march.h"
 
 #include "base/size.h"
-#include "mesh/cases.h"
 #include "parallel/parallel.h"
 #include "parallel/partials.h"
 
@@ -28,7 +27,9 @@ enum {
 typedef struct march {
     gi_work work;
     const gi_field *field;
+    gi_march_method method;
     bool has_caps;
+    gpuimg_array *cases;
     gi_program *program, *cap_program;
     kernel_surface surface;
     gpuimg_array *inside, *active; /* a bit for each point */
@@ -92,8 +93,8 @@ static gpuimg_status count_surface(march *m)
     GI_TRY(GI_LAUNCH(work, m->program, "mark", gi_groups_for(m->program, 4 * words),
                      GI_FIELD_ARGUMENTS(m->field), GI_STRUCT(m->surface), GI_ARRAY(m->inside)));
     GI_TRY(GI_LAUNCH(work, m->program, "count", gi_groups_for(m->program, words),
-                     GI_STRUCT(m->field->grid), GI_ARRAY(m->inside), GI_ARRAY(m->active),
-                     GI_ARRAY(m->lists[POINTS]), GI_ARRAY(m->lists[VERTICES]),
+                     GI_STRUCT(m->field->grid), GI_ARRAY(m->inside), GI_ARRAY(m->cases),
+                     GI_ARRAY(m->active), GI_ARRAY(m->lists[POINTS]), GI_ARRAY(m->lists[VERTICES]),
                      GI_ARRAY(m->lists[TRIANGLES])));
     return scan_lists(m, POINTS, TRIANGLES);
 }
@@ -128,8 +129,7 @@ static gpuimg_status count(march *m, gi_surface *surface)
         GI_SCALAR(uint32_t, first_triangle)
 
 /* For the surface that was counted last. */
-static gpuimg_status write_surface(march *m, const gi_surface *surface, const gpuimg_array *cases,
-                                   const gpuimg_mesh *mesh)
+static gpuimg_status write_surface(march *m, const gi_surface *surface, const gpuimg_mesh *mesh)
 {
     gi_work *work = &m->work;
     const gi_field *field = m->field;
@@ -139,12 +139,12 @@ static gpuimg_status write_surface(march *m, const gi_surface *surface, const gp
     GI_TRY(GI_LAUNCH(work, m->program, "list",
                      gi_groups_for(m->program, gi_field_pieces(field, 32)), GI_STRUCT(field->grid),
                      GI_ARRAY(m->inside), GI_ARRAY(m->active), GI_ARRAY(m->lists[POINTS]),
-                     GI_ARRAY(m->lists[VERTICES]), GI_ARRAY(m->lists[TRIANGLES]), GI_ARRAY(cases),
-                     GI_ARRAY(points)));
+                     GI_ARRAY(m->lists[VERTICES]), GI_ARRAY(m->lists[TRIANGLES]),
+                     GI_ARRAY(m->cases), GI_ARRAY(points)));
     GI_TRY(GI_LAUNCH(work, m->program, "write", gi_groups_for(m->program, m->totals[POINTS]),
                      GI_FIELD_ARGUMENTS(field), GI_STRUCT(m->surface),
                      MESH_ARGUMENTS(m, points, mesh, first.vertices, first.triangles),
-                     GI_ARRAY(cases), GI_LONG(m->totals[POINTS])));
+                     GI_ARRAY(m->cases), GI_LONG(m->totals[POINTS])));
     if (!m->has_caps)
         return GPUIMG_OK;
     const gi_mesh_counts caps = gi_mesh_counts_sum(first, surface->size);
@@ -169,23 +169,28 @@ static gpuimg_status march_all(march *m, gi_work *work, gi_surface *surfaces, si
     GI_TRY(gi_mesh_make(work, size, mesh));
     if (!mesh->triangles)
         return GPUIMG_OK;
-
-    gpuimg_array *cases = NULL;
-    GI_TRY(gi_cases_upload(work, gi_lattice_volume(&m->field->lattice) < 0, &cases));
     for (size_t i = number; i-- > 0;) {
         if (i + 1 < number)
             GI_TRY(count(m, &surfaces[i]));
-        GI_TRY(write_surface(m, &surfaces[i], cases, mesh));
+        GI_TRY(write_surface(m, &surfaces[i], mesh));
     }
-    gi_discard(work, cases);
     return GPUIMG_OK;
 }
 
-static gpuimg_status add_openings(gi_work *work, const gi_field *field, const gi_surface *surface,
+static gpuimg_status get_program(gi_work *work, const march *m, const gi_source *source,
+                                 gi_program **program)
+{
+    return gi_field_program_with(work, m->field, source,
+                                 m->method == GI_CUBES ? "\n#define CUBES 1" : "\n#define CUBES 0",
+                                 program);
+}
+
+static gpuimg_status add_openings(gi_work *work, const march *m, const gi_surface *surface,
                                   double *volume)
 {
+    const gi_field *field = m->field;
     gi_program *program = NULL;
-    GI_TRY(gi_field_program(work, field, &gi_cl_mesh_opening, &program));
+    GI_TRY(get_program(work, m, &gi_cl_mesh_opening, &program));
     const size_t groups = gi_groups_for(program, face_points(field));
     const kernel_surface s = for_kernel(field, surface);
     gpuimg_array *parts = NULL;
@@ -198,19 +203,21 @@ static gpuimg_status add_openings(gi_work *work, const gi_field *field, const gi
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_march(gi_work *work, const gi_field *field, bool has_caps, gi_surface *surfaces,
-                       size_t count, gpuimg_mesh *mesh, gi_measures *measures)
+gpuimg_status gi_march(gi_work *work, const gi_field *field, gi_march_method method, bool has_caps,
+                       gi_surface *surfaces, size_t count, gpuimg_mesh *mesh, gi_measures *measures)
 {
-    march m = {{work->device, work->error}, field, has_caps};
-    GI_TRY(gi_field_program(work, field, &gi_cl_mesh_march, &m.program));
+    march m = {{work->device, work->error}, field, method, has_caps};
+    GI_TRY(get_program(work, &m, &gi_cl_mesh_march, &m.program));
     if (has_caps)
-        GI_TRY(gi_field_program(work, field, &gi_cl_mesh_cap, &m.cap_program));
+        GI_TRY(get_program(work, &m, &gi_cl_mesh_cap, &m.cap_program));
+    GI_TRY(gi_cases_upload(work, method, gi_lattice_volume(&field->lattice) < 0, &m.cases));
     GI_TRY(gi_work_end(&m.work, march_all(&m, work, surfaces, count, mesh)));
+    gi_discard(work, m.cases);
 
     GI_TRY(gi_mesh_measure(work, mesh, field->lattice.origin, gi_field_extent(field), measures));
     for (size_t i = 0; i < count && !has_caps; i++)
         if (surfaces[i].size.triangles > 0)
-            GI_TRY(add_openings(work, field, &surfaces[i], &measures->volume));
+            GI_TRY(add_openings(work, &m, &surfaces[i], &measures->volume));
     return GPUIMG_OK;
 }
 

@@ -33,8 +33,10 @@ enum {
     OUTPUT_UNITS,
     ATOM_SCALE,
     DRAWING,
+    METHOD = DRAWING + GI_PICTURE_OPTION_COUNT,
 };
 
+static const char *const methods[] = {"tetrahedra", "cubes", NULL};
 static const char *const lobes[] = {"auto", "one", "both", NULL};
 static const char *const sides[] = {"auto", "above", "below", NULL};
 static const char *const units[] = {"bohr", "angstrom", "nm", "um", "mm", "m", NULL};
@@ -81,6 +83,8 @@ static const gpuimg_option options[] = {
     [ATOM_SCALE] = {"atom-scale", 0, GPUIMG_OPTION_NUMBER, "X", "1", .min = 0.01, .max = 10,
                     .help = "multiply the radii of the balls and sticks by this"},
     [DRAWING] = GI_PICTURE_OPTIONS,
+    [METHOD] = {"method", 0, GPUIMG_OPTION_CHOICE, "NAME", "tetrahedra", .choices = methods,
+                .help = "what to march through; cubes give a third of the triangles"},
     {0},
 };
 
@@ -277,8 +281,9 @@ static gpuimg_status march(task *t, int refinement, gi_measures *measures)
 {
     gi_field field = t->field;
     GI_TRY(gi_refine(t->run->work, refinement, &field));
-    GI_TRY(gi_march(t->run->work, &field, t->run->settings[CAP].given, t->surfaces.list,
-                    t->surfaces.count, &t->mesh, measures));
+    GI_TRY(gi_march(t->run->work, &field, (gi_march_method)t->run->settings[METHOD].choice,
+                    t->run->settings[CAP].given, t->surfaces.list, t->surfaces.count, &t->mesh,
+                    measures));
     gi_discard(t->run->work, field.samples);
     return GPUIMG_OK;
 }

@@ -14,6 +14,7 @@ enum {
     GI_OPACITY,
     GI_NO_ATOMS,
     GI_TURN_FRAMES,
+    GI_PICTURE_OPTION_COUNT,
 };
 
 // clang-format off

@@ -48,10 +48,10 @@ def flying_edges(field: Pixels) -> Callable[[], tuple[int, Callable[[], float]]]
     return extract
 
 
-def time_mesh(device: Device, side: int) -> None:
+def time_mesh(device: Device, side: int, method: str) -> None:
     field = gyroid(side)
     volume = Volume(device, field)
-    job = Job(device, "isosurface", level=LEVEL)
+    job = Job(device, "isosurface", level=LEVEL, method=method)
     ours = median_ms(lambda: job.survey(volume, mesh=True))
     triangles = job.figure("triangles")
     peers = {}
@@ -64,7 +64,7 @@ def time_mesh(device: Device, side: int) -> None:
             raise SystemExit("isosurface: the areas differ")
         peers["VTK"] = median_ms(extract)
         remark += f"; VTK {count / peers['VTK'] / 1e3:.0f} million"
-    row(f"gyroid {side}^3, with normals", ours, peers, remark)
+    row(f"gyroid {side}^3, {method}", ours, peers, remark)
 
 
 def time_picture(device: Device, opacity: float) -> None:
@@ -78,6 +78,7 @@ def time_picture(device: Device, opacity: float) -> None:
 
 def run(device: Device) -> None:
     heading("Isosurfaces")
-    time_mesh(device, 512 if device.is_gpu else 256)
+    for method in ("tetrahedra", "cubes"):
+        time_mesh(device, 512 if device.is_gpu else 256, method)
     time_picture(device, 1)
     time_picture(device, 0.5)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import coo_matrix, csgraph
 
 
 @dataclass
@@ -20,8 +21,30 @@ class Mesh:
 
     def is_closed(self):
         """Whether each directed edge occurs once, and its opposite too."""
-        edges = [tuple(e) for e in self.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).tolist()]
-        return len(set(edges)) == len(edges) > 0 and set(edges) == {e[::-1] for e in edges}
+        a, b = self.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(int).T
+        edges, opposites = np.unique(a << 32 | b), np.sort(b << 32 | a)
+        return len(a) > 0 and np.array_equal(edges, opposites)
+
+    def pieces(self):
+        """The number of connected components."""
+        a, b = self.triangles[:, [0, 1, 1, 2]].reshape(-1, 2).T
+        graph = coo_matrix((np.ones(len(a)), (a, b)), (len(self.positions),) * 2)
+        return csgraph.connected_components(graph, directed=False)[0]
+
+    def is_manifold(self):
+        """Whether it is closed, and the triangles round each vertex make a single fan."""
+        a, b, c = self.triangles[:, [0, 1, 2, 1, 2, 0, 2, 0, 1]].reshape(-1, 3).astype(int).T
+        keys, following = a * len(self.positions) + b, a * len(self.positions) + c
+        order = np.argsort(keys)
+        if not self.is_closed():
+            return False
+        steps = (np.arange(len(a)), order[np.searchsorted(keys[order], following)])
+        fans = csgraph.connected_components(coo_matrix((np.ones(len(a)), steps), (len(a),) * 2))[0]
+        return fans == len(self.positions)
+
+    def euler(self):
+        """The Euler characteristic of a closed mesh."""
+        return len(self.positions) - len(self.triangles) // 2
 
 
 def read_ply(data):

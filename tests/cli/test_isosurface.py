@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from meshes import distances, mesh_of, picture_of, read_ply, write_cube
 from program import json_lines
+from scipy import ndimage
 
 BALL = np.exp(-((distances((30, 31, 32), (14.3, 15.1, 15.6)) / 10) ** 2))
 LEVEL = f"{np.exp(-1):.7f}"
@@ -57,6 +58,26 @@ def test_the_inside_is_the_object(gpuimg, field, options):
     assert mesh_of(gpuimg, f"isosurface v.npy --level {options}").volume() == pytest.approx(
         VOLUME, rel=0.005
     )
+
+
+@pytest.mark.parametrize("hand", [1, -1])
+def test_cubes_give_a_sphere_with_a_third_of_the_triangles(gpuimg, hand):
+    write_cube("v.cube", BALL, np.diag([1, hand, 1]))
+    mesh = mesh_of(gpuimg, f"isosurface v.cube --level {LEVEL} --method cubes")
+    assert mesh.is_manifold()
+    assert mesh.volume() == pytest.approx(VOLUME, rel=0.01)
+    assert len(mesh.triangles) < 0.35 * report_of(gpuimg, f"v.cube --level {LEVEL}")["triangles"]
+
+
+def test_cubes_are_manifold_for_every_pair_of_cells(gpuimg):
+    """All 4096 fillings of two cells that share a face, along each axis."""
+    pairs = (np.arange(4096)[:, None] >> np.arange(12) & 1).astype("f4").reshape(64, 64, 3, 2, 2)
+    mask = np.pad(pairs, [(0, 0)] * 3 + [(0, 1)] * 2).transpose(2, 0, 3, 1, 4).reshape(3, 192, 192)
+    for axis, level in enumerate([0.5, 1, 0]):
+        np.save("v.npy", np.moveaxis(mask, 0, axis))
+        mesh = mesh_of(gpuimg, f"isosurface v.npy --level {level} --method cubes --cap")
+        assert mesh.is_manifold()
+        assert mesh.pieces() == ndimage.label(mask)[1]
 
 
 def test_stl_stays_closed_at_a_stored_value(gpuimg):

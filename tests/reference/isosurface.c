@@ -89,6 +89,8 @@ size_t reference_vertices(const reference_field *field, reference_vertex *vertic
         const bool is_inside = value_of(field, p) >= 0;
         for (int edge = 1; edge < 8; edge++) {
             const point q = {{p.at[0] + edge % 2, p.at[1] + edge / 2 % 2, p.at[2] + edge / 4}};
+            if (field->has_cubes && edge & (edge - 1))
+                continue;
             if (exists(field, q) && (value_of(field, q) >= 0) != is_inside)
                 vertices[count++] =
                     is_inside ? vertex_between(field, p, q) : vertex_between(field, q, p);
@@ -137,13 +139,47 @@ static double cut(const reference_field *f, const point corners[4], reference_to
     }
 }
 
+/*
+ * The surface cuts a cube's faces into regions, with one loop fewer than there are regions. Inside
+ * corners join along edges, and outside ones across faces too. A loop of n has n - 2 triangles.
+ */
+static size_t triangles_in_cube(const reference_field *f, point p)
+{
+    bool is_inside[8];
+    int regions[8];
+    for (int k = 0; k < 8; k++) {
+        const point q = {{p.at[0] + k % 2, p.at[1] + k / 2 % 2, p.at[2] + k / 4}};
+        if (!exists(f, q))
+            return 0;
+        is_inside[k] = value_of(f, q) >= 0;
+        regions[k] = k;
+    }
+    size_t crossed = 0;
+    size_t loops = 7;
+    for (int pair = 0; pair < 64; pair++) {
+        const int a = pair / 8;
+        const int b = pair % 8;
+        const int steps = __builtin_popcount(a ^ b);
+        const int joined = regions[b];
+        crossed += steps == 1 && is_inside[a] && !is_inside[b];
+        if (is_inside[a] != is_inside[b] || steps > 2 - is_inside[a] || regions[a] == joined)
+            continue;
+        for (int k = 0; k < 8; k++)
+            regions[k] = regions[k] == joined ? regions[a] : regions[k];
+        loops--;
+    }
+    return crossed - 2 * loops;
+}
+
 /* A cell has one tetrahedron for each order in which the three steps across it can be taken. */
 reference_totals reference_measure(const reference_field *field)
 {
     const double cell = fabs(gi_dot(field->axes[0], gi_cross(field->axes[1], field->axes[2])));
     reference_totals totals = {0};
     for (size_t n = 0; n < point_count(field); n++) {
-        for (int order = 0; order < 6; order++) {
+        if (field->has_cubes)
+            totals.triangles += triangles_in_cube(field, point_numbered(field, n));
+        for (int order = 0; order < 6 && !field->has_cubes; order++) {
             const int first = order / 2;
             const int second = (first + 1 + order % 2) % 3;
             point corners[4] = {point_numbered(field, n)};

@@ -1,4 +1,4 @@
-/* Marching tetrahedra in doubles, one edge and one tetrahedron at a time, with no tables. */
+/* Marching tetrahedra and cubes in doubles, one edge and one cell at a time, with no tables. */
 #ifndef TESTS_REFERENCE_ISOSURFACE_H
 #define TESTS_REFERENCE_ISOSURFACE_H
 
@@ -12,6 +12,7 @@ typedef struct reference_field {
     int size[3];
     const double *values; /* x runs fastest */
     gi_vector origin, axes[3];
+    bool has_cubes; /* whole cells, where corners that are inside join only along edges */
 } reference_field;
 
 typedef struct reference_vertex {
@@ -30,6 +31,7 @@ typedef struct reference_totals {
     double volume; /* of all that is inside */
 } reference_totals;
 
+/* With cubes only the count is given, since the rest depends on how polygons are divided. */
 reference_totals reference_measure(const reference_field *field);
 
 #endif

@@ -61,7 +61,7 @@ static gi_vector position_of_point(const reference_field *f, size_t n)
     return gi_moved(f->origin, 1, gi_combined(f->axes, index));
 }
 
-/* Each triangle stays within one cell, and faces away from the inner end of its corners' edges. */
+/* Each triangle stays within one cell. In a tetrahedron it faces away from the inside corners. */
 static void check_triangles(const held_mesh *mesh, const reference_field *field,
                             const reference_vertex *vertices)
 {
@@ -71,7 +71,7 @@ static void check_triangles(const held_mesh *mesh, const reference_field *field,
         const gi_vector facet = mesh_facet(mesh, i);
         const gi_vector outwards =
             gi_minus(position_of_point(field, a->outer), position_of_point(field, a->inner));
-        assert_true(gi_length(facet) < 1e-2 || gi_dot(facet, outwards) > -1e-4);
+        assert_true(field->has_cubes || gi_length(facet) < 1e-2 || gi_dot(facet, outwards) > -1e-4);
         for (int k = 1; k < 3; k++)
             assert_true(gi_length(gi_minus(vertices[corners[k]].index, a->index)) < 1.74);
     }
@@ -79,9 +79,11 @@ static void check_triangles(const held_mesh *mesh, const reference_field *field,
 
 /* `values` are the heights above the level. Returns the vertices, which the caller frees. */
 static reference_vertex *check_mesh(gpuimg_job *job, const held_mesh *mesh,
-                                    const gpuimg_host_volume *v, const double *values)
+                                    const gpuimg_host_volume *v, const double *values,
+                                    bool has_cubes)
 {
-    const reference_field field = field_of(v, values);
+    reference_field field = field_of(v, values);
+    field.has_cubes = has_cubes;
     reference_vertex *vertices = calloc(7 * point_count(v), sizeof *vertices);
     const size_t count = reference_vertices(&field, vertices);
     const reference_totals totals = reference_measure(&field);
@@ -101,6 +103,8 @@ static reference_vertex *check_mesh(gpuimg_job *job, const held_mesh *mesh,
     check_triangles(mesh, &field, vertices);
     mesh_open_edges(mesh);
     assert_distinct_vertices(mesh);
+    if (has_cubes)
+        return vertices;
     assert_float_equal(job_figure(job, "area"), totals.area, 1e-4 * totals.area);
     if (count > 0)
         assert_float_equal(job_figure(job, "volume"), totals.volume,
@@ -108,22 +112,26 @@ static reference_vertex *check_mesh(gpuimg_job *job, const held_mesh *mesh,
     return vertices;
 }
 
-static void check_noise(const int size[3], gpuimg_type type, double level, bool is_below)
+static void check_method(const int size[3], gpuimg_type type, double level, bool is_below,
+                         bool has_cubes)
 {
     gpuimg_host_volume v = random_volume(size, type);
     double *values = calloc(point_count(&v), sizeof *values);
     for (size_t n = 0; n < point_count(&v); n++)
         values[n] = is_below ? level - sample_at(&v, n) : sample_at(&v, n) - level;
-    gpuimg_job *job =
-        job_from("isosurface level=%g inside=%s", level, is_below ? "below" : "above");
+    gpuimg_job *job = job_from("isosurface level=%g inside=%s method=%s", level,
+                               is_below ? "below" : "above", has_cubes ? "cubes" : "tetrahedra");
     held_mesh mesh = mesh_from(job, &v);
-    free(check_mesh(job, &mesh, &v, values));
+    free(check_mesh(job, &mesh, &v, values, has_cubes));
+    const double as_if_capped = job_figure(job, "volume");
+    const bool has_surface = mesh.view.triangle_count > 0;
     mesh_free(&mesh);
 
     assert_ok(gpuimg_job_set(job, "cap", NULL, &last_error));
     mesh = mesh_from(job, &v);
     const reference_field field = field_of(&v, values);
-    const double volume = reference_measure(&field).volume;
+    const double volume =
+        has_cubes && has_surface ? as_if_capped : reference_measure(&field).volume;
     assert_int_equal(mesh_open_edges(&mesh), 0);
     assert_distinct_vertices(&mesh);
     assert_float_equal(mesh_volume(&mesh), volume, 2e-4 * volume);
@@ -132,6 +140,12 @@ static void check_noise(const int size[3], gpuimg_type type, double level, bool 
     gpuimg_job_destroy(job);
     gpuimg_image_free(&v.samples);
     free(values);
+}
+
+static void check_noise(const int size[3], gpuimg_type type, double level, bool is_below)
+{
+    check_method(size, type, level, is_below, false);
+    check_method(size, type, level, is_below, true);
 }
 
 static void small_volumes(void **state)
@@ -248,7 +262,7 @@ static void check_complex(const int size[3], const char *option)
     if (option)
         assert_ok(gpuimg_job_set_volume(job, option, &second, &last_error));
     held_mesh mesh = mesh_from(job, option ? &v : &joined);
-    reference_vertex *vertices = check_mesh(job, &mesh, &v, values);
+    reference_vertex *vertices = check_mesh(job, &mesh, &v, values, false);
     for (size_t i = 0; i < mesh.view.vertex_count; i++)
         check_hue(mesh.view.colours + 3 * i, interpolated(numbers, size, vertices[i].index));
     mesh_free(&mesh);
@@ -406,7 +420,7 @@ static void small_refined_grid(void **state)
     expected.volume.slices = 7;
     for (int i = 0; i < 9; i++)
         expected.volume.axes[i / 3][i % 3] /= 2;
-    free(check_mesh(job, &mesh, &expected, &fine[0][0][0]));
+    free(check_mesh(job, &mesh, &expected, &fine[0][0][0], false));
     mesh_free(&mesh);
     gpuimg_job_destroy(job);
     gpuimg_image_free(&v.samples);
