@@ -20,6 +20,7 @@ programs = [
   'mesh/march.cl',
   'mesh/measure.cl',
   'mesh/opening.cl',
+  'mesh/periodic.cl',
   'mesh/probe.cl',
   'mesh/radial.cl',
   'mesh/refine.cl',

@@ -50,6 +50,22 @@ INLINE long row_count(grid g)
     return (long)g.size.y * g.size.z;
 }
 
+/* The point of a cursor that walks all the grid's points. */
+INLINE int3 point_at(grid g, cursor c)
+{
+    return (int3)(c.column, (uint)c.row % g.size.y, (uint)c.row / g.size.y);
+}
+
+/* Writes to a field that gi_field_like made: two floats for each point, if it is complex. */
+INLINE void put_value(global float *samples, grid g, int3 point, float2 value)
+{
+    global float *row = samples + row_of(g, point) * g.stride;
+    if (FORM == REAL)
+        row[point.x] = value.x;
+    else
+        ((global float2 *)row)[point.x] = value;
+}
+
 /* The two numbers that are stored for a point. A real field's second is 0. */
 INLINE float2 parts_in_row(field f, long row, int x)
 {

@@ -29,14 +29,14 @@ INLINE float2 curve_at(float2 a, float2 b, float2 leaving, float2 arriving, floa
     return fabs(value) < INFINITY ? despite_rounding : t < 0.5f ? a : b;
 }
 
-/* `axis` has a 1 in its own place. The result has two floats for each point of a complex field. */
+/* `axis` has a 1 in its own place. */
 KERNEL refine(FIELD_ARGUMENTS, int4 axis, int factor, global float *result, grid fine)
 {
     const int3 step = axis.xyz;
     const int last = along(g.size.xyz, step) - 1;
     const int3 stretch = 1 + (factor - 1) * step;
     EACH_ENTRY (c, row_count(g), g.size.x) {
-        const int3 point = (int3)(c.column, (uint)c.row % g.size.y, (uint)c.row / g.size.y);
+        const int3 point = point_at(g, c);
         const int place = along(point, step);
         const float2 a = complex_at(FIELD, point);
         const float2 b = place < last ? complex_at(FIELD, point + step) : a;
@@ -44,14 +44,8 @@ KERNEL refine(FIELD_ARGUMENTS, int4 axis, int factor, global float *result, grid
         const float2 after = place + 1 < last ? complex_at(FIELD, point + 2 * step) - b : b - a;
         const float2 leaving = slope_between(before, b - a);
         const float2 arriving = slope_between(b - a, after);
-        for (int k = 0; k < (place < last ? factor : 1); k++) {
-            const int3 to = point * stretch + k * step;
-            const float2 value = curve_at(a, b, leaving, arriving, (float)k / factor);
-            global float *row = result + row_of(fine, to) * fine.stride;
-            if (FORM == REAL)
-                row[to.x] = value.x;
-            else
-                ((global float2 *)row)[to.x] = value;
-        }
+        for (int k = 0; k < (place < last ? factor : 1); k++)
+            put_value(result, fine, point * stretch + k * step,
+                      curve_at(a, b, leaving, arriving, (float)k / factor));
     }
 }

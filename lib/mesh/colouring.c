@@ -11,17 +11,20 @@ extern const gi_source gi_cl_mesh_probe;
 /* As in the kernel. */
 typedef struct placement {
     gi_float4 origin, duals[3];
+    int32_t periods[4];
 } placement;
 
 /* Makes a list of GPUIMG_F32, or of GPUIMG_C64 for a complex field. */
 static gpuimg_status probe(gi_work *work, const gi_field *field, const gpuimg_mesh *mesh,
-                           gpuimg_array **values, double *outside)
+                           gi_palette *palette, gpuimg_array **values)
 {
+    double *outside = &palette->outside;
     gi_vector duals[3];
     gi_lattice_duals(&field->lattice, duals);
     const placement place = {
         gi_float4_of(field->lattice.origin, 0),
         {gi_float4_of(duals[0], 0), gi_float4_of(duals[1], 0), gi_float4_of(duals[2], 0)},
+        {palette->periods[0], palette->periods[1], palette->periods[2]},
     };
     const size_t count = gi_mesh_size(mesh).vertices;
     gi_program *program = NULL;
@@ -63,7 +66,7 @@ gpuimg_status gi_colour_mesh(gi_work *work, const gi_field *field, gi_palette *p
 {
     gpuimg_array *values = NULL;
     gi_discard(work, mesh->colours);
-    GI_TRY(probe(work, field, mesh, &values, &palette->outside));
+    GI_TRY(probe(work, field, mesh, palette, &values));
     GI_TRY(field->form == GI_REAL
                ? map_values(work, values, palette, &mesh->colours)
                : gi_phase_colours(work, palette->scheme, values, &mesh->colours));

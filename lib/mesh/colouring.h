@@ -15,6 +15,7 @@ typedef struct gi_palette {
      */
     bool has_range;
     double low, high;
+    int32_t periods[3]; /* in steps of its grid, if the field is periodic; otherwise 0 */
 
     double outside; /* filled in: the fraction of the vertices that lie beyond the field's grid */
 } gi_palette;

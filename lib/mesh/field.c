@@ -69,6 +69,19 @@ gpuimg_status gi_field_upload(gi_work *work, const gpuimg_image *samples, gpuimg
     return gi_field_of(&volume, role, field, work->error);
 }
 
+gpuimg_status gi_field_like(gi_work *work, const gi_field *model, const size_t size[3],
+                            const char *role, gi_field *field)
+{
+    const gpuimg_layout layout = {size[0], size[1] * size[2], 1,
+                                  model->form == GI_REAL ? GPUIMG_F32 : GPUIMG_C64};
+    gpuimg_array *samples = NULL;
+    GI_TRY(gi_grid_check(&layout, size[2], role, work->error));
+    GI_TRY(gi_array(work, &layout, &samples));
+    *field = gi_field_of_slices(samples, size[2]);
+    field->lattice = model->lattice;
+    return GPUIMG_OK;
+}
+
 gpuimg_status gi_field_check_lengths(const gi_field *field, gpuimg_error *error)
 {
     const double extent = gi_field_extent(field);

@@ -48,6 +48,10 @@ gpuimg_status gi_field_of(const gpuimg_volume *volume, const char *role, gi_fiel
 gpuimg_status gi_field_upload(gi_work *work, const gpuimg_image *samples, gpuimg_volume volume,
                               const char *role, gi_field *field);
 
+/* Makes a field of floats, not initialised, on the model's lattice. It is complex if that is. */
+gpuimg_status gi_field_like(gi_work *work, const gi_field *model, const size_t size[3],
+                            const char *role, gi_field *field);
+
 /* Refuses coordinates that are too large or too small for floats. */
 gpuimg_status gi_field_check_lengths(const gi_field *field, gpuimg_error *error);
 

@@ -1,6 +1,9 @@
 #include "mesh/mesh.h"
 
+#include "base/image.h"
 #include "parallel/partials.h"
+
+#include <stdlib.h>
 
 extern const gi_source gi_cl_mesh_measure;
 
@@ -29,6 +32,67 @@ gpuimg_status gi_mesh_make(gi_work *work, gi_mesh_counts size, gpuimg_mesh *mesh
     GI_TRY(make_list(work, GPUIMG_F32, size.vertices, &mesh->normals));
     GI_TRY(make_list(work, GPUIMG_U8, size.vertices, &mesh->colours));
     return make_list(work, GPUIMG_U32, size.triangles, &mesh->triangles);
+}
+
+void gi_mesh_discard(gi_work *work, gpuimg_mesh *mesh)
+{
+    gi_discard(work, mesh->positions);
+    gi_discard(work, mesh->normals);
+    gi_discard(work, mesh->colours);
+    gi_discard(work, mesh->triangles);
+    *mesh = (gpuimg_mesh){0};
+}
+
+static void *allocate_list(gpuimg_type type, size_t length)
+{
+    return calloc(gi_layout_bytes(&(gpuimg_layout){length, 1, 3, type}), 1);
+}
+
+gpuimg_status gi_mesh_lists_make(gi_mesh_counts size, gi_mesh_lists *lists, gpuimg_error *error)
+{
+    *lists = (gi_mesh_lists){size};
+    GI_TRY(check_size(size, error));
+    lists->positions = allocate_list(GPUIMG_F32, size.vertices);
+    lists->normals = allocate_list(GPUIMG_F32, size.vertices);
+    lists->colours = allocate_list(GPUIMG_U8, size.vertices);
+    lists->triangles = allocate_list(GPUIMG_U32, size.triangles);
+    return lists->positions && lists->normals && lists->colours && lists->triangles
+               ? GPUIMG_OK
+               : GI_NO_MEMORY(error);
+}
+
+gpuimg_status gi_mesh_lists_read(gi_work *work, const gpuimg_mesh *mesh, const gi_mesh_lists *lists)
+{
+    const gi_mesh_counts size = gi_mesh_size(mesh);
+    if (size.triangles == 0)
+        return GPUIMG_OK;
+    GI_TRY(gi_read(work, mesh->positions, 0, 3 * size.vertices, lists->positions));
+    GI_TRY(gi_read(work, mesh->normals, 0, 3 * size.vertices, lists->normals));
+    GI_TRY(gi_read(work, mesh->colours, 0, 3 * size.vertices, lists->colours));
+    return gi_read(work, mesh->triangles, 0, 3 * size.triangles, lists->triangles);
+}
+
+static gpuimg_status upload_list(gi_work *work, gpuimg_type type, size_t length, const void *items,
+                                 gpuimg_array **list)
+{
+    return gi_array_from(work, &(gpuimg_layout){length, 1, 3, type}, items, list);
+}
+
+gpuimg_status gi_mesh_lists_upload(gi_work *work, const gi_mesh_lists *lists, gpuimg_mesh *mesh)
+{
+    const gi_mesh_counts size = lists->size;
+    GI_TRY(upload_list(work, GPUIMG_F32, size.vertices, lists->positions, &mesh->positions));
+    GI_TRY(upload_list(work, GPUIMG_F32, size.vertices, lists->normals, &mesh->normals));
+    GI_TRY(upload_list(work, GPUIMG_U8, size.vertices, lists->colours, &mesh->colours));
+    return upload_list(work, GPUIMG_U32, size.triangles, lists->triangles, &mesh->triangles);
+}
+
+void gi_mesh_lists_free(gi_mesh_lists *lists)
+{
+    free(lists->positions);
+    free(lists->normals);
+    free(lists->colours);
+    free(lists->triangles);
 }
 
 gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_vector apex, double extent,

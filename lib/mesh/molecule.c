@@ -1,6 +1,5 @@
 #include "mesh/molecule.h"
 
-#include "base/image.h"
 #include "base/size.h"
 #include "mesh/elements.h"
 
@@ -12,13 +11,12 @@ static const double largest_ball = 0.38;
 static const double stick_radius = 0.085;
 static const double bond_slack = 0.4;
 
+/* As a fraction of the supercell's longest edge. */
+static const double cell_line_radius = 0.003;
+
 enum {
     MAX_BONDS = 12, /* that one atom begins, so that a wrong unit cannot bond all to all */
-    POSITIONS = 0,
-    NORMALS,
-    COLOURS,
-    TRIANGLES,
-    LISTS,
+    CELL_COLOUR = 0x484848,
 };
 
 /* Goes through the model twice: first without lists, to count. */
@@ -28,7 +26,7 @@ typedef struct builder {
     size_t count;
     int sides; /* of a circle */
     gi_mesh_counts size;
-    gpuimg_image lists[LISTS];
+    gi_mesh_lists lists;
 } builder;
 
 /* One circle of a body of revolution, and the sine of the angle by which its normals rise. */
@@ -38,15 +36,15 @@ typedef struct ring {
 
 static void add_vertex(builder *b, gi_vector position, gi_vector normal, uint32_t colour)
 {
-    const size_t at = 3 * b->size.vertices++;
-    if (!b->lists[POSITIONS].data)
+    const size_t at = b->size.vertices++;
+    if (!b->lists.positions)
         return;
     const gi_float4 p = gi_float4_of(gi_scaled(position, b->molecule->scale), 0);
     const gi_float4 n = gi_float4_of(normal, 0);
     const uint8_t bytes[] = {colour >> 16, colour >> 8 & 255, colour & 255};
-    memcpy((float *)b->lists[POSITIONS].data + at, &p, 3 * sizeof(float));
-    memcpy((float *)b->lists[NORMALS].data + at, &n, 3 * sizeof(float));
-    memcpy((uint8_t *)b->lists[COLOURS].data + at, bytes, sizeof bytes);
+    memcpy(b->lists.positions[at], &p, 3 * sizeof(float));
+    memcpy(b->lists.normals[at], &n, 3 * sizeof(float));
+    memcpy(b->lists.colours[at], bytes, sizeof bytes);
 }
 
 /* Joins the last ring to the one before. */
@@ -58,12 +56,12 @@ static void add_band(builder *b)
         const uint32_t here = low + k;
         const uint32_t next = low + (k + 1) % sides;
         const uint32_t pair[] = {here, next, next + sides, here, next + sides, here + sides};
-        if (b->lists[TRIANGLES].data)
-            memcpy((uint32_t *)b->lists[TRIANGLES].data + 3 * b->size.triangles, pair, sizeof pair);
+        if (b->lists.triangles)
+            memcpy(b->lists.triangles + b->size.triangles, pair, sizeof pair);
     }
 }
 
-static void add_ring(builder *b, const gpuimg_atom *atom, gi_vector axis, ring r)
+static void add_ring(builder *b, gi_vector base, gi_vector axis, ring r, uint32_t colour)
 {
     const gi_vector across = gi_across(axis);
     const gi_vector frame[] = {across, gi_cross(axis, across), axis};
@@ -73,9 +71,8 @@ static void add_ring(builder *b, const gpuimg_atom *atom, gi_vector axis, ring r
         const double s = sin(2 * M_PI * k / b->sides);
         const gi_vector offset =
             gi_combined(frame, (gi_vector){r.radius * c, r.radius * s, r.along});
-        add_vertex(b, gi_moved(gi_vector_of(atom->position), 1, offset),
-                   gi_combined(frame, (gi_vector){level * c, level * s, r.rise}),
-                   gi_element_colour(atom->element));
+        add_vertex(b, gi_moved(base, 1, offset),
+                   gi_combined(frame, (gi_vector){level * c, level * s, r.rise}), colour);
     }
 }
 
@@ -91,20 +88,27 @@ static void add_ball(builder *b, const gpuimg_atom *atom)
     const double radius = ball_radius(b->molecule, atom);
     for (int k = 0; k <= b->sides / 2; k++) {
         const double angle = 2 * M_PI * k / b->sides;
-        add_ring(b, atom, (gi_vector){0, 0, 1},
-                 (ring){-radius * cos(angle), radius * sin(angle), -cos(angle)});
+        add_ring(b, gi_vector_of(atom->position), (gi_vector){0, 0, 1},
+                 (ring){-radius * cos(angle), radius * sin(angle), -cos(angle)},
+                 gi_element_colour(atom->element));
         if (k > 0)
             add_band(b);
     }
+}
+
+static void add_tube(builder *b, gi_vector start, gi_vector span, double radius, uint32_t colour)
+{
+    add_ring(b, start, gi_unit(span), (ring){0, radius}, colour);
+    add_ring(b, start, gi_unit(span), (ring){gi_length(span), radius}, colour);
+    add_band(b);
 }
 
 /* Each half of a stick has the colour of its atom. */
 static void add_half_stick(builder *b, const gpuimg_atom *atom, gi_vector span)
 {
     const double radius = stick_radius * b->molecule->atom_scale * b->molecule->angstrom;
-    add_ring(b, atom, gi_unit(span), (ring){0, radius});
-    add_ring(b, atom, gi_unit(span), (ring){gi_length(span) / 2, radius});
-    add_band(b);
+    add_tube(b, gi_vector_of(atom->position), gi_scaled(span, 0.5), radius,
+             gi_element_colour(atom->element));
 }
 
 static void add_atoms(builder *b)
@@ -114,7 +118,6 @@ static void add_atoms(builder *b)
     for (size_t i = 0; i < b->count; i++)
         largest = fmax(largest, gi_covalent_radius(b->atoms[i].element));
 
-    b->size = (gi_mesh_counts){0};
     for (const gpuimg_atom *atom = b->atoms; atom < b->atoms + b->count; atom++) {
         add_ball(b, atom);
         const double bond_radius = gi_covalent_radius(atom->element) + bond_slack;
@@ -135,6 +138,33 @@ static void add_atoms(builder *b)
     }
 }
 
+static void add_cell_edges(builder *b)
+{
+    const int *counts = b->molecule->outlined.counts;
+    gi_lattice cell = b->molecule->outlined.cell;
+    gi_lattice_scale(&cell, 1 / b->molecule->scale);
+    double longest = 0;
+    for (int i = 0; i < 3; i++)
+        longest = fmax(longest, counts[i] * gi_length(cell.axes[i]));
+    for (int i = 0; i < 3 && counts[i] > 0; i++) {
+        const int j = (i + 1) % 3;
+        const int k = (i + 2) % 3;
+        for (int u = 0; u <= counts[j]; u++)
+            for (int v = 0; v <= counts[k]; v++)
+                add_tube(b, gi_moved(gi_moved(cell.origin, u, cell.axes[j]), v, cell.axes[k]),
+                         gi_scaled(cell.axes[i], counts[i]), cell_line_radius * longest,
+                         CELL_COLOUR);
+    }
+}
+
+/* The model follows what the mesh holds already. */
+static void add_model(builder *b, const gpuimg_mesh *mesh)
+{
+    b->size = gi_mesh_size(mesh);
+    add_atoms(b);
+    add_cell_edges(b);
+}
+
 static bool is_real(const gpuimg_atom *atom)
 {
     return atom->element > 0 && isfinite((float)gi_length(gi_vector_of(atom->position)));
@@ -152,34 +182,32 @@ static gpuimg_status build(gi_work *work, builder *b, gpuimg_mesh *mesh)
     for (size_t i = 0; i < b->molecule->count; i++)
         if (is_real(&b->molecule->atoms[i]))
             b->atoms[b->count++] = b->molecule->atoms[i];
-    if (b->count == 0)
-        return GPUIMG_OK;
     qsort(b->atoms, b->count, sizeof *b->atoms, compare_x);
 
     /* The more atoms there are, the fewer pixels each gets. */
-    b->sides = 2 * (int)fmax(fmin(64 / cbrt((double)b->count), 32), 4);
-    add_atoms(b);
-    const gpuimg_type types[LISTS] = {GPUIMG_F32, GPUIMG_F32, GPUIMG_U8, GPUIMG_U32};
-    for (int i = 0; i < LISTS; i++) {
-        const size_t length = i == TRIANGLES ? b->size.triangles : b->size.vertices;
-        GI_TRY(gpuimg_image_alloc(&(gpuimg_layout){length, 1, 3, types[i]}, &b->lists[i],
-                                  work->error));
-    }
-    add_atoms(b);
-    gpuimg_array **arrays[LISTS] = {&mesh->positions, &mesh->normals, &mesh->colours,
-                                    &mesh->triangles};
-    for (int i = 0; i < LISTS; i++)
-        GI_TRY(gi_array_from(work, &b->lists[i].layout, b->lists[i].data, arrays[i]));
-    return GPUIMG_OK;
+    b->sides = 2 * (int)fmax(fmin(64 / cbrt(fmax((double)b->count, 1)), 32), 4);
+    add_model(b, mesh);
+    GI_TRY(gi_mesh_lists_make(b->size, &b->lists, work->error));
+    GI_TRY(gi_mesh_lists_read(work, mesh, &b->lists));
+    add_model(b, mesh);
+    return gi_mesh_lists_upload(work, &b->lists, mesh);
 }
 
-gpuimg_status gi_molecule_model(gi_work *work, const gi_molecule *molecule, gpuimg_mesh *mesh)
+bool gi_has_atoms(const gi_molecule *molecule)
 {
-    *mesh = (gpuimg_mesh){0};
+    for (size_t i = 0; i < molecule->count; i++)
+        if (is_real(&molecule->atoms[i]))
+            return true;
+    return false;
+}
+
+gpuimg_status gi_molecule_add_model(gi_work *work, const gi_molecule *molecule, gpuimg_mesh *mesh)
+{
+    if (!gi_has_atoms(molecule) && molecule->outlined.counts[0] == 0)
+        return GPUIMG_OK;
     builder b = {molecule, calloc(molecule->count + 1, sizeof *b.atoms)};
     const gpuimg_status status = b.atoms ? build(work, &b, mesh) : GI_NO_MEMORY(work->error);
-    for (int i = 0; i < LISTS; i++)
-        gpuimg_image_free(&b.lists[i]);
+    gi_mesh_lists_free(&b.lists);
     free(b.atoms);
     return status;
 }
@@ -248,7 +276,7 @@ bool gi_principal_axes(const gi_molecule *molecule, gi_vector axes[3])
             count++;
         }
     }
-    if (count < 2)
+    if (count < 2 || molecule->is_periodic)
         return false;
     const gi_vector centre = gi_scaled(sum, 1 / count);
     for (int i = 0; i < 3; i++)

@@ -14,21 +14,14 @@ static gpuimg_status refine_along(gi_work *work, int axis, int factor, gi_field 
     size_t size[3];
     for (int i = 0; i < 3; i++)
         size[i] = (size_t)(field->grid.size[i] - 1) * (i == axis ? factor : 1) + 1;
-    const gpuimg_layout layout = {size[0], size[1] * size[2], 1,
-                                  field->form == GI_REAL ? GPUIMG_F32 : GPUIMG_C64};
-    GI_TRY(gi_grid_check(&layout, size[2], "the refined volume", work->error));
+    gi_field fine;
     gi_program *program = NULL;
-    gpuimg_array *samples = NULL;
+    GI_TRY(gi_field_like(work, field, size, "the refined volume", &fine));
     GI_TRY(gi_field_program(work, field, &gi_cl_mesh_refine, &program));
-    GI_TRY(gi_array(work, &layout, &samples));
-
-    gi_field fine = gi_field_of_slices(samples, size[2]);
     const int32_t step[4] = {axis == 0, axis == 1, axis == 2};
     GI_TRY(GI_LAUNCH(work, program, "refine", gi_groups_for(program, gi_field_pieces(field, 1)),
-                     GI_FIELD_ARGUMENTS(field), GI_STRUCT(step), GI_INT(factor), GI_ARRAY(samples),
-                     GI_STRUCT(fine.grid)));
-    gi_discard(work, field->samples);
-    fine.lattice = field->lattice;
+                     GI_FIELD_ARGUMENTS(field), GI_STRUCT(step), GI_INT(factor),
+                     GI_ARRAY(fine.samples), GI_STRUCT(fine.grid)));
     fine.lattice.axes[axis] = gi_scaled(fine.lattice.axes[axis], 1.0 / factor);
     *field = fine;
     return GPUIMG_OK;
@@ -36,8 +29,12 @@ static gpuimg_status refine_along(gi_work *work, int axis, int factor, gi_field 
 
 gpuimg_status gi_refine(gi_work *work, int factor, gi_field *field)
 {
-    for (int axis = 2; axis >= 0 && factor > 1; axis--)
+    for (int axis = 2; axis >= 0 && factor > 1; axis--) {
+        const gpuimg_array *coarser = field->samples;
         GI_TRY(refine_along(work, axis, factor, field));
+        if (axis < 2)
+            gi_discard(work, coarser);
+    }
     return GPUIMG_OK;
 }
 

@@ -4,7 +4,8 @@
 
 #include "mesh/field.h"
 
-/* Cuts each step of the grid into `factor`. The old points keep their values. */
+/* Cuts each step of the grid into `factor`. The old points keep their values, and their array is
+ * not released. */
 gpuimg_status gi_refine(gi_work *work, int factor, gi_field *field);
 
 /* The factor that a picture is worth: 1 unless the grid is coarse. */

@@ -3,6 +3,7 @@
 
 #include "base/image.h"
 #include "base/size.h"
+#include "mesh/clean.h"
 #include "mesh/colouring.h"
 #include "mesh/refine.h"
 #include "mesh/surfaces.h"
@@ -11,6 +12,7 @@
 #include "render/schemes.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -34,6 +36,12 @@ enum {
     ATOM_SCALE,
     DRAWING,
     METHOD = DRAWING + GI_PICTURE_OPTION_COUNT,
+    LARGEST,
+    SMOOTH,
+    SIMPLIFY,
+    CELL,
+    REPEAT,
+    COLORBAR,
 };
 
 static const char *const methods[] = {"tetrahedra", "cubes", NULL};
@@ -85,6 +93,17 @@ static const gpuimg_option options[] = {
     [DRAWING] = GI_PICTURE_OPTIONS,
     [METHOD] = {"method", 0, GPUIMG_OPTION_CHOICE, "NAME", "tetrahedra", .choices = methods,
                 .help = "what to march through; cubes give a third of the triangles"},
+    [LARGEST] = {"largest", 0, GPUIMG_OPTION_INTEGER, "N", .min = 1, .max = 1e9,
+                 .help = "keep only the N largest connected components of each surface"},
+    [SMOOTH] = {"smooth", 0, GPUIMG_OPTION_INTEGER, "N", .min = 0, .max = 10000,
+                .help = "smooth the mesh N times without shrinking it; 10 suits a mask"},
+    [SIMPLIFY] = {"simplify", 0, GPUIMG_OPTION_INTENSITY, "P%", .min = 0, .max = 100,
+                  .help = "keep this fraction of the triangles; a closed mesh stays closed"},
+    [CELL] = {"cell", 0, GPUIMG_OPTION_FLAG,
+              .help = "draw the edges of the unit cell, or of the grid"},
+    [REPEAT] = {"repeat", 0, GPUIMG_OPTION_EXTENT, "AxBxC", .min = 1, .max = 100,
+                .help = "take the grid as a periodic cell, and repeat it with its atoms"},
+    [COLORBAR] = GI_COLORBAR_OPTION,
     {0},
 };
 
@@ -110,6 +129,11 @@ typedef struct task {
     gi_level_request request;
     gi_surfaces surfaces;
     gpuimg_mesh mesh;
+    gi_colorbar bar;
+
+    gi_field cell_field;    /* as it was before it was repeated */
+    gi_supercell supercell; /* of a periodic field; otherwise the grid's box, once */
+    bool is_periodic, has_closing_faces;
 } task;
 
 static gpuimg_status check_pairs(const gi_setting *settings, gpuimg_error *error)
@@ -120,13 +144,29 @@ static gpuimg_status check_pairs(const gi_setting *settings, gpuimg_error *error
         if (settings[exclusive[i][0]].given && settings[exclusive[i][1]].given)
             return GI_FAIL(error, GPUIMG_ERROR_USAGE, "give `%s` or `%s`, not both",
                            options[exclusive[i][0]].name, options[exclusive[i][1]].name);
-    for (int i = COLORMAP; i <= COLOR_RANGE; i++)
-        if (settings[i].given && !settings[COLOR_BY].given)
-            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` needs `color-by`", options[i].name);
+    static const int of_colours[] = {COLORMAP, COLOR_RANGE, COLORBAR};
+    for (size_t i = 0; i < GI_COUNT(of_colours); i++)
+        if (settings[of_colours[i]].given && !settings[COLOR_BY].given)
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` needs `color-by`",
+                           options[of_colours[i]].name);
     if (settings[LOBES].choice == GI_LOBES_BOTH && settings[INSIDE].choice != GI_INSIDE_AUTO)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "both lobes have their own sides; leave `inside` out");
     return GPUIMG_OK;
+}
+
+/* 90%, 90 and 0.9 are the same. */
+static double fraction_of(const gi_setting *setting)
+{
+    return setting->is_percent || setting->number > 1 ? setting->number / 100 : setting->number;
+}
+
+static gpuimg_status check_fraction(const gi_setting *settings, int option, gpuimg_error *error)
+{
+    if (!settings[option].given || settings[option].number > 0)
+        return GPUIMG_OK;
+    return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes a fraction above 0, such as 90%%",
+                   options[option].name);
 }
 
 static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
@@ -135,9 +175,8 @@ static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
     GI_TRY(check_pairs(settings, error));
     if (settings[LEVEL].count > GI_MAX_LEVELS)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`level` takes at most %d levels", GI_MAX_LEVELS);
-    if (settings[ENCLOSE].given && settings[ENCLOSE].number == 0)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
-                       "`enclose` takes a fraction above 0, such as 90%%");
+    GI_TRY(check_fraction(settings, ENCLOSE, error));
+    GI_TRY(check_fraction(settings, SIMPLIFY, error));
     bool is_spaced = spacing->count == 1 || spacing->count == 3;
     for (size_t i = 0; i < spacing->count; i++)
         is_spaced &= spacing->numbers[i] != 0;
@@ -198,7 +237,7 @@ static gpuimg_status refuse_grid(const task *t, const char *option, const gi_fie
                                  const char *remedy)
 {
     const int32_t *a = other->grid.size;
-    const int32_t *b = t->field.grid.size;
+    const int32_t *b = t->cell_field.grid.size;
     return GI_FAIL(t->run->work->error, GPUIMG_ERROR_INPUT,
                    "`%s` has %dx%dx%d points and the volume %dx%dx%d; %s", option, a[0], a[1], a[2],
                    b[0], b[1], b[2], remedy);
@@ -241,15 +280,13 @@ static gpuimg_status place_field(task *t)
 static gpuimg_status choose_surfaces(task *t)
 {
     const gi_setting *settings = t->run->settings;
-    const gi_setting *fraction = &settings[ENCLOSE];
     const parsed *p = t->run->parsed;
     t->request = (gi_level_request){
         .count = settings[LEVEL].count,
         .is_molecular = t->run->input->volume->is_molecular,
         .lobes = (gi_lobes)settings[LOBES].choice,
         .inside = (gi_inside)settings[INSIDE].choice,
-        .fraction = fraction->is_percent || fraction->number > 1 ? fraction->number / 100
-                                                                 : fraction->number,
+        .fraction = fraction_of(&settings[ENCLOSE]),
         .power = (int)settings[ENCLOSE_POWER].number,
     };
     for (size_t i = 0; i < t->request.count; i++)
@@ -277,6 +314,49 @@ static gpuimg_status note_levels(const task *t)
     return gi_record_number(figures, "max", t->range.maximum, error);
 }
 
+/* A chemist's grid with a cell is periodic, and any grid that is repeated. */
+static gpuimg_status repeat_cell(task *t)
+{
+    gi_run *run = t->run;
+    const gi_setting *repeat = &run->settings[REPEAT];
+    t->cell_field = t->field;
+    t->has_closing_faces = true;
+    t->is_periodic =
+        repeat->given || (run->settings[CELL].given && run->input->volume->is_molecular);
+    if (t->is_periodic)
+        GI_TRY(gi_has_closing_faces(run->work, &t->field, &t->has_closing_faces));
+    t->supercell = (gi_supercell){
+        gi_unit_cell(&t->field, t->has_closing_faces),
+        {(int)gi_max(repeat->width, 1), (int)gi_max(repeat->height, 1),
+         (int)gi_max(repeat->depth, 1)},
+    };
+    if (!t->is_periodic)
+        return GPUIMG_OK;
+    double *edges = NULL;
+    GI_TRY(gi_record_list(run->figures, "cell", 3, 3, &edges, run->work->error));
+    memcpy(edges, t->supercell.cell.axes, sizeof t->supercell.cell.axes);
+    return gi_repeat_field(run->work, t->has_closing_faces, t->supercell.counts, &t->field);
+}
+
+/* The caps that an open mesh would get are unknown once it has been cleaned, and so its volume. */
+static gpuimg_status clean(task *t, gi_measures *measures)
+{
+    const gi_setting *settings = t->run->settings;
+    gi_cleaning steps = {(size_t)settings[LARGEST].number, (int)settings[SMOOTH].number,
+                         fraction_of(&settings[SIMPLIFY]),
+                         (gi_march_method)settings[METHOD].choice};
+    if (!t->mesh.triangles || !(steps.largest > 0 || steps.rounds > 0 || steps.fraction > 0))
+        return GPUIMG_OK;
+    GI_TRY(gi_clean(t->run->work, &steps, t->surfaces.list, t->surfaces.count, &t->mesh));
+    if (steps.fell_short)
+        gi_warn(t->run->warnings, "`simplify` stopped early, since fewer triangles would tear or "
+                                  "fold the surface; drop small components with `largest`");
+    GI_TRY(gi_mesh_measure(t->run->work, &t->mesh, t->field.lattice.origin,
+                           gi_field_extent(&t->field), measures));
+    measures->volume = steps.is_closed ? measures->volume : NAN;
+    return GPUIMG_OK;
+}
+
 static gpuimg_status march(task *t, int refinement, gi_measures *measures)
 {
     gi_field field = t->field;
@@ -284,8 +364,9 @@ static gpuimg_status march(task *t, int refinement, gi_measures *measures)
     GI_TRY(gi_march(t->run->work, &field, (gi_march_method)t->run->settings[METHOD].choice,
                     t->run->settings[CAP].given, t->surfaces.list, t->surfaces.count, &t->mesh,
                     measures));
-    gi_discard(t->run->work, field.samples);
-    return GPUIMG_OK;
+    if (field.samples != t->field.samples)
+        gi_discard(t->run->work, field.samples);
+    return clean(t, measures);
 }
 
 /* The figures are those of the mesh that the user would get, even if a finer one is drawn. */
@@ -296,7 +377,10 @@ static gpuimg_status make_mesh(task *t)
     gi_measures measures;
     GI_TRY(march(t, (int)given->number, &measures));
     GI_TRY(gi_note_mesh(t->run, &t->mesh, measures));
-    if (given->given || t->run->prefers_mesh || for_picture == 1 || !t->mesh.triangles)
+    const bool is_reshaped =
+        t->run->settings[SMOOTH].number > 0 || t->run->settings[SIMPLIFY].given;
+    if (given->given || is_reshaped || t->run->prefers_mesh || for_picture == 1 ||
+        !t->mesh.triangles)
         return GPUIMG_OK;
     return march(t, for_picture, &measures);
 }
@@ -314,11 +398,31 @@ static gpuimg_status place_colour_field(const task *t, gi_field *colour_field)
                          t->scale * (converts ? own->unit / input->unit : 1));
         return GPUIMG_OK;
     }
-    if (!gi_same_grid(&t->field, colour_field))
+    if (!gi_same_grid(&t->cell_field, colour_field))
         return refuse_grid(t, "color-by", colour_field,
                            "they must match, unless both files give their axes");
     colour_field->lattice = t->field.lattice;
     return GPUIMG_OK;
+}
+
+/* The second field must be a cell of the same lattice, though it may have other points. */
+static gpuimg_status wrap_colour_field(const task *t, const gi_field *field, gi_palette *palette)
+{
+    const gi_lattice *own = &t->supercell.cell;
+    for (int closes = 0; closes < 2; closes++) {
+        const gi_lattice cell = gi_unit_cell(field, closes);
+        bool matches = true;
+        for (int i = 0; i < 3; i++)
+            matches &= gi_length(gi_minus(cell.axes[i], own->axes[i])) <
+                       0.25 * gi_length(field->lattice.axes[i]);
+        for (int i = 0; i < 3 && matches; i++)
+            palette->periods[i] = field->grid.size[i] - closes;
+    }
+    if (palette->periods[0] > 0 || !t->run->settings[REPEAT].given)
+        return GPUIMG_OK;
+    return GI_FAIL(
+        t->run->work->error, GPUIMG_ERROR_INPUT,
+        "`color-by` does not span the same cell as the volume, and so cannot be repeated with it");
 }
 
 static gpuimg_status colour_vertices(task *t)
@@ -330,6 +434,9 @@ static gpuimg_status colour_vertices(task *t)
         GI_TRY(place_colour_field(t, &source));
     else if (source.form == GI_REAL || settings[COLOR].given)
         return GPUIMG_OK;
+    if (settings[COLORBAR].given && source.form != GI_REAL)
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
+                       "`colorbar` shows a map of real values, and `color-by` is complex");
     if (!t->mesh.triangles)
         return GPUIMG_OK;
 
@@ -340,6 +447,8 @@ static gpuimg_status colour_vertices(task *t)
         .low = settings[COLOR_RANGE].low,
         .high = settings[COLOR_RANGE].high,
     };
+    if (t->is_periodic && settings[COLOR_BY].given)
+        GI_TRY(wrap_colour_field(t, &source, &palette));
     GI_TRY(gi_colour_mesh(run->work, &source, &palette, &t->mesh));
     if (palette.outside > 0.05)
         gi_warn(run->warnings,
@@ -347,14 +456,15 @@ static gpuimg_status colour_vertices(task *t)
                 "that grid's faces; check the origins and units of both files");
     if (source.form != GI_REAL)
         return GPUIMG_OK;
+    t->bar = (gi_colorbar){palette.map, palette.low, palette.high};
     GI_TRY(gi_record_number(run->figures, "color_min", palette.low, run->work->error));
     return gi_record_number(run->figures, "color_max", palette.high, run->work->error);
 }
 
 /* A surface that hides another is drawn translucent. */
-static gpuimg_status show(const task *t)
+static gpuimg_status show(const task *t, const gpuimg_atom *atoms, size_t atom_count)
 {
-    const gpuimg_volume *volume = t->run->input->volume;
+    const gi_setting *settings = t->run->settings;
     gi_part parts[2 * GI_COUNT(t->surfaces.list) + 1];
     size_t count = 0;
     for (const gi_surface *s = t->surfaces.list; s < t->surfaces.list + t->surfaces.count; s++) {
@@ -363,12 +473,33 @@ static gpuimg_status show(const task *t)
         parts[count++] =
             (gi_part){&t->mesh, gi_mesh_counts_sum(s->first, s->size), s->caps, opacity, true};
     }
-    const gi_molecule molecule = {volume->atoms, volume->atom_count,
-                                  1e-10 / (t->unit > 0 ? t->unit : metres[0]), t->scale,
-                                  t->run->settings[ATOM_SCALE].number};
+    gi_molecule molecule = {atoms,
+                            atom_count,
+                            1e-10 / (t->unit > 0 ? t->unit : metres[0]),
+                            t->scale,
+                            settings[ATOM_SCALE].number,
+                            .is_periodic = t->is_periodic};
+    if (settings[CELL].given)
+        molecule.outlined = t->supercell;
     t->run->is_empty = !t->mesh.triangles;
-    return gi_emit_surface(t->run, t->run->settings + DRAWING,
-                           (gi_surface_output){&t->mesh, parts, count, molecule});
+    const gi_colorbar *bar = settings[COLORBAR].given && t->mesh.triangles ? &t->bar : NULL;
+    return gi_emit_surface(t->run, settings + DRAWING,
+                           (gi_surface_output){&t->mesh, parts, count, molecule, bar});
+}
+
+static gpuimg_status show_with_atoms(const task *t)
+{
+    const gpuimg_volume *v = t->run->input->volume;
+    if (!t->is_periodic)
+        return show(t, v->atoms, v->atom_count);
+    const size_t count = gi_repeat_atoms(&t->supercell, t->scale, v->atoms, v->atom_count, NULL);
+    gpuimg_atom *images = calloc(count + 1, sizeof *images);
+    if (!images)
+        return GI_NO_MEMORY(t->run->work->error);
+    gi_repeat_atoms(&t->supercell, t->scale, v->atoms, v->atom_count, images);
+    const gpuimg_status status = show(t, images, count);
+    free(images);
+    return status;
 }
 
 static gpuimg_status run_isosurface(gi_run *run)
@@ -376,6 +507,7 @@ static gpuimg_status run_isosurface(gi_run *run)
     gi_work *work = run->work;
     task t = {run};
     GI_TRY(gi_field_of(run->input->volume, "the volume", &t.field, work->error));
+    t.cell_field = t.field;
     GI_TRY(join_second(&t));
     GI_TRY(place_field(&t));
     GI_TRY(gi_field_range(work, &t.field, &t.range));
@@ -384,9 +516,10 @@ static gpuimg_status run_isosurface(gi_run *run)
     GI_TRY(choose_surfaces(&t));
     GI_TRY(note_levels(&t));
 
+    GI_TRY(repeat_cell(&t));
     GI_TRY(make_mesh(&t));
     GI_TRY(colour_vertices(&t));
-    GI_TRY(show(&t));
+    GI_TRY(show_with_atoms(&t));
     if (t.mesh.triangles)
         return GPUIMG_OK;
     return GI_FAIL(work->error, GPUIMG_ERROR_NO_RESULT,

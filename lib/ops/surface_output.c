@@ -3,6 +3,7 @@
 #include "render/colour_names.h"
 #include "render/raster.h"
 
+#include <string.h>
 #include <strings.h>
 
 /* Enough to show the atoms within a surface, and no more. */
@@ -26,6 +27,10 @@ gpuimg_status gi_check_picture_options(const gi_setting *drawing, gpuimg_error *
     if (drawing[GI_VIEW].given && (drawing[GI_VIEW].count != 2 || drawing[GI_VIEW].is_percent))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "`view` takes an azimuth and an elevation in degrees, such as 30,20");
+    const gi_setting *centre = &drawing[GI_VIEW_CENTRE];
+    if (centre->given && (centre->count != 3 || centre->is_percent))
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "`center` takes three coordinates, such as 0,0,1.5");
     if (!read_backdrop(drawing, &(gi_background){0}))
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "`background` takes a colour such as white or 203040, or transparent, "
@@ -55,7 +60,8 @@ static gi_camera camera_for(const gi_setting *drawing, const gi_molecule *molecu
                         30,
                         20,
                         drawing[GI_PICTURE_SIZE].width,
-                        drawing[GI_PICTURE_SIZE].height};
+                        drawing[GI_PICTURE_SIZE].height,
+                        drawing[GI_ROLL].number};
     if (drawing[GI_VIEW].given) {
         camera.azimuth = drawing[GI_VIEW].numbers[0];
         camera.elevation = drawing[GI_VIEW].numbers[1];
@@ -66,19 +72,47 @@ static gi_camera camera_for(const gi_setting *drawing, const gi_molecule *molecu
     return camera;
 }
 
+static gpuimg_status note_list(gi_run *run, const char *name, const double *numbers, size_t count)
+{
+    double *list = NULL;
+    GI_TRY(gi_record_list(run->figures, name, count, 1, &list, run->work->error));
+    memcpy(list, numbers, count * sizeof *list);
+    return GPUIMG_OK;
+}
+
+/* Frames the scene, and reports the values of the options that would do the same. */
+static gpuimg_status aim(gi_run *run, const gi_setting *drawing, const gi_scene *scene,
+                         gi_camera *camera)
+{
+    const gi_setting *centre = &drawing[GI_VIEW_CENTRE];
+    const gi_framing framing = {gi_is_turntable(drawing), drawing[GI_ZOOM].number,
+                                drawing[GI_VIEW_WIDTH].number, centre->given,
+                                centre->given ? gi_vector_of(centre->numbers) : (gi_vector){0}};
+    GI_TRY(gi_camera_frame(run->work, scene, &framing, camera));
+    const gi_pose pose = gi_camera_pose(camera);
+    GI_TRY(note_list(run, "view", (double[]){pose.azimuth, pose.elevation}, 2));
+    GI_TRY(gi_record_number(run->figures, "roll", pose.roll, run->work->error));
+    GI_TRY(gi_record_number(run->figures, "view_width", pose.width, run->work->error));
+    return note_list(run, "center", (double[]){pose.centre.x, pose.centre.y, pose.centre.z}, 3);
+}
+
 static gpuimg_status draw_frames(gi_run *run, const gi_setting *drawing, const gi_scene *scene,
-                                 gi_camera camera)
+                                 gi_camera camera, const gi_colorbar *bar)
 {
     gi_background background;
     read_backdrop(drawing, &background);
-    GI_TRY(gi_camera_frame(run->work, scene, gi_is_turntable(drawing), drawing[GI_ZOOM].number,
-                           &camera));
+    GI_TRY(aim(run, drawing, scene, &camera));
     const double start = camera.azimuth;
     const double frames = drawing[GI_TURN_FRAMES].number;
     for (int frame = 0; frame < frames; frame++) {
         gpuimg_array *picture = NULL;
         camera.azimuth = start + 360 * frame / frames;
         GI_TRY(gi_render(run->work, scene, &camera, background, picture_type(run), &picture));
+        if (bar) {
+            gi_colorbar own = *bar;
+            own.background = background.is_transparent ? GI_PAPER_WHITE : background.colour;
+            GI_TRY(gi_colorbar_append(run->work, &own, &picture));
+        }
         GI_TRY(gi_emit_image(run, picture));
         gi_discard(run->work, picture);
         gi_progress(run, (frame + 1) / frames);
@@ -90,17 +124,17 @@ static gpuimg_status draw(gi_run *run, const gi_setting *drawing, gi_surface_out
 {
     gpuimg_mesh model = {0};
     bool is_hidden = false;
-    if (!drawing[GI_NO_ATOMS].given) {
-        GI_TRY(gi_molecule_model(run->work, &e.molecule, &model));
-        GI_TRY(gi_molecule_hides(run->work, &e.molecule, e.mesh, &is_hidden));
-    }
-    const double usual = model.triangles && !is_hidden ? opacity_around_atoms : 1;
+    const gi_camera camera = camera_for(drawing, &e.molecule);
+    if (drawing[GI_NO_ATOMS].given)
+        e.molecule.count = 0;
+    GI_TRY(gi_molecule_add_model(run->work, &e.molecule, &model));
+    GI_TRY(gi_molecule_hides(run->work, &e.molecule, e.mesh, &is_hidden));
+    const double usual = gi_has_atoms(&e.molecule) && !is_hidden ? opacity_around_atoms : 1;
     for (size_t i = 0; i < e.count; i++)
         e.parts[i].opacity *= drawing[GI_OPACITY].given ? drawing[GI_OPACITY].number : usual;
     e.parts[e.count] = (gi_part){&model, .size = gi_mesh_size(&model),
                                  .opacity = is_hidden ? opacity_around_surface : 1};
-    return draw_frames(run, drawing, &(gi_scene){e.parts, e.count + 1},
-                       camera_for(drawing, &e.molecule));
+    return draw_frames(run, drawing, &(gi_scene){e.parts, e.count + 1}, camera, e.bar);
 }
 
 gpuimg_status gi_note_mesh(gi_run *run, const gpuimg_mesh *mesh, gi_measures measures)

@@ -4,6 +4,7 @@
 
 #include "job/op.h"
 #include "mesh/molecule.h"
+#include "render/colorbar.h"
 
 /* These options stand together in such an operation's table. */
 enum {
@@ -12,15 +13,17 @@ enum {
     GI_ZOOM,
     GI_BACKGROUND,
     GI_OPACITY,
+    GI_VIEW_WIDTH,
+    GI_VIEW_CENTRE,
+    GI_ROLL,
     GI_NO_ATOMS,
     GI_TURN_FRAMES,
     GI_PICTURE_OPTION_COUNT,
 };
 
 // clang-format off
-#define GI_PICTURE_OPTIONS                                                                      \
-    {"size", 0, GPUIMG_OPTION_SIZE, "WxH", "1024x1024", .min = 1, .max = 1 << 15,               \
-     .help = "of the picture"},                                                                 \
+/* Those from GI_VIEW up to GI_NO_ATOMS, which suit any scene. */
+#define GI_VIEWING_OPTIONS                                                                      \
     {"view", 0, GPUIMG_OPTION_NUMBERS, "AZ,EL", .min = -360, .max = 360,                        \
      .help = "look from AZ degrees round the z axis, counted from x, and EL above the xy plane"},\
     {"zoom", 0, GPUIMG_OPTION_NUMBER, "X", "1", .min = 0.01, .max = 100,                        \
@@ -29,6 +32,17 @@ enum {
      .help = "a name, RRGGBB in hexadecimal, or transparent"},                                  \
     {"opacity", 0, GPUIMG_OPTION_NUMBER, "X", .min = 0, .max = 1,                               \
      .help = "of the surface; below 1, what is inside shows"},                                  \
+    {"width", 0, GPUIMG_OPTION_NUMBER, "L", .min = 1e-30, .max = 1e30,                          \
+     .help = "the length that the picture spans, to give several pictures one scale"},          \
+    {"center", 0, GPUIMG_OPTION_NUMBERS, "X,Y,Z", .min = -1e30, .max = 1e30,                    \
+     .help = "the point in the picture's middle"},                                              \
+    {"roll", 0, GPUIMG_OPTION_NUMBER, "DEGREES", "0", .min = -360, .max = 360,                  \
+     .help = "turn the scene anticlockwise in the picture"}
+
+#define GI_PICTURE_OPTIONS                                                                      \
+    {"size", 0, GPUIMG_OPTION_SIZE, "WxH", "1024x1024", .min = 1, .max = 1 << 15,               \
+     .help = "of the picture"},                                                                 \
+    GI_VIEWING_OPTIONS,                                                                         \
     {"no-atoms", 0, GPUIMG_OPTION_FLAG, .help = "leave the file's atoms and bonds out"},        \
     {"frames", 0, GPUIMG_OPTION_INTEGER, "N", "1", .min = 1, .max = 1e5,                        \
      .help = "the number of pictures, which together go once around"}
@@ -55,7 +69,8 @@ typedef struct gi_surface_output {
     const gpuimg_mesh *mesh;
     gi_part *parts; /* with capacity for one more; `opacity` will scale theirs */
     size_t count;
-    gi_molecule molecule; /* may have no atoms */
+    gi_molecule molecule;   /* may have no atoms */
+    const gi_colorbar *bar; /* to put beside pictures, on their background; or NULL */
 } gi_surface_output;
 
 /* Adds a mesh's figures to the run's. */

@@ -86,6 +86,7 @@ parts = {
   'solvers': [['test_heat.py', 'test_solve.py', 'test_tikhonov.py'], []],
   'special functions': [['test_special.py'], []],
   'surfaces': [['test_harmonics.py', 'test_isosurface.py', 'test_volumes.py'], []],
+  'meshes and figures': [['test_mesh_cleaning.py', 'test_surface_figures.py'], []],
   'server': [['test_serve.py'], ['threads']],
   'installing': [['test_install.py'], ['install']],
 }

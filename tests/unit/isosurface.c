@@ -426,6 +426,39 @@ static void small_refined_grid(void **state)
     gpuimg_image_free(&v.samples);
 }
 
+/* The volume stores `extra` points past each end of its cell of 3x2x4, which repeat the first. */
+static void check_repeated(int extra)
+{
+    gpuimg_host_volume cell = random_volume((int[]){3, 2, 4}, GPUIMG_F32);
+    gpuimg_host_volume v = random_volume((int[]){3 + extra, 2 + extra, 4 + extra}, GPUIMG_F32);
+    for (size_t n = 0; n < point_count(&v); n++) {
+        const size_t row = n / (3 + extra);
+        const size_t own = (row / (2 + extra) % 4 * 2 + row % (2 + extra) % 2) * 3;
+        set_sample(&v, n, sample_at(&cell, own + n % (3 + extra) % 3));
+    }
+    double whole[5][7][7];
+    for (size_t n = 0; n < sizeof whole / sizeof(double); n++)
+        whole[n / 49][n / 7 % 7][n % 7] =
+            sample_at(&cell, (n / 49 % 4 * 2 + n / 7 % 7 % 2) * 3 + n % 7 % 3);
+
+    gpuimg_job *job = job_from("isosurface level=0 repeat=2x3x1");
+    held_mesh mesh = mesh_from(job, &v);
+    gpuimg_host_volume expected = {{{7, 35, 1, GPUIMG_F32}}, v.volume};
+    expected.volume.slices = 5;
+    free(check_mesh(job, &mesh, &expected, &whole[0][0][0], false));
+    mesh_free(&mesh);
+    gpuimg_job_destroy(job);
+    gpuimg_image_free(&v.samples);
+    gpuimg_image_free(&cell.samples);
+}
+
+static void small_repeated_cell(void **state)
+{
+    (void)state;
+    check_repeated(0);
+    check_repeated(1);
+}
+
 static void a_mesh_beyond_32_bits_is_refused(void **state)
 {
     (void)state;
@@ -454,6 +487,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(enclosed_shares),
         cmocka_unit_test(the_usual_level_divides_two_classes),
         cmocka_unit_test(small_refined_grid),
+        cmocka_unit_test(small_repeated_cell),
         cmocka_unit_test(a_mesh_beyond_32_bits_is_refused),
     };
     return RUN_SUITE(tests, argc, argv);

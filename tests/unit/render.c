@@ -66,7 +66,7 @@ static gpuimg_image picture_of(size_t width, size_t height, double opacity, bool
     gi_work work = {device, &last_error};
     gpuimg_array *picture = NULL;
     if (frames)
-        assert_ok(gi_camera_frame(&work, &(gi_scene){parts, 2}, false, 1, &camera));
+        assert_ok(gi_camera_frame(&work, &(gi_scene){parts, 2}, &(gi_framing){.zoom = 1}, &camera));
     assert_ok(gi_render(&work, &(gi_scene){parts, 2}, &camera, (gi_background){0, true}, GPUIMG_F32,
                         &picture));
     gi_work_end_keeping(&work, GPUIMG_OK, &picture);
