@@ -1,6 +1,7 @@
 """Fixtures for the program named by $GPUIMG. Every test runs in an empty folder of its own."""
 
 import os
+import signal
 import sys
 
 import pytest
@@ -20,6 +21,14 @@ def _one_cache(tmp_path_factory):
 def _no_server(tmp_path_factory):
     """No test may meet a server that the developer has started."""
     os.environ["XDG_RUNTIME_DIR"] = str(tmp_path_factory.mktemp("runtime"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _default_signals():
+    """The program would inherit those that nohup or a shell's background job ignores."""
+    for name in "SIGHUP", "SIGINT", "SIGTERM", "SIGALRM", "SIGTSTP":
+        if signal.getsignal(getattr(signal, name)) == signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)
