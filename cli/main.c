@@ -9,6 +9,8 @@
 #include "serve/control.h"
 #include "util/console.h"
 #include "util/failure.h"
+#include "view/graphics.h"
+#include "view/viewer.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -109,6 +111,17 @@ static gpuimg_status run(char *const *arguments, struct plan *plan, gpuimg_statu
     TRY(plan_make(plan, &request, error));
     if (plan->needs_device)
         gpuimg_claim_driver_cache();
+    if (request.interactive) {
+        char **adjusted = NULL;
+        TRY(viewer_run(plan, &request, &adjusted, error));
+        if (!adjusted)
+            return GPUIMG_OK;
+        TRY(request_parse(&request, adjusted, error));
+        TRY(plan_make(plan, &request, error));
+        console_restart();
+    } else if (request.show) {
+        TRY(graphics_open("show", error));
+    }
     return batch_run(plan, worst, error);
 }
 

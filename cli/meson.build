@@ -1,9 +1,14 @@
 cli_include = include_directories('.')
 
+# Only its headers: the program loads the library when it first shows a picture.
+chafa = dependency('chafa', version: '>=1.8', include_type: 'system', required: get_option('chafa'))
+chafa_headers = chafa.partial_dependency(compile_args: true, includes: true)
+
 # Compiled once, so that the tests can link the same code with operations of their own.
 cli_code = static_library(
   'gpuimg-cli',
   files(
+    'args/arguments.c',
     'args/commands.c',
     'args/completions.c',
     'args/help.c',
@@ -54,11 +59,27 @@ cli_code = static_library(
     'util/json.c',
     'util/lines.c',
     'util/path.c',
+    'util/quote.c',
     'util/suggest.c',
     'util/support.c',
     'util/textfile.c',
     'util/warnings.c',
+    'view/controls.c',
+    'view/events.c',
+    'view/frame.c',
+    'view/graphics.c',
+    'view/keys.c',
+    'view/libchafa.c',
+    'view/navigation.c',
+    'view/picture.c',
+    'view/screen.c',
+    'view/show.c',
+    'view/source.c',
+    'view/terminal.c',
+    'view/viewer.c',
   ),
+  c_args: '-DHAVE_CHAFA=@0@'.format(chafa.found().to_int()),
+  dependencies: [chafa_headers, cc.find_library('dl', required: false)],
   include_directories: public_include,
 )
 

@@ -49,4 +49,11 @@ foreach page : command_pages
   )
 endforeach
 
-install_man('libgpuimg.3', 'gpuimg-octave.3', 'gpuimg-formats.5', 'gpuimg-expressions.7', 'gpuimg-performance.7')
+install_man(
+  'libgpuimg.3',
+  'gpuimg-octave.3',
+  'gpuimg-formats.5',
+  'gpuimg-expressions.7',
+  'gpuimg-performance.7',
+  'gpuimg-viewer.7',
+)

@@ -275,6 +275,10 @@ static const struct shared_option shared_options[] = {
      writes_images, .set = set_compression},
     {{"fps", VALUE("N"), .fallback = "25", .help = "the frames that an APNG film shows in a second"},
      writes_images, .set = set_fps},
+    {{"show", FLAG, .help = "draw each resulting picture in the terminal"},
+     writes_images, STORED_IN(show)},
+    {{"interactive", FLAG, .help = "adjust the picture in the terminal, then print the command line"},
+     result_is_image, STORED_IN(interactive)},
     {{"csv", FLAG, .help = "write CSV with a header, not JSON lines"},
      result_has_columns, STORED_IN(csv)},
     {{"pages", VALUE("A:B"), .help = "take only these images of each input, from 0"},
@@ -334,9 +338,35 @@ bool shared_option_is_offered(const struct shared_option *shared, const gpuimg_o
     return shared->applies(command) && !gpuimg_operation_find_option(command, shared->option.name);
 }
 
+static void add_typed(struct segment *segment, const gpuimg_option *option, const char *value)
+{
+    segment->shared =
+        resize_items(segment->shared, segment->shared_count + 1, sizeof *segment->shared);
+    segment->shared[segment->shared_count++] = (struct typed_option){option, value};
+}
+
+void request_note_shared(struct request *request, const char *name, const char *value)
+{
+    const struct shared_option *shared = shared_options;
+    while (!equal(shared->option.name, name))
+        shared++;
+    bool is_found = false;
+    for (struct segment *segment = request->segments; segment <= request_last(request); segment++) {
+        for (size_t i = 0; i < segment->shared_count; i++) {
+            if (segment->shared[i].option == &shared->option) {
+                segment->shared[i].value = value;
+                is_found = true;
+            }
+        }
+    }
+    if (!is_found)
+        add_typed(request_last(request), &shared->option, value);
+}
+
 gpuimg_status shared_option_set(const struct shared_option *shared, struct request *request,
                                 const char *value, gpuimg_error *error)
 {
+    add_typed(request_last(request), &shared->option, value);
     if (shared->set)
         return shared->set(request, value, error);
     void *owner = shared->scope == SCOPE_SEGMENT ? (void *)request_last(request) : request;

@@ -28,6 +28,9 @@ bool shared_option_is_offered(const struct shared_option *shared, const gpuimg_o
 gpuimg_status shared_option_set(const struct shared_option *shared, struct request *request,
                                 const char *value, gpuimg_error *error);
 
+/* Changes what was typed for a shared option, or adds it. It does not set the option. */
+void request_note_shared(struct request *request, const char *name, const char *value);
+
 /* Refuses a value that is not among an option's choices, if it has any, and suggests one. */
 gpuimg_status check_choice(const gpuimg_option *option, const char *value, gpuimg_error *error);
 

@@ -12,6 +12,7 @@ void request_free(struct request *request)
             strings_free(&segment->values[i]);
         free(segment->values);
         free(segment->outputs);
+        free(segment->shared);
     }
     free(request->segments);
     strings_free(&request->inputs);

@@ -7,12 +7,20 @@
 #include <gpuimg/io.h>
 #include <gpuimg/operation.h>
 
+/* A shared option as it was typed. */
+struct typed_option {
+    const gpuimg_option *option;
+    const char *value;
+};
+
 /* A command with the options that bind to it, rather than to the whole line. */
 struct segment {
     const gpuimg_operation *command;
     struct strings *values;    /* for each of its options: one unless it repeats; "" for a flag */
     const char **outputs;      /* for each of its outputs: the path, or NULL if it is not wanted */
     const char *depth, *range; /* NULL unless they are given */
+    struct typed_option *shared; /* those that follow it */
+    size_t shared_count;
 };
 
 struct request {
@@ -40,6 +48,7 @@ struct request {
     bool csv;
     bool skip_existing;
     const char *report;
+    bool show, interactive;
 
     size_t jobs; /* 0 means one for each core */
     const char *device;

@@ -7,6 +7,7 @@
 #include "util/failure.h"
 #include "util/json.h"
 #include "util/path.h"
+#include "view/show.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -94,6 +95,31 @@ static gpuimg_status write_mesh(struct output_file *file, const struct work_resu
     return gpuimg_writer_put_mesh(file->writer, &gpuimg_data_content(result->data)->mesh, error);
 }
 
+static void show(const struct output_file *file, const gpuimg_content *content)
+{
+    const struct plan *plan = file->plan;
+    const char *name = plan->is_batch ? file->input->path : "";
+    char *title = file->frame > 0 || plan->gives_frames
+                      ? new_text("%s%sframe %zu", name, *name ? ", " : "", file->frame)
+                      : new_text("%s", name);
+    show_result(content, file->route->is_main ? file->route->segment : NULL, *title ? title : NULL);
+    free(title);
+}
+
+static gpuimg_status write_samples(struct output_file *file, const gpuimg_content *content,
+                                   const struct frame *frame, gpuimg_error *error)
+{
+    if (file->plan->request->show)
+        show(file, content);
+    if (file->route->is_only_shown)
+        return GPUIMG_OK;
+    gpuimg_host_volume volume = {content->image, content->geometry};
+    volume.samples.layout.height *= content->depth;
+    TRY(ready_writer(file, content, frame->format, error));
+    return content->kind == GPUIMG_VOLUME ? gpuimg_writer_put_volume(file->writer, &volume, error)
+                                          : gpuimg_writer_put(file->writer, &content->image, error);
+}
+
 static gpuimg_status write_image(struct output_file *file, const struct work_result *result,
                                  const struct frame *frame, gpuimg_error *error)
 {
@@ -101,15 +127,8 @@ static gpuimg_status write_image(struct output_file *file, const struct work_res
     gpuimg_convert_params conversion = result->conversion;
     conversion.warnings = file->warnings;
     gpuimg_status status = gpuimg_data_convert(&data, conversion.size ? &conversion : NULL, error);
-    const gpuimg_content *content = gpuimg_data_content(data);
-    gpuimg_host_volume volume = {content->image, content->geometry};
-    volume.samples.layout.height *= content->depth;
     if (status == GPUIMG_OK)
-        status = ready_writer(file, content, frame->format, error);
-    if (status == GPUIMG_OK)
-        status = content->kind == GPUIMG_VOLUME
-                     ? gpuimg_writer_put_volume(file->writer, &volume, error)
-                     : gpuimg_writer_put(file->writer, &content->image, error);
+        status = write_samples(file, gpuimg_data_content(data), frame, error);
     gpuimg_data_release(data);
     return status;
 }

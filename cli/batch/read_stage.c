@@ -55,42 +55,15 @@ static gpuimg_status read_page(struct read_stage *stage, gpuimg_data **data, gpu
     return GPUIMG_OK;
 }
 
-/* A surface is that of one data set, where other commands take each volume of a hyperstack. */
-static bool is_one_volume(const struct plan *plan, const struct input *input)
-{
-    const struct request *request = plan->request;
-    const bool makes_surface = request_input_kind(request) == GPUIMG_VOLUME &&
-                               gpuimg_operation_output(request->segments->command, 0)->may_be_mesh;
-    return (makes_surface && !request->has_channel) || input->slices.count > 0 ||
-           (plan->has_volumes && path_is_folder(input->path));
-}
-
-static gpuimg_status read_volume(const struct read_stage *stage, gpuimg_host_volume *volume,
-                                 gpuimg_error *error)
-{
-    const struct input *input = stage->input;
-    const gpuimg_read_params *params = &stage->params;
-    if (input->slices.count > 0)
-        return from_library(
-            gpuimg_read_stack(input->slices.items, input->slices.count, params, volume, error),
-            error);
-    if (path_is_stdin(input->path))
-        return gpuimg_read_volume_fd(STDIN_FILENO, params, volume, error);
-    return gpuimg_read_volume(input->path, params, volume, error);
-}
-
 /* Leaves the input NULL for a generator, and after the last image. */
 static gpuimg_status read_work(struct read_stage *stage, struct work_item *work,
                                gpuimg_error *error)
 {
     const struct plan *plan = stage->schedule->plan;
-    gpuimg_host_volume volume;
-    if (stage->input->path && !stage->is_one_volume) {
+    if (stage->is_one_volume)
+        TRY(input_read_volume(stage->input, &stage->params, &work->input, error));
+    else if (stage->input->path)
         TRY(read_page(stage, &work->input, error));
-    } else if (stage->input->path) {
-        TRY(read_volume(stage, &volume, error));
-        TRY(gpuimg_data_take_volume(&volume, &work->input, error));
-    }
     schedule_note_size(stage->schedule, data_bytes(work->input));
     return work->input && plan->sides.count > 0
                ? side_reader_next(&stage->sides, stage->next, &work->sides, error)
@@ -198,13 +171,10 @@ void read_stage_run(struct schedule *schedule, struct task *task)
         return;
     }
 
-    struct read_stage stage = {schedule, task->input, plan->read_params};
+    struct read_stage stage = {schedule, task->input, plan_read_params(plan, task->input)};
     stage.params.warnings = warnings_handler(&stage.warnings);
     stage.sides = (struct side_reader){plan, task->input, stage.params.warnings};
-    stage.is_one_volume = task->input->path && is_one_volume(plan, task->input);
-    if (!stage.is_one_volume || request_input_kind(plan->request) == GPUIMG_IMAGE)
-        stage.params.mode =
-            plan_reads_volumes(plan, task->input) ? GPUIMG_READ_VOLUMES : GPUIMG_READ_EITHER;
+    stage.is_one_volume = plan_reads_one_volume(plan, task->input);
     struct queue_item *item = read_item(&stage);
     item->work.is_first = true;
     const gpuimg_format *output_format = route_format(plan->routes, task->input);

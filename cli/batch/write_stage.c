@@ -156,7 +156,7 @@ static gpuimg_status commit_frame(struct write_stage *stage, struct output_file 
 static gpuimg_status put(struct write_stage *stage, struct output_file *file,
                          const struct work_result *result, gpuimg_error *error)
 {
-    if (output_file_is_shared(file))
+    if (output_file_is_shared(file) || file->plan->request->show)
         await_turn(stage);
     const double start_ms = now_ms();
     file->threads = schedule_threads(stage->schedule);

@@ -96,3 +96,18 @@ gpuimg_status inputs_stack(struct input *inputs, size_t *count, gpuimg_error *er
     *count = 1;
     return GPUIMG_OK;
 }
+
+gpuimg_status input_read_volume(const struct input *input, const gpuimg_read_params *params,
+                                gpuimg_data **data, gpuimg_error *error)
+{
+    const struct strings *slices = &input->slices;
+    gpuimg_host_volume volume;
+    if (slices->count > 0)
+        TRY(from_library(gpuimg_read_stack(slices->items, slices->count, params, &volume, error),
+                         error));
+    else if (path_is_stdin(input->path))
+        TRY(gpuimg_read_volume_fd(STDIN_FILENO, params, &volume, error));
+    else
+        TRY(gpuimg_read_volume(input->path, params, &volume, error));
+    return gpuimg_data_take_volume(&volume, data, error);
+}

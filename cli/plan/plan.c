@@ -21,6 +21,24 @@ bool plan_reads_volumes(const struct plan *plan, const struct input *input)
     return plan->has_volumes || (input->path && names_is_volume(input->path));
 }
 
+/* A surface is that of one data set, where other commands take each volume of a hyperstack. */
+bool plan_reads_one_volume(const struct plan *plan, const struct input *input)
+{
+    const struct request *request = plan->request;
+    const bool makes_surface = request_input_kind(request) == GPUIMG_VOLUME &&
+                               gpuimg_operation_output(request->segments->command, 0)->may_be_mesh;
+    return input->path && ((makes_surface && !request->has_channel) || input->slices.count > 0 ||
+                           (plan->has_volumes && path_is_folder(input->path)));
+}
+
+gpuimg_read_params plan_read_params(const struct plan *plan, const struct input *input)
+{
+    gpuimg_read_params params = plan->read_params;
+    if (!plan_reads_one_volume(plan, input) || request_input_kind(plan->request) == GPUIMG_IMAGE)
+        params.mode = plan_reads_volumes(plan, input) ? GPUIMG_READ_VOLUMES : GPUIMG_READ_EITHER;
+    return params;
+}
+
 size_t plan_first_frame(const struct plan *plan)
 {
     return plan->gives_frames ? 0 : plan->request->first_page;

@@ -32,6 +32,11 @@ size_t plan_find_route(const struct plan *plan, size_t segment, size_t output);
 /* Whether an input is read as volumes. If not, its content may still show that it is one. */
 bool plan_reads_volumes(const struct plan *plan, const struct input *input);
 
+/* Whether an input is read with input_read_volume, and not page by page. */
+bool plan_reads_one_volume(const struct plan *plan, const struct input *input);
+
+gpuimg_read_params plan_read_params(const struct plan *plan, const struct input *input);
+
 /* The number of the first result that an input gives. */
 size_t plan_first_frame(const struct plan *plan);
 

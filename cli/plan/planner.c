@@ -58,6 +58,12 @@ static gpuimg_status make_routes(struct plan *plan, gpuimg_error *error)
         for (size_t i = 1; i < output_count(segment->command); i++)
             if (segment->outputs[i])
                 TRY(add_route(plan, segment, i, error));
+    bool has_pictures = false;
+    for (size_t i = 0; i < plan->route_count; i++)
+        has_pictures |= !is_text(plan->routes[i].output);
+    if (plan->request->show && !has_pictures)
+        return MISUSE(error, "%s makes no picture for --show; ask for one of its further outputs",
+                      last->command->name);
     return GPUIMG_OK;
 }
 

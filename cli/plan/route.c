@@ -74,6 +74,8 @@ gpuimg_status route_make(struct route *route, const struct request *request,
             has_columns(output) && (request->csv || strcasecmp(path_suffix(path), ".csv") == 0),
         .is_stream = path_is_stream(path),
     };
+    route->is_only_shown = route->is_main && !is_text(output) && path_is_stdout(path) &&
+                           (request->interactive || (request->show && path_is_terminal(path)));
     if (output->has_parts && route->is_stream)
         return MISUSE(error, "%s writes several files, so it needs a folder", route->option);
     route->is_folder |= output->has_parts;
@@ -207,6 +209,10 @@ static gpuimg_status check_sharing(const struct route *route, const struct input
 static gpuimg_status check_images(const struct route *route, const struct input *inputs,
                                   size_t count, bool gives_frames, gpuimg_error *error)
 {
+    if (route->request->show && mesh_format(route->request, route->template))
+        return MISUSE(error, "takes a mesh, and --show needs a picture; drop one of them");
+    if (route->is_only_shown)
+        return GPUIMG_OK;
     if (path_is_terminal(route->template))
         return MISUSE(error, "is a terminal, which cannot show %s; add %s FILE, or a pipe",
                       mesh_format(route->request, route->template) ? "a mesh" : "an image",

@@ -16,7 +16,8 @@ struct route {
     struct template_facts facts;
     bool is_folder;
     bool is_csv;
-    bool is_stream; /* standard output, a FIFO or a device */
+    bool is_stream;     /* standard output, a FIFO or a device */
+    bool is_only_shown; /* the terminal draws its pictures, and no file takes them */
 };
 
 /* Routes output `index` of one of the request's commands, which must have a path. */

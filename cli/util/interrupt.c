@@ -21,8 +21,16 @@ enum {
 static atomic_int state;
 static _Atomic(void (*)(void *)) hook_function;
 static void *hook_user;
+static _Atomic(void (*)(void)) restorer_function;
 static _Atomic(struct interrupt_guard *) guards;
 static pthread_rwlock_t unguarded = PTHREAD_RWLOCK_INITIALIZER;
+
+static void restore_terminal(void)
+{
+    void (*const restorer)(void) = restorer_function;
+    if (restorer)
+        restorer();
+}
 
 /* It may run on any thread, so it takes each path away before it uses it. */
 static void clean_up(void)
@@ -37,6 +45,7 @@ static void clean_up(void)
 static void end_by(int number)
 {
     void (*const function)(void *) = hook_function;
+    restore_terminal();
     if (function)
         function(hook_user);
     clean_up();
@@ -90,6 +99,12 @@ void interrupt_set_hook(void (*hook)(void *user), void *user)
     catch_signals();
 }
 
+void interrupt_set_restorer(void (*restorer)(void))
+{
+    restorer_function = restorer;
+    catch_signals();
+}
+
 static void register_guard(struct interrupt_guard *guard)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -131,6 +146,7 @@ void interrupt_release(void)
 /* The wait is short, since a holder may be this thread, or one that is opening a FIFO. */
 void exit_out_of_memory(void)
 {
+    restore_terminal();
     fputs("gpuimg: out of memory\n", stderr);
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);

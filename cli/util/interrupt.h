@@ -25,6 +25,9 @@ _Noreturn void exit_out_of_memory(void);
 /* Names the one function that runs before a signal ends the program. It must be safe there. */
 void interrupt_set_hook(void (*hook)(void *user), void *user);
 
+/* Names another, which restores the terminal. It also runs when memory runs out. */
+void interrupt_set_restorer(void (*restorer)(void));
+
 /*
  * Between these two, the hook does not run and a signal waits. One thread at a time may use them.
  * Neither call minds being repeated.

@@ -27,6 +27,7 @@ import papers
 import parallel
 import solvers
 import surfaces
+import viewer
 import volumes
 from library import Device
 
@@ -50,6 +51,7 @@ def main() -> None:
         "denoise": denoising.run_speed,
         "quality": denoising.run_quality,
         "surfaces": surfaces.run,
+        "viewer": viewer.run,
         "volumes": volumes.run,
         "compression": files.compression,
         "batches": batches.run,

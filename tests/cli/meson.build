@@ -87,6 +87,7 @@ parts = {
   'special functions': [['test_special.py'], []],
   'surfaces': [['test_harmonics.py', 'test_isosurface.py', 'test_volumes.py'], []],
   'meshes and figures': [['test_mesh_cleaning.py', 'test_surface_figures.py'], []],
+  'viewer': [['test_view.py'], []],
   'server': [['test_serve.py'], ['threads']],
   'installing': [['test_install.py'], ['install']],
 }
