@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 extern const gi_source gi_cl_ops_domaincolor;
 
@@ -258,11 +259,22 @@ static gpuimg_status paint(gi_frame *frame, gpuimg_array *picture)
     return GPUIMG_OK;
 }
 
+static gpuimg_status note_domain(gi_run *run)
+{
+    const gi_view *view = &((const state *)run->state)->view;
+    const double ends[] = {view->across.low, view->across.high, view->up.low, view->up.high};
+    double *list = NULL;
+    GI_TRY(gi_record_list(run->figures, "domain", GI_COUNT(ends), 1, &list, run->work->error));
+    memcpy(list, ends, sizeof ends);
+    return GPUIMG_OK;
+}
+
 /* The picture comes last, since it completes a frame. */
 static gpuimg_status draw(gi_frame *frame)
 {
     gi_run *run = frame->run;
     GI_TRY(enter_view(frame));
+    GI_TRY(note_domain(run));
     const size_t order[] = {VALUES, PICTURE};
     for (size_t i = 0; i < GI_COUNT(order); i++) {
         if (!gi_wanted(run, order[i]))

@@ -106,6 +106,16 @@ def test_a_sweep_is_numbered_files_or_a_stream(gpuimg):
     assert gpuimg(f"domaincolor z+t {SMALL} --set t=i -f ppm") == frames[1]
 
 
+def test_the_reported_domain_draws_the_same_picture(gpuimg):
+    line = "domaincolor 1/z --size 30x20 -o"
+    (report,) = gpuimg.lines(f"{line} first.npy --domain -1/3:pi --report -")
+    x0, x1, y0, y1 = report["domain"]
+    assert (y0, y1) == (-1 / 3, np.pi)
+    assert (x0 + x1, x1 - x0) == pytest.approx((y0 + y1, 1.5 * (y1 - y0)), rel=1e-15)
+    gpuimg(f"{line} second.npy --domain {x0}:{x1},{y0}:{y1}")
+    assert Path("first.npy").read_bytes() == Path("second.npy").read_bytes()
+
+
 def test_expressions_keep_their_order_and_their_text(gpuimg):
     texts = ["1", "-2", "f(z) =\t3 \N{MINUS SIGN} 0"]
     gpuimg("domaincolor --size 1x1 -o {frame}.npy --report r.jsonl", texts[0], "-e", *texts[1:])
