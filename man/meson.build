@@ -34,6 +34,7 @@ command_pages = [
   'gpuimg-median',
   'gpuimg-open',
   'gpuimg-project',
+  'gpuimg-pupil',
   'gpuimg-reconstruct',
   'gpuimg-serve',
   'gpuimg-solve',

@@ -40,6 +40,13 @@ KERNEL draw_mask(global const SAMPLE *image, scene s, global const uchar *clear,
         mask[y * s.picture_stride + x] = is_usable(s, clear, (float2)(x, y)) ? 255 : 0;
 }
 
+INLINE float3 colour_at(global const SAMPLE *image, scene s, int x, int y)
+{
+    global const SAMPLE *pixel = image + y * s.stride + (long)x * CHANNELS;
+    const int next = CHANNELS >= 3;
+    return s.scale * (float3)((float)pixel[0], (float)pixel[next], (float)pixel[2 * next]);
+}
+
 /* What lies between the circles but is not usable turns red. */
 KERNEL draw_overlay(global const SAMPLE *image, scene s, global const uchar *clear,
                     global uchar *picture)
@@ -47,16 +54,40 @@ KERNEL draw_overlay(global const SAMPLE *image, scene s, global const uchar *cle
     const oval pupil = s.eye.pupil;
     const oval limbus = s.eye.limbus;
     EACH_PLACE (x, y, s.columns, s.rows, 1) {
-        global const SAMPLE *pixel = image + y * s.stride + (long)x * CHANNELS;
-        const int next = CHANNELS >= 3;
-        float3 colour =
-            s.scale * (float3)((float)pixel[0], (float)pixel[next], (float)pixel[2 * next]);
+        float3 colour = colour_at(image, s, x, y);
         const float2 at = (float2)(x, y);
         if (fabs(at.x - limbus.x) < 1.1f * limbus.r && fabs(at.y - limbus.y) < 1.1f * limbus.r) {
             if (distance(at, (float2)(limbus.x, limbus.y)) < limbus.r &&
                 distance(at, (float2)(pupil.x, pupil.y)) > pupil.r && !is_usable(s, clear, at))
                 colour = mix(colour, (float3)(1, 0, 0.1f), 0.3f);
             colour = with_circles(colour, at, pupil, limbus);
+        }
+        put_colour(picture, s.picture_stride, x, y, colour);
+    }
+}
+
+/* As gi_ellipse. */
+typedef struct {
+    float x, y, a, b, angle;
+} ellipse;
+
+/* Axes of 0 leave the ellipse out. */
+KERNEL draw_pupil(global const SAMPLE *image, scene s, ellipse e, int is_open,
+                  global uchar *picture)
+{
+    const float2 axis = (float2)(cos(e.angle), sin(e.angle));
+    const float2 axes = (float2)(e.a, e.b);
+    const float line_width = 1 + e.a / 60;
+    const float radius = e.a > 0 ? e.a + line_width + 1 : 0;
+    EACH_PLACE (x, y, s.columns, s.rows, 1) {
+        float3 colour = colour_at(image, s, x, y);
+        const float2 from = (float2)(x - e.x, y - e.y);
+        if (fabs(from.x) < radius && fabs(from.y) < radius) {
+            const float2 unit = (float2)(dot(from, axis), from.y * axis.x - from.x * axis.y) / axes;
+            const float size = length(unit);
+            const float off_line = size > 0.1f ? (size - 1) * size / length(unit / axes) : e.b;
+            colour =
+                with_line(colour, off_line, line_width, is_open ? OPEN_COLOUR : PARTIAL_COLOUR);
         }
         put_colour(picture, s.picture_stride, x, y, colour);
     }

@@ -10,7 +10,7 @@ INLINE float grey_of(global const SAMPLE *pixel)
 }
 
 /* `first` is the sample at which the region begins. What is not finite becomes black. */
-KERNEL take_grey(global const SAMPLE *image, long first, long stride, level to,
+KERNEL take_grey(global const SAMPLE *image, long first, long stride, float sign, level to,
                  global float *values)
 {
     EACH_PLACE (x, y, to.width, to.height, WIDTH) {
@@ -24,7 +24,7 @@ KERNEL take_grey(global const SAMPLE *image, long first, long stride, level to,
         }
         if (sizeof(SAMPLE) == sizeof(float))
             grey = fabs(grey) < INFINITY ? grey : 0;
-        STORE(float, values + y * to.stride + x, grey);
+        STORE(float, values + y * to.stride + x, sign * grey);
     }
 }
 

@@ -156,6 +156,11 @@ double gi_clock_ms(const gpuimg_device *device)
     return gi_now_ms() - device->build_ms;
 }
 
+bool gi_has_log(const gpuimg_device *device)
+{
+    return device->params.log != NULL;
+}
+
 void gi_log(const gpuimg_device *device, const char *format, ...)
 {
     if (!device->params.log)

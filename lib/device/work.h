@@ -142,6 +142,9 @@ size_t gi_busy_groups(const gpuimg_device *device);
 /* Milliseconds on a wall clock that stands still while programs are built. */
 double gi_clock_ms(const gpuimg_device *device);
 
+/* Whether anything that gi_log is given goes anywhere. */
+bool gi_has_log(const gpuimg_device *device);
+
 GI_PRINTF(2) void gi_log(const gpuimg_device *device, const char *format, ...);
 
 #endif

@@ -20,10 +20,12 @@ typedef struct threshold_ladder {
     float thresholds[GI_THRESHOLDS];
 } threshold_ladder;
 
-/* The greys at the thresholds, from black to white. A dark iris is little brighter than its pupil.
- */
-static const float rungs[GI_THRESHOLDS] = {0.62F, 0.52F, 0.43F, 0.36F, 0.30F, 0.25F,
-                                           0.20F, 0.16F, 0.12F, 0.09F, 0.06F, 0.03F};
+/* A dark iris is little brighter than its pupil. */
+static const float usual_rungs[GI_THRESHOLDS] = {0.62F, 0.52F, 0.43F, 0.36F, 0.30F, 0.25F,
+                                                 0.20F, 0.16F, 0.12F, 0.09F, 0.06F, 0.03F};
+
+const float gi_other_rungs[GI_THRESHOLDS] = {0.85F,  0.77F, 0.69F,  0.57F,  0.47F,  0.39F,
+                                             0.275F, 0.18F, 0.105F, 0.075F, 0.045F, 0.018F};
 
 static gpuimg_layout bytes_of(gi_level level)
 {
@@ -31,7 +33,7 @@ static gpuimg_layout bytes_of(gi_level level)
 }
 
 static gpuimg_status threshold(gi_work *work, gi_program *program, const gi_pyramid *pyramid,
-                               gi_blobs *blobs)
+                               const float *rungs, gi_blobs *blobs)
 {
     const gi_level level = pyramid->shape.levels[blobs->level];
     const gpuimg_layout layout = bytes_of(level);
@@ -76,10 +78,13 @@ static gi_blob blob_of(const gpuimg_object *o, int level, size_t mask_rows)
     const double radius = fmin(sqrt(longer * shorter), sqrt(box) / 2);
     const size_t mask = o->top / mask_rows;
     const double scale = ldexp(1, level);
+    const double slant = fmin((longer - shorter) / (longer + shorter), 0.25) / (spread + 1e-9);
     return (gi_blob){
         .oval = {(float)((x + 0.5) * scale - 0.5),
                  (float)((y - (double)(mask * mask_rows) + 0.5) * scale - 0.5),
                  (float)(radius * scale)},
+        .wide = (float)(slant * (xx - yy)),
+        .skew = (float)(slant * 2 * xy),
         .score = fill * fill * pow(shorter / longer, 1.5) * radius / (radius + 3),
         .mask = (int)mask,
     };
@@ -144,6 +149,7 @@ gpuimg_status gi_plan_blobs(gi_work *work, const gi_pyramid *pyramid, int level,
     const gpuimg_layout layout = bytes_of(pyramid->shape.levels[level]);
     const gi_element square = {GI_SQUARE, .radius = closing};
     plan->level = level;
+    plan->rungs = usual_rungs;
     GI_TRY(gi_filter_plan(work, &square, GI_DILATE, &layout, &plan->dilation));
     return gi_filter_plan(work, &square, GI_ERODE, &layout, &plan->erosion);
 }
@@ -154,7 +160,7 @@ gpuimg_status gi_find_blobs(gi_work *work, const gi_blob_plan *plan, const gi_py
     *blobs = (gi_blobs){.level = plan->level};
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_iris_blobs, &program, "%s", ""));
-    GI_TRY(threshold(work, program, pyramid, blobs));
+    GI_TRY(threshold(work, program, pyramid, plan->rungs, blobs));
     GI_TRY(gi_filter_apply(work, &plan->dilation, blobs->depths, &blobs->dilated));
     GI_TRY(gi_filter_apply(work, &plan->erosion, blobs->dilated, &blobs->eroded));
     GI_TRY(stack_masks(work, program, blobs));

@@ -15,7 +15,8 @@ enum {
 };
 
 typedef struct gi_blob {
-    gi_oval oval;
+    gi_oval oval;     /* a circle */
+    float wide, skew; /* the shape that its moments give, within limits */
     double score;
     int mask;        /* which threshold's, from the most lenient */
     uint32_t object; /* its label among all masks */
@@ -34,7 +35,11 @@ typedef struct gi_blobs {
 typedef struct gi_blob_plan {
     int level;
     gi_filter dilation, erosion;
+    const float *rungs; /* the greys at the thresholds, falling, from 0 for black to 1 for white */
 } gi_blob_plan;
+
+/* Greys above, between and below those of a new plan. */
+extern const float gi_other_rungs[GI_THRESHOLDS];
 
 /* `closing` is the radius of the square that dilates and erodes, on that level. */
 gpuimg_status gi_plan_blobs(gi_work *work, const gi_pyramid *pyramid, int level, double closing,

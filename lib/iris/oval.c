@@ -1,10 +1,11 @@
 #include "iris/oval.h"
 
+#include "iris/equations.h"
+
 #include <math.h>
 
 enum {
     ROUNDS = 5,
-    UNKNOWNS = 5, /* steps in x, y, r, and in r times `wide` and `skew` */
 };
 
 /* A point as seen from the centre. */
@@ -47,18 +48,15 @@ double gi_closeness(gi_oval oval, gi_point point, double tolerance)
     return biweight(polar_point_of(oval, point).excess / (tolerance * oval.r));
 }
 
-/* The normal equations, with their right sides in the last column. */
-typedef double equations[UNKNOWNS][UNKNOWNS + 1];
-
-static void add_point(equations e, polar_point s, double weight)
+/* The unknowns are steps in x, y, r, and in r times `wide` and `skew`. */
+static void add_point(gi_equations e, polar_point s, double weight)
 {
     const double terms[] = {s.x, s.y, 1, s.x * s.x - s.y * s.y, 2 * s.x * s.y, s.excess};
-    for (int i = 0; i < UNKNOWNS; i++)
-        for (int k = 0; k <= UNKNOWNS; k++)
-            e[i][k] += weight * terms[i] * terms[k];
+    gi_add_equation(e, terms, weight);
 }
 
-static void add_expectations(equations e, gi_oval oval, const gi_fit *fit, double unseen_evidence)
+static void add_expectations(gi_equations e, gi_oval oval, const gi_fit *fit,
+                             double unseen_evidence)
 {
     /* With hardly any point, this keeps the oval where it is. */
     const double damping = 0.002;
@@ -67,25 +65,16 @@ static void add_expectations(equations e, gi_oval oval, const gi_fit *fit, doubl
                               fit->shape_weight};
     const double steps[] = {to.x - oval.x, to.y - oval.y, 0, oval.r * (to.wide - oval.wide),
                             oval.r * (to.skew - oval.skew)};
-    for (int i = 0; i < UNKNOWNS; i++) {
+    for (int i = 0; i < GI_UNKNOWNS; i++) {
         e[i][i] += unseen_evidence * weights[i] + damping;
-        e[i][UNKNOWNS] += unseen_evidence * weights[i] * steps[i];
+        e[i][GI_UNKNOWNS] += unseen_evidence * weights[i] * steps[i];
     }
 }
 
-/* The equations are positive definite, so no pivot need be chosen. */
-static gi_oval take_step(equations e, gi_oval oval)
+static gi_oval take_step(gi_equations e, gi_oval oval)
 {
-    for (int pivot = 0; pivot < UNKNOWNS; pivot++) {
-        for (int i = 0; i < UNKNOWNS; i++) {
-            const double factor = i == pivot ? 0 : e[i][pivot] / e[pivot][pivot];
-            for (int k = 0; k <= UNKNOWNS; k++)
-                e[i][k] -= factor * e[pivot][k];
-        }
-    }
-    float steps[UNKNOWNS];
-    for (int i = 0; i < UNKNOWNS; i++)
-        steps[i] = (float)(e[i][UNKNOWNS] / e[i][i]);
+    float steps[GI_UNKNOWNS];
+    gi_solve_equations(e, steps);
     return (gi_oval){oval.x + steps[0], oval.y + steps[1], oval.r + steps[2],
                      oval.wide + steps[3] / oval.r, oval.skew + steps[4] / oval.r};
 }
@@ -95,7 +84,7 @@ gi_oval gi_fit_oval(gi_oval oval, const gi_point *points, size_t count, const gi
 {
     double doubt = 1;
     for (int round = 0; round < ROUNDS; round++) {
-        equations e = {0};
+        gi_equations e = {0};
         add_expectations(e, oval, fit, doubt * doubt);
         const double scale = 1 / (fit->tolerance * oval.r);
         double squares = 0;

@@ -37,24 +37,19 @@ static gi_oval moved(gi_oval oval, gi_region region)
 static double white_of(const gi_scene *scene)
 {
     const gpuimg_layout *layout = gpuimg_array_layout(scene->image);
-    const double peak = scene->pyramid->peak;
+    const double peak = scene->pyramid->is_inverted ? -scene->pyramid->black : scene->pyramid->peak;
     return layout->type == GPUIMG_U8 || peak <= 0 ? gpuimg_full_scale(layout) : peak;
 }
 
-gpuimg_status gi_draw_eye(gi_work *work, const gi_scene *scene, gi_picture which,
-                          gpuimg_array **picture)
+/* Makes the picture, and what its kernel needs. */
+static gpuimg_status begin_picture(gi_work *work, const gi_scene *scene, gi_picture which,
+                                   kernel_scene *s, gi_program **program, gpuimg_array **picture)
 {
-    static const char *const kernels[] = {
-        [GI_MASK_PICTURE] = "draw_mask",
-        [GI_OVERLAY] = "draw_overlay",
-        [GI_SHEET] = "unwrap",
-        [GI_SHEET_MASK] = "unwrap_mask",
-    };
     const gpuimg_layout *in = gpuimg_array_layout(scene->image);
     const gpuimg_layout out = layout_of(scene, which);
     const gi_region region = scene->pyramid->region;
     const gi_eye *eye = &scene->usable->eye;
-    const kernel_scene s = {
+    *s = (kernel_scene){
         .stride = (int64_t)gi_layout_pitch(in),
         .picture_stride = (int64_t)gi_layout_pitch(&out),
         .width = (int32_t)in->width,
@@ -66,12 +61,45 @@ gpuimg_status gi_draw_eye(gi_work *work, const gi_scene *scene, gi_picture which
         .scale = (float)(1 / white_of(scene)),
         .eye = {moved(eye->pupil, region), moved(eye->limbus, region), eye->upper, eye->lower},
     };
-    gi_program *program = NULL;
-    GI_TRY(gi_program_get(work, &gi_cl_iris_pictures, &program,
+    GI_TRY(gi_program_get(work, &gi_cl_iris_pictures, program,
                           "#define SAMPLE %s\n#define CHANNELS %u", gi_kernel_type(in->type),
                           in->channels));
-    GI_TRY(gi_array(work, &out, picture));
-    return GI_LAUNCH(work, program, kernels[which], gi_groups_for(program, out.width * out.height),
-                     GI_ARRAY(scene->image), GI_STRUCT(s), GI_ARRAY(scene->usable->clear),
+    return gi_array(work, &out, picture);
+}
+
+static size_t groups_for(const gi_program *program, const kernel_scene *s)
+{
+    return gi_groups_for(program, (size_t)s->columns * (size_t)s->rows);
+}
+
+gpuimg_status gi_draw_eye(gi_work *work, const gi_scene *scene, gi_picture which,
+                          gpuimg_array **picture)
+{
+    static const char *const kernels[] = {
+        [GI_MASK_PICTURE] = "draw_mask",
+        [GI_OVERLAY] = "draw_overlay",
+        [GI_SHEET] = "unwrap",
+        [GI_SHEET_MASK] = "unwrap_mask",
+    };
+    kernel_scene s;
+    gi_program *program = NULL;
+    GI_TRY(begin_picture(work, scene, which, &s, &program, picture));
+    return GI_LAUNCH(work, program, kernels[which], groups_for(program, &s), GI_ARRAY(scene->image),
+                     GI_STRUCT(s), GI_ARRAY(scene->usable->clear), GI_ARRAY(*picture));
+}
+
+gpuimg_status gi_draw_pupil(gi_work *work, const gpuimg_array *image, const gi_pyramid *pyramid,
+                            const gi_pupil *pupil, gpuimg_array **picture)
+{
+    static const gi_usable no_iris;
+    const gi_scene scene = {image, pyramid, &no_iris};
+    gi_ellipse ellipse = pupil->state == GI_PUPIL_NONE ? (gi_ellipse){0} : pupil->ellipse;
+    ellipse.x += (float)pyramid->region.left;
+    ellipse.y += (float)pyramid->region.top;
+    kernel_scene s;
+    gi_program *program = NULL;
+    GI_TRY(begin_picture(work, &scene, GI_OVERLAY, &s, &program, picture));
+    return GI_LAUNCH(work, program, "draw_pupil", groups_for(program, &s), GI_ARRAY(image),
+                     GI_STRUCT(s), GI_STRUCT(ellipse), GI_INT(pupil->state == GI_PUPIL_OPEN),
                      GI_ARRAY(*picture));
 }

@@ -39,8 +39,9 @@ static size_t groups_for(const gi_program *program, gi_level level)
     return gi_groups_for(program, (size_t)level.width * (size_t)level.height);
 }
 
-static gpuimg_status measure(gi_work *work, gi_program *program, gi_pyramid *pyramid)
+gpuimg_status gi_pyramid_measure(gi_work *work, gi_pyramid *pyramid)
 {
+    gi_program *program = pyramid->program;
     const gi_level level = pyramid->shape.levels[pyramid->overview];
     gpuimg_array *overview = NULL;
     GI_TRY(gi_array(work,
@@ -62,7 +63,7 @@ static gpuimg_status measure(gi_work *work, gi_program *program, gi_pyramid *pyr
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_pyramid_build(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid)
+gpuimg_status gi_pyramid_fill(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid)
 {
     const gpuimg_layout *layout = gpuimg_array_layout(image);
     gi_program *program = NULL;
@@ -77,11 +78,18 @@ gpuimg_status gi_pyramid_build(gi_work *work, const gpuimg_array *image, gi_pyra
     const size_t stride = gi_layout_pitch(layout);
     const size_t first = pyramid->region.top * stride + pyramid->region.left * layout->channels;
     GI_TRY(GI_LAUNCH(work, program, "take_grey", groups_for(program, levels[0]), GI_ARRAY(image),
-                     GI_LONG(first), GI_LONG(stride), GI_STRUCT(levels[0]),
-                     GI_ARRAY(pyramid->values)));
+                     GI_LONG(first), GI_LONG(stride), GI_FLOAT(pyramid->is_inverted ? -1 : 1),
+                     GI_STRUCT(levels[0]), GI_ARRAY(pyramid->values)));
     for (int i = 1; i < pyramid->shape.count; i++)
         GI_TRY(GI_LAUNCH(work, program, "halve", groups_for(program, levels[i]),
                          GI_ARRAY(pyramid->values), GI_STRUCT(levels[i - 1]),
                          GI_STRUCT(levels[i])));
-    return measure(work, program, pyramid);
+    pyramid->program = program;
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_pyramid_build(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid)
+{
+    GI_TRY(gi_pyramid_fill(work, image, pyramid));
+    return gi_pyramid_measure(work, pyramid);
 }

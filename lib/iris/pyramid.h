@@ -27,7 +27,9 @@ typedef struct gi_pyramid {
     gi_levels shape;
     gpuimg_array *shape_list; /* the same, for kernels */
     gpuimg_array *values;
-    int overview; /* the level that shows the whole at about 160 by 120 */
+    gi_program *program; /* that made them */
+    bool is_inverted;    /* set after planning, to negate the greys */
+    int overview;        /* the level that shows the whole at about 160 by 120 */
     /* Of that level: its darkest and brightest greys, and two deviations above its mean. */
     double black, peak, white;
 } gi_pyramid;
@@ -35,7 +37,13 @@ typedef struct gi_pyramid {
 /* Fills in what depends only on the region, which must lie within the image. */
 gpuimg_status gi_pyramid_plan(gi_work *work, gi_region region, gi_pyramid *pyramid);
 
-/* Fills in the rest. */
+/* Fills in the values. */
+gpuimg_status gi_pyramid_fill(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid);
+
+/* Fills in the three greys from the values, for which it waits. */
+gpuimg_status gi_pyramid_measure(gi_work *work, gi_pyramid *pyramid);
+
+/* Does both. */
 gpuimg_status gi_pyramid_build(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid);
 
 #endif

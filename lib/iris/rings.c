@@ -4,6 +4,7 @@
 #include "moments/moments.h"
 
 #include <math.h>
+#include <string.h>
 
 extern const gi_source gi_cl_iris_rings;
 
@@ -126,4 +127,28 @@ gpuimg_status gi_find_rings(gi_work *work, const gi_pyramid *pyramid, gi_rings *
         rings->found[i] =
             gi_fit_outline(rings->search, rings->guesses[i], edges + i * (size_t)s.shape.rays);
     return GPUIMG_OK;
+}
+
+gpuimg_status gi_sample_strips(gi_work *work, const gi_pyramid *pyramid, const gi_polar_grid *grid,
+                               const gi_oval *around, size_t count, gpuimg_array **greys)
+{
+    const strip_shape shape = {
+        .strips = (int32_t)count,
+        .rays = grid->rays,
+        .places = grid->places - 2 * GI_MARGIN,
+        .stride = grid->places,
+        .spacing = grid->spacing,
+        .black = (float)pyramid->black,
+        .scale = (float)(1 / (pyramid->white - pyramid->black)),
+    };
+    guesses g = {0};
+    memcpy(g.around, around, count * sizeof *around);
+    const gpuimg_layout layout = {(size_t)grid->places, count * (size_t)grid->rays, 1, GPUIMG_F32};
+    gi_program *program = NULL;
+    GI_TRY(gi_program_get(work, &gi_cl_iris_rings, &program, "%s", ""));
+    GI_TRY(gi_array(work, &layout, greys));
+    return GI_LAUNCH(work, program, "unroll", gi_groups_for(program, layout.width * layout.height),
+                     GI_ARRAY(pyramid->values), GI_ARRAY(pyramid->shape_list), GI_STRUCT(shape),
+                     GI_STRUCT(g), GI_ARRAY(grid->directions), GI_ARRAY(grid->distances),
+                     GI_ARRAY(*greys), GI_ARRAY(NULL));
 }

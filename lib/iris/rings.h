@@ -24,4 +24,19 @@ typedef struct gi_rings {
 
 gpuimg_status gi_find_rings(gi_work *work, const gi_pyramid *pyramid, gi_rings *rings);
 
+/* Rays from the centre of a guess, and places along them. */
+typedef struct gi_polar_grid {
+    int rays, places; /* the second a multiple of 16 */
+    float spacing;    /* the blur of a sample, relative to its distance */
+    gpuimg_array *directions;
+    gpuimg_array *distances; /* where 1 is the guess's outline */
+} gi_polar_grid;
+
+/*
+ * Only unrolls the image: `greys` gets a row for each guess and ray, from 0 at the pyramid's black
+ * to 1 at its white, and NaN off the image.
+ */
+gpuimg_status gi_sample_strips(gi_work *work, const gi_pyramid *pyramid, const gi_polar_grid *grid,
+                               const gi_oval *around, size_t count, gpuimg_array **greys);
+
 #endif

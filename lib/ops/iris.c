@@ -1,25 +1,20 @@
 /* iris-segment: the circles of the pupil and the iris, and pictures made from them. */
-#include "job/op.h"
+#include "ops/eye.h"
 
-#include "base/size.h"
+#include "iris/confidence.h"
 #include "iris/pictures.h"
 #include "iris/stages.h"
 
 #include <math.h>
 
 enum {
-    ROI,
-    PUPIL_RADIUS,
-    IRIS_RADIUS,
+    IRIS_RADIUS = GI_EYE_OPTION_COUNT,
     CLOSE,
     UNWRAP_SIZE,
 };
 
 static const gpuimg_option options[] = {
-    [ROI] = {"roi", 0, GPUIMG_OPTION_REGION, "WxH+X+Y", .min = 1, .max = 1e9,
-             .help = "look only in this part of the image"},
-    [PUPIL_RADIUS] = {"pupil-radius", 0, GPUIMG_OPTION_INTERVAL, "MIN:MAX", "3:5000", .min = 0,
-                      .max = INFINITY, .help = "accept only such a pupil"},
+    GI_EYE_OPTIONS("3:5000"),
     [IRIS_RADIUS] = {"iris-radius", 0, GPUIMG_OPTION_INTERVAL, "MIN:MAX", "20:10000", .min = 0,
                      .max = INFINITY, .help = "accept only such an iris"},
     [CLOSE] = {"close", 0, GPUIMG_OPTION_NUMBER, "R", .min = 0, .max = 1e6,
@@ -57,37 +52,9 @@ typedef struct state {
 
 static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 {
-    if (settings[PUPIL_RADIUS].low >= settings[IRIS_RADIUS].high)
+    if (settings[GI_EYE_PUPIL_RADIUS].low >= settings[IRIS_RADIUS].high)
         return GI_FAIL(error, GPUIMG_ERROR_USAGE,
                        "no pupil of `pupil-radius` fits into an iris of `iris-radius`");
-    return GPUIMG_OK;
-}
-
-/* The pyramid, and for an image that is searched to the end, its stack of masks with their runs. */
-static void needs(const gi_run *run, gpuimg_needs *result)
-{
-    const gi_setting *roi = &run->settings[ROI];
-    const size_t width = roi->given ? gi_min(roi->width, run->layout->width) : run->layout->width;
-    const size_t height =
-        roi->given ? gi_min(roi->height, run->layout->height) : run->layout->height;
-    result->memory += 24 * (uint64_t)width * height + ((uint64_t)4 << 20);
-}
-
-/* A region that leaves the image is cut. */
-static gpuimg_status region_of(const gi_run *run, gi_region *region)
-{
-    const gi_setting *roi = &run->settings[ROI];
-    const size_t width = run->layout->width;
-    const size_t height = run->layout->height;
-    *region = (gi_region){0, 0, width, height};
-    if (!roi->given)
-        return GPUIMG_OK;
-    if (roi->left >= width || roi->top >= height)
-        return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
-                       "`roi` begins at +%zu+%zu, outside the image of %zux%zu", roi->left,
-                       roi->top, width, height);
-    *region = (gi_region){roi->left, roi->top, gi_min(roi->width, width - roi->left),
-                          gi_min(roi->height, height - roi->top)};
     return GPUIMG_OK;
 }
 
@@ -96,22 +63,19 @@ static gpuimg_status prepare(gi_run *run)
     state *s = run->state;
     const gi_setting *settings = run->settings;
     s->locator = (gi_locator){
-        .pupil = {settings[PUPIL_RADIUS].low, settings[PUPIL_RADIUS].high},
+        .pupil = {settings[GI_EYE_PUPIL_RADIUS].low, settings[GI_EYE_PUPIL_RADIUS].high},
         .iris = {settings[IRIS_RADIUS].low, settings[IRIS_RADIUS].high},
         .closing = settings[CLOSE].given ? settings[CLOSE].number : -1,
     };
-    gi_region region;
-    GI_TRY(region_of(run, &region));
-    GI_TRY(gi_pyramid_plan(run->work, region, &s->pyramid));
+    GI_TRY(gi_plan_eye_pyramid(run, &s->pyramid));
     GI_TRY(gi_plan_locator(run->work, &s->pyramid, &s->locator));
     return gi_plan_usable(run->work, &s->usable);
 }
 
-/* Further digits would be noise. */
 static gpuimg_status note(const gi_run *run, gpuimg_record *record, const char *name, double value,
                           double steps)
 {
-    return gi_record_number(record, name, round(value * steps) / steps, run->work->error);
+    return gi_record_number(record, name, gi_rounded(value, steps), run->work->error);
 }
 
 /* `oval` is NULL if there is none. */
@@ -166,7 +130,7 @@ static gpuimg_status run_iris(gi_run *run)
 
     GI_TRY(note_circle(run, "pupil", pyramid.region, is_eye ? &usable.eye.pupil : NULL));
     GI_TRY(note_circle(run, "iris", pyramid.region, is_eye ? &usable.eye.limbus : NULL));
-    GI_TRY(note(run, run->figures, "confidence", 1 / (1 + exp(-detection.odds)), 1e4));
+    GI_TRY(note(run, run->figures, "confidence", gi_probability(detection.odds), 1e4));
     GI_TRY(note(run, run->figures, "usable_fraction", is_eye ? usable.fraction : NAN, 1e3));
 
     const gi_setting *size = &run->settings[UNWRAP_SIZE];
@@ -189,7 +153,7 @@ const gpuimg_operation gi_op_iris_segment = {
             .state_size = sizeof(state),
             .check = check,
             .prepare = prepare,
-            .needs = needs,
+            .needs = gi_eye_needs,
             .run = run_iris,
         },
 };

@@ -22,6 +22,7 @@
     ROW(measure)        \
     ROW(kurtosis)       \
     ROW(iris_segment)   \
+    ROW(pupil)          \
     ROW(denoise)        \
     ROW(heat)           \
     ROW(solve)          \

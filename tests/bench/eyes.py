@@ -1,13 +1,14 @@
-"""Sets of images for iris-segment, with and without an eye, and how far off its answers are."""
+"""Sets of images with and without an eye, and how far off the answers for them are."""
 
 from __future__ import annotations
 
 import csv
 import json
+import math
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from measure import optional
 from scipy import ndimage
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "samples"))
-from draw_eye import draw_eye
+from draw_eye import Ellipse, Look, draw_eye
 
 # x, y and r of the pupil, then of the iris.
 Circles = tuple[float, ...]
@@ -28,12 +29,24 @@ class Case:
     image: Pixels
     truth: Circles | None = None  # None if there is no eye
     usable: Pixels | None = None
+    pupil: Ellipse | None = None  # None if none of it shows
+    visible: float = 1
 
 
 def error_of(found: Circles, truth: Circles) -> float:
     """The worst of both centres and both radii, in radii of the iris."""
     off = np.subtract(found, truth)
     return float(max(np.hypot(*off[:2]), abs(off[2]), np.hypot(*off[3:5]), abs(off[5])) / truth[5])
+
+
+def pupil_errors(found: Sequence[float], truth: Sequence[float]) -> tuple[float, float, float]:
+    """Of the centre and the mean radius, in true mean radii; and of the diameter, as a fraction."""
+    radius = math.sqrt(truth[2] * truth[3])
+    return (
+        math.dist(found[:2], truth[:2]) / radius,
+        abs(math.sqrt(found[2] * found[3]) / radius - 1),
+        abs(found[2] / truth[2] - 1),
+    )
 
 
 def circles_of(record: dict[str, Any]) -> Circles | None:
@@ -61,7 +74,9 @@ def drawn_at(
     seed: int, width: int, height: int, radius: float | None = None, closed: bool = False
 ) -> Case:
     eye = draw_eye(seed, width, height, radius, closed)
-    return Case(eye.image) if closed else Case(eye.image, eye.pupil + eye.iris, eye.usable)
+    if closed:
+        return Case(eye.image)
+    return Case(eye.image, eye.pupil + eye.iris, eye.usable, eye.pupil_ellipse, eye.visible)
 
 
 def drawn(seeds: Iterable[int], closed: bool = False) -> Iterator[Case]:
@@ -69,6 +84,47 @@ def drawn(seeds: Iterable[int], closed: bool = False) -> Iterator[Case]:
     for seed in seeds:
         width, height = [(320, 240), (640, 480), (400, 400), (320, 280), (192, 192)][seed % 5]
         yield drawn_at(seed, width, height, 25 + seed % 11 if seed % 8 == 0 else None, closed)
+
+
+def varied(seeds: Iterable[int], is_bright: bool = False) -> Iterator[Case]:
+    """People and rodents: off-axis, pale, sideways, half closed, shut, tiny or tightly cropped.
+
+    Only a person's open eye has a `truth`.
+    """
+    for seed in seeds:
+        random = np.random.default_rng([seed, 1])
+        chance = random.random(9)
+        is_rodent = chance[0] < 0.25
+        look = Look(
+            slant=random.uniform(0, 0.25 if chance[1] < 0.4 else 0.08),
+            pupil=random.uniform(0.12, 0.9) if is_rodent else random.uniform(0.17, 0.72),
+            cover=random.uniform(0, 1.5) ** 1.4 if chance[2] < 0.3 else None,
+            is_pale=chance[3] < 0.35,
+            is_rodent=is_rodent,
+            is_bright=is_bright,
+            has_rim_glint=chance[4] < 0.4,
+            has_mascara=chance[5] < 0.25,
+        )
+        width, height = [(320, 240), (192, 192), (240, 180), (160, 150)][seed % 4]
+        largest = 0.55 if is_rodent else 0.4
+        radius = (
+            random.uniform(18, 30) if chance[6] < 0.12 else height * random.uniform(0.17, largest)
+        )
+        eye = draw_eye(seed, width, height, radius, look=look)
+        image, (x, y, a, b, angle) = eye.image, eye.pupil_ellipse
+        circles = [(*e[:2], (e[2] + e[3]) / 2) for e in (eye.pupil_ellipse, eye.iris_ellipse)]
+        if chance[7] < 0.15:
+            image, x, y, angle = image.T, y, x, (90 - angle) % 180
+            circles = [(v, u, r) for u, v, r in circles]
+        if chance[8] < 0.3:
+            image = to_bytes(255 * (image / 255) ** random.uniform(0.6, 1.8))
+        has_limbus = not is_rodent and eye.visible > 0.3
+        yield Case(
+            image,
+            circles[0] + circles[1] if has_limbus else None,
+            pupil=(x, y, a, b, angle) if eye.visible > 0 else None,
+            visible=eye.visible,
+        )
 
 
 def read_grey(program: str, path: Path) -> Pixels:
@@ -108,7 +164,19 @@ def cut(cases: Iterable[Case]) -> Iterator[Case]:
         x, y, r = (case.truth or ())[3:]
         reach = r * random.uniform(0.75, 1.05)
         part = np.s_[:, : int(x + reach)] if random.random() < 0.7 else np.s_[: int(y + reach)]
-        yield Case(case.image[part], case.truth)
+        yield Case(case.image[part], case.truth, pupil=case.pupil)
+
+
+def defocused(cases: Iterable[Case]) -> Iterator[Case]:
+    """Each one blurred, more in one direction, with less contrast and with new noise."""
+    random = np.random.default_rng(7)
+    for case in cases:
+        radius = case.pupil[3] if case.pupil else 20
+        sigmas = min(radius, 30) * random.uniform(0.03, 0.13) * random.uniform(0.6, 1.2, 2)
+        blurred = ndimage.gaussian_filter(case.image.astype(np.float32), sigmas)
+        grain = ndimage.gaussian_filter(random.normal(size=blurred.shape), random.uniform(0, 1))
+        noisy = blurred * random.uniform(0.5, 1) + grain / grain.std() * random.uniform(0.5, 3)
+        yield replace(case, image=to_bytes(noisy))
 
 
 def altered(cases: Iterable[Case]) -> Iterator[Case]:

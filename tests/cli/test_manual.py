@@ -91,7 +91,7 @@ def test_examples(name, request):
 @pytest.mark.usefixtures("_installed")
 @pytest.mark.parametrize("script", sorted((ROOT / "samples").glob("*.sh")), ids=lambda p: p.name)
 def test_sample_scripts_make_what_they_say(script):
-    said = shell(script)
+    said = shell("env", f"PYTHON={sys.executable}", script)
     assert said
     assert re.findall(r"^Wrote (\S+):", said, re.M) == files()
 

@@ -76,6 +76,7 @@ LINES = [
     "blackhat + kurtosis --range 1:3 --depth 8 cells.png",
     "kurtosis cells.png -o out/k.npy",
     "iris-segment eye.png cells.png --csv --mask out/ --stages out/stages",
+    "pupil eye.png cells.png --fps 30 --csv --overlay out/",
     "denoise cells.png",
     "heat cells.png --frames 2 -o out/{frame}.png",
     "solve --stencil laplacian.txt --apply cells.png --depth float",

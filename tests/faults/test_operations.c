@@ -37,6 +37,7 @@ static const scene scenes[] = {
     {"measure", {{"intensity"}}},
     {"kurtosis", {{"colormap", "viridis"}}},
     {"iris-segment", {{"mask"}, {"overlay"}, {"unwrap"}, {"unwrap-mask"}, {"stages"}}},
+    {"pupil", {{"overlay"}}},
     {"denoise", {{"steps", "1"}, {"iterations", "2"}}, .is_colour = true},
     {"denoise", {{"color", "separate"}, {"noise-model", "coarse"}}, .is_colour = true},
     {"denoise", {{"method", "perona-malik"}, {"steps", "1"}}},
@@ -125,7 +126,8 @@ static gpuimg_status run_job(gpuimg_job *job, const gpuimg_operation *operation,
     if (operation->input == GPUIMG_NOTHING)
         return gpuimg_job_run(job, device, NULL, sink, &error);
     if (operation->input == GPUIMG_IMAGE) {
-        const bool takes_eye = strcmp(operation->name, "iris-segment") == 0;
+        const bool takes_eye =
+            strcmp(operation->name, "iris-segment") == 0 || strcmp(operation->name, "pupil") == 0;
         const gpuimg_image *image = takes_eye ? &eye : what->is_colour ? &colour : &grey;
         return gpuimg_job_run_image(job, device, image, sink, &error);
     }

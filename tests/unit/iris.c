@@ -297,6 +297,97 @@ static void check_eye(size_t width, size_t height, double radius)
     tear_down(&b);
 }
 
+/* A sample on a ramp is the ramp at its place, on every level. */
+static void small_strips(void **state)
+{
+    (void)state;
+    bench b;
+    const gpuimg_image ramp = image_blank((gpuimg_layout){83, 71, 1, GPUIMG_U8});
+    for (size_t y = 0; y < 71; y++)
+        for (size_t x = 0; x < 83; x++)
+            image_set(&ramp, x, y, (double)(x + 2 * y));
+    set_up(&b, ramp, (gi_region){0});
+    b.pyramid.is_inverted = true;
+    assert_ok(gi_pyramid_build(&b.work, b.array, &b.pyramid));
+    gi_profile_plan plan;
+    gpuimg_array *strips = NULL;
+    const gi_oval around[] = {{40.3F, 33.6F, 9}, {(float)between(20, 60), 30, 24, 0.1F, -0.2F}};
+    assert_ok(gi_plan_profiles(&b.work, &plan));
+    assert_ok(gi_sample_strips(&b.work, &b.pyramid, &plan.grid, around, 2, &strips));
+    const gpuimg_image greys = view_of(strips);
+    for (size_t row = 0; row < greys.layout.height; row++) {
+        const gi_oval o = around[row / GI_PROFILE_RAYS];
+        const double angle = 2 * M_PI * (double)row / GI_PROFILE_RAYS;
+        for (size_t i = 0; i < GI_PROFILE_PLACES; i++) {
+            const double distance = o.r * (1 + o.wide * cos(2 * angle) + o.skew * sin(2 * angle)) *
+                                    ((double)i + 0.5) / GI_PLACES_PER_RADIUS;
+            const double x = o.x + distance * cos(angle);
+            const double y = o.y + distance * sin(angle);
+            const double margin = fmin(fmin(x, 82 - x), fmin(y, 70 - y));
+            const double expected =
+                (-x - 2 * y - b.pyramid.black) / (b.pyramid.white - b.pyramid.black);
+            if (margin > 2)
+                assert_near(image_get(&greys, i, row), expected, 1e-5, "a sample");
+            if (margin < -0.51)
+                assert_true(isnan(image_get(&greys, i, row)));
+        }
+    }
+    tear_down(&b);
+}
+
+static void quantiles(void **state)
+{
+    (void)state;
+    for (int count = 1; count < 70; count++) {
+        float values[70];
+        for (int i = 0; i < count; i++)
+            values[i] = (float)floor(between(0, count));
+        values[count] = NAN;
+        const float fraction = (float)between(0, 1);
+        const float got = gi_quantile(values, count + 1, fraction);
+        long below = 0;
+        long equal = 0;
+        for (int i = 0; i < count; i++) {
+            below += values[i] < got;
+            equal += values[i] == got;
+        }
+        assert_in_range(lroundf(fraction * (float)(count - 1)), below, below + equal - 1);
+    }
+}
+
+/* The second frame is followed from the first. */
+static void small_pupil(void **state)
+{
+    (void)state;
+    bench b;
+    const gi_eye eye = random_eye(71, 55, 25);
+    set_up(&b, draw(71, 55, &eye, 4), (gi_region){0});
+    gi_pupil_finder finder = {{2, 100}, 0.5};
+    gi_track track = {0};
+    gi_pupil pupil;
+    assert_ok(gi_plan_pupil_finder(&b.work, &b.pyramid, &finder));
+    for (int frame = 0; frame < 2; frame++) {
+        assert_ok(gi_find_pupil(&b.work, &finder, b.array, &b.pyramid, &track, &pupil));
+        assert_int_equal(pupil.state, GI_PUPIL_OPEN);
+        assert_int_equal(track.followed, frame);
+        assert_ovals_near(gi_oval_of(pupil.ellipse), eye.pupil, 0.2);
+    }
+    gpuimg_array *picture = NULL;
+    assert_ok(gi_draw_pupil(&b.work, b.array, &b.pyramid, &pupil, &picture));
+    const gpuimg_image overlay = view_of(picture);
+    for (size_t y = 0; y < 55; y++) {
+        for (size_t x = 0; x < 71; x++) {
+            const double off = fabs(beyond(eye.pupil, (double)x, (double)y));
+            if (off > 1.4)
+                assert_near(image_get(&overlay, 3 * x + 1, y), image_get(&b.image, x, y), 0,
+                            "grey");
+            if (off < 0.2)
+                assert_true(image_get(&overlay, 3 * x + 1, y) > 190);
+        }
+    }
+    tear_down(&b);
+}
+
 static void small_eye(void **state)
 {
     (void)state;
@@ -317,7 +408,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_eye),          cmocka_unit_test(pyramids),
         cmocka_unit_test(thresholds),         cmocka_unit_test(searches_agree_with_plain_c),
-        cmocka_unit_test(eyes_of_every_size),
+        cmocka_unit_test(eyes_of_every_size), cmocka_unit_test(small_strips),
+        cmocka_unit_test(small_pupil),        cmocka_unit_test(quantiles),
     };
     return RUN_SUITE(tests, argc, argv);
 }

@@ -1,0 +1,35 @@
+/* Linear least squares in the five unknowns of an oval or an ellipse. */
+#ifndef GI_IRIS_EQUATIONS_H
+#define GI_IRIS_EQUATIONS_H
+
+enum {
+    GI_UNKNOWNS = 5,
+};
+
+/* The normal equations, with their right sides in the last column. */
+typedef double gi_equations[GI_UNKNOWNS][GI_UNKNOWNS + 1];
+
+/* `terms` holds the factor of each unknown, and then the right side. */
+static inline void gi_add_equation(gi_equations e, const double terms[GI_UNKNOWNS + 1],
+                                   double weight)
+{
+    for (int i = 0; i < GI_UNKNOWNS; i++)
+        for (int k = 0; k <= GI_UNKNOWNS; k++)
+            e[i][k] += weight * terms[i] * terms[k];
+}
+
+/* The equations are positive definite, so no pivot need be chosen. They are overwritten. */
+static inline void gi_solve_equations(gi_equations e, float solution[GI_UNKNOWNS])
+{
+    for (int pivot = 0; pivot < GI_UNKNOWNS; pivot++) {
+        for (int i = 0; i < GI_UNKNOWNS; i++) {
+            const double factor = i == pivot ? 0 : e[i][pivot] / e[pivot][pivot];
+            for (int k = 0; k <= GI_UNKNOWNS; k++)
+                e[i][k] -= factor * e[pivot][k];
+        }
+    }
+    for (int i = 0; i < GI_UNKNOWNS; i++)
+        solution[i] = (float)(e[i][GI_UNKNOWNS] / e[i][i]);
+}
+
+#endif
