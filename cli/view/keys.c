@@ -55,6 +55,12 @@ static void type_key(struct viewer *viewer, int key)
     free(typed);
 }
 
+static int steps_of_key(int key)
+{
+    const int steps = key == '*' || key == '/' ? LARGE_STEP : 1;
+    return key == '-' || key == '/' ? -steps : steps;
+}
+
 /* Each of these four returns whether the key is one of its own. */
 
 static bool adjust_option(struct viewer *viewer, int key)
@@ -71,10 +77,7 @@ static bool adjust_option(struct viewer *viewer, int key)
         if (key == 'd')
             control_type(control, "");
         else
-            control_step(control, key == '*'   ? LARGE_STEP
-                                  : key == '/' ? -LARGE_STEP
-                                  : key == '-' ? -1
-                                               : 1);
+            control_step(control, steps_of_key(key));
         viewer->needs_run = true;
     }
     return true;

@@ -91,8 +91,12 @@ char *libchafa_encode(const struct picture *picture, struct area area, enum prot
     };
     ChafaCanvasConfig *config = library.chafa_canvas_config_new();
     library.chafa_canvas_config_set_geometry(config, area.columns, area.rows);
-    library.chafa_canvas_config_set_cell_geometry(config, (int)area.width / area.columns,
-                                                  (int)area.height / area.rows);
+
+    /* These terminals stretch a picture over its cells, so a draft needs a quarter of the bytes. */
+    const int halve = is_draft && (protocol == PROTOCOL_KITTY || protocol == PROTOCOL_ITERM);
+    library.chafa_canvas_config_set_cell_geometry(config,
+                                                  ((int)area.width / area.columns + halve) >> halve,
+                                                  ((int)area.height / area.rows + halve) >> halve);
     library.chafa_canvas_config_set_pixel_mode(config, modes[protocol]);
     library.chafa_canvas_config_set_canvas_mode(config, protocol != PROTOCOL_BLOCKS ||
                                                                 library.has_direct_colour
