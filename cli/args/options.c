@@ -206,7 +206,19 @@ static gpuimg_status set_dataset(struct request *request, const char *value, gpu
 
 static gpuimg_status set_orbital(struct request *request, const char *value, gpuimg_error *error)
 {
-    return parse_count("orbital", value, SIZE_MAX, &request->orbital, error);
+    const char *rest = value;
+    request->orbital_count = 0;
+    request->orbitals = resize_items(request->orbitals, strlen(value) / 2 + 1, sizeof(size_t));
+    while (take_count(&rest, &request->orbital) && request->orbital >= 1) {
+        request->orbitals[request->orbital_count++] = request->orbital;
+        request->orbital = request->orbitals[0];
+        if (!*rest)
+            return GPUIMG_OK;
+        if (!take_character(&rest, ','))
+            break;
+    }
+    return MISUSE(error, "--orbital takes whole numbers from 1, such as 6 or 6,7,8, not '%s'",
+                  value);
 }
 
 static gpuimg_status set_compression(struct request *request, const char *value,
@@ -291,7 +303,8 @@ static const struct shared_option shared_options[] = {
      takes_spacing, SCOPE_INPUT, STORED_IN(spacing)},
     {{"dataset", VALUE("N"), .fallback = "1", .help = "which of a volume's data sets to take"},
      reads_volumes, SCOPE_INPUT, .set = set_dataset},
-    {{"orbital", VALUE("ID"), .help = "take the data set that a CUBE file lists under this number"},
+    {{"orbital", VALUE("ID[,ID...]"),
+      .help = "take the data sets that a CUBE file lists under these numbers, in turn"},
      reads_volumes, SCOPE_INPUT, .set = set_orbital},
     {{"files-from", VALUE("LIST"), .help = "also take the inputs named in this file"},
      has_inputs, SCOPE_INPUT, STORED_IN(files_from)},

@@ -15,6 +15,7 @@ void request_free(struct request *request)
         free(segment->shared);
     }
     free(request->segments);
+    free(request->orbitals);
     strings_free(&request->inputs);
     *request = (struct request){0};
 }

@@ -35,6 +35,8 @@ struct request {
     size_t first_page, last_page; /* inclusive */
     uint64_t max_pixels;
     size_t dataset, orbital; /* as in gpuimg_read_params */
+    size_t *orbitals;        /* of which `orbital` is the first */
+    size_t orbital_count;
     bool volume;
     bool has_channel;
     size_t channel;

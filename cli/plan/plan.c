@@ -27,7 +27,8 @@ bool plan_reads_one_volume(const struct plan *plan, const struct input *input)
     const struct request *request = plan->request;
     const bool makes_surface = request_input_kind(request) == GPUIMG_VOLUME &&
                                gpuimg_operation_output(request->segments->command, 0)->may_be_mesh;
-    return input->path && ((makes_surface && !request->has_channel) || input->slices.count > 0 ||
+    const bool takes_several = request->has_channel || request->orbital_count > 1;
+    return input->path && ((makes_surface && !takes_several) || input->slices.count > 0 ||
                            (plan->has_volumes && path_is_folder(input->path)));
 }
 

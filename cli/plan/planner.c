@@ -47,7 +47,10 @@ static gpuimg_status add_route(struct plan *plan, const struct segment *segment,
     if (route->is_main)
         TRY(settle_inputs(plan, route, error));
     TRY(check_complex(plan, route, error));
-    return route_check(route, plan->inputs, plan->input_count, plan->gives_frames, error);
+    const struct request *request = plan->request;
+    const bool has_frames = plan->gives_frames || (request->orbital_count > 1 &&
+                                                   request->first_page < request->last_page);
+    return route_check(route, plan->inputs, plan->input_count, has_frames, error);
 }
 
 static gpuimg_status make_routes(struct plan *plan, gpuimg_error *error)
@@ -101,6 +104,8 @@ static gpuimg_status fill_plan(struct plan *plan, struct chain *chain, gpuimg_er
     plan->read_params = chain_read_params(chain, 0);
     plan->read_params.dataset = request->dataset;
     plan->read_params.orbital = request->orbital;
+    plan->read_params.orbitals = request->orbitals;
+    plan->read_params.orbital_count = request->orbital_count > 1 ? request->orbital_count : 0;
     plan->read_params.has_channel = request->has_channel;
     plan->read_params.channel = request->channel;
     const gpuimg_format *format =

@@ -146,7 +146,9 @@ static void print_place(FILE *line, const struct viewer *viewer)
         fprintf(line, "frame %zu  ", viewer->frame.number);
     if (place->page > 0)
         fprintf(line, "page %zu  ", place->page);
-    if (place->orbital || place->dataset)
+    if (place->page < plan->read_params.orbital_count)
+        fprintf(line, "orbital %zu  ", plan->read_params.orbitals[place->page]);
+    else if (place->orbital || place->dataset)
         fprintf(line, "%s %zu  ", place->orbital ? "orbital" : "data set",
                 place->orbital + place->dataset);
     if (viewer->frame.pose.has_camera)

@@ -75,7 +75,7 @@ struct gpuimg_reader {
                                  gpuimg_error *error);
     size_t volumes;        /* read so far; SIZE_MAX after the last, or a failure */
     gi_shared *hyperstack; /* see volume/hyperstack.h */
-    gi_shared *times;      /* the format's own state, while further time points follow */
+    gi_shared *times;      /* the format's own state, while further volumes follow */
 };
 
 /* The time points that a writer of volumes has been given. */

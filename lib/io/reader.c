@@ -80,6 +80,8 @@ gpuimg_status gi_reader_open_any_fd(int fd, const gpuimg_read_params *params,
     gi_params_copy(&made->params, sizeof made->params, params);
     if (made->params.max_pixels == 0)
         made->params.max_pixels = DEFAULT_MAX_PIXELS;
+    if (made->params.orbital_count > 0)
+        made->params.orbital = made->params.orbitals[0];
     return GPUIMG_OK;
 }
 

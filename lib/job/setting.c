@@ -155,6 +155,7 @@ static gpuimg_status parse_numbers(const gpuimg_option *option, const char *text
     if (!setting->numbers)
         return GI_NO_MEMORY(error);
     size_t percentages = 0;
+    size_t sigmas = 0;
     const char *end = text;
     do {
         end += setting->count > 0;
@@ -162,13 +163,21 @@ static gpuimg_status parse_numbers(const gpuimg_option *option, const char *text
         if (end && *end == '%') {
             percentages++;
             end++;
+        } else if (end && option->takes_sigma && strncmp(end, "sigma", strlen("sigma")) == 0) {
+            sigmas++;
+            end += strlen("sigma");
         }
         setting->count++;
     } while (end && *end == ',' && end[1]);
     setting->is_percent = percentages > 0;
-    if (end && !*end && (percentages == 0 || percentages == setting->count))
+    setting->is_sigma = sigmas > 0;
+    if (end && !*end && percentages % setting->count == 0 && sigmas % setting->count == 0)
         return GPUIMG_OK;
     gi_setting_clear(setting);
+    if (end && !*end && sigmas > 0)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "`%s` takes sigma after every number or none, as in 1sigma,3sigma, not '%s'",
+                       option->name, text);
     return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` takes numbers, as in %s, not '%s'",
                    option->name, option->placeholder, text);
 }

@@ -17,7 +17,8 @@ typedef struct gi_setting {
     double length, unit;  /* a length as typed, and its unit in metres or 0; see job/sampling.h */
     int choice;           /* an index into the option's choices */
     char *text;           /* or the name of a named image */
-    double *numbers;      /* all percentages, or none */
+    double *numbers;      /* all percentages, all standard deviations, or all plain */
+    bool is_sigma;        /* they are standard deviations */
     size_t count;         /* of those */
     gpuimg_image image;   /* or the samples of a volume */
     gpuimg_volume volume; /* where those lie; it has no slices if they are an image */

@@ -71,6 +71,40 @@ static float scale_for(double size)
     return (float)fmin(1 / size, FLT_MAX);
 }
 
+/* Sums (scale (sign v - origin))^power over the values v, taking a negative base as 0. */
+static gpuimg_status total_weight(gi_work *work, const gi_field *field, weighting at, double *total)
+{
+    double weights[THRESHOLDS];
+    at.thresholds[0] = -INFINITY;
+    GI_TRY(cumulative_weights(work, field, &at, weights));
+    *total = weights[0];
+    return GPUIMG_OK;
+}
+
+/* Squares are taken about the mean and scaled by a power of two, so that an offset loses no bits.
+ */
+gpuimg_status gi_field_spread(gi_work *work, const gi_field *field, gi_range range,
+                              gi_spread *spread)
+{
+    const double width = range.maximum - range.minimum;
+    *spread = (gi_spread){range.minimum, 0};
+    if (!(width > 0))
+        return GPUIMG_OK;
+    const float scale = (float)fmin(exp2(-ceil(log2(width))), 0x1p127);
+    const float lowest = (float)range.minimum;
+    double count, sum, above, below;
+    GI_TRY(total_weight(work, field, (weighting){{0}, 1, lowest, scale, 0}, &count));
+    GI_TRY(total_weight(work, field, (weighting){{0}, 1, lowest, scale, 1}, &sum));
+    spread->mean += sum / count / scale;
+
+    const float centre = (float)spread->mean;
+    GI_TRY(total_weight(work, field, (weighting){{0}, 1, centre, scale, 2}, &above));
+    GI_TRY(total_weight(work, field, (weighting){{0}, -1, -centre, scale, 2}, &below));
+    const double variance = (above + below) / count / scale / scale - pow(spread->mean - centre, 2);
+    spread->deviation = sqrt(fmax(variance, 0));
+    return GPUIMG_OK;
+}
+
 /*
  * Finds the highest level at or above which lies `fraction` of all the weight, or else `weight`.
  * Positive floats rise with their bits, so each pass settles four more bits of it.

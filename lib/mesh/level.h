@@ -10,6 +10,13 @@ typedef struct gi_range {
 
 gpuimg_status gi_field_range(gi_work *work, const gi_field *field, gi_range *range);
 
+typedef struct gi_spread {
+    double mean, deviation; /* the standard deviation of the population */
+} gi_spread;
+
+gpuimg_status gi_field_spread(gi_work *work, const gi_field *field, gi_range range,
+                              gi_spread *spread);
+
 /* What is to be enclosed: the sum of the values' powers, either of |f| or of the positive f. */
 typedef struct gi_content {
     bool has_both_signs;

@@ -52,9 +52,9 @@ static const double metres[] = {5.29177210903e-11, 1e-10, 1e-9, 1e-6, 1e-3, 1};
 
 static const gpuimg_option options[] = {
     [LEVEL] = {"level", 0, GPUIMG_OPTION_NUMBERS, "L[,L...]", .min = -FLT_MAX, .max = FLT_MAX,
-               .is_live = true,
-               .help = "the value on each surface, or - to read lines of them from standard "
-                       "input; by default chosen from the data"},
+               .is_live = true, .takes_sigma = true,
+               .help = "the value on each surface, as 0.05 or 3sigma, or - to read lines of them "
+                       "from standard input; by default chosen from the data"},
     [ENCLOSE] = {"enclose", 0, GPUIMG_OPTION_INTENSITY, "P%", .min = 0, .max = 100,
                  .help = "choose the level that encloses this fraction of the field"},
     [ENCLOSE_POWER] =
@@ -277,6 +277,19 @@ static gpuimg_status place_field(task *t)
     return gi_field_check_lengths(&t->field, t->run->work->error);
 }
 
+static gpuimg_status convert_sigmas(task *t)
+{
+    gi_work *work = t->run->work;
+    gi_spread spread;
+    GI_TRY(gi_field_spread(work, &t->field, t->range, &spread));
+    for (size_t i = 0; i < t->request.count; i++) {
+        const double level = spread.mean + t->request.levels[i] * spread.deviation;
+        t->request.levels[i] = fmin(fmax(level, -FLT_MAX), FLT_MAX);
+    }
+    GI_TRY(gi_record_number(t->run->figures, "mean", spread.mean, work->error));
+    return gi_record_number(t->run->figures, "sigma", spread.deviation, work->error);
+}
+
 static gpuimg_status choose_surfaces(task *t)
 {
     const gi_setting *settings = t->run->settings;
@@ -291,6 +304,8 @@ static gpuimg_status choose_surfaces(task *t)
     };
     for (size_t i = 0; i < t->request.count; i++)
         t->request.levels[i] = gi_intensity_at(&settings[LEVEL], i, t->run->layout);
+    if (settings[LEVEL].is_sigma)
+        GI_TRY(convert_sigmas(t));
     GI_TRY(gi_choose_level(t->run->work, &t->field, t->range, &t->request));
     GI_TRY(gi_choose_surfaces(t->run->work, &t->field, t->range, &t->request, &t->surfaces));
     for (size_t i = 0; i < t->surfaces.count && p->colour_count > 0; i++)

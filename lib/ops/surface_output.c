@@ -154,5 +154,10 @@ gpuimg_status gi_emit_surface(gi_run *run, const gi_setting *drawing, gi_surface
     if (gi_is_turntable(drawing))
         return GI_FAIL(run->work->error, GPUIMG_ERROR_USAGE,
                        "`frames` turns a picture, not a mesh");
-    return gi_emit(run, 0, (gpuimg_value){.kind = GPUIMG_MESH, .mesh = output.mesh});
+    gpuimg_mesh mesh = *output.mesh;
+    if (drawing[GI_NO_ATOMS].given)
+        output.molecule.count = 0;
+    if (run->wants_scene && mesh.triangles)
+        GI_TRY(gi_molecule_add_model(run->work, &output.molecule, &mesh));
+    return gi_emit(run, 0, (gpuimg_value){.kind = GPUIMG_MESH, .mesh = &mesh});
 }

@@ -241,6 +241,7 @@ static gpuimg_status run_job(stage *s, gpuimg_data **input, gpuimg_error *error)
     gi_step_configure(step_of(s), &s->input, format);
     gpuimg_job_prefer_mesh(job, is_last(s) &&
                                     (r->params.prefers_mesh || (format && format->holds_meshes)));
+    job->wants_scene = format && format->holds_scenes;
     gpuimg_job_set_warning_handler(job, r->params.warnings);
     job->is_later_step = s->index > 0;
     set_origin(job, s->index > 0 && gi_job_uses_origin(job) ? r->origin : NULL);

@@ -1,5 +1,7 @@
 """What a figure needs of isosurface: a fixed camera, a colour bar, and periodic cells."""
 
+import json
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -98,9 +100,37 @@ def test_the_cell_is_drawn_around_the_surface(gpuimg):
         assert list(np.flatnonzero(profile > 0.2)) == [23, 24, 167, 168]
 
 
+def test_levels_in_sigmas(gpuimg):
+    write_cube("v.cube", BALL)
+    line = "isosurface v.cube --lobes one --inside above --level"
+    (report,) = gpuimg.lines(f"{line} 1sigma,2.5sigma -o m.ply --report -")
+    assert report["level"] == pytest.approx(BALL.mean() + np.array([1, 2.5]) * BALL.std(), abs=1e-5)
+    assert Path("m.ply").read_bytes() == gpuimg(line, ",".join(map(repr, report["level"])), "-fply")
+
+
+def glb_positions(data):
+    (length,) = struct.unpack_from("<I", data, 12)
+    count = json.loads(data[20 : 20 + length])["accessors"][0]["count"]
+    return np.frombuffer(data, "<f4", 3 * count, 28 + length).reshape(-1, 3)
+
+
+def test_a_glb_file_holds_the_atoms_and_other_meshes_do_not(gpuimg):
+    write_cube("v.cube", BALL, atoms=[(8, 20, 2, 3)])
+    line = "isosurface v.cube --level 1 --lobes one --output-units angstrom"
+    surface = mesh_of(gpuimg, line).positions
+    assert np.array_equal(glb_positions(gpuimg(f"{line} --no-atoms -f glb")), surface)
+    scene = glb_positions(gpuimg(f"{line} -f glb"))
+    assert np.array_equal(scene[: len(surface)], surface)
+    radii = np.linalg.norm(scene[len(surface) :] - 0.529177 * np.array([20, 2, 3]), axis=1)
+    assert (radii.min(), radii.max()) == pytest.approx([0.11 + 0.22 * 0.63] * 2, abs=1e-3)
+
+
 @pytest.mark.parametrize(
     ("status", "options", "words"),
     [
+        (2, "--level 1,3sigma", "every number or none"),
+        (2, "--level 3sigmas", "takes numbers"),
+        (2, "--view 1sigma,2sigma", "takes numbers"),
         (2, "--center 1,2", "three coordinates"),
         (2, "--width 0", "--width"),
         (2, "--repeat 0x1x1", "--repeat"),

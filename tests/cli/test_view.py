@@ -237,6 +237,11 @@ def test_the_level_and_the_data_set_are_changed():
         assert "level 0.32" in terminal.press(b"+.")
         terminal.press(b".")
         assert re.search("--level 0.32 .* --orbital 6$", assert_reproduces(terminal))
+    with start("isosurface b.cube --orbital 6,5 --level 1sigma --interactive") as terminal:
+        terminal.await_rest()
+        assert "level 1.1sigma" in terminal.press(b"+")
+        assert "orbital 5" in terminal.press(b".")
+        terminal.press(b",")
 
 
 def test_the_plane_is_moved_and_zoomed_about_the_pointer():

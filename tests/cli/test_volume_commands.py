@@ -50,6 +50,20 @@ def test_the_data_set_is_chosen_for_the_main_input_alone(probe):
         assert report(probe, line, "last", "tint") == [(value, 1)]
 
 
+def test_several_orbitals_are_frames_in_the_order_given(probe):
+    options = "--orbital 8,5,8 -o {frame}.png"
+    expected = [(f"000{frame}.png", value, 8) for frame, value in enumerate((2, 1, 2))]
+    assert report(probe, f"b.cube.gz {options}", "output", "last", "element") == expected
+    assert report(probe, options, "output", "last", "element", stdin=CUBE) == expected
+
+
+def test_a_missing_orbital_is_found_before_any_is_written(probe):
+    before = files()
+    assert "no orbital 6" in probe.fails(1, "cut b.cube.gz --orbital 5,6 -o {frame}.png")
+    assert "lists no orbitals" in probe.fails(1, "cut a.npy --orbital 5,6 -o {frame}.png")
+    assert files() == before
+
+
 def test_files_are_slices_unless_the_output_names_them(probe):
     for level in (1, 2, 3):
         put(f"stack/{level}.pgm", flat(level))
@@ -83,6 +97,9 @@ def test_the_format_chooses_a_mesh(probe):
     [
         ("cut a.npy --dataset 1 --orbital 5", "only one"),
         ("cut a.npy --dataset 0", "from 1"),
+        ("cut b.cube.gz --orbital 5,0", "from 1"),
+        ("cut b.cube.gz --orbital 5,", "6,7,8"),
+        ("cut b.cube.gz --orbital 5,8 -o a.png", "{frame}"),
         ("cut a.npy --pages 1", "does not apply"),
         ("echo --orbital 5", "does not apply"),
         ("cut a.npy -o a.npy", "is an input"),

@@ -355,6 +355,42 @@ static void enclosed_shares(void **state)
     check_enclosed((int[]){3, 5, 77}, 99, false, 1);
 }
 
+/* The fifth power makes the distribution skewed, and every seventh value is not finite. */
+static void check_sigmas(const int size[3], double offset, double scale)
+{
+    gpuimg_host_volume v = random_volume(size, GPUIMG_F32);
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+    for (size_t n = 0; n < point_count(&v); n++) {
+        const double finite = offset + scale * pow(sample_at(&v, n) + 0.3, 5);
+        set_sample(&v, n, n % 7 ? finite : n % 2 ? NAN : INFINITY);
+        count += n % 7 != 0;
+        sum += n % 7 ? sample_at(&v, n) : 0;
+    }
+    for (size_t n = 0; n < point_count(&v); n++)
+        squares += n % 7 ? pow(sample_at(&v, n) - sum / count, 2) : 0;
+    const double sigma = sqrt(squares / count);
+
+    gpuimg_job *job = job_from("isosurface level=1.5sigma");
+    held_mesh mesh = mesh_from(job, &v);
+    assert_ok(mesh.status);
+    assert_true(fabs(job_figure(job, "sigma") / sigma - 1) < 1e-5);
+    assert_true(fabs(job_figure(job, "mean") - sum / count) < 1e-5 * sigma);
+    assert_true(fabs(job_figure(job, "level") - sum / count - 1.5 * sigma) < 3e-5 * sigma);
+    mesh_free(&mesh);
+    gpuimg_job_destroy(job);
+    gpuimg_image_free(&v.samples);
+}
+
+static void levels_in_sigmas(void **state)
+{
+    (void)state;
+    check_sigmas((int[]){61, 47, 33}, 0, 1e30);
+    check_sigmas((int[]){3, 5, 77}, 0, 1e-25);
+    check_sigmas((int[]){17, 9, 12}, -1e6, 1);
+}
+
 static void the_usual_level_divides_two_classes(void **state)
 {
     (void)state;
@@ -485,6 +521,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(colours_from_another_grid),
         cmocka_unit_test(small_enclosed_share),
         cmocka_unit_test(enclosed_shares),
+        cmocka_unit_test(levels_in_sigmas),
         cmocka_unit_test(the_usual_level_divides_two_classes),
         cmocka_unit_test(small_refined_grid),
         cmocka_unit_test(small_repeated_cell),

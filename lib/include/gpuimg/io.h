@@ -18,6 +18,7 @@ typedef struct gpuimg_format {
     bool holds_floats;
     bool holds_complex;
     bool holds_meshes; /* and no images */
+    bool holds_scenes; /* meshes for viewing, to which a pipeline adds a molecule's atoms */
 } gpuimg_format;
 
 /* The formats of images in turn; NULL past the last. */
@@ -59,6 +60,10 @@ typedef struct gpuimg_read_params {
     bool has_channel; /* take only `channel`, from 0, of a hyperstack or of each pixel */
     size_t channel;
     gpuimg_read_mode mode;
+
+    /* In place of `orbital`: several, which must stay valid until the reader is closed. */
+    const size_t *orbitals;
+    size_t orbital_count;
     GPUIMG_TAIL_PADDING;
 } gpuimg_read_params;
 
@@ -87,8 +92,8 @@ GPUIMG_API bool gpuimg_reader_has_volumes(const gpuimg_reader *reader);
 
 /*
  * Reads the next volume, which the caller frees; its samples' `data` is NULL after the last. A
- * hyperstack has one for each channel and time point, and NIfTI for each time point. Other files
- * have one: their chosen data set.
+ * hyperstack has one for each channel and time point, NIfTI for each time point, and a CUBE file
+ * for each of `orbitals`. Other files have one: their chosen data set.
  */
 GPUIMG_API gpuimg_status gpuimg_reader_next_volume(gpuimg_reader *reader,
                                                    gpuimg_host_volume *volume, gpuimg_error *error);

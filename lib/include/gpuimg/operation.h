@@ -45,7 +45,8 @@ typedef struct gpuimg_option {
     bool repeats;               /* each setting adds a value, instead of replacing the last */
     bool is_named;              /* a side input for gpuimg_job_set_named_image */
     bool is_live; /* worth setting again between runs on one input: a caller may read it by lines */
-    bool keeps_u32; /* a side input of labels, to be read with `keep_u32` */
+    bool keeps_u32;   /* a side input of labels, to be read with `keep_u32` */
+    bool takes_sigma; /* its numbers may be standard deviations above the mean, as in 3sigma */
 } gpuimg_option;
 
 typedef struct gpuimg_output {

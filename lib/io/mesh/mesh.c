@@ -5,16 +5,15 @@
 
 #include <math.h>
 
-#define MESH(name)                                                           \
-    {                                                                        \
-        GI_FORMAT_NAMES(name, name), .available = true, .holds_meshes = true \
-    }
+#define MESH(name) GI_FORMAT_NAMES(name, name), .available = true, .holds_meshes = true
 
 static const gi_codec codecs[] = {
-    {.format = MESH("ply"), .write_mesh = gi_ply_write},
-    {.format = MESH("obj"), .write_mesh = gi_obj_write},
-    {.format = MESH("stl"), .write_mesh = gi_stl_write, .holds_mesh = gi_stl_holds},
-    {.format = MESH("glb"), .write_mesh = gi_glb_write, .holds_mesh = gi_glb_holds},
+    {.format = {MESH("ply")}, .write_mesh = gi_ply_write},
+    {.format = {MESH("obj")}, .write_mesh = gi_obj_write},
+    {.format = {MESH("stl")}, .write_mesh = gi_stl_write, .holds_mesh = gi_stl_holds},
+    {.format = {MESH("glb"), .holds_scenes = true},
+     .write_mesh = gi_glb_write,
+     .holds_mesh = gi_glb_holds},
 };
 
 const gpuimg_format *gpuimg_mesh_format_at(size_t index)

@@ -224,28 +224,81 @@ static gpuimg_status choose_orbital(const gpuimg_read_params *params, const floa
                        count == 1 ? "" : "s", shown);
 }
 
-static gpuimg_status read_cube(const gpuimg_reader *reader, struct cube *cube,
-                               gpuimg_host_volume *volume)
-{
-    gi_lattice *lattice = &cube->lattice;
-    GI_TRY(read_grid(cube, &volume->volume));
-    GI_TRY(gi_volume_check_limits(reader, lattice->size, cube->error));
-    GI_TRY(read_atoms(cube, &volume->volume));
-    size_t orbitals = 0;
-    GI_TRY(read_values(reader, cube, &orbitals));
+/* What the reader keeps between orbitals, so that the text is parsed once. */
+struct parsed_file {
+    gi_shared shared;
+    struct cube cube;
+    gpuimg_volume geometry; /* owns its atoms */
+    size_t orbitals;        /* that the file lists */
+};
 
-    const float *values = cube->scanner.values;
-    if (orbitals == 0)
-        GI_TRY(gi_lattice_check_limits(reader, lattice, cube->error));
-    else
-        GI_TRY(choose_orbital(&reader->params, values + 1, orbitals, &lattice->set, cube->error));
-    return gi_lattice_arrange(lattice, values + (orbitals ? 1 + orbitals : 0), volume, cube->error);
+static void destroy(gi_shared *shared)
+{
+    struct parsed_file *file = (struct parsed_file *)shared;
+    free(file->cube.scanner.values);
+    free((void *)file->geometry.atoms);
+    free(file);
+}
+
+static gpuimg_status choose_listed(const gpuimg_reader *reader, struct parsed_file *file,
+                                   size_t index, gpuimg_error *error)
+{
+    gpuimg_read_params params = reader->params;
+    if (index < params.orbital_count)
+        params.orbital = params.orbitals[index];
+    return choose_orbital(&params, file->cube.scanner.values + 1, file->orbitals,
+                          &file->cube.lattice.set, error);
+}
+
+/* Refuses a missing orbital before any is given. */
+static gpuimg_status parse_file(const gpuimg_reader *reader, struct parsed_file *file)
+{
+    struct cube *cube = &file->cube;
+    GI_TRY(read_grid(cube, &file->geometry));
+    GI_TRY(gi_volume_check_limits(reader, cube->lattice.size, cube->error));
+    GI_TRY(read_atoms(cube, &file->geometry));
+    GI_TRY(read_values(reader, cube, &file->orbitals));
+    if (file->orbitals == 0)
+        return gi_lattice_check_limits(reader, &cube->lattice, cube->error);
+    for (size_t i = 0; i < reader->params.orbital_count; i++)
+        GI_TRY(choose_listed(reader, file, i, cube->error));
+    return GPUIMG_OK;
+}
+
+static gpuimg_status give_volume(const gpuimg_reader *reader, struct parsed_file *file,
+                                 gpuimg_host_volume *volume, gpuimg_error *error)
+{
+    if (file->orbitals > 0)
+        GI_TRY(choose_listed(reader, file, reader->volumes, error));
+    gpuimg_atom *atoms = NULL;
+    if (file->geometry.atom_count > 0) {
+        atoms = malloc(file->geometry.atom_count * sizeof *atoms);
+        if (!atoms)
+            return GI_NO_MEMORY(error);
+        memcpy(atoms, file->geometry.atoms, file->geometry.atom_count * sizeof *atoms);
+    }
+    volume->volume = file->geometry;
+    volume->volume.atoms = atoms;
+    const float *values = file->cube.scanner.values + (file->orbitals ? 1 + file->orbitals : 0);
+    return gi_lattice_arrange(&file->cube.lattice, values, volume, error);
 }
 
 gpuimg_status gi_cube_read(gpuimg_reader *reader, gpuimg_host_volume *volume, gpuimg_error *error)
 {
-    struct cube cube = {.scanner.source = &reader->source, .error = error};
-    const gpuimg_status status = read_cube(reader, &cube, volume);
-    free(cube.scanner.values);
+    struct parsed_file *file = (struct parsed_file *)reader->times;
+    if (!file) {
+        file = malloc(sizeof *file);
+        if (!file)
+            return GI_NO_MEMORY(error);
+        *file = (struct parsed_file){
+            {1, destroy}, {.scanner.source = &reader->source, .error = error}, volume->volume};
+        reader->times = &file->shared;
+        GI_TRY(parse_file(reader, file));
+    }
+    const gpuimg_status status = give_volume(reader, file, volume, error);
+    if (reader->volumes + 1 >= reader->params.orbital_count) {
+        gi_shared_release(reader->times);
+        reader->times = NULL;
+    }
     return status;
 }
