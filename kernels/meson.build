@@ -87,6 +87,7 @@ included = files(
   'expr/modular.cl',
   'expr/pixels.cl',
   'expr/polygamma.cl',
+  'expr/precision.cl',
   'expr/real.cl',
   'expr/special.cl',
   'expr/zeta.cl',

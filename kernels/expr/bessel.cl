@@ -7,7 +7,7 @@
 #define MIN_BESSEL 1e-15f
 #define MAX_BESSEL 1000.0f
 #define MAX_AIRY 100.0f
-#define SQRT_3 1.73205081f
+#define SQRT_3 LITERAL(1.7320508075688772)
 
 typedef enum {
     BESSEL_J,
@@ -27,18 +27,19 @@ typedef struct {
  */
 INLINE void bessel_quadrature(real mu, pair z, pair *low, pair *high)
 {
-    const float step = 0.25f;
+    const scalar step = BY_PRECISION(0.25f, 0.09375);
+    const scalar end = BY_PRECISION(5, 6.5);
     const pair twice = pair_scaled(z, 2);
     const pair inverse_root = pair_reciprocal(pair_root(twice));
     const real c = lesser(sqrt(sqrt(pair_norm(twice))), 1);
     *low = *high = pair_of(0, 0);
-    for (float u = 0; any(c * sinh(u) < 5); u += step) {
-        const real w = lesser(c * sinh(u), 5);
+    for (scalar u = 0; any(c * sinh(u) < end); u += step) {
+        const real w = lesser(c * sinh(u), end);
         const pair s = pair_root(pair_plus(twice, w * w));
         const pair r = pair_product(pair_plus(s, w), inverse_root);
         const number power = called_exp(pair_scaled(called_log(widened(r)), 2 * mu));
         const number next = product(power, widened(pair_product(r, r)));
-        const real width = w < 5 ? c * (cosh(u) * (u == 0 ? step / 2 : step)) : 0;
+        const real width = w < end ? c * (cosh(u) * (u == 0 ? step / 2 : step)) : 0;
         const pair weight =
             pair_scaled(pair_reciprocal(s), width * narrowed(called_exp(pair_of(-w * w, 0))).x);
         *low = pair_sum(*low, pair_product(weight, narrowed(sum(power, reciprocal(power)))));
@@ -50,8 +51,8 @@ INLINE void bessel_quadrature(real mu, pair z, pair *low, pair *high)
 INLINE pair bessel_ratio(real order, pair z)
 {
     const real size = sqrt(pair_norm(z));
-    const real depth = size + 2 * sqrt(size) + 10;
-    float k = 8;
+    const real depth = size + 2 * sqrt(size) + BY_PRECISION(10, 20);
+    scalar k = 8;
     while (any(k < depth))
         k += 8;
     pair ratio = pair_of(0, 0);
@@ -72,7 +73,7 @@ NOINLINE modified modified_bessel(real order, pair z)
     number low = product(widened(first), decay);
     number high = product(widened(second), decay);
     const pair inverse = pair_reciprocal(z);
-    for (float k = 1; any(k <= steps); k += 1) {
+    for (scalar k = 1; any(k <= steps); k += 1) {
         const number next = sum(low, product(widened(pair_scaled(inverse, 2 * (mu + k))), high));
         low = number_if(k <= steps, high, low);
         high = number_if(k <= steps, next, high);
@@ -99,16 +100,16 @@ INLINE number bessel_above(bessel_kind kind, real order, pair z)
     const real size = fabs(order);
     const modified m = modified_bessel(size, w);
     const pair turn = pair_if(order < 0, circular_pi(size), pair_of(1, 0));
-    const number i = sum(m.i, scaled(m.k, M_2_PI_F * turn.y));
+    const number i = sum(m.i, scaled(m.k, MATH(2_PI) * turn.y));
     if (kind == BESSEL_J)
         return product(half_turns(0.5f * order), i);
     if (kind == BESSEL_Y)
         return difference(times_i(product(half_turns(0.5f * order), m.i)),
-                          product(half_turns(-0.5f * size), scaled(m.k, M_2_PI_F * turn.x)));
+                          product(half_turns(-0.5f * size), scaled(m.k, MATH(2_PI) * turn.x)));
     if (kind == BESSEL_I)
         return number_if(is_left, product(half_turns(order), i), i);
     const number continued =
-        difference(product(half_turns(-size), m.k), times_i(scaled(m.i, M_PI_F)));
+        difference(product(half_turns(-size), m.k), times_i(scaled(m.i, MATH(PI))));
     return number_if(is_left, continued, m.k);
 }
 
@@ -140,20 +141,21 @@ NOINLINE number complex_bessel_derivative(bessel_kind kind, real order, number a
 NOINLINE number complex_airy(bool is_bi, bool is_derivative, number a)
 {
     const mask is_in_range = is_within(narrowed(a), MAX_AIRY);
-    const pair z = pair_if(is_in_range & (a.e > -22), narrowed(a), pair_of(0x1p-22f, 0));
+    const pair z = pair_if(is_in_range & (a.e > BY_PRECISION(-22, -55)), narrowed(a),
+                           pair_of(BY_PRECISION(0x1p-22f, 0x1p-55), 0));
     const real thirds = rint(1.5f * angle_over_pi(z) * 0.999f);
-    const pair turn = circular_pi(thirds * (2.0f / 3));
+    const pair turn = circular_pi(thirds * (RATIO(2, 3)));
     const pair w = pair_product(z, pair_of(turn.x, -turn.y));
     const pair root_w = pair_root(w);
-    const modified m = modified_bessel(is_derivative ? 2.0f / 3 : 1.0f / 3,
-                                       pair_scaled(pair_product(w, root_w), 2.0f / 3));
+    const modified m = modified_bessel(is_derivative ? RATIO(2, 3) : RATIO(1, 3),
+                                       pair_scaled(pair_product(w, root_w), RATIO(2, 3)));
     const number factor =
         widened(is_derivative ? pair_product(w, pair_of(turn.x, -turn.y)) : root_w);
-    const number ai = scaled(m.k, (is_derivative ? -M_1_PI_F : M_1_PI_F) / SQRT_3);
+    const number ai = scaled(m.k, (is_derivative ? -MATH(1_PI) : MATH(1_PI)) / SQRT_3);
     const number g = is_derivative ? difference(m.i, scaled(ai, 3)) : m.i;
     const number inner =
         is_bi ? sum(scaled(ai, SQRT_3),
                     product(g, widened(pair_scaled(pair_plus(turn, 1), 1 / SQRT_3))))
-              : sum(ai, product(g, widened(pair_scaled(pair_plus(turn, -1), -1.0f / 3))));
+              : sum(ai, product(g, widened(pair_scaled(pair_plus(turn, -1), RATIO(-1, 3)))));
     return number_if(is_in_range, real_if(z.y == 0, product(factor, inner)), UNDEFINED);
 }

@@ -17,6 +17,9 @@ INLINE number number_of(pair m, real e)
     return (number){m, e};
 }
 
+/* Below 2^TINY, a function is the first term of its series. */
+#define TINY BY_PRECISION(-30, -55)
+
 #define ZERO number_of(pair_of(1, 0), -INFINITY)
 #define ONE number_of(pair_of(1, 0), 0)
 #define INFINITE number_of(pair_of(1, 0), INFINITY)
@@ -37,11 +40,12 @@ INLINE mask is_undefined(number a)
     return !(pair_norm(a.m) < INFINITY) | (a.e != a.e);
 }
 
-/* m 2^e, for an m other than zero and below 2^127. */
+/* m 2^e, for an m other than zero and below 2^BIAS. */
 INLINE number rescaled(pair m, real e)
 {
     const real size = fabs(m.x) + fabs(m.y);
-    const real scale = as_real(0x7f000000 - (as_mask(size) & 0x7f800000));
+    const real scale =
+        as_real(((BITS)(2 * BIAS) << FRACTION_BITS) - (as_mask(size) & as_mask((real)INFINITY)));
     return number_of(pair_scaled(m, scale), e + exponent_of(size));
 }
 
@@ -61,7 +65,7 @@ INLINE number widened(pair a)
 /* In plain floats, which may overflow or vanish. */
 INLINE pair narrowed(number a)
 {
-    const real e = within(a.e, -254, 254);
+    const real e = within(a.e, -2 * BIAS, 2 * BIAS);
     const pair m = pair_if(a.e == a.e, a.m, pair_of(NAN, NAN));
     return pair_of(times_power_of_two(m.x, e), times_power_of_two(m.y, e));
 }
@@ -81,7 +85,7 @@ INLINE number from_real(real x)
 /* Rounding may have left a real number a trace of an imaginary part. */
 INLINE mask is_real(number a)
 {
-    return (fabs(a.m.y) < 1e-5f) | is_zero(a);
+    return (fabs(a.m.y) < BY_PRECISION(1e-5f, 1e-12)) | is_zero(a);
 }
 
 /* NaN for a number that is not real. */
@@ -99,7 +103,7 @@ INLINE number unresolved(real size)
 /* For a function with f(a) = a near 0, where plain floats would lose `a`. */
 INLINE number unless_tiny(number a, number result)
 {
-    return number_if(a.e < -20, a, result);
+    return number_if(a.e < BY_PRECISION(-20, TINY), a, result);
 }
 
 INLINE number negative(number a)
@@ -176,7 +180,7 @@ ARITHMETIC number whole_power(number a, int n)
     }
     if (n < 0)
         result = reciprocal(result);
-    return count <= 10000 ? result : unresolved(result.e);
+    return count <= BY_PRECISION(10000, 1000000) ? result : unresolved(result.e);
 }
 
 /* One of a number's parts, given that of its mantissa. */
@@ -213,13 +217,13 @@ INLINE real phase_over_pi(number a)
 
 INLINE number argument(number a)
 {
-    return widened(pair_of(M_PI_F * phase_over_pi(a), 0));
+    return widened(pair_of(MATH(PI) * phase_over_pi(a), 0));
 }
 
 /* Forms the norm minus 1 directly, which keeps it accurate beside the unit circle. */
 INLINE real log2_modulus(number a)
 {
-    const real k = exponent_of(pair_norm(a.m) * M_SQRT2_F);
+    const real k = exponent_of(pair_norm(a.m) * MATH(SQRT2));
     const real scale = power_of_two(-k);
     const real large = greater(fabs(a.m.x), fabs(a.m.y));
     const real small = lesser(fabs(a.m.x), fabs(a.m.y));

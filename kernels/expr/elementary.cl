@@ -1,6 +1,6 @@
 /*
  * The few real functions that all complex ones are made of. Each reduces its argument and sums a
- * Taylor series to the last bit of a float. Unlike the drivers' own they have no branches, so they
+ * Taylor series to the last bit. Unlike the drivers' own they have no branches, so they
  * compile quickly, fill vectors and agree on every device.
  */
 
@@ -56,18 +56,41 @@ INLINE pair pair_quotient(pair a, pair b)
     return pair_of(top.x / pair_norm(b), top.y / pair_norm(b));
 }
 
+#if DOUBLES
+/* The sum of t^k / (2k + 1), for k below `count`. */
+INLINE real odd_series(real t, int count)
+{
+    real total = 0;
+    UNROLL
+    for (int k = count - 1; k >= 0; k--)
+        total = total * t + RATIO(1, 2 * k + 1);
+    return total;
+}
+
+/* The sum of t^k / (2k + first)!, for k below `count`; `first` is 0 or 1. */
+INLINE real factorial_series(real t, int first, int count)
+{
+    real total = 1;
+    UNROLL
+    for (int n = first + 2 * count - 2; n > first; n -= 2)
+        total = total * (t * RATIO(1, n * (n - 1))) + 1;
+    return total;
+}
+#endif
+
 /* log2(1 + f), where 1 + f lies between the roots of 1/2 and 2. */
 INLINE real log2_near_one(real f)
 {
     const real s = f / (2 + f);
     const real t = s * s;
-    return 2 * M_LOG2E_F * s * (1 + t * (1.0f / 3 + t * (1.0f / 5 + t * (1.0f / 7))));
+    return 2 * MATH(LOG2E) * s *
+           BY_PRECISION((1 + t * (1.0f / 3 + t * (1.0f / 5 + t * (1.0f / 7)))), odd_series(t, 10));
 }
 
 /* log2(x 2^e), for a normal x > 0 below 2^126. */
 INLINE real log2_scaled(real x, real e)
 {
-    const real k = exponent_of(x * M_SQRT2_F);
+    const real k = exponent_of(x * MATH(SQRT2));
     return (k + e) + log2_near_one(x * power_of_two(-k) - 1);
 }
 
@@ -80,14 +103,14 @@ INLINE real log2_of(real x)
 INLINE real log1p_of(real t)
 {
     const real sum = 1 + t;
-    return M_LN2_F * log2_of(sum) + (t - (sum - 1)) / sum;
+    return MATH(LN2) * log2_of(sum) + (t - (sum - 1)) / sum;
 }
 
 /* Splits x into k log 2 + rest. */
 INLINE real doublings_in(real x, real *rest)
 {
-    const real k = rint(x * M_LOG2E_F);
-    *rest = fused(k, 0x1.05c61p-29f, fused(k, -0x1.62e43p-1f, x));
+    const real k = rint(x * MATH(LOG2E));
+    *rest = fused(k, BY_PRECISION(0x1.05c61p-29f, -0x1.abc9e3b39803fp-56), fused(k, -MATH(LN2), x));
     return k;
 }
 
@@ -95,8 +118,12 @@ INLINE real doublings_in(real x, real *rest)
 INLINE pair hyperbolic_near_zero(real r)
 {
     const real t = r * r;
+#if DOUBLES
+    return pair_of(factorial_series(t, 0, 7), r * factorial_series(t, 1, 7));
+#else
     return pair_of(1 + t * (1.0f / 2 + t * (1.0f / 24 + t * (1.0f / 720))),
                    r + r * t * (1.0f / 6 + t * (1.0f / 120 + t * (1.0f / 5040))));
+#endif
 }
 
 INLINE real exp_near_zero(real r)
@@ -109,27 +136,34 @@ INLINE real exp_near_zero(real r)
 INLINE pair turned(real quarters, real r)
 {
     const real t = r * r;
+#if DOUBLES
+    const real c = factorial_series(-t, 0, 9);
+    const real s = r * factorial_series(-t, 1, 8);
+#else
     const real c = 1 + t * (-1.0f / 2 + t * (1.0f / 24 + t * (-1.0f / 720 + t * (1.0f / 40320))));
     const real s =
         r + r * t * (-1.0f / 6 + t * (1.0f / 120 + t * (-1.0f / 5040 + t * (1.0f / 362880))));
+#endif
     const mask k = low_bits(quarters);
     const pair near = pair_if((k & 1) != 0, pair_of(-s, c), pair_of(c, s));
-    return pair_of(negated_if(k << 30, near.x), negated_if(k << 30, near.y));
+    const mask is_opposite = k << BY_PRECISION(30, 62);
+    return pair_of(negated_if(is_opposite, near.x), negated_if(is_opposite, near.y));
 }
 
-/* (cos x, sin x), for |x| up to a million. */
+/* (cos x, sin x), for |x| up to a million, or 1e15 in doubles. */
 INLINE pair circular(real x)
 {
-    const real k = rint(x * M_2_PI_F);
-    const real r = fused(k, 0x1.777a5cp-25f, fused(k, -0x1.921fb6p0f, x));
-    return turned(k, fused(k, 0x1.ee59dap-50f, r));
+    const real k = rint(x * MATH(2_PI));
+    const real r =
+        fused(k, BY_PRECISION(0x1.777a5cp-25f, -0x1.1a62633145c07p-54), fused(k, -MATH(PI_2), x));
+    return turned(k, fused(k, BY_PRECISION(0x1.ee59dap-50f, 0x1.f1976b7ed8fbcp-110), r));
 }
 
 /* (cos pi x, sin pi x), exact on the axes. */
 INLINE pair circular_pi(real x)
 {
     const real k = rint(2 * x);
-    return turned(k, M_PI_F * (x - 0.5f * k));
+    return turned(k, MATH(PI) * (x - 0.5f * k));
 }
 
 /* The angle of a point other than 0, over pi: above -1 and up to 1. Zeros count as positive. */
@@ -138,11 +172,16 @@ INLINE real angle_over_pi(pair p)
     const mask is_steep = fabs(p.y) > fabs(p.x);
     const real small = is_steep ? fabs(p.x) : fabs(p.y);
     const real large = is_steep ? fabs(p.y) : fabs(p.x);
-    const mask is_diagonal = small > (M_SQRT2_F - 1) * large;
+    const mask is_diagonal = small > (MATH(SQRT2) - 1) * large;
     const real u = (is_diagonal ? small - large : small) / (is_diagonal ? small + large : large);
     const real t = u * u;
+#if DOUBLES
+    real angle = M_1_PI * u * odd_series(-t, 20);
+#else
     const real tail = 1.0f / 9 + t * (-1.0f / 11 + t * (1.0f / 13 + t * (-1.0f / 15)));
-    real angle = M_1_PI_F * u * (1 + t * (-1.0f / 3 + t * (1.0f / 5 + t * (-1.0f / 7 + t * tail))));
+    real angle =
+        MATH(1_PI) * u * (1 + t * (-1.0f / 3 + t * (1.0f / 5 + t * (-1.0f / 7 + t * tail))));
+#endif
     angle = is_diagonal ? angle + 0.25f : angle;
     angle = is_steep ? 0.5f - angle : angle;
     return negated_if(p.y < 0, p.x < 0 ? 1 - angle : angle);

@@ -25,7 +25,7 @@ NOINLINE number complex_ellipk(bool is_derivative, number m)
         term = scaled(product(term, ratio), 2);
         rest = difference(rest, term);
     }
-    number result = quotient(constant_of(M_PI_2_F, 0), a);
+    number result = quotient(constant_of(MATH(PI_2), 0), a);
     if (is_derivative)
         result = quotient(product(result, rest), scaled(complement, 2));
     return number_if(is_zero(complement), INFINITE,

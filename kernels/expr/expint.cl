@@ -8,15 +8,15 @@
 #define MAX_ORDER 10.0f
 #define MAX_IMAGINARY_ORDER 3.0f
 #define MAX_POLYLOG 1000.0f
-#define FIRST_NODE (-2.75f)
+#define FIRST_NODE BY_PRECISION(-2.75f, -3.625)
 
-INLINE float node_at(float u)
+INLINE scalar node_at(scalar u)
 {
     return exp(u - exp(-u));
 }
 
 /* The derivative of that. */
-INLINE float node_spacing(float u)
+INLINE scalar node_spacing(scalar u)
 {
     return node_at(u) * (1 + exp(-u));
 }
@@ -40,10 +40,10 @@ NOINLINE number expint_of(pair n, number a)
     const pair ray =
         pair_scaled(circular_pi(-0.75f * phase_over_pi(argument)), 1 / greater(size, 1));
     const pair rate = pair_scaled(pair_product(z, ray), -1);
-    const real end = 64 / lesser(size, 1);
-    const float step = 0.09375f;
+    const real end = BY_PRECISION(64, 128) / lesser(size, 1);
+    const scalar step = BY_PRECISION(0.09375f, 0.046875);
     number total = ZERO;
-    for (float u = FIRST_NODE; any(node_at(u) < end); u += step) {
+    for (scalar u = FIRST_NODE; any(node_at(u) < end); u += step) {
         const real t = lesser(node_at(u), end);
         const pair log_base = called_log(widened(pair_plus(pair_scaled(ray, t), 1)));
         const number term =
@@ -68,7 +68,7 @@ NOINLINE number complex_expint(number order, number a)
 /* Real on both halves of the real axis. */
 INLINE number complex_ei(number a)
 {
-    const number jump = widened(pair_of(0, a.m.y < 0 ? -M_PI_F : M_PI_F));
+    const number jump = widened(pair_of(0, negated_if(a.m.y < 0, MATH(PI))));
     return real_if(is_on_real_axis(a), difference(jump, complex_expint(ONE, negative(a))));
 }
 
@@ -77,7 +77,7 @@ INLINE number polylog_series(pair s, number a)
 {
     const pair z = narrowed_to(a, -2);
     pair total = pair_of(0, 0);
-    for (float k = 40; k > 0; k -= 1) {
+    for (scalar k = BY_PRECISION(40, 60); k > 0; k -= 1) {
         const pair term = narrowed(called_exp(pair_scaled(s, -log(k))));
         total = pair_sum(pair_product(total, z), term);
     }
@@ -90,12 +90,12 @@ INLINE number polylog_series(pair s, number a)
  */
 INLINE number polylog_integral(pair s, pair mu)
 {
-    const float step = 0.0625f;
+    const scalar step = BY_PRECISION(0.0625f, 0.03125);
     pair total = pair_of(0, 0);
-    for (float u = FIRST_NODE; u < 2.8f; u += step) {
-        const float t = node_at(u);
-        const float log_size = 0.5f * log(0.25f + t * t);
-        const float log_weight = -2 * M_PI_F * t - log(1 + exp(-2 * M_PI_F * t));
+    for (scalar u = FIRST_NODE; u < BY_PRECISION(2.8f, 3.4); u += step) {
+        const scalar t = node_at(u);
+        const scalar log_size = 0.5f * log(0.25f + t * t);
+        const scalar log_weight = -2 * MATH(PI) * t - log(1 + exp(-2 * MATH(PI) * t));
         const pair even = pair_plus(pair_scaled(s, -log_size), log_weight);
         const pair turn = pair_difference(pair_scaled(mu, t), pair_scaled(s, atan(2 * t)));
         const pair odd = pair_of(-turn.y, turn.x);
@@ -104,7 +104,7 @@ INLINE number polylog_integral(pair s, pair mu)
         total = pair_sum(total, pair_scaled(term, step * node_spacing(u)));
     }
     const number correction = product(times_i(widened(total)), called_exp(pair_scaled(mu, 0.5f)));
-    return sum(correction, product(called_exp(pair_scaled(pair_plus(s, -1), M_LN2_F)),
+    return sum(correction, product(called_exp(pair_scaled(pair_plus(s, -1), MATH(LN2))),
                                    expint_of(s, widened(pair_scaled(mu, -0.5f)))));
 }
 

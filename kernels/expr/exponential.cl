@@ -1,8 +1,9 @@
 /* The exponential function and its family: logarithms, powers, circular and hyperbolic functions.
  */
 
-/* Beyond this, rounding an argument to a float has moved its exponential by nearly a hundredth. */
-#define MAX_EXPONENT 1e5f
+/* Beyond this, rounding an argument has moved its exponential too far: in floats by nearly 1%. */
+#define MAX_EXPONENT BY_PRECISION(1e5f, 1e12)
+#define MAX_POWER_LOG BY_PRECISION(2e3f, 1e10)
 
 INLINE mask is_resolved(pair z)
 {
@@ -19,12 +20,12 @@ INLINE number exp_of(pair z)
 ARITHMETIC number complex_exp(number a)
 {
     const pair z = narrowed(a);
-    return number_if(is_resolved(z), exp_of(z), unresolved(z.x * M_LOG2E_F));
+    return number_if(is_resolved(z), exp_of(z), unresolved(z.x * MATH(LOG2E)));
 }
 
 INLINE pair log_of(number a)
 {
-    return pair_of(M_LN2_F * log2_modulus(a), M_PI_F * phase_over_pi(a));
+    return pair_of(MATH(LN2) * log2_modulus(a), MATH(PI) * phase_over_pi(a));
 }
 
 ARITHMETIC number complex_log(number a)
@@ -38,15 +39,16 @@ ARITHMETIC number complex_power(number a, number b)
     const pair p = narrowed(b);
     const real size = log2_modulus(a);
     const real angle = phase_over_pi(a);
-    const real doublings = p.x * size - p.y * angle * (M_PI_F * M_LOG2E_F);
-    const real half_turns = p.x * angle + p.y * size * (M_LN2_F * M_1_PI_F);
+    const real doublings = p.x * size - p.y * angle * (MATH(PI) * MATH(LOG2E));
+    const real half_turns = p.x * angle + p.y * size * (MATH(LN2) * MATH(1_PI));
     const real k = rint(doublings);
-    const number result =
-        rescaled(pair_scaled(circular_pi(half_turns), exp_near_zero((doublings - k) * M_LN2_F)), k);
+    const number result = rescaled(
+        pair_scaled(circular_pi(half_turns), exp_near_zero((doublings - k) * MATH(LN2))), k);
 
-    const real size_squared = pair_norm(p) * pair_norm(pair_of(M_LN2_F * size, M_PI_F * angle));
-    return number_if(is_zero(b), ONE,
-                     number_if(size_squared <= 2e3f * 2e3f, result, unresolved(doublings)));
+    const real size_squared = pair_norm(p) * pair_norm(pair_of(MATH(LN2) * size, MATH(PI) * angle));
+    return number_if(
+        is_zero(b), ONE,
+        number_if(size_squared <= MAX_POWER_LOG * MAX_POWER_LOG, result, unresolved(doublings)));
 }
 
 /* (cosh x, sinh x), over 2^e. */
@@ -79,21 +81,21 @@ INLINE number cosh_of(real x, pair turn)
 /* sin(pi z), which is exactly 0 at the whole numbers. */
 INLINE number sin_pi(pair z)
 {
-    return mirrored(sinh_of(M_PI_F * z.y, circular_pi(z.x)));
+    return mirrored(sinh_of(MATH(PI) * z.y, circular_pi(z.x)));
 }
 
 ARITHMETIC number complex_sinh(number a)
 {
     const pair z = narrowed(a);
     return unless_tiny(a, number_if(is_resolved(z), sinh_of(z.x, circular(z.y)),
-                                    unresolved(fabs(z.x) * M_LOG2E_F)));
+                                    unresolved(fabs(z.x) * MATH(LOG2E))));
 }
 
 ARITHMETIC number complex_cosh(number a)
 {
     const pair z = narrowed(a);
     return number_if(is_resolved(z), cosh_of(z.x, circular(z.y)),
-                     unresolved(fabs(z.x) * M_LOG2E_F));
+                     unresolved(fabs(z.x) * MATH(LOG2E)));
 }
 
 /* Far from the imaginary axis it is 1 or -1, whatever the imaginary part. */

@@ -3,8 +3,8 @@
  * Functions". On a cut they take the value that C99 gives for a positive zero.
  */
 
-/* Beyond 2^30 these functions are logarithms or constants, to within a float. */
-#define FAR 30
+/* Beyond 2^FAR these functions are logarithms or constants, to within rounding. */
+#define FAR (-TINY)
 
 /* What asin and acos are made of, for z moved into the upper half plane. */
 typedef struct {
@@ -20,7 +20,8 @@ NOINLINE arc arc_of(number a)
     const pair above = pair_root(pair_of(1 + z.x, fabs(z.y)));
     const real t = pair_product(upper, above).y;
     const real height = log1p_of(t + t * t / (1 + sqrt(1 + t * t)));
-    return (arc){pair_of(upper.x, -upper.y), above, z.x, height + M_LN2_F * greater(a.e - FAR, 0)};
+    return (arc){pair_of(upper.x, -upper.y), above, z.x,
+                 height + MATH(LN2) * greater(a.e - FAR, 0)};
 }
 
 INLINE mask is_below_axis(number a)
@@ -37,14 +38,14 @@ INLINE number with_height(real x, real y)
 INLINE number complex_asin(number a)
 {
     const arc c = arc_of(a);
-    const real angle = M_PI_F * angle_over_pi(pair_of(pair_product(c.below, c.above).x, c.x));
+    const real angle = MATH(PI) * angle_over_pi(pair_of(pair_product(c.below, c.above).x, c.x));
     return unless_tiny(a, with_height(angle, negated_if(is_below_axis(a), c.height)));
 }
 
 INLINE number complex_acos(number a)
 {
     const arc c = arc_of(a);
-    const real angle = 2 * M_PI_F * angle_over_pi(pair_of(c.above.x, c.below.x));
+    const real angle = 2 * MATH(PI) * angle_over_pi(pair_of(c.above.x, c.below.x));
     return with_height(angle, negated_if(!is_below_axis(a), c.height));
 }
 
@@ -65,9 +66,11 @@ NOINLINE number complex_atanh(number a)
     const pair z = narrowed_to(a, FAR);
     const real x = fabs(z.x);
     const pair gap = pair_of(1 - x, z.y);
-    const real near = 0.5f * M_LN2_F * (1 - log2_modulus(widened(gap)));
-    const real size = pair_norm(gap) < 1e-20f ? near : 0.25f * log1p_of(4 * x / pair_norm(gap));
-    const real angle = M_PI_2_F * angle_over_pi(pair_of(gap.x * (1 + x) - z.y * z.y, 2 * z.y));
+    const real near = 0.5f * MATH(LN2) * (1 - log2_modulus(widened(gap)));
+    const real size = pair_norm(gap) < BY_PRECISION(1e-20f, 1e-40)
+                          ? near
+                          : 0.25f * log1p_of(4 * x / pair_norm(gap));
+    const real angle = MATH(PI_2) * angle_over_pi(pair_of(gap.x * (1 + x) - z.y * z.y, 2 * z.y));
     return unless_tiny(a, mirrored(with_height(angle, negated_if(z.x < 0, size))));
 }
 

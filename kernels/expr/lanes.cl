@@ -11,12 +11,14 @@
 #endif
 #include "parallel/lanes.cl"
 
-typedef floats real;
-typedef ints mask; /* a comparison, or the bits of a real */
+#include "expr/precision.cl"
 
-#define as_real(x) VECTOR(as_float)(x)
-#define as_mask(x) VECTOR(as_int)(x)
-#define to_real(x) VECTOR(convert_float)(x)
+typedef VECTOR(SCALAR) real;
+typedef VECTOR(BITS) mask; /* a comparison, or the bits of a real */
+
+#define as_real(x) VECTOR(PASTE(as_, SCALAR))(x)
+#define as_mask(x) VECTOR(PASTE(as_, BITS))(x)
+#define to_real(x) CONVERT(SCALAR, x)
 
 /* The host sets IS_LONG for an expression that would take too long to compile without calls. */
 #if IS_LONG
@@ -49,22 +51,24 @@ INLINE real fused(real a, real b, real c)
 
 INLINE real negated_if(mask condition, real x)
 {
-    return as_real(as_mask(x) ^ (condition & INT_MIN));
+    return as_real(as_mask(x) ^ (condition & BY_PRECISION(INT_MIN, LONG_MIN)));
 }
 
-/* Rounds a number below 2^22 in magnitude to a whole one, which the low bits of the result hold. */
+/* Rounds a number below LEAST_WHOLE / 2 in magnitude to a whole one, which the low bits of the
+ * result hold. */
 INLINE mask low_bits(real x)
 {
-    return as_mask(x + 0x1.8p23f);
+    return as_mask(x + 1.5f * LEAST_WHOLE);
 }
 
-/* For a whole k up to 127. From -127 down it gives 0. */
+/* For a whole k up to BIAS. From -BIAS down it gives 0. */
 INLINE real power_of_two(real k)
 {
-    return as_real(as_mask(greater(k, -127) + (0x1p23f + 127)) << 23);
+    return as_real(as_mask(greater(k, -BIAS) + (LEAST_WHOLE + BIAS)) << FRACTION_BITS);
 }
 
-/* For a whole k from -254 to 254, in two steps, so that the result may overflow or fade away. */
+/* For a whole k up to 2 BIAS in size, in two steps, so that the result may overflow or fade away.
+ */
 INLINE real times_power_of_two(real x, real k)
 {
     const real part = rint(0.5f * k);
@@ -74,5 +78,5 @@ INLINE real times_power_of_two(real x, real k)
 /* For x > 0: the whole k with 2^k <= x < 2^(k + 1). */
 INLINE real exponent_of(real x)
 {
-    return to_real((as_mask(x) >> 23) - 127);
+    return to_real((as_mask(x) >> FRACTION_BITS) - BIAS);
 }

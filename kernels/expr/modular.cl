@@ -10,6 +10,8 @@
 #define MIN_KLEIN_HEIGHT 0.01f
 #define MAX_KLEIN 500.0f
 #define MODULAR_STEPS 8
+#define LAST_THETA_TERM BY_PRECISION(2, 4)
+#define LAST_LATTICE_ROW BY_PRECISION(2, 7)
 
 /* The margin keeps a point on the unit circle from being inverted for ever. */
 INLINE mask needs_inversion(pair tau)
@@ -78,8 +80,12 @@ INLINE theta_form theta_inverted(theta_form f)
 /* The other three functions are the third, shifted by half periods. */
 INLINE theta_form theta_form_of(real kind, pair z, pair tau)
 {
-    theta_form f = {
-        pair_scaled(z, M_1_PI_F), tau, pair_of(0, 0), pair_of(1, 0), pair_of(1, 0), pair_of(0, 0)};
+    theta_form f = {pair_scaled(z, MATH(1_PI)),
+                    tau,
+                    pair_of(0, 0),
+                    pair_of(1, 0),
+                    pair_of(1, 0),
+                    pair_of(0, 0)};
     f.v.x -= 0.5f * truth((kind == 1) | (kind == 4));
     const mask is_odd = kind < 3;
     f.phase = pair_if(is_odd, pair_sum(f.v, pair_scaled(tau, 0.25f)), f.phase);
@@ -95,12 +101,12 @@ NOINLINE number complex_theta(bool is_derivative, real kind, number a, number q)
     const mask is_in_range = (kind == rint(kind)) & (kind >= 1) & (kind <= 4) &
                              is_within(narrowed(q), MAX_NOME) & (log_q.x > -100) &
                              is_within(z, MAX_THETA) & (z.y * z.y <= -MAX_THETA * log_q.x);
-    theta_form f = theta_form_of(kind, z, pair_scaled(pair_of(log_q.y, -log_q.x), M_1_PI_F));
+    theta_form f = theta_form_of(kind, z, pair_scaled(pair_of(log_q.y, -log_q.x), MATH(1_PI)));
     for (int i = 0; i < MODULAR_STEPS; i++)
         f = theta_inverted(theta_shifted(f));
 
     number total = ZERO;
-    for (int n = -2; n <= 2; n++) {
+    for (int n = -LAST_THETA_TERM; n <= LAST_THETA_TERM; n++) {
         number term = exp_i_pi(pair_sum(pair_scaled(f.tau, n * n), pair_scaled(f.v, 2 * n)));
         if (is_derivative)
             term = product(term, widened(pair_sum(f.phase_rate, pair_scaled(f.v_rate, 2 * n))));
@@ -126,8 +132,8 @@ NOINLINE number complex_weierstrass(bool is_derivative, number a, number period)
     z = pair_difference(z, pair_scaled(tau, rint(z.y / tau.y)));
     z.x -= rint(z.x);
 
-    number total = is_derivative ? ZERO : constant_of(-1.0f / 3, 0);
-    for (int n = -2; n <= 2; n++) {
+    number total = is_derivative ? ZERO : constant_of(RATIO(-1, 3), 0);
+    for (int n = -LAST_LATTICE_ROW; n <= LAST_LATTICE_ROW; n++) {
         const pair row = pair_scaled(tau, n);
         const number cosecant = reciprocal(called_sin_pi(pair_sum(z, row)));
         number term = square(cosecant);
@@ -137,14 +143,26 @@ NOINLINE number complex_weierstrass(bool is_derivative, number a, number period)
             term = difference(term, reciprocal(square(called_sin_pi(row))));
         total = sum(total, term);
     }
-    const number unit = widened(pair_scaled(scale, M_PI_F));
+    const number unit = widened(pair_scaled(scale, MATH(PI)));
     const number result = product(total, square(unit));
     const number pole = is_derivative ? scaled(whole_power(a, -3), -2) : whole_power(a, -2);
     return number_if(
         is_in_range,
-        number_if(a.e < -30, pole, is_derivative ? scaled(product(result, unit), -2) : result),
+        number_if(a.e < TINY, pole, is_derivative ? scaled(product(result, unit), -2) : result),
         UNDEFINED);
 }
+
+/* The coefficients of q^n in the Eisenstein series E4 and E6, and in Delta / q. */
+constant int modular_forms[][3] = {{1, 1, 1},
+                                   {240, -504, -24},
+                                   {2160, -16632, 252},
+                                   {6720, -122976, -1472},
+                                   {17520, -532728, 4830},
+                                   {30240, -1575504, -6048},
+                                   {60480, -4058208, -16744},
+                                   {82560, -8471232, 84480},
+                                   {140400, -17047800, -113643},
+                                   {181680, -29883672, -115920}};
 
 /* J = E4^3 / (1728 Delta), and its derivative is -2 pi i E4^2 E6 / (1728 Delta). */
 NOINLINE number complex_klein(bool is_derivative, number a)
@@ -153,14 +171,14 @@ NOINLINE number complex_klein(bool is_derivative, number a)
     pair scale;
     const number nome = exp_i_pi(pair_scaled(reduced_period(given, &scale), 2));
     const pair q = narrowed(nome);
-    pair e4 = pair_step(pair_step(pair_of(17520, 0), q, 6720), q, 2160);
-    e4 = pair_step(pair_step(e4, q, 240), q, 1);
-    pair e6 = pair_step(pair_step(pair_of(-532728, 0), q, -122976), q, -16632);
-    e6 = pair_step(pair_step(e6, q, -504), q, 1);
-    pair delta = pair_step(pair_step(pair_of(4830, 0), q, -1472), q, 252);
-    delta = pair_step(pair_step(delta, q, -24), q, 1);
+    pair e4 = pair_of(0, 0), e6 = e4, delta = e4;
+    for (int n = BY_PRECISION(4, 9); n >= 0; n--) {
+        e4 = pair_step(e4, q, modular_forms[n][0]);
+        e6 = pair_step(e6, q, modular_forms[n][1]);
+        delta = pair_step(delta, q, modular_forms[n][2]);
+    }
 
-    const pair rate = pair_product(pair_product(scale, scale), pair_of(0, -2 * M_PI_F));
+    const pair rate = pair_product(pair_product(scale, scale), pair_of(0, -2 * MATH(PI)));
     const pair top =
         pair_product(pair_product(e4, e4), is_derivative ? pair_product(e6, rate) : e4);
     const number result = quotient(widened(pair_quotient(top, pair_scaled(delta, 1728))), nome);

@@ -85,7 +85,7 @@ INLINE long kept_within(long index, form f)
 
 DEFINE_LOAD(load_bytes, VECTOR(uchar))
 DEFINE_LOAD(load_words, VECTOR(ushort))
-DEFINE_LOAD(load_floats, real)
+DEFINE_LOAD(load_floats, floats)
 
 /* The float nearest to level / white. */
 INLINE real fraction_of_white(real level, form f)
@@ -138,7 +138,7 @@ INLINE pixels load_pixels(global const void *row, long vector, int type, int cha
 
 DEFINE_STORE(store_bytes, VECTOR(uchar))
 DEFINE_STORE(store_words, VECTOR(ushort))
-DEFINE_STORE(store_floats, real)
+DEFINE_STORE(store_floats, floats)
 
 /* Clamped and rounded, with NaN as 0. */
 #define LEVEL(type, value) \
@@ -152,5 +152,6 @@ INLINE void store_pixels(global void *row, long vector, int type, int channels, 
     else if (type == U16)
         store_words(row, vector, channels, f, LEVELS(ushort, p));
     else
-        store_floats(row, vector, channels, f, p.r, p.g, p.b, p.alpha);
+        store_floats(row, vector, channels, f, CONVERT(float, p.r), CONVERT(float, p.g),
+                     CONVERT(float, p.b), CONVERT(float, p.alpha));
 }

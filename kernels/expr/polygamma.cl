@@ -5,25 +5,22 @@
 
 #define MAX_POLYGAMMA 1e5f
 #define MAX_BETA 100.0f
-#define LOG_PI 1.14472989f
+#define LOG_PI LITERAL(1.1447298858494002)
+#define DIGAMMA_STEPS BY_PRECISION(6, 12)
 
 INLINE pair reflected_if(mask is_left, pair z)
 {
     return pair_if(is_left, pair_of(1 - z.x, -z.y), z);
 }
 
-/* For a real part of at least 1/2, where neither product of two factors crosses the cut. */
+/* For a real part of at least 1/2, where no product of two factors crosses the cut. */
 INLINE pair log_gamma_on_the_right(pair z)
 {
-    const pair w = pair_plus(z, 4);
-    const pair r = pair_reciprocal(w);
-    const pair t = pair_product(r, r);
-    const pair series = pair_step(pair_step(pair_of(1.0f / 1260, 0), t, -1.0f / 360), t, 1.0f / 12);
-    const pair lead = pair_product(pair_plus(w, -0.5f), pair_plus(called_log(widened(w)), -1));
-    const pair outer = pair_product(z, pair_plus(z, 3));
-    const pair steps =
-        pair_sum(called_log(widened(outer)), called_log(widened(pair_plus(outer, 2))));
-    return pair_difference(pair_sum(lead, pair_step(series, r, 0.41893853f)), steps);
+    const pair w = pair_plus(z, GAMMA_STEPS);
+    pair steps = pair_of(0, 0);
+    for (int k = 0; k < GAMMA_STEPS / 2; k++)
+        steps = pair_sum(steps, called_log(widened(gamma_factors(z, k))));
+    return pair_difference(stirling(w, called_log(widened(w))), steps);
 }
 
 /* Continuous but for a cut along the negative axis, unlike log(gamma(z)). */
@@ -36,14 +33,14 @@ NOINLINE number complex_log_gamma(number a)
     /* In the upper half plane, the argument of sin(pi z) stays within pi/2 of pi (1/2 - x). */
     const number sine = called_sin_pi(z);
     pair log_sine = called_log(sine);
-    log_sine.y += 2 * M_PI_F * rint(0.25f - 0.5f * z.x - log_sine.y * (0.5f * M_1_PI_F));
+    log_sine.y += 2 * MATH(PI) * rint(0.25f - 0.5f * z.x - log_sine.y * (0.5f * MATH(1_PI)));
     const pair left = pair_plus(pair_scaled(pair_sum(log_sine, right), -1), LOG_PI);
 
     number result = widened(pair_if(is_left, left, right));
     result =
         number_if(is_left & is_zero(sine), INFINITE, conjugate_if(is_in_lower_half(a), result));
     result = number_if((z.y == 0) & ((z.x == 1) | (z.x == 2)), ZERO, result);
-    result = number_if(a.e < -30, negative(complex_log(a)), result);
+    result = number_if(a.e < TINY, negative(complex_log(a)), result);
     return number_if(is_within(z, MAX_POLYGAMMA), result, UNDEFINED);
 }
 
@@ -53,16 +50,15 @@ NOINLINE number complex_digamma(number a)
     const mask is_left = z.x < 0.5f;
     pair w = reflected_if(is_left, z);
     pair steps = pair_of(0, 0);
-    for (int k = 0; k < 6; k++, w.x += 1)
+    for (int k = 0; k < DIGAMMA_STEPS; k++, w.x += 1)
         steps = pair_sum(steps, pair_reciprocal(w));
     const pair r = pair_reciprocal(w);
-    const pair t = pair_product(r, r);
-    const pair even = pair_step(pair_step(pair_of(1.0f / 252, 0), t, -1.0f / 120), t, 1.0f / 12);
+    const pair even = bernoulli_series(pair_product(r, r), 1);
     const pair series = pair_product(pair_step(even, r, 0.5f), r);
     const number right = widened(pair_difference(called_log(widened(w)), pair_sum(series, steps)));
     const number cotangent = quotient(called_cos_pi(z), called_sin_pi(z));
-    const number result = number_if(is_left, difference(right, scaled(cotangent, M_PI_F)), right);
-    return number_if(a.e < -30, negative(reciprocal(a)),
+    const number result = number_if(is_left, difference(right, scaled(cotangent, MATH(PI))), right);
+    return number_if(a.e < TINY, negative(reciprocal(a)),
                      number_if(is_within(z, MAX_POLYGAMMA), result, UNDEFINED));
 }
 
@@ -72,16 +68,15 @@ NOINLINE number complex_trigamma(number a)
     const mask is_left = z.x < 0.5f;
     pair w = reflected_if(is_left, z);
     pair steps = pair_of(0, 0);
-    for (int k = 0; k < 6; k++, w.x += 1)
+    for (int k = 0; k < DIGAMMA_STEPS; k++, w.x += 1)
         steps = pair_sum(steps, pair_product(pair_reciprocal(w), pair_reciprocal(w)));
     const pair r = pair_reciprocal(w);
-    const pair t = pair_product(r, r);
-    const pair even = pair_step(pair_step(pair_of(1.0f / 42, 0), t, -1.0f / 30), t, 1.0f / 6);
+    const pair even = bernoulli_series(pair_product(r, r), 2);
     const pair series = pair_product(pair_step(pair_step(even, r, 0.5f), r, 1), r);
     const number right = widened(pair_sum(series, steps));
-    const number pole = square(quotient(constant_of(M_PI_F, 0), called_sin_pi(z)));
+    const number pole = square(quotient(constant_of(MATH(PI), 0), called_sin_pi(z)));
     const number result = number_if(is_left, difference(pole, right), right);
-    return number_if(a.e < -30, reciprocal(square(a)),
+    return number_if(a.e < TINY, reciprocal(square(a)),
                      number_if(is_within(z, MAX_POLYGAMMA), result, UNDEFINED));
 }
 

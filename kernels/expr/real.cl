@@ -2,7 +2,7 @@
 
 INLINE real truth(mask condition)
 {
-    return as_real(condition & as_int(1.0f));
+    return as_real(condition & as_mask((real)1));
 }
 
 /* Unlike fmin and fmax, these pass NaN on. */
@@ -23,7 +23,7 @@ INLINE real modulo(real a, real b)
     real rest = fused(-count, b, a);
     rest = rest * sign(b) < 0 ? rest + b : rest;
     rest = fabs(rest) >= fabs(b) ? rest - b : rest;
-    return fabs(count) <= 0x1p22f ? rest : NAN;
+    return fabs(count) <= LEAST_WHOLE / 2 ? rest : NAN;
 }
 
 /* Some drivers' pow takes ten times as long. This is within 1e-5, and 1e-6 for shades. */
@@ -35,7 +35,7 @@ ARITHMETIC real real_power(real a, real b)
     const real exact_size = a == 0 ? -INFINITY : isinf(a) ? INFINITY : size;
     const real doublings = size == 0 ? 0 : within(b * exact_size, -250, 250);
     const real k = rint(doublings);
-    const real result = times_power_of_two(exp_near_zero((doublings - k) * M_LN2_F), k);
+    const real result = times_power_of_two(exp_near_zero((doublings - k) * MATH(LN2)), k);
 
     const mask is_whole = b == rint(b);
     const mask is_odd = is_whole & (0.5f * b != rint(0.5f * b));

@@ -1,6 +1,6 @@
 /* Small operations that several of the special functions need. */
 
-INLINE number constant_of(float x, float y)
+INLINE number constant_of(scalar x, scalar y)
 {
     return widened(pair_of(x, y));
 }
@@ -41,7 +41,7 @@ INLINE mask is_in_lower_half(number a)
     return (a.m.y < 0) & !is_zero(a);
 }
 
-INLINE mask is_within(pair z, float radius)
+INLINE mask is_within(pair z, scalar radius)
 {
     return pair_norm(z) <= radius * radius;
 }
@@ -79,11 +79,11 @@ NOINLINE number called_sin_pi(pair z)
 
 NOINLINE number called_cos_pi(pair z)
 {
-    return conjugate(cosh_of(M_PI_F * z.y, circular_pi(z.x)));
+    return conjugate(cosh_of(MATH(PI) * z.y, circular_pi(z.x)));
 }
 
 /* e^(i pi z) */
 INLINE number exp_i_pi(pair z)
 {
-    return product(called_exp(pair_of(-M_PI_F * z.y, 0)), half_turns(z.x));
+    return product(called_exp(pair_of(-MATH(PI) * z.y, 0)), half_turns(z.x));
 }

@@ -8,10 +8,10 @@
 #include "expr/language.cl"
 #include "expr/pixels.cl"
 
-/* As gi_kernel_view in lib/render/view.h. */
+/* As either member of gi_kernel_view in lib/render/view.h. */
 typedef struct {
-    float2 centre;
-    float2 step; /* from a pixel to the next, rightwards and downwards */
+    PASTE(SCALAR, 2) centre;
+    PASTE(SCALAR, 2) step; /* from a pixel to the next, rightwards and downwards */
     int width, height;
 } view;
 
@@ -22,7 +22,7 @@ INLINE pair position_of(view v, int vector, int row)
                    row - 0.5f * (v.height - 1));
 }
 
-ARITHMETIC number evaluate(view v, pair position, constant float4 *numbers)
+ARITHMETIC number evaluate(view v, pair position, constant scalar4 *numbers)
 {
     const pair z =
         pair_of(fused(position.x, v.step.x, v.centre.x), fused(position.y, v.step.y, v.centre.y));
@@ -31,7 +31,7 @@ ARITHMETIC number evaluate(view v, pair position, constant float4 *numbers)
 
 #ifndef SCHEME
 
-KERNEL tabulate(long first, constant float4 *numbers, global uchar *result, form f, view v)
+KERNEL tabulate(long first, constant scalar4 *numbers, global uchar *result, form f, view v)
 {
     const int row = first + get_group_id(0);
     for (int vector = get_local_id(0); vector * WIDTH < v.width; vector += GROUP) {
@@ -59,7 +59,7 @@ INLINE number with_key(number w, pair position, disc key)
 
 /* `legend` has two channels: how much white ink, on how much black shade. `undefined` starts as
  * zeros, and counts for each row the pixels whose last sample is NaN. */
-KERNEL paint(long first, constant float4 *numbers, global uchar *result, form f, view v,
+KERNEL paint(long first, constant scalar4 *numbers, global uchar *result, form f, view v,
              int samples, global const float4 *texels, int texture_width, int texture_height,
              global const uchar *legend, form legend_form, disc key, global uint *undefined)
 {
@@ -81,7 +81,7 @@ KERNEL paint(long first, constant float4 *numbers, global uchar *result, form f,
                 total = colour_of(total.r + c.r, total.g + c.g, total.b + c.b);
             }
         }
-        nan_counts -= is_nan & (vector * WIDTH + OWN_LANES < v.width);
+        nan_counts -= is_nan & CONVERT(BITS, vector * WIDTH + OWN_LANES < v.width);
         colour c = dimmed(total, spacing * spacing);
         if (HAS_LEGEND) {
             const pixels marks =
@@ -92,7 +92,7 @@ KERNEL paint(long first, constant float4 *numbers, global uchar *result, form f,
     }
     int nan_count = 0;
     for (int lane = 0; lane < WIDTH; lane++)
-        nan_count += LANE(int, nan_counts, lane);
+        nan_count += LANE(BITS, nan_counts, lane);
     if (nan_count > 0)
         atomic_add(&undefined[row], nan_count);
 }

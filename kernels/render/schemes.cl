@@ -82,7 +82,7 @@ typedef struct {
 } picture;
 
 /* The texel at or before a position that is counted in whole pictures, and the one after it. */
-INLINE int2 neighbours(float position, int count, float *fraction)
+INLINE int2 neighbours(scalar position, int count, float *fraction)
 {
     const float place = (position - floor(position)) * count - 0.5f;
     const int before = clamp(convert_int_sat(floor(place)), -1, count - 1);
@@ -99,15 +99,15 @@ INLINE colour textured(pair w, picture t)
     colour c;
     for (int lane = 0; lane < WIDTH; lane++) {
         float right, lower;
-        const int2 x = neighbours(((const float *)&across)[lane], t.width, &right);
-        const int2 y = neighbours(((const float *)&down)[lane], t.height, &lower);
+        const int2 x = neighbours(((const scalar *)&across)[lane], t.width, &right);
+        const int2 y = neighbours(((const scalar *)&down)[lane], t.height, &lower);
         global const float4 *above = t.texels + (long)y.s0 * t.width;
         global const float4 *below = t.texels + (long)y.s1 * t.width;
         const float4 texel =
             mix(mix(above[x.s0], above[x.s1], right), mix(below[x.s0], below[x.s1], right), lower);
-        ((float *)&c.r)[lane] = texel.x;
-        ((float *)&c.g)[lane] = texel.y;
-        ((float *)&c.b)[lane] = texel.z;
+        ((scalar *)&c.r)[lane] = texel.x;
+        ((scalar *)&c.g)[lane] = texel.y;
+        ((scalar *)&c.b)[lane] = texel.z;
     }
     return c;
 }

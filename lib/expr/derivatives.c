@@ -9,7 +9,7 @@
 #define MINUS(code) "negative(" code ")"
 #define SQUARE(code) "whole_power(" code ", 2)"
 #define REAL(value) "from_real(" value ")"
-#define BELL(exponent) "product(" REAL("M_2_SQRTPI_F") ", complex_exp(" exponent "))"
+#define BELL(exponent) "product(" REAL("MATH(2_SQRTPI)") ", complex_exp(" exponent "))"
 
 #define BETA(argument) \
     TIMES("product($5, difference(complex_digamma(" argument "), complex_digamma(sum($1, $2))))")
@@ -54,8 +54,8 @@ static const struct {
                   "imaginary_part(" OVER("sum($2, mirrored($1))") ")"}},
 
     {"log", 1, {OVER("$1")}},
-    {"log2", 1, {OVER("product($1, " REAL("M_LN2_F") ")")}},
-    {"log10", 1, {OVER("product($1, " REAL("M_LN10_F") ")")}},
+    {"log2", 1, {OVER("product($1, " REAL("MATH(LN2)") ")")}},
+    {"log10", 1, {OVER("product($1, " REAL("MATH(LN10)") ")")}},
 
     {"sin", 1, {TIMES("complex_cos($1)")}},
     {"cos", 1, {MINUS(TIMES("complex_sin($1)"))}},

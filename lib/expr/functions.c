@@ -139,7 +139,7 @@ const gi_function gi_functions[] = {
     {"re real", 1, "$1", "real_part($1)", .unary = real_part},
     {"im imag", 1, "0", "imaginary_part($1)", .unary = imaginary_part},
     {"conj conjugate", 1, "$1", "conjugate($1)", .unary = conjl},
-    {"arg angle phase", 1, "$1 == $1 ? M_PI_F * truth($1 < 0) : $1", "argument($1)"},
+    {"arg angle phase", 1, "$1 == $1 ? MATH(PI) * truth($1 < 0) : $1", "argument($1)"},
     {"sign sgn", 1, "$1 == $1 ? sign($1) : $1", "signum($1)"},
     {"floor", 1, "floor($1)", "ROUNDED(floor, $1)", .unary = round_down},
     {"ceil", 1, "ceil($1)", "ROUNDED(ceil, $1)", .unary = round_up},
@@ -149,8 +149,8 @@ const gi_function gi_functions[] = {
     {"hypot", 2, "hypot($1, $2)", NULL},
     {"atan2 arctan2", 2, "atan2($1, $2)", ORDERED("argument(sum($2, mirrored($1)))")},
 
-    {"log2", 1, "log2($1)", SCALED_LOG("M_LOG2E_F"), EXPONENTIAL},
-    {"log10", 1, "log10($1)", SCALED_LOG("M_LOG10E_F"), EXPONENTIAL},
+    {"log2", 1, "log2($1)", SCALED_LOG("MATH(LOG2E)"), EXPONENTIAL},
+    {"log10", 1, "log10($1)", SCALED_LOG("MATH(LOG10E)"), EXPONENTIAL},
 
     {"sin", 1, "sin($1)", "complex_sin($1)", EXPONENTIAL, csinl},
     {"cos", 1, "cos($1)", "complex_cos($1)", EXPONENTIAL, ccosl},

@@ -71,14 +71,17 @@ static gi_scalar value_of(const generator *g, const gi_node *node)
     return gi_expr_value(g->expr, node, g->values);
 }
 
-/* Passes three floats to the kernel, where they are the x, y and z of a new value. */
+/* Passes three numbers to the kernel, where they are the x, y and z of a new value. */
 static int pass(generator *g, long double x, long double y, long double z)
 {
-    float *number = g->code->numbers[g->code->number_count];
-    number[0] = (float)x;
-    number[1] = (float)y;
-    number[2] = (float)z;
-    line(g, "float4 v%d = numbers[%zu];", ++g->value_count, g->code->number_count++);
+    const long double parts[] = {x, y, z};
+    for (size_t i = 0, at = 4 * g->code->number_count; i < 3; i++, at++) {
+        if (g->expr->dialect->has_doubles)
+            ((double *)g->code->numbers)[at] = (double)parts[i];
+        else
+            ((float *)g->code->numbers)[at] = (float)parts[i];
+    }
+    line(g, "scalar4 v%d = numbers[%zu];", ++g->value_count, g->code->number_count++);
     return g->value_count;
 }
 
@@ -414,7 +417,7 @@ gpuimg_status gi_expr_generate(const gi_expr *expr, const gi_node *root, const g
 {
     const bool is_complex = expr->dialect->is_complex;
     size_t length = 0;
-    *code = (gi_code){.numbers = calloc(root->size + 1, sizeof *code->numbers), .number_count = 1};
+    *code = (gi_code){.numbers = calloc(root->size + 1, 4 * sizeof(double)), .number_count = 1};
     FILE *out = code->numbers ? open_memstream(&code->macros, &length) : NULL;
     if (!out)
         return GI_NO_MEMORY(error);
@@ -431,7 +434,8 @@ gpuimg_status gi_expr_generate(const gi_expr *expr, const gi_node *root, const g
     const bool is_long = expr->dialect->has_derivatives || root->size > LONGEST_INLINED ||
                          (root->depends & GI_ON_DIFF) ||
                          (g.needs & GI_NEEDS_SPECIAL) == GI_NEEDS_SPECIAL;
-    fprintf(out, "\n#define NEEDS %u\n#define IS_LONG %d\n", g.needs, is_long);
+    fprintf(out, "\n#define NEEDS %u\n#define IS_LONG %d\n#define DOUBLES %d\n", g.needs, is_long,
+            expr->dialect->has_doubles);
     const bool has_failed = ferror(out);
     return fclose(out) != 0 || has_failed ? GI_NO_MEMORY(error) : GPUIMG_OK;
 }

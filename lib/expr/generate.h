@@ -8,8 +8,9 @@
 #include "expr/fold.h"
 
 typedef struct gi_code {
-    char *macros;        /* for kernels/expr/language.cl */
-    float (*numbers)[4]; /* for the kernel's argument of that name; there is at least one */
+    char *macros;  /* for kernels/expr/language.cl */
+    void *numbers; /* for the kernel's argument of that name: at least one set of four floats, or
+                      doubles */
     size_t number_count;
 } gi_code;
 

@@ -12,6 +12,9 @@ static const double instructions_per_launch = 4e10;
 /* Of loading, colouring and storing a point. */
 static const double fixed_cost = 100;
 
+/* Series are longer in doubles, and most GPUs have few units for them. */
+static const double cost_of_doubles = 100;
+
 gi_form gi_form_of(const gpuimg_layout *layout)
 {
     const double white = gpuimg_full_scale(layout);
@@ -28,7 +31,8 @@ gi_form gi_form_of(const gpuimg_layout *layout)
 
 static size_t rows_per_launch(const gi_work *work, const gi_evaluation *e)
 {
-    const double row_cost = e->points * (gi_expr_cost(e->expr, e->root, e->values) + fixed_cost);
+    const double row_cost = (e->expr->dialect->has_doubles ? cost_of_doubles : 1) * e->points *
+                            (gi_expr_cost(e->expr, e->root, e->values) + fixed_cost);
     const double rows = fmin(instructions_per_launch / row_cost, (double)e->rows);
     return gi_max((size_t)rows, gi_max(gi_busy_groups(work->device) / 4, 1));
 }
@@ -39,7 +43,8 @@ static gpuimg_status launch_code(gi_work *work, const gi_evaluation *e, const gi
     gi_program *program = NULL;
     gpuimg_array *numbers = NULL;
     GI_TRY(gi_program_get(work, e->source, &program, "%s%s", code->macros, e->macros));
-    GI_TRY(gi_list(work, GPUIMG_F32, 4 * code->number_count, code->numbers, &numbers));
+    GI_TRY(gi_list(work, e->expr->dialect->has_doubles ? GPUIMG_F64 : GPUIMG_F32,
+                   4 * code->number_count, code->numbers, &numbers));
     arguments[1] = GI_ARRAY(numbers);
 
     const size_t band = rows_per_launch(work, e);

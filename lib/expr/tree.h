@@ -39,6 +39,7 @@ typedef struct gi_dialect {
     bool has_derivatives; /* its code, which must be complex, sets `*derivative` to the value's
                              derivative */
     bool has_diff;        /* it is complex, and without has_derivatives */
+    bool has_doubles;     /* it is complex, and its kernel computes in doubles */
     const gi_variable *variables; /* "f(w) =" gives the first another name */
     const gi_function *functions;
     const char *const *parameters; /* their values are known only when the expression is run */

@@ -22,8 +22,11 @@ enum {
     SAMPLES,
     AXES,
     KEY,
+    PRECISION,
     PARAMETERS,
 };
+
+static const char *const precisions[] = {"f32", "f64", NULL};
 
 static const gpuimg_option options[] = {
     [EXPRESSION] = {"expression", 'e', GPUIMG_OPTION_TEXT, "EXPR", .positional = true,
@@ -40,6 +43,8 @@ static const gpuimg_option options[] = {
                  .help = "average the colours of N by N points in each pixel"},
     [AXES] = {"axes", 0, GPUIMG_OPTION_FLAG, .help = "draw the axes, with ticks and their labels"},
     [KEY] = {"key", 0, GPUIMG_OPTION_FLAG, .help = "show in a corner the colour of each phase"},
+    [PRECISION] = {"precision", 0, GPUIMG_OPTION_CHOICE, "NAME", "f32", .choices = precisions,
+                   .help = "of the arithmetic; doubles reach deeper zooms, and zeta far up"},
     [PARAMETERS] = GI_PARAMETER_OPTIONS,
     {0},
 };
@@ -87,8 +92,9 @@ static gpuimg_status read_view(const gi_setting *settings, const gi_formula *for
     GI_TRY(gi_parse_constants(&text, 0, &pattern, ends, &count));
     const gi_span across = {(double)creall(ends[0]), (double)creall(ends[1])};
     const gi_span up = {(double)creall(ends[count - 2]), (double)creall(ends[count - 1])};
-    return gi_view_make(settings[SIZE].width, settings[SIZE].height, across, up, count == 2, view,
-                        error);
+    *view = (gi_view){settings[SIZE].width, settings[SIZE].height, across, up,
+                      formula->dialect.has_doubles};
+    return gi_view_settle(view, count == 2, error);
 }
 
 static gpuimg_status check_views(const gi_setting *settings, parsed *p, gi_excerpt *excerpt,
@@ -116,6 +122,7 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
     p->formula.dialect = (gi_dialect){
         .is_complex = true,
         .has_diff = true,
+        .has_doubles = settings[PRECISION].choice == 1,
         .variables = variables,
         .advice = "the variable is z; give a parameter its value with `set`",
     };
@@ -165,6 +172,11 @@ static void needs(const gi_run *run, gpuimg_needs *result)
 static gpuimg_status prepare(gi_run *run)
 {
     state *s = run->state;
+    const gpuimg_device_info *device = gpuimg_device_describe(run->work->device);
+    if (((const parsed *)run->parsed)->formula.dialect.has_doubles && !device->has_f64)
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_DEVICE,
+                       "%s has no double precision; use `precision` f32, or another `device`",
+                       device->name);
     if (run->preferred == GPUIMG_C64 || !run->settings[TEXTURE].given)
         return GPUIMG_OK;
     return gi_texels_upload(run->work, &run->settings[TEXTURE].image, &s->texels);
@@ -198,10 +210,11 @@ static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result, gpuimg_arra
     const gpuimg_layout *texture = &run->settings[TEXTURE].image.layout;
     const gi_form form = gi_form_of(layout);
     const gi_form legend_form = s->legend ? gi_form_of(gpuimg_array_layout(s->legend)) : form;
-    const gi_kernel_view view = gi_view_for_kernel(&s->view);
+    gi_kernel_view view;
+    const size_t view_size = gi_view_for_kernel(&s->view, &view);
     const double samples = run->settings[SAMPLES].number;
     gi_argument arguments[] = {
-        [2] = GI_ARRAY(result),  GI_STRUCT(form),      GI_STRUCT(view),
+        [2] = GI_ARRAY(result),  GI_STRUCT(form),      {.value = &view, .size = view_size},
         GI_INT(samples),         GI_ARRAY(s->texels),  GI_INT(texture->width),
         GI_INT(texture->height), GI_ARRAY(s->legend),  GI_STRUCT(legend_form),
         GI_STRUCT(s->key),       GI_ARRAY(nan_counts),
@@ -254,8 +267,8 @@ static gpuimg_status paint(gi_frame *frame, gpuimg_array *picture)
     if (total > expected_nan(frame->expr) * (double)(layout->width * layout->height))
         gi_warn(frame->run->warnings,
                 "much of the picture is grey, where the expression is undefined or a function is "
-                "beyond its range; gpuimg-expressions(7) gives the ranges, and `domain` moves the "
-                "picture");
+                "beyond its range; gpuimg-expressions(7) gives the ranges, `precision` f64 widens "
+                "some, and `domain` moves the picture");
     return GPUIMG_OK;
 }
 

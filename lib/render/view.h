@@ -15,21 +15,28 @@ typedef struct gi_span {
 typedef struct gi_view {
     size_t width, height;
     gi_span across, up;
+    bool has_doubles; /* its kernel computes in them */
 } gi_view;
 
 /*
- * With `squares`, the span of the longer side is widened about its middle until pixels are square.
- * Refuses a view that is empty, or whose pixels floats cannot tell apart.
+ * With `squares`, widens the span of the longer side about its middle until pixels are square.
+ * Refuses a view that is empty, or whose pixels its precision cannot tell apart.
  */
-gpuimg_status gi_view_make(size_t width, size_t height, gi_span across, gi_span up, bool squares,
-                           gi_view *view, gpuimg_error *error);
+gpuimg_status gi_view_settle(gi_view *view, bool squares, gpuimg_error *error);
 
 /* `view` in kernels/ops/domaincolor.cl. */
-typedef struct gi_kernel_view {
-    float centre[2], step[2];
-    int32_t width, height;
+typedef union gi_kernel_view {
+    struct {
+        float centre[2], step[2];
+        int32_t width, height;
+    } floats;
+    struct {
+        double centre[2], step[2];
+        int32_t width, height, padding[2];
+    } doubles;
 } gi_kernel_view;
 
-gi_kernel_view gi_view_for_kernel(const gi_view *view);
+/* Fills in the member that suits the view's precision, and returns its size. */
+size_t gi_view_for_kernel(const gi_view *view, gi_kernel_view *result);
 
 #endif

@@ -84,7 +84,7 @@ parts = {
   'formulas': [['test_calc.py', 'test_domaincolor.py', 'test_expressions.py'], []],
   'objects': [['test_objects.py', 'test_volume_commands.py'], []],
   'solvers': [['test_heat.py', 'test_solve.py', 'test_tikhonov.py'], []],
-  'special functions': [['test_special.py'], []],
+  'special functions': [['test_doubles.py', 'test_special.py'], []],
   'surfaces': [['test_harmonics.py', 'test_isosurface.py', 'test_volumes.py'], []],
   'meshes and figures': [['test_mesh_cleaning.py', 'test_surface_figures.py'], []],
   'viewer': [['test_view.py'], []],

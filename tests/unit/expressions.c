@@ -105,6 +105,11 @@ static double complex three_branches(double complex z)
     return reference_lambert(z, 0) + reference_lambert(z, -1) * reference_lambert(z, 1);
 }
 
+static double complex times_exponential(double complex z)
+{
+    return z * cexp(z);
+}
+
 /* No step of it fits a float. */
 static double complex out_of_range(double complex z)
 {
@@ -159,10 +164,11 @@ static void expected_colour(const plot *p, const char *scheme, const gpuimg_imag
 }
 
 /* One pixel in 200 may differ: those within rounding of a contour, or beside a pole. */
-static void check_colours(const char *scheme, const gpuimg_image *texture, gpuimg_type type,
-                          int samples, size_t width, size_t height)
+static void check_colours_in(const char *precision, const char *scheme, const gpuimg_image *texture,
+                             gpuimg_type type, int samples, size_t width, size_t height)
 {
-    gpuimg_job *job = job_from("domaincolor expression=" RATIONAL " samples=%d", samples);
+    gpuimg_job *job =
+        job_from("domaincolor expression=" RATIONAL " samples=%d precision=%s", samples, precision);
     assert_ok(texture ? gpuimg_job_set_image(job, "texture", texture, &last_error)
                       : gpuimg_job_set(job, "scheme", scheme, &last_error));
     plot p = draw(job, type, width, height);
@@ -182,6 +188,12 @@ static void check_colours(const char *scheme, const gpuimg_image *texture, gpuim
     if (misses > width * height / 200)
         fail_msg("%s, %zux%zu: %zu pixels differ", scheme, width, height, misses);
     gpuimg_image_free(&p.image);
+}
+
+static void check_colours(const char *scheme, const gpuimg_image *texture, gpuimg_type type,
+                          int samples, size_t width, size_t height)
+{
+    check_colours_in("f32", scheme, texture, type, samples, width, height);
 }
 
 static void colours_of_each_scheme(void **state)
@@ -221,6 +233,32 @@ static void small_legend(void **state)
     assert_in_range(changed, 3 * 100, 3 * 85 * 40 / 2);
     gpuimg_image_free(&plain.image);
     gpuimg_image_free(&marked.image);
+}
+
+/* Floats would lose all of z beside 1e9. */
+static void small_doubles(void **state)
+{
+    (void)state;
+    if (!gpuimg_device_describe(device)->has_f64)
+        skip();
+    check_values("iterate(w=z+1e9,1,w-1e9)e^z precision=f64", times_exponential, 19, 3);
+    gpuimg_image texture = image_random((gpuimg_layout){5, 3, 4, GPUIMG_U16}, &random_state);
+    check_colours_in("f64", "a texture", &texture, GPUIMG_F32, 2, 21, 2);
+    gpuimg_image_free(&texture);
+}
+
+static void doubles_are_refused_without_them(void **state)
+{
+    (void)state;
+    gpuimg_device_info *info = (gpuimg_device_info *)gpuimg_device_describe(device);
+    gpuimg_job *job = job_from("domaincolor expression=z precision=f64");
+    const bool had_doubles = info->has_f64;
+    info->has_f64 = false;
+    const gpuimg_status status =
+        gpuimg_job_run(job, device, NULL, GPUIMG_SINK(.put = keep_image), &last_error);
+    info->has_f64 = had_doubles;
+    assert_refused(status, GPUIMG_ERROR_DEVICE, "no double precision");
+    gpuimg_job_destroy(job);
 }
 
 /* From 0 to 1. Grey stands for all three colours, and channel 3 is alpha. */
@@ -424,6 +462,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(small_pictures),
         cmocka_unit_test(small_legend),
         cmocka_unit_test(small_pixels),
+        cmocka_unit_test(small_doubles),
+        cmocka_unit_test(doubles_are_refused_without_them),
         cmocka_unit_test(values_at_awkward_widths),
         cmocka_unit_test(values_of_each_family),
         cmocka_unit_test(colours_of_each_scheme),
