@@ -16,6 +16,7 @@ programs = [
   'iris/usable.cl',
   'iris/vote.cl',
   'mesh/cap.cl',
+  'mesh/landscape.cl',
   'mesh/level.cl',
   'mesh/march.cl',
   'mesh/measure.cl',

@@ -6,6 +6,7 @@ lib_sources += files(
   'editable.c',
   'elements.c',
   'field.c',
+  'landscape.c',
   'level.c',
   'march.c',
   'mesh.c',

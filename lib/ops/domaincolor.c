@@ -4,6 +4,7 @@
 #include "base/image.h"
 #include "base/size.h"
 #include "expr/parse.h"
+#include "ops/landscape.h"
 #include "render/legend.h"
 #include "render/schemes.h"
 
@@ -23,7 +24,12 @@ enum {
     AXES,
     KEY,
     PRECISION,
-    PARAMETERS,
+    LANDSCAPE,
+    PARAMETERS = LANDSCAPE + GI_LANDSCAPE_OPTION_COUNT,
+};
+
+enum {
+    CEILING_STEPS = 120, /* of the grid that a landscape's ceiling is chosen from */
 };
 
 static const char *const precisions[] = {"f32", "f64", NULL};
@@ -45,6 +51,7 @@ static const gpuimg_option options[] = {
     [KEY] = {"key", 0, GPUIMG_OPTION_FLAG, .help = "show in a corner the colour of each phase"},
     [PRECISION] = {"precision", 0, GPUIMG_OPTION_CHOICE, "NAME", "f32", .choices = precisions,
                    .help = "of the arithmetic; doubles reach deeper zooms, and zeta far up"},
+    [LANDSCAPE] = GI_LANDSCAPE_OPTIONS,
     [PARAMETERS] = GI_PARAMETER_OPTIONS,
     {0},
 };
@@ -55,7 +62,8 @@ enum {
 };
 
 static const gpuimg_output outputs[] = {
-    [PICTURE] = {"picture", GPUIMG_IMAGE, .may_be_complex = true, .help = "the colours"},
+    [PICTURE] = {"picture", GPUIMG_IMAGE, .may_be_complex = true, .may_be_mesh = true,
+                 .help = "the colours, or the landscape"},
     [VALUES] = {"values", GPUIMG_IMAGE, .is_complex = true,
                 .help = "f(z) at the pixels' centres, in complex64"},
     {0},
@@ -76,8 +84,41 @@ typedef struct parsed {
 typedef struct state {
     gpuimg_array *texels, *legend; /* NULL where there is none */
     gi_disc key;
-    gi_view view; /* of the frame in hand */
+    gi_view view;   /* of the frame in hand */
+    double ceiling; /* of the landscapes of the expression in hand */
 } state;
+
+static bool is_landscape(const gi_setting *settings)
+{
+    return settings[LANDSCAPE + GI_LANDSCAPE].given;
+}
+
+/* Without a sweep, `frames` turns a landscape. */
+static bool is_turntable(const gi_setting *settings)
+{
+    return is_landscape(settings) && settings[PARAMETERS + GI_FRAMES].given &&
+           !settings[PARAMETERS + GI_SWEEP].given;
+}
+
+static gi_landscape landscape_of(const gi_setting *settings)
+{
+    return (gi_landscape){
+        .settings = settings + LANDSCAPE,
+        .size = &settings[SIZE],
+        .turns = is_turntable(settings) ? settings[PARAMETERS + GI_FRAMES].number : 1,
+        .has_axes = settings[AXES].given,
+        .is_swept = gi_sweeps(settings + PARAMETERS),
+    };
+}
+
+static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
+{
+    if (is_landscape(settings) && settings[KEY].given)
+        return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                       "`key` applies to flat pictures, not to `landscape`");
+    const gi_landscape landscape = landscape_of(settings);
+    return gi_landscape_check(&landscape, options + LANDSCAPE, error);
+}
 
 /* `*used` gains a bit for each parameter that the domain names. */
 static gpuimg_status read_view(const gi_setting *settings, const gi_formula *formula,
@@ -94,7 +135,10 @@ static gpuimg_status read_view(const gi_setting *settings, const gi_formula *for
     const gi_span up = {(double)creall(ends[count - 2]), (double)creall(ends[count - 1])};
     *view = (gi_view){settings[SIZE].width, settings[SIZE].height, across, up,
                       formula->dialect.has_doubles};
-    return gi_view_settle(view, count == 2, error);
+    if (!is_landscape(settings))
+        return gi_view_settle(view, count == 2, error);
+    view->width = view->height = 1;
+    return gi_view_settle(view, false, error);
 }
 
 static gpuimg_status check_views(const gi_setting *settings, parsed *p, gi_excerpt *excerpt,
@@ -127,8 +171,10 @@ static gpuimg_status parse(const gi_setting *settings, void *result, gi_excerpt 
         .advice = "the variable is z; give a parameter its value with `set`",
     };
     p->formula.takes_idle_sweeps = true;
-    GI_TRY(gi_formula_parse(&p->formula, &settings[EXPRESSION], settings + PARAMETERS, excerpt,
-                            error));
+    gi_setting sweeping[GI_FRAMES + 1];
+    memcpy(sweeping, settings + PARAMETERS, sizeof sweeping);
+    sweeping[GI_FRAMES].given &= !is_turntable(settings);
+    GI_TRY(gi_formula_parse(&p->formula, &settings[EXPRESSION], sweeping, excerpt, error));
     return check_views(settings, p, excerpt, error);
 }
 
@@ -139,12 +185,13 @@ static void forget(void *result)
 
 static bool gives_frames(const gi_setting *settings)
 {
-    return settings[EXPRESSION].next || gi_sweeps(settings + PARAMETERS);
+    return settings[EXPRESSION].next || gi_sweeps(settings + PARAMETERS) ||
+           landscape_of(settings).turns > 1;
 }
 
 static bool has_legend(const gi_run *run)
 {
-    return run->settings[AXES].given || run->settings[KEY].given;
+    return (run->settings[AXES].given || run->settings[KEY].given) && !is_landscape(run->settings);
 }
 
 static gpuimg_layout layout_of(const gi_run *run, size_t output)
@@ -162,11 +209,16 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     const gpuimg_layout picture = layout_of(run, PICTURE);
     const gpuimg_layout values = layout_of(run, VALUES);
     const gpuimg_layout *texture = &run->settings[TEXTURE].image.layout;
+    const gi_landscape landscape = landscape_of(run->settings);
+    result->memory += texture->width * texture->height * 4 * sizeof(float);
+    if (is_landscape(run->settings)) {
+        result->memory += gi_landscape_memory(&landscape, run);
+        return;
+    }
     result->memory += gi_layout_bytes(&picture) +
                       (gi_wanted(run, VALUES) ? gi_layout_bytes(&values) : 0) +
                       picture.height * sizeof(uint32_t) +
-                      (has_legend(run) ? 2 * picture.width * picture.height : 0) +
-                      texture->width * texture->height * 4 * sizeof(float);
+                      (has_legend(run) ? 2 * picture.width * picture.height : 0);
 }
 
 static gpuimg_status prepare(gi_run *run)
@@ -177,7 +229,7 @@ static gpuimg_status prepare(gi_run *run)
         return GI_FAIL(run->work->error, GPUIMG_ERROR_DEVICE,
                        "%s has no double precision; use `precision` f32, or another `device`",
                        device->name);
-    if (run->preferred == GPUIMG_C64 || !run->settings[TEXTURE].given)
+    if ((run->preferred == GPUIMG_C64 && !run->prefers_mesh) || !run->settings[TEXTURE].given)
         return GPUIMG_OK;
     return gi_texels_upload(run->work, &run->settings[TEXTURE].image, &s->texels);
 }
@@ -202,7 +254,8 @@ static gpuimg_status enter_view(const gi_frame *frame)
 }
 
 /* The kernel for values takes only the first five arguments. */
-static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result, gpuimg_array *nan_counts)
+static gpuimg_status evaluate(gi_frame *frame, const gi_view *grid, gpuimg_array *result,
+                              gpuimg_array *nan_counts)
 {
     const gi_run *run = frame->run;
     const state *s = run->state;
@@ -211,7 +264,7 @@ static gpuimg_status evaluate(gi_frame *frame, gpuimg_array *result, gpuimg_arra
     const gi_form form = gi_form_of(layout);
     const gi_form legend_form = s->legend ? gi_form_of(gpuimg_array_layout(s->legend)) : form;
     gi_kernel_view view;
-    const size_t view_size = gi_view_for_kernel(&s->view, &view);
+    const size_t view_size = gi_view_for_kernel(grid, &view);
     const double samples = run->settings[SAMPLES].number;
     gi_argument arguments[] = {
         [2] = GI_ARRAY(result),  GI_STRUCT(form),      {.value = &view, .size = view_size},
@@ -249,14 +302,14 @@ static double expected_nan(const gi_expr *expr)
     return fraction;
 }
 
-static gpuimg_status paint(gi_frame *frame, gpuimg_array *picture)
+static gpuimg_status paint(gi_frame *frame, const gi_view *grid, gpuimg_array *picture)
 {
     gi_work *work = frame->run->work;
     const gpuimg_layout *layout = gpuimg_array_layout(picture);
     gpuimg_array *nan_counts = NULL;
     GI_TRY(gi_list(work, GPUIMG_U32, layout->height, NULL, &nan_counts));
     GI_TRY(gi_zero(work, nan_counts));
-    GI_TRY(evaluate(frame, picture, nan_counts));
+    GI_TRY(evaluate(frame, grid, picture, nan_counts));
 
     gpuimg_image view;
     GI_TRY(gpuimg_array_view(nan_counts, &view, work->error));
@@ -282,20 +335,74 @@ static gpuimg_status note_domain(gi_run *run)
     return GPUIMG_OK;
 }
 
+/* Makes an image of the grid's size: of the values for GPUIMG_C64, and otherwise of the colours. */
+static gpuimg_status compute(gi_frame *frame, const gi_view *grid, gpuimg_type type,
+                             gpuimg_array **result)
+{
+    const gpuimg_layout layout = {grid->width, grid->height, type == GPUIMG_C64 ? 1 : 3, type};
+    GI_TRY(gi_array(frame->run->work, &layout, result));
+    return type == GPUIMG_C64 ? evaluate(frame, grid, *result, NULL) : paint(frame, grid, *result);
+}
+
+/* The frames of a sweep share the ceiling of the first, so that their heights compare. */
+static gpuimg_status choose_ceiling(gi_frame *frame)
+{
+    gi_run *run = frame->run;
+    state *s = run->state;
+    const gi_setting *given = &run->settings[LANDSCAPE + GI_CEILING];
+    if (given->given) {
+        s->ceiling = given->number;
+    } else if (frame->number % ((const parsed *)run->parsed)->formula.frames == 0) {
+        gi_view grid;
+        gpuimg_array *values = NULL;
+        GI_TRY(gi_landscape_grid(&s->view, CEILING_STEPS, &grid, run->work->error));
+        GI_TRY(compute(frame, &grid, GPUIMG_C64, &values));
+        GI_TRY(gi_landscape_find_ceiling(run, values, &s->ceiling));
+        gi_discard(run->work, values);
+    }
+    return gi_record_number(run->figures, "ceiling", s->ceiling, run->work->error);
+}
+
+static gpuimg_status draw_landscape(gi_frame *frame)
+{
+    gi_run *run = frame->run;
+    const state *s = run->state;
+    const gi_landscape landscape = landscape_of(run->settings);
+    const size_t steps = gi_landscape_steps(&landscape, run->prefers_mesh);
+    gi_view grid;
+    gpuimg_array *values = NULL;
+    gpuimg_array *colours = NULL;
+    GI_TRY(gi_landscape_grid(&s->view, steps, &grid, run->work->error));
+    GI_TRY(gi_record_number(run->figures, "resolution", (double)steps, run->work->error));
+    GI_TRY(choose_ceiling(frame));
+    GI_TRY(compute(frame, &grid, GPUIMG_C64, &values));
+    GI_TRY(gi_emit(run, VALUES, (gpuimg_value){.kind = GPUIMG_IMAGE, .image = values}));
+    if (run->preferred == GPUIMG_C64 && !run->prefers_mesh) {
+        GI_TRY(gi_emit_image(run, values));
+    } else {
+        GI_TRY(compute(frame, &grid, GPUIMG_U8, &colours));
+        GI_TRY(gi_landscape_emit(&landscape, run, &s->view, s->ceiling, values, colours));
+    }
+    gi_discard(run->work, colours);
+    gi_discard(run->work, values);
+    return GPUIMG_OK;
+}
+
 /* The picture comes last, since it completes a frame. */
 static gpuimg_status draw(gi_frame *frame)
 {
     gi_run *run = frame->run;
+    const state *s = run->state;
     GI_TRY(enter_view(frame));
     GI_TRY(note_domain(run));
+    if (is_landscape(run->settings))
+        return draw_landscape(frame);
     const size_t order[] = {VALUES, PICTURE};
     for (size_t i = 0; i < GI_COUNT(order); i++) {
         if (!gi_wanted(run, order[i]))
             continue;
-        const gpuimg_layout layout = layout_of(run, order[i]);
         gpuimg_array *result = NULL;
-        GI_TRY(gi_array(run->work, &layout, &result));
-        GI_TRY(layout.type == GPUIMG_C64 ? evaluate(frame, result, NULL) : paint(frame, result));
+        GI_TRY(compute(frame, &s->view, layout_of(run, order[i]).type, &result));
         GI_TRY(gi_emit(run, order[i], (gpuimg_value){.kind = GPUIMG_IMAGE, .image = result}));
         gi_discard(run->work, result);
     }
@@ -304,6 +411,9 @@ static gpuimg_status draw(gi_frame *frame)
 
 static gpuimg_status run_domaincolor(gi_run *run)
 {
+    if (run->prefers_mesh && !is_landscape(run->settings))
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_USAGE,
+                       "a flat picture has no mesh; add `landscape`, or write an image");
     return gi_formula_run(&((const parsed *)run->parsed)->formula, &run->settings[EXPRESSION], run,
                           draw);
 }
@@ -317,6 +427,7 @@ const gpuimg_operation gi_op_domaincolor = {
     .methods =
         &(const struct gpuimg_methods){
             .state_size = sizeof(state),
+            .check = check,
             .prepare = prepare,
             .needs = needs,
             .run = run_domaincolor,

@@ -1,5 +1,6 @@
 lib_sources += files(
   'formula.c',
+  'landscape.c',
   'noise.c',
   'segmentation.c',
   'solving.c',

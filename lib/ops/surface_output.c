@@ -97,10 +97,11 @@ static gpuimg_status aim(gi_run *run, const gi_setting *drawing, const gi_scene 
 }
 
 static gpuimg_status draw_frames(gi_run *run, const gi_setting *drawing, const gi_scene *scene,
-                                 gi_camera camera, const gi_colorbar *bar)
+                                 gi_camera camera, const gi_surface_output *e)
 {
     gi_background background;
     read_backdrop(drawing, &background);
+    const uint32_t paper = background.is_transparent ? GI_PAPER_WHITE : background.colour;
     GI_TRY(aim(run, drawing, scene, &camera));
     const double start = camera.azimuth;
     const double frames = drawing[GI_TURN_FRAMES].number;
@@ -108,14 +109,17 @@ static gpuimg_status draw_frames(gi_run *run, const gi_setting *drawing, const g
         gpuimg_array *picture = NULL;
         camera.azimuth = start + 360 * frame / frames;
         GI_TRY(gi_render(run->work, scene, &camera, background, picture_type(run), &picture));
-        if (bar) {
-            gi_colorbar own = *bar;
-            own.background = background.is_transparent ? GI_PAPER_WHITE : background.colour;
+        if (e->axes)
+            GI_TRY(gi_box_axes_draw(run->work, e->axes, &camera, paper, &picture));
+        if (e->bar) {
+            gi_colorbar own = *e->bar;
+            own.background = paper;
             GI_TRY(gi_colorbar_append(run->work, &own, &picture));
         }
         GI_TRY(gi_emit_image(run, picture));
         gi_discard(run->work, picture);
-        gi_progress(run, (frame + 1) / frames);
+        if (!e->hides_progress)
+            gi_progress(run, (frame + 1) / frames);
     }
     return GPUIMG_OK;
 }
@@ -134,7 +138,7 @@ static gpuimg_status draw(gi_run *run, const gi_setting *drawing, gi_surface_out
         e.parts[i].opacity *= drawing[GI_OPACITY].given ? drawing[GI_OPACITY].number : usual;
     e.parts[e.count] = (gi_part){&model, .size = gi_mesh_size(&model),
                                  .opacity = is_hidden ? opacity_around_surface : 1};
-    return draw_frames(run, drawing, &(gi_scene){e.parts, e.count + 1}, camera, e.bar);
+    return draw_frames(run, drawing, &(gi_scene){e.parts, e.count + 1}, camera, &e);
 }
 
 gpuimg_status gi_note_mesh(gi_run *run, const gpuimg_mesh *mesh, gi_measures measures)

@@ -1,9 +1,10 @@
-/* The output of isosurface and harmonics: the mesh itself, or rendered pictures of it. */
+/* The output of a command that makes a surface: the mesh itself, or rendered pictures of it. */
 #ifndef GI_OPS_SURFACE_OUTPUT_H
 #define GI_OPS_SURFACE_OUTPUT_H
 
 #include "job/op.h"
 #include "mesh/molecule.h"
+#include "render/box_axes.h"
 #include "render/colorbar.h"
 
 /* These options stand together in such an operation's table. */
@@ -69,8 +70,10 @@ typedef struct gi_surface_output {
     const gpuimg_mesh *mesh;
     gi_part *parts; /* with capacity for one more; `opacity` will scale theirs */
     size_t count;
-    gi_molecule molecule;   /* may have no atoms */
-    const gi_colorbar *bar; /* to put beside pictures, on their background; or NULL */
+    gi_molecule molecule;    /* may have no atoms */
+    const gi_colorbar *bar;  /* to put beside pictures, on their background; or NULL */
+    const gi_box_axes *axes; /* to draw over pictures; or NULL */
+    bool hides_progress;     /* since the caller reports that of a longer run */
 } gi_surface_output;
 
 /* Adds a mesh's figures to the run's. */

@@ -129,25 +129,6 @@ static void draw_marks(const geometry *g, const gpuimg_image *canvas)
     }
 }
 
-/* Lays ink over a colour whose last member is its alpha. */
-static void store_pixel(const gpuimg_image *image, size_t x, size_t y, const double under[4],
-                        double ink, double coverage)
-{
-    const gpuimg_layout *layout = &image->layout;
-    const double alpha = coverage + (1 - coverage) * under[3];
-    for (size_t c = 0; c < layout->channels; c++) {
-        const double mixed = alpha > 0 ? under[c] + (ink - under[c]) * coverage / alpha : under[c];
-        const double value = (c == 3 ? alpha : mixed) * gpuimg_full_scale(layout);
-        const size_t i = x * layout->channels + c;
-        if (layout->type == GPUIMG_U8)
-            ((uint8_t *)gi_row(image, y))[i] = (uint8_t)rint(value);
-        else if (layout->type == GPUIMG_U16)
-            ((uint16_t *)gi_row(image, y))[i] = (uint16_t)rint(value);
-        else
-            ((float *)gi_row(image, y))[i] = (float)value;
-    }
-}
-
 static void compose(const gi_colorbar *bar, const gpuimg_image *picture, const gpuimg_image *marks,
                     const gpuimg_image *result)
 {
@@ -158,14 +139,14 @@ static void compose(const gi_colorbar *bar, const gpuimg_image *picture, const g
     double paper[4] = {[3] = gi_has_alpha(&result->layout) ? 0 : 1};
     for (int c = 0; c < 3; c++)
         paper[c] = (bar->background >> (16 - 8 * c) & 255) / 255.0;
-    const double ink = 0.3 * paper[0] + 0.6 * paper[1] + 0.1 * paper[2] < 0.5 ? 1 : 0;
+    const double ink = gi_ink_for(bar->background);
     const size_t left = picture->layout.width;
     for (size_t y = 0; y < result->layout.height; y++) {
         if (y < picture->layout.height)
             memcpy(gi_row(result, y), gi_row(picture, y), gi_row_bytes(&picture->layout));
         else
             for (size_t x = 0; x < left; x++)
-                store_pixel(result, x, y, paper, ink, 0);
+                gi_store_inked(result, x, y, paper, ink, 0);
 
         const double up = (g.bottom - (double)y - 0.5) / (g.bottom - g.top);
         double colour[4] = {[3] = 1};
@@ -177,7 +158,8 @@ static void compose(const gi_colorbar *bar, const gpuimg_image *picture, const g
         const uint8_t *coverage = gi_row(marks, y);
         for (size_t x = 0; x < marks->layout.width; x++) {
             const bool is_bar = up > 0 && up < 1 && (double)x >= g.left && (double)x < g.right;
-            store_pixel(result, left + x, y, is_bar ? colour : paper, ink, coverage[2 * x] / 255.0);
+            gi_store_inked(result, left + x, y, is_bar ? colour : paper, ink,
+                           coverage[2 * x] / 255.0);
         }
     }
 }

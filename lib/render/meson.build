@@ -1,4 +1,5 @@
 lib_sources += files(
+  'box_axes.c',
   'camera.c',
   'colorbar.c',
   'colormap.c',

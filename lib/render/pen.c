@@ -174,3 +174,28 @@ gi_tick_label gi_label_tick(double value, double step)
         memmove(exponent + 2, exponent + 3, strlen(exponent + 2));
     return l;
 }
+
+double gi_ink_for(uint32_t background)
+{
+    const uint32_t lightness =
+        3 * (background >> 16 & 255) + 6 * (background >> 8 & 255) + (background & 255);
+    return lightness < 5 * 255 ? 1 : 0;
+}
+
+void gi_store_inked(const gpuimg_image *image, size_t x, size_t y, const double under[4],
+                    double ink, double coverage)
+{
+    const gpuimg_layout *layout = &image->layout;
+    const double alpha = coverage + (1 - coverage) * under[3];
+    for (size_t c = 0; c < layout->channels; c++) {
+        const double mixed = alpha > 0 ? under[c] + (ink - under[c]) * coverage / alpha : under[c];
+        const double value = (c == 3 ? alpha : mixed) * gpuimg_full_scale(layout);
+        const size_t i = x * layout->channels + c;
+        if (layout->type == GPUIMG_U8)
+            ((uint8_t *)gi_row(image, y))[i] = (uint8_t)rint(value);
+        else if (layout->type == GPUIMG_U16)
+            ((uint16_t *)gi_row(image, y))[i] = (uint16_t)rint(value);
+        else
+            ((float *)gi_row(image, y))[i] = (float)value;
+    }
+}

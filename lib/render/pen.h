@@ -34,4 +34,11 @@ typedef struct gi_tick_label {
 /* As "2.5" and "1e-7", with enough digits to tell apart ticks that are `step` apart. */
 gi_tick_label gi_label_tick(double value, double step);
 
+/* White (1) for a dark background of 0xRRGGBB, and black (0) for a light one. */
+double gi_ink_for(uint32_t background);
+
+/* Stores ink laid over a colour whose last member is its alpha. All run from 0 to 1. */
+void gi_store_inked(const gpuimg_image *image, size_t x, size_t y, const double under[4],
+                    double ink, double coverage);
+
 #endif

@@ -81,7 +81,7 @@ parts = {
   'batches': [['test_batches.py', 'test_chains.py', 'test_pipeline.py', 'test_resuming.py'], ['threads']],
   'denoising': [['test_denoise.py', 'test_denoise_volumes.py', 'test_noise.py'], []],
   'filters': [['test_blur.py', 'test_morphology.py', 'test_volume_axes.py', 'test_volume_filters.py'], []],
-  'formulas': [['test_calc.py', 'test_domaincolor.py', 'test_expressions.py'], []],
+  'formulas': [['test_calc.py', 'test_domaincolor.py', 'test_expressions.py', 'test_landscape.py'], []],
   'objects': [['test_objects.py', 'test_volume_commands.py'], []],
   'solvers': [['test_heat.py', 'test_solve.py', 'test_tikhonov.py'], []],
   'special functions': [['test_doubles.py', 'test_special.py'], []],

@@ -51,6 +51,8 @@ static const scene scenes[] = {
     {"domaincolor", {{"expression", "sum(k=1..3, z^k)/2"}, {"size", "200x150"}, {"axes"}, {"key"}}},
     {"domaincolor",
      {{"expression", "z+t"}, {"size", "9x7"}, {"sweep", "t=0:1"}, {"frames", "2"}, {"texture"}}},
+    {"domaincolor",
+     {{"expression", "z+1"}, {"landscape"}, {"resolution", "4"}, {"size", "24x24"}, {"axes"}}},
     {"calc", {{"expression", "c*a/mean(a*b)"}, {"with", "b"}, {"set", "c=0.5"}}},
     {"calc", {{"expression", "a/median(2a)"}}},
     {"calc", {{"expression", "a/max(a)"}}, .memory = 20 << 10},

@@ -39,6 +39,7 @@ foreach name : [
   'isosurface',
   'kurtosis',
   'label',
+  'landscape',
   'morphology',
   'morphology_volumes',
   'noise',
