@@ -217,11 +217,29 @@ INLINE void write_triangles(directory d, grid g, active_point p, global const ce
     }
 }
 
+/*
+ * A CPU cannot foresee which samples the surface passes, and would wait for each from memory. These
+ * are the two rows that no earlier point's gradients have read.
+ */
+INLINE void prefetch_samples(field f, active_point p)
+{
+#if CLANG_VECTORS && STRIPS
+    const uint row = p.word / words_in_row(f.g);
+    const long x =
+        (32 * (p.word - row * words_in_row(f.g)) + p.bit) * (FORM == INTERLEAVED ? 2 : 1);
+    const size_t here = (size_t)(f.samples + row * f.g.stride + x);
+    const size_t row_bytes = f.g.stride * sizeof(SAMPLE);
+    __builtin_prefetch((const void *)(here + (f.g.size.y + 1) * row_bytes));
+    __builtin_prefetch((const void *)(here + 2 * f.g.size.y * row_bytes));
+#endif
+}
+
 KERNEL write(FIELD_ARGUMENTS, surface s, MESH_ARGUMENTS, global const cell_case *cases, long count)
 {
     const span block = group_range(count, GROUP);
     for (long i = block.begin + get_local_id(0); i < block.end; i += GROUP) {
         const active_point p = point_numbered(DIRECTORY, i);
+        prefetch_samples(FIELD, point_numbered(DIRECTORY, min(i + 16, count - 1)));
         const uint row = p.word / words_in_row(g);
         const uint slice = row / g.size.y;
         const int3 point =
