@@ -151,7 +151,7 @@ def nci_at(point: Point, shells: list[Shell]) -> tuple[float, float]:
     minors = xx * yy + xx * zz + yy * zz - xy * xy - xz * xz - yz * yz
     determinant = xx * (yy * zz - yz * yz) - xy * (xy * zz - yz * xz) + xz * (xy * yz - yy * xz)
     terms = [1, -(xx + yy + zz), minors, -determinant]
-    positives = sum(first * second < 0 for first, second in itertools.pairwise(terms))
+    positives = sum(first * second < 0 for first, second in zip(terms, terms[1:]))
 
     # Covalent bonds have a small gradient too, so it is raised where the density is high.
     return gradient + min((rho / 0.08) ** 6, 10), rho if positives >= 2 else -rho
@@ -204,7 +204,7 @@ def residues() -> Iterator[Point]:
         for radius, degrees, z in itertools.chain(*helices):
             angle = math.radians(degrees + subunit * 360 / 7)
             ends.append((radius * math.cos(angle), radius * math.sin(angle), z))
-        for index, (start, end) in enumerate(itertools.pairwise(ends)):
+        for index, (start, end) in enumerate(zip(ends, ends[1:])):
             rise, coil = (2.2, 0) if index % 2 else (1.5, 2.3)
             count = round(math.dist(start, end) / rise)
             for k in range(count):
