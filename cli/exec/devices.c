@@ -49,7 +49,7 @@ gpuimg_status devices_print(bool as_json, gpuimg_error *error)
     gpuimg_device_list_destroy(list);
     if (!any_usable)
         return FAIL(error, GPUIMG_ERROR_DEVICE,
-                    "no device is usable; install your GPU's OpenCL driver, or pocl-opencl-icd");
+                    "no device is usable; 'man gpuimg-devices' names the driver for each vendor");
     return GPUIMG_OK;
 }
 

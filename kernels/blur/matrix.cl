@@ -162,7 +162,7 @@ KERNEL strips_across(global const float *source, global float *result, global ui
             UNROLL
             for (int r = 0; r < ROWS; r++) {
                 const floats sum = sums[r];
-                probe += sum * 0;
+                probe += sum * runtime_zero(f.rounding);
                 if (f.across == 1)
                     store(result, rows[r] * f.result_line + b * OUTPUTS, sum, &f);
                 else
@@ -237,7 +237,7 @@ KERNEL tiles_across(global const float *restrict source, global float *restrict 
     float probe = 0;
     UNROLL
     for (int r = 0; r < ROWS; r++) {
-        probe += sums[r] * 0;
+        probe += sums[r] * runtime_zero(f.rounding);
         if (r < rows)
             store_one(result, (y + r) * f.result_line + sample, sums[r], &f);
     }

@@ -19,6 +19,12 @@ INLINE VECTOR(RESULT) to_result(floats value, rounding r)
 #endif
 }
 
+/* Mesa takes any product with a constant 0 to be 0, so this 0 is the sign bit of the scale. */
+INLINE float runtime_zero(rounding r)
+{
+    return as_float(as_uint(r.scale) >> 31);
+}
+
 /* `probe` is a sum of values times 0, and so is NaN unless all were finite. `flag` may be NULL. */
 INLINE void flag_unless_finite(global uint *flag, float probe)
 {

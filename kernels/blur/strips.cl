@@ -62,7 +62,7 @@ NOINLINE bool filter_line(const float *restrict line, int samples, const frame *
         for (int t = 0; t <= 2 * RADIUS; t++)
             sums[t % 2] += TAP(f->taps_x, t) * LOAD_PRIVATE(line + x - HALO + t * CHANNELS);
         const floats sum = sums[0] + sums[1];
-        probe += sum * 0;
+        probe += sum * runtime_zero(f->rounding);
         STORE(RESULT, result + x, to_result(sum, f->rounding));
         PREFETCH(ahead + x);
     }

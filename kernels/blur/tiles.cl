@@ -86,7 +86,7 @@ KERNEL blur_tiles(global const SAMPLE *restrict source, global RESULT *restrict 
         const uint y = i * reciprocal >> 20;
         const uint quad = i - y * quads;
         const float4 sum = filter_row(tile + y * (COLUMNS / 4) + quad, f.taps_x);
-        probe += dot(sum, (float4)0);
+        probe += dot(sum, (float4)runtime_zero(f.rounding));
         STORE(RESULT, result + (long)y * f.result_pitch + 4 * quad, to_result(sum, f.rounding));
     }
     if (!READS_INTEGERS)

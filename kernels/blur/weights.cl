@@ -46,8 +46,10 @@ KERNEL weigh(global const SAMPLE *restrict source, global float *restrict plane,
             const float sample = pixel[f.channel];
             const float weight = alpha_of(pixel, f.opaque);
             has_infinity |= (sample > FLT_MAX) | (sample < -FLT_MAX);
-            plane[y * f.plane_pitch + x] =
-                sample != sample ? 0 : weight * (of_samples ? sample : 1);
+
+            /* Mesa 25 miscompiles a choice between a converted byte and the constant 1. */
+            const float value = of_samples ? weight * sample : weight;
+            plane[y * f.plane_pitch + x] = sample != sample ? 0 : value;
         }
     }
     if (!READS_INTEGERS && has_infinity)

@@ -33,11 +33,6 @@ typedef struct {
     global const uint4 *points;
 } directory;
 
-typedef union {
-    uint4 bytes;
-    active_point point;
-} stored_point;
-
 typedef struct {
     global float *positions, *normals;
     global uchar *colours;
@@ -67,9 +62,17 @@ INLINE uint bits_below(uint bits, int bit)
     return popcount(bits & ((1u << bit) - 1));
 }
 
+/* A point is packed with shifts, since Mesa miscompiles a union of it and a vector. */
+INLINE uint4 packed(active_point p)
+{
+    return (uint4)(p.word, p.bit | p.edges << 8 | p.corners << 16, p.first_vertex,
+                   p.first_triangle);
+}
+
 INLINE active_point point_numbered(directory d, uint number)
 {
-    return ((stored_point){d.points[number]}).point;
+    const uint4 p = d.points[number];
+    return (active_point){p.x, (uchar)p.y, (uchar)(p.y >> 8), (uchar)(p.y >> 16), 0, p.z, p.w};
 }
 
 /* How many active points come before this one. */

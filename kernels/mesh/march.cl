@@ -143,7 +143,7 @@ KERNEL list(grid g, global const uint *inside, global const uint *active,
             p.bit = lowest_set_bit(left);
             p.edges = bits_of_point(w.edges, p.bit) & EDGES_WITH_VERTICES;
             p.corners = w.cells >> p.bit & 1 ? bits_of_point(w.corners, p.bit) : 0;
-            *next++ = ((stored_point){.point = p}).bytes;
+            *next++ = packed(p);
             p.first_vertex += popcount((uint)p.edges);
             p.first_triangle += cases[p.corners].count;
         }

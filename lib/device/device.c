@@ -51,6 +51,14 @@ static const char *spelled_out(const char *choice)
     return choice && *choice ? choice : "auto";
 }
 
+/* Mesa runs a CPU as it does a GPU, with the items of a group in the lanes of a vector. */
+static gpuimg_kernel_shape best_shape(const gi_candidate *hardware)
+{
+    const bool has_strips =
+        (hardware->type & CL_DEVICE_TYPE_CPU) && strcmp(hardware->platform, "rusticl") != 0;
+    return has_strips ? GPUIMG_SHAPE_STRIPS : GPUIMG_SHAPE_TILES;
+}
+
 static gpuimg_status start(gpuimg_device *device, gpuimg_error *error)
 {
     device->pocl_hold = -1;
@@ -65,8 +73,7 @@ static gpuimg_status start(gpuimg_device *device, gpuimg_error *error)
     GI_TRY(status);
 
     if (device->params.shape == GPUIMG_SHAPE_AUTO)
-        device->params.shape =
-            device->hardware->type & CL_DEVICE_TYPE_CPU ? GPUIMG_SHAPE_STRIPS : GPUIMG_SHAPE_TILES;
+        device->params.shape = best_shape(device->hardware);
     device->cache_dir = gi_cache_dir(device->params.cache_dir);
     if (gi_is_pocl(device->hardware))
         device->pocl_hold = gi_pocl_hold();

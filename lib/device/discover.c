@@ -4,14 +4,20 @@
 #include "base/size.h"
 #include "device/pocl.h"
 
-#include <CL/cl_ext.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define DRIVERS                                                                                   \
+    "nvidia-opencl-icd for NVIDIA, mesa-opencl-icd or ROCm for AMD, intel-opencl-icd for Intel, " \
+    "or "                                                                                         \
+    "pocl-opencl-icd to use the CPU; see 'man gpuimg-devices'"
 
 enum {
     MAX_PLATFORMS = 32,
     MAX_DEVICES = 64,             /* on one platform */
     MIN_LOCAL_MEMORY = 32 * 1024, /* what OpenCL 1.2 promises */
+    NVIDIA_GENERATION =
+        0x4000, /* CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, which Apple's headers lack */
 };
 
 /* A query that fails leaves zero, which every caller treats as "no". */
@@ -33,7 +39,7 @@ static bool speaks_opencl_1_2(cl_device_id id)
 {
     char version[256] = "";
     clGetDeviceInfo(id, CL_DEVICE_OPENCL_C_VERSION, sizeof version - 1, version, NULL);
-    return strverscmp(version, "OpenCL C 1.2") >= 0;
+    return strcmp(version, "OpenCL C 1.2") >= 0;
 }
 
 static const char *why_unusable(const gi_candidate *candidate)
@@ -70,7 +76,7 @@ static void examine(gi_candidate *c, size_t index)
     c->local_memory = query_ulong(c->id, CL_DEVICE_LOCAL_MEM_SIZE);
     c->max_allocation = query_ulong(c->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     if (strstr(c->platform, "NVIDIA"))
-        c->nvidia_generation = query_uint(c->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+        c->nvidia_generation = query_uint(c->id, NVIDIA_GENERATION);
 
     c->info = (gpuimg_device_info){
         .index = index,
@@ -111,14 +117,14 @@ static gpuimg_status fill(gpuimg_device_list *list, gpuimg_error *error)
     cl_uint count = 0;
     if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS || count == 0)
         return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
-                       "no OpenCL driver is installed; install your GPU's, or the package "
-                       "pocl-opencl-icd to use the CPU");
+                       "no OpenCL driver is installed; install " DRIVERS);
     for (size_t i = 0; i < gi_min(count, MAX_PLATFORMS); i++)
         GI_TRY(add_platform(list, platforms[i], error));
     if (list->count == 0)
-        return GI_FAIL(error, GPUIMG_ERROR_DEVICE,
-                       "no OpenCL driver shows a device; install the package pocl-opencl-icd to "
-                       "use the CPU, or if it is there, set POCL_CACHE_DIR to a writable folder");
+        return GI_FAIL(
+            error, GPUIMG_ERROR_DEVICE,
+            "no OpenCL driver shows a device; Mesa needs RUSTICL_ENABLE=radeonsi or iris, "
+            "and PoCL a writable POCL_CACHE_DIR; or install " DRIVERS);
 
     for (size_t i = 0; i < list->count; i++)
         examine(&list->candidates[i], i);
