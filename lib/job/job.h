@@ -12,7 +12,7 @@ struct gpuimg_job {
     uint32_t wanted; /* a bit for each output */
     gpuimg_type preferred;
     double low, high;
-    bool prefers_mesh, wants_scene;
+    bool prefers_mesh, needs_mesh, wants_scene;
     gpuimg_input_info input_info;
     gpuimg_warning_handler warnings;
     bool is_checked;

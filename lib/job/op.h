@@ -25,6 +25,7 @@ typedef struct gi_run {
     bool is_blank;          /* set by an operation whose images stand in for missing ones */
     bool is_empty;          /* set by an operation whose true result is that there is nothing */
     bool prefers_mesh;      /* see gpuimg_job_prefer_mesh */
+    bool needs_mesh;        /* since the format of the output holds nothing else */
     bool wants_scene;       /* that mesh is for viewing, and gets the atoms that a picture would */
     gpuimg_record *figures; /* for the report */
     void *history;          /* history_size bytes that last until gpuimg_job_rewind zeroes them */

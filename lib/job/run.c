@@ -21,6 +21,7 @@ static gi_run run_of(gpuimg_job *job, const gpuimg_layout *layout)
         .low = job->low,
         .high = job->high,
         .prefers_mesh = job->prefers_mesh,
+        .needs_mesh = job->needs_mesh,
         .wants_scene = job->wants_scene,
         .figures = &job->figures,
         .history = job->history,

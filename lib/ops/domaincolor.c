@@ -411,7 +411,7 @@ static gpuimg_status draw(gi_frame *frame)
 
 static gpuimg_status run_domaincolor(gi_run *run)
 {
-    if (run->prefers_mesh && !is_landscape(run->settings))
+    if (run->needs_mesh && !is_landscape(run->settings))
         return GI_FAIL(run->work->error, GPUIMG_ERROR_USAGE,
                        "a flat picture has no mesh; add `landscape`, or write an image");
     return gi_formula_run(&((const parsed *)run->parsed)->formula, &run->settings[EXPRESSION], run,

@@ -239,8 +239,8 @@ static gpuimg_status run_job(stage *s, gpuimg_data **input, gpuimg_error *error)
     const gpuimg_format *format = is_last(s) ? r->params.format : NULL;
     const gpuimg_sink *sink = GPUIMG_SINK(.put = take_result, .progress = take_progress, .user = s);
     gi_step_configure(step_of(s), &s->input, format);
-    gpuimg_job_prefer_mesh(job, is_last(s) &&
-                                    (r->params.prefers_mesh || (format && format->holds_meshes)));
+    job->needs_mesh = format && format->holds_meshes;
+    gpuimg_job_prefer_mesh(job, job->needs_mesh || (is_last(s) && r->params.prefers_mesh));
     job->wants_scene = format && format->holds_scenes;
     gpuimg_job_set_warning_handler(job, r->params.warnings);
     job->is_later_step = s->index > 0;
