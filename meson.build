@@ -24,6 +24,14 @@ add_project_arguments(
   language: 'c',
 )
 
+if host_machine.system() == 'darwin'
+  add_project_arguments(
+    '-D_DARWIN_C_SOURCE',
+    ['-include', meson.project_source_root() / 'lib/base/darwin.h'],
+    language: 'c',
+  )
+endif
+
 math = cc.find_library('m', required: false)
 threads = dependency('threads')
 

@@ -173,7 +173,7 @@ static gpuimg_status take_option(struct parser *parser, const struct binding *bi
 
 static gpuimg_status parse_long_option(struct parser *parser, const char *argument)
 {
-    const char *equals = strchrnul(argument, '=');
+    const char *equals = argument + strcspn(argument, "=");
     char *typed = new_text("%.*s", (int)(equals - argument), argument);
     const struct binding *binding = find_option(parser, typed + 2, 0);
     const gpuimg_status status = binding ? take_option(parser, binding, *equals ? equals + 1 : NULL)

@@ -148,10 +148,8 @@ void exit_out_of_memory(void)
 {
     restore_terminal();
     fputs("gpuimg: out of memory\n", stderr);
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec++;
-    pthread_rwlock_timedwrlock(&unguarded, &deadline);
+    for (int ms = 0; ms < 1000 && pthread_rwlock_trywrlock(&unguarded) != 0; ms++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     clean_up();
     _Exit(GPUIMG_ERROR_INPUT);
 }

@@ -9,6 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define LIBRARY_NAME "libchafa.0.dylib"
+#else
+#define LIBRARY_NAME "libchafa.so.0"
+#endif
+
 #define FUNCTIONS(X)                                 \
     X(chafa_term_db_get_default)                     \
     X(chafa_term_db_detect)                          \
@@ -64,7 +70,7 @@ static bool knows(ChafaTermSeq sequence)
 
 gpuimg_status libchafa_load(const char *option, enum protocol *promised, gpuimg_error *error)
 {
-    void *handle = dlopen("libchafa.so.0", RTLD_LAZY);
+    void *handle = dlopen(LIBRARY_NAME, RTLD_LAZY);
     if (!handle || !find_functions(handle))
         return MISUSE(error, "--%s needs libchafa 1.8 or later; install it (%s)", option,
                       dlerror());

@@ -230,8 +230,12 @@ gpuimg_status terminal_open(const char *option, gpuimg_error *error)
 
 gpuimg_status terminal_enter(gpuimg_error *error)
 {
-    if (pipe2(terminal.signals, O_NONBLOCK | O_CLOEXEC) != 0)
+    if (pipe(terminal.signals) != 0)
         return SYSTEM_FAILURE(error, "make a pipe");
+    for (size_t i = 0; i < COUNT(terminal.signals); i++) {
+        fcntl(terminal.signals[i], F_SETFL, O_NONBLOCK);
+        fcntl(terminal.signals[i], F_SETFD, FD_CLOEXEC);
+    }
     handle(SIGWINCH, pass_on);
     handle(SIGTSTP, pass_on);
     handle(SIGCONT, pass_on);

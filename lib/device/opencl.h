@@ -3,7 +3,12 @@
 #define GI_DEVICE_OPENCL_H
 
 #define CL_TARGET_OPENCL_VERSION 120
+#ifdef __APPLE__
+#define CL_SILENCE_DEPRECATION
+#include <OpenCL/cl.h>
+#else
 #include <CL/cl.h>
+#endif
 
 #include "base/status.h"
 

@@ -203,7 +203,11 @@ gpuimg_status gi_pocl_check_writing(gpuimg_error *error)
     if (fd < 0)
         return refuse_folder(folder, errno, error);
     unlink(path);
+#ifdef __APPLE__
+    const int number = ftruncate(fd, MIN_SPACE) == 0 ? 0 : errno;
+#else
     const int number = posix_fallocate(fd, 0, MIN_SPACE);
+#endif
     close(fd);
     return number == 0 ? GPUIMG_OK : refuse_folder(folder, number, error);
 }

@@ -4,7 +4,7 @@ zlib = dependency('zlib')
 libjpeg = dependency('libjpeg', required: get_option('libjpeg'))
 libpng = dependency('libpng', version: '>=1.6')
 
-lib_dependencies += [libpng, zlib, isal, libdeflate, libjpeg]
+lib_dependencies += [libpng, zlib, isal, libdeflate, libjpeg, dependency('iconv')]
 lib_dependencies += dependency('stb', include_type: 'system')
 lib_arguments += '-DGI_HAVE_ISAL=@0@'.format(isal.found().to_int())
 lib_arguments += '-DGI_HAVE_LIBDEFLATE=@0@'.format(libdeflate.found().to_int())

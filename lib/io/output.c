@@ -134,6 +134,8 @@ static int create_nameless(const char *target, mode_t mode)
     if (folder && access("/proc/self/fd", X_OK) == 0)
         fd = open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
     free(folder);
+#else
+    (void)target, (void)mode;
 #endif
     return fd;
 }

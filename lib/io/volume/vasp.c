@@ -154,7 +154,9 @@ static bool find_next_block(struct vasp *vasp, const gi_lattice *lattice)
  */
 static bool is_density(const gpuimg_reader *reader, const gi_scanner *first, bool *is_doubtful)
 {
-    const char *name = reader->path ? basename(reader->path) : "";
+    const char *path = reader->path ? reader->path : "";
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash : path;
     if (strcasestr(name, "locpot") || strcasestr(name, "elfcar"))
         return false;
     if (strcasestr(name, "chg") || strcasestr(name, "aeccar"))
