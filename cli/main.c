@@ -4,6 +4,7 @@
 #include "args/help.h"
 #include "args/parser.h"
 #include "batch/batch.h"
+#include "exec/compile.h"
 #include "exec/devices.h"
 #include "plan/planner.h"
 #include "serve/control.h"
@@ -13,11 +14,14 @@
 #include "view/viewer.h"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 /* A closed standard stream would give its number to the next file opened, and so its data too. */
 static void reopen_closed_streams(void)
@@ -33,11 +37,13 @@ static void reopen_closed_streams(void)
  */
 static void spread_pocl_threads(void)
 {
+#ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
         CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_CONF) && !getenv("POCL_MAX_PTHREAD_COUNT") &&
         !getenv("POCL_CPU_MAX_CU_COUNT"))
         setenv("POCL_AFFINITY", "1", 0);
+#endif
 }
 
 /*
@@ -89,6 +95,8 @@ static gpuimg_status print_answer(const struct request *request, gpuimg_error *e
         help_print_command(request_last(request)->command);
     else if (segment->command == &help_command)
         TRY(print_help(segment, error));
+    else if (segment->command == &compile_command)
+        TRY(compile_kernels(request, error));
     else if (segment->command == &serve_command)
         TRY(control_server(request, error));
     else

@@ -4,9 +4,27 @@ cli_include = include_directories('.')
 chafa = dependency('chafa', version: '>=1.8', include_type: 'system', required: get_option('chafa'))
 chafa_headers = chafa.partial_dependency(compile_args: true, includes: true)
 
+server = files('serve/unsupported.c')
+if host_machine.system() == 'linux'
+  server = files(
+    'serve/address.c',
+    'serve/client.c',
+    'serve/client_state.c',
+    'serve/content.c',
+    'serve/control.c',
+    'serve/listener.c',
+    'serve/message.c',
+    'serve/protocol.c',
+    'serve/server.c',
+    'serve/session.c',
+    'serve/wire.c',
+  )
+endif
+
 # Compiled once, so that the tests can link the same code with operations of their own.
 cli_code = static_library(
   'gpuimg-cli',
+  server,
   files(
     'args/arguments.c',
     'args/commands.c',
@@ -26,7 +44,9 @@ cli_code = static_library(
     'batch/totals.c',
     'batch/write_stage.c',
     'exec/chain.c',
+    'exec/compile.c',
     'exec/devices.c',
+    'exec/examples.c',
     'exec/pinned_pool.c',
     'exec/run.c',
     'exec/side_inputs.c',
@@ -41,17 +61,6 @@ cli_code = static_library(
     'plan/route.c',
     'plan/side_files.c',
     'plan/template.c',
-    'serve/address.c',
-    'serve/client.c',
-    'serve/client_state.c',
-    'serve/content.c',
-    'serve/control.c',
-    'serve/listener.c',
-    'serve/message.c',
-    'serve/protocol.c',
-    'serve/server.c',
-    'serve/session.c',
-    'serve/wire.c',
     'util/console.c',
     'util/csv.c',
     'util/failure.c',

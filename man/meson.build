@@ -14,6 +14,7 @@ command_pages = [
   'gpuimg-blur',
   'gpuimg-calc',
   'gpuimg-close',
+  'gpuimg-compile',
   'gpuimg-convert',
   'gpuimg-denoise',
   'gpuimg-devices',
@@ -56,5 +57,6 @@ install_man(
   'gpuimg-formats.5',
   'gpuimg-expressions.7',
   'gpuimg-performance.7',
+  'gpuimg-recipes.7',
   'gpuimg-viewer.7',
 )

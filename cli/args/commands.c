@@ -35,6 +35,26 @@ const gpuimg_operation devices_command = {
     .outputs = no_outputs,
 };
 
+const gpuimg_operation compile_command = {
+    .name = "compile",
+    .summary = "fill the kernel cache ahead of use",
+    .options =
+        (const gpuimg_option[]){
+            {
+                .name = "command",
+                .type = GPUIMG_OPTION_TEXT,
+                .placeholder = "COMMAND",
+                .fallback = "",
+                .positional = true,
+                .help = "a command to compile, instead of all",
+                .repeats = true,
+            },
+            {"system", .help = "fill the cache that all users share"},
+            {0},
+        },
+    .outputs = no_outputs,
+};
+
 const gpuimg_operation serve_command = {
     .name = "serve",
     .summary = "keep the device open, so that later commands start at once",
@@ -77,8 +97,8 @@ const gpuimg_operation help_command = {
 
 const gpuimg_operation *command_at(size_t index)
 {
-    static const gpuimg_operation *const own[] = {&convert_command, &devices_command,
-                                                  &serve_command, &help_command, NULL};
+    static const gpuimg_operation *const own[] = {
+        &convert_command, &devices_command, &compile_command, &serve_command, &help_command, NULL};
     size_t operations = 0;
     while (gpuimg_operation_at(operations))
         operations++;

@@ -1,4 +1,4 @@
-/* The commands: the library's operations, and four of the program's own, described alike. */
+/* The commands: the library's operations, and five of the program's own, described alike. */
 #ifndef CLI_ARGS_COMMANDS_H
 #define CLI_ARGS_COMMANDS_H
 
@@ -8,6 +8,7 @@
 #define DEFAULT_IDLE_SECONDS "900"
 
 extern const gpuimg_operation convert_command;
+extern const gpuimg_operation compile_command;
 extern const gpuimg_operation devices_command;
 extern const gpuimg_operation serve_command;
 extern const gpuimg_operation help_command;

@@ -104,20 +104,51 @@ void help_print_command(const gpuimg_operation *command)
            command->name);
 }
 
+/* The last group takes every command that no other names. */
+static const struct group {
+    const char *heading;
+    const char *names; /* each between spaces */
+} groups[] = {
+    {"Clean and filter", " denoise blur median kurtosis calc project "},
+    {"Morphology", " dilate erode open close gradient tophat blackhat fill reconstruct "},
+    {"Count and measure", " threshold distance label watershed measure stats "},
+    {"Eyes", " iris-segment pupil "},
+    {"Solve", " heat solve "},
+    {"Draw figures and meshes", " domaincolor harmonics isosurface "},
+    {"Files, devices and help"},
+};
+
+static const struct group *group_of(const gpuimg_operation *command)
+{
+    char *word = new_text(" %s ", command->name);
+    const struct group *group = groups;
+    while (group->names && !strstr(group->names, word))
+        group++;
+    free(word);
+    return group;
+}
+
 void help_print_overview(void)
 {
     puts("Usage: gpuimg COMMAND [OPTION...] [INPUT...] [-o OUTPUT]\n"
          "Process images on a GPU, or on the CPU where there is none.\n"
          "\n"
          "Commands:");
-    const gpuimg_operation *command = NULL;
-    for (size_t i = 0; (command = command_at(i)); i++)
-        print_wrapped(command->summary, printf("  %s", command->name), COMMAND_COLUMN);
+
+    /* Scripts read the commands from here to the first empty line, after two spaces each. */
+    for (const struct group *group = groups; group < groups + COUNT(groups); group++) {
+        printf(" %s\n", group->heading);
+        const gpuimg_operation *command = NULL;
+        for (size_t i = 0; (command = command_at(i)); i++)
+            if (group_of(command) == group)
+                print_wrapped(command->summary, printf("  %s", command->name), COMMAND_COLUMN);
+    }
     puts("\n"
          "Examples:\n"
          "  gpuimg dilate -r 15 photo.png -o out.png\n"
          "  gpuimg erode --size 31x1 < in.pgm > out.pgm\n"
          "  gpuimg denoise + tophat -r 20 raw/*.png -o out/\n"
          "\n"
-         "See 'gpuimg help COMMAND' for its options, and 'man gpuimg' for the manual.");
+         "See 'gpuimg help COMMAND' for its options, 'man gpuimg' for the manual,\n"
+         "and 'man gpuimg-recipes' for whole jobs.");
 }

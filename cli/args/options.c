@@ -26,7 +26,7 @@ static bool has_results(const gpuimg_operation *command)
 
 static bool takes_device(const gpuimg_operation *command)
 {
-    return has_results(command) || command == &serve_command;
+    return has_results(command) || command == &serve_command || command == &compile_command;
 }
 
 static bool has_inputs(const gpuimg_operation *command)

@@ -2,20 +2,10 @@
 
 #include "util/console.h"
 
-#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* For the images of all inputs under way, unless two need more. */
 static const size_t memory_budget = (size_t)1 << 30;
-
-static size_t core_count(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return (size_t)CPU_COUNT(&allowed);
-    return max_size((size_t)sysconf(_SC_NPROCESSORS_ONLN), 1);
-}
 
 void schedule_init(struct schedule *schedule, const struct plan *plan)
 {

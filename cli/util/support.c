@@ -6,10 +6,12 @@
 #include <float.h>
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static void *or_exit(void *memory)
 {
@@ -93,6 +95,16 @@ bool start_thread(void *(*work)(void *), void *user)
         pthread_detach(thread);
     errno = code;
     return code == 0;
+}
+
+size_t core_count(void)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (size_t)CPU_COUNT(&allowed);
+#endif
+    return max_size((size_t)sysconf(_SC_NPROCESSORS_ONLN), 1);
 }
 
 double now_ms(void)

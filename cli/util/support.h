@@ -63,6 +63,9 @@ static inline size_t max_size(size_t a, size_t b)
 /* Runs `work` on a thread that nobody joins. Returns false, and sets errno, if there is none. */
 bool start_thread(void *(*work)(void *), void *user);
 
+/* The number of cores that the process may use. */
+size_t core_count(void);
+
 /* Milliseconds from an arbitrary start. */
 double now_ms(void);
 

@@ -3,7 +3,10 @@
 #include "base/status.h"
 #include "device/evict.h"
 
+#include <gpuimg/device.h>
+
 #include <ctype.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -46,6 +49,32 @@ char *gi_cache_dir(const char *chosen)
         return join(chosen, "");
     char *dir = join(getenv("XDG_CACHE_HOME"), "/gpuimg");
     return dir ? dir : join(getenv("HOME"), "/.cache/gpuimg");
+}
+
+const char *gpuimg_system_cache_dir(void)
+{
+    const char *dir = getenv("GPUIMG_SYSTEM_CACHE_DIR");
+    return dir ? dir : "/var/cache/gpuimg";
+}
+
+gpuimg_status gpuimg_check_cache(gpuimg_error *error)
+{
+    char *dir = gi_cache_dir(NULL);
+    char *inside = join(dir, "/");
+    gpuimg_status status = GPUIMG_OK;
+    if (inside)
+        gi_make_parents(inside);
+    if (!inside)
+        status = GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                         "no kernels would be kept; set GPUIMG_CACHE_DIR to a folder");
+    else if (access(inside, W_OK | X_OK) != 0)
+        status =
+            GI_FAIL(error, GPUIMG_ERROR_INPUT,
+                    "cannot keep kernels in %.500s: %s; set GPUIMG_CACHE_DIR to another folder",
+                    dir, strerror(errno));
+    free(inside);
+    free(dir);
+    return status;
 }
 
 gpuimg_status gi_cache_limit(uint64_t *limit, gpuimg_error *error)
@@ -94,16 +123,23 @@ static unsigned char *read_entry(FILE *file, const char *key, size_t *size)
     return memmove(data, data + key_size, *size);
 }
 
-unsigned char *gi_cache_load(const char *dir, const char *key, size_t *size)
+static unsigned char *load_from(const char *dir, bool notes_use, const char *key, size_t *size)
 {
     char path[PATH_MAX];
-    FILE *file = entry_path(dir, key, ".bin", path) ? fopen(path, "rbe") : NULL;
+    FILE *file = dir && *dir && entry_path(dir, key, ".bin", path) ? fopen(path, "rbe") : NULL;
     if (!file)
         return NULL;
     unsigned char *binary = read_entry(file, key, size);
-    futimens(fileno(file), NULL);
+    if (notes_use)
+        futimens(fileno(file), NULL);
     fclose(file);
     return binary;
+}
+
+unsigned char *gi_cache_load(const char *dir, const char *key, size_t *size)
+{
+    unsigned char *binary = load_from(dir, true, key, size);
+    return binary ? binary : load_from(gpuimg_system_cache_dir(), false, key, size);
 }
 
 void gi_make_parents(char *path)

@@ -17,7 +17,10 @@ char *gi_cache_dir(const char *chosen);
 /* The bytes that a cache may take: $GPUIMG_CACHE_SIZE, or the default. */
 gpuimg_status gi_cache_limit(uint64_t *limit, gpuimg_error *error);
 
-/* Returns the binary stored under `key`, which the caller frees, or NULL. */
+/*
+ * Returns the binary stored under `key` in `dir`, which may be NULL, or else in the system cache.
+ * The caller frees it. Returns NULL if neither has it.
+ */
 unsigned char *gi_cache_load(const char *dir, const char *key, size_t *size);
 
 void gi_cache_store(const char *dir, const char *key, const unsigned char *binary, size_t size);

@@ -20,8 +20,7 @@ static cl_int build(const gpuimg_device *device, cl_program program)
 static cl_program load(const gpuimg_device *device, const char *text)
 {
     size_t size = 0;
-    unsigned char *binary =
-        device->cache_dir ? gi_cache_load(device->cache_dir, text, &size) : NULL;
+    unsigned char *binary = gi_cache_load(device->cache_dir, text, &size);
     if (!binary)
         return NULL;
     cl_program program = clCreateProgramWithBinary(device->context, 1, &device->hardware->id, &size,

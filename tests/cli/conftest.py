@@ -15,6 +15,7 @@ sys.path.append(str(ROOT / "tests/bench"))
 def _one_cache(tmp_path_factory):
     """Compiling a kernel takes a second or two, so all tests share what has been compiled."""
     os.environ.setdefault("GPUIMG_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    os.environ["GPUIMG_SYSTEM_CACHE_DIR"] = ""
 
 
 @pytest.fixture(scope="session", autouse=True)

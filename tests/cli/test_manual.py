@@ -12,7 +12,7 @@ from program import BUILD, GPUIMG, PATIENCE, ROOT, Program, files
 
 OVERVIEW = Program(GPUIMG)("help").decode()
 COMMANDS = re.findall(r"^  (\S+)", OVERVIEW.split("Commands:")[1].split("\n\n")[0], re.M)
-PAGES = ["gpuimg", *(f"gpuimg-{command}" for command in COMMANDS)]
+PAGES = ["gpuimg", *(f"gpuimg-{command}" for command in COMMANDS), "gpuimg-recipes.7"]
 ESCAPES = {r"\-": "-", r"\(aq": "'", r"\(dq": '"', r"\&": "", r"\e": "\\"}
 
 
@@ -21,7 +21,8 @@ def read_page(name):
     folders = [folder for folder in (BUILD / "share/man/man1", BUILD / "man") if folder.exists()]
     if not folders:
         pytest.skip("$GPUIMG is neither installed nor in a build folder")
-    text = re.sub(r"\\f[BIRP]", "", (folders[0] / f"{name}.1").read_text())
+    path = ROOT / "man" / name if "." in name else folders[0] / f"{name}.1"
+    text = re.sub(r"\\f[BIRP]", "", path.read_text())
     return re.sub("|".join(map(re.escape, ESCAPES)), lambda match: ESCAPES[match[0]], text)
 
 

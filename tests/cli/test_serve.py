@@ -116,7 +116,13 @@ def test_every_command_gives_the_same_with_a_server(gpuimg, request):
     np.save("ball.npy", np.linalg.norm(np.mgrid[-2:3, -2:3, -2:3], axis=0).astype(np.float32))
     put("ring.png", gpuimg("threshold + gradient cells.png"))
     commands = set(re.findall(r"^  ([a-z-]+)  ", gpuimg("help").decode(), re.M))
-    assert commands - {line.split()[0] for line in LINES} == {"convert", "devices", "serve", "help"}
+    assert commands - {line.split()[0] for line in LINES} == {
+        "convert",
+        "devices",
+        "compile",
+        "serve",
+        "help",
+    }
 
     alone = [outcome(gpuimg, line) for line in LINES]
     assert all(code != 2 for code, *_ in alone)

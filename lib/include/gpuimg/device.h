@@ -30,6 +30,15 @@ typedef struct gpuimg_device_info {
  */
 GPUIMG_API void gpuimg_claim_driver_cache(void);
 
+/* Fails, saying why, unless devices opened with no `cache_dir` can keep what they compile. */
+GPUIMG_API gpuimg_status gpuimg_check_cache(gpuimg_error *error);
+
+/*
+ * The folder that every device reads compiled kernels from when its own cache lacks them:
+ * $GPUIMG_SYSTEM_CACHE_DIR, else /var/cache/gpuimg. An empty name means none.
+ */
+GPUIMG_API const char *gpuimg_system_cache_dir(void);
+
 typedef struct gpuimg_device_list gpuimg_device_list;
 
 /* Lists the devices of every platform. Fails, naming what to install, if there is none. */

@@ -1,0 +1,54 @@
+"""The compile command, and the system cache."""
+
+import os
+import stat
+from pathlib import Path
+
+import pytest
+from pictures import noise, pnm, put
+
+
+@pytest.fixture
+def _empty_caches(monkeypatch):
+    monkeypatch.setenv("GPUIMG_CACHE_DIR", os.path.abspath("own"))
+    monkeypatch.setenv("GPUIMG_SYSTEM_CACHE_DIR", os.path.abspath("system"))
+
+
+def programs(gpuimg, line):
+    """Whether the line's programs were loaded, compiled or both."""
+    put("a.pgm", pnm(noise((31, 45))))
+    result = gpuimg.attempt(f"{line} a.pgm -v")
+    assert result.returncode == 0
+    return {word for word in ("loaded", "compiled") if f": {word} ".encode() in result.stderr}
+
+
+@pytest.mark.usefixtures("_empty_caches")
+def test_the_system_cache_serves_other_users_and_is_only_read(gpuimg):
+    assert gpuimg("compile --system stats distance convert") == b""
+    entries = {entry: entry.stat() for entry in Path("system").iterdir()}
+    assert {stat.S_IMODE(facts.st_mode) for facts in entries.values()} == {0o644}
+    assert stat.S_IMODE(Path("system").stat().st_mode) == 0o755
+    assert programs(gpuimg, "stats") == programs(gpuimg, "distance") == {"loaded"}
+    assert not Path("own").exists()
+
+    assert "compiled" in programs(gpuimg, "calc a/3")
+    assert set(Path("system").iterdir()) == set(entries)
+    assert all(entry.stat().st_mtime_ns == facts.st_mtime_ns for entry, facts in entries.items())
+
+
+@pytest.mark.usefixtures("_empty_caches")
+@pytest.mark.parametrize(
+    ("variable", "value", "line", "status", "says"),
+    [
+        ("GPUIMG_CACHE_DIR", "own", "compile dilat", 2, "did you mean 'dilate'"),
+        ("GPUIMG_CACHE_DIR", "", "compile stats", 2, "GPUIMG_CACHE_DIR"),
+        ("GPUIMG_CACHE_DIR", "file/own", "compile stats", 1, "file/own"),
+        ("GPUIMG_SYSTEM_CACHE_DIR", "", "compile --system", 2, "GPUIMG_SYSTEM_CACHE_DIR"),
+        ("GPUIMG_SYSTEM_CACHE_DIR", "file/all", "compile --system", 1, "file/all"),
+        ("GPUIMG_DEVICE", "no such", "compile stats blur", 3, "no such"),
+    ],
+)
+def test_it_says_why_nothing_is_kept(gpuimg, monkeypatch, variable, value, line, status, says):
+    put("file", b"")
+    monkeypatch.setenv(variable, value)
+    assert says in gpuimg.fails(status, line)
