@@ -76,33 +76,31 @@ empty_driver = shared_module(
   dependencies: dependency('OpenCL').partial_dependency(compile_args: true, includes: true),
 )
 
-# Each part's files, and the further suites by which the sanitizers' runs choose or omit it.
-parts = {
-  'batches': [['test_batches.py', 'test_chains.py', 'test_pipeline.py', 'test_resuming.py'], ['threads']],
-  'denoising': [['test_denoise.py', 'test_denoise_volumes.py', 'test_noise.py'], []],
-  'filters': [['test_blur.py', 'test_morphology.py', 'test_volume_axes.py', 'test_volume_filters.py'], []],
-  'formulas': [['test_calc.py', 'test_domaincolor.py', 'test_expressions.py', 'test_landscape.py'], []],
-  'objects': [['test_objects.py', 'test_volume_commands.py'], []],
-  'solvers': [['test_heat.py', 'test_solve.py', 'test_tikhonov.py'], []],
-  'special functions': [['test_doubles.py', 'test_special.py'], []],
-  'surfaces': [['test_harmonics.py', 'test_isosurface.py', 'test_volumes.py'], []],
-  'meshes and figures': [['test_mesh_cleaning.py', 'test_surface_figures.py'], []],
-  'viewer': [['test_view.py'], []],
-  'server': [['test_serve.py'], ['threads']],
-  'installing': [['test_install.py'], ['install']],
+# The further suites by which the sanitizers' runs choose or omit a file.
+suites = {
+  'batches': ['threads'],
+  'chains': ['threads'],
+  'install': ['install'],
+  'pipeline': ['threads'],
+  'resuming': ['threads'],
+  'serve': ['threads'],
 }
-the_rest = ['.', '--ignore=test_faults.py'] # which ../faults runs
-foreach name, part : parts
-  foreach file : part[0]
-    the_rest += '--ignore=' + file
-  endforeach
-endforeach
 
-foreach name, part : {'commands': [the_rest, []]} + parts
+# Each file is a test, so that a run shows its progress. ./setup finds a new file, ninja does not.
+list_names = '''
+import pathlib, sys
+print(*sorted(file.stem[5:] for file in pathlib.Path(sys.argv[1]).glob("test_*.py")))
+'''
+names = run_command(python, '-c', list_names, meson.current_source_dir(), check: true).stdout().split()
+
+foreach name : names
+  if name == 'faults' # which ../faults runs
+    continue
+  endif
   test(
     name,
     python,
-    args: ['-B', '-m', 'pytest', '-p', 'no:cacheprovider', part[0]],
+    args: ['-B', '-m', 'pytest', '-p', 'no:cacheprovider', '-rfEs', f'test_@name@.py'],
     workdir: meson.current_source_dir(),
     env: {'GPUIMG': gpuimg_program.full_path()},
     depends: [
@@ -117,7 +115,7 @@ foreach name, part : {'commands': [the_rest, []]} + parts
       libgpuimg.get_shared_lib(),
       completion_scripts,
     ],
-    suite: ['cli'] + part[1],
+    suite: ['cli'] + suites.get(name, []),
     timeout: 1800,
     priority: 10,
   )

@@ -1,5 +1,6 @@
 /* Every reader and writer, with memory and disk space running out. */
 #include "io/volumes.h"
+#include "support/skip.h"
 #include "trial.h"
 
 #include <fcntl.h>
@@ -270,7 +271,7 @@ TEST(writing_what_each_tiff_of_the_corpus_says)
 {
     const gpuimg_format *tiff = gpuimg_format_find("tiff");
     if (!tiff->available)
-        skip();
+        skip_because("built without TIFF");
     glob_t files;
     size_t taken = 0;
     assert_int_equal(glob(corpus, 0, NULL, &files), 0);

@@ -1,4 +1,5 @@
 #include "fixtures.h"
+#include "support/skip.h"
 
 #include "io/bytes.h"
 
@@ -90,10 +91,8 @@ void assert_files_equal(const char *a, const char *b)
 const char *data_path(const char *name)
 {
     static char path[2 * PATH_MAX];
-    if (!*data_folder) {
-        print_message("GPUIMG_TEST_DATA is not set, so %s is not read\n", name);
-        skip();
-    }
+    if (!*data_folder)
+        skip_because("$GPUIMG_TEST_DATA does not name a folder of real files");
     snprintf(path, sizeof path, "%s/%s", data_folder, name);
     return path;
 }
@@ -257,7 +256,7 @@ const char *save_stack(const char *path, size_t pages, const char *description,
                        gi_resolution_unit unit)
 {
     if (!gpuimg_format_find("tiff")->available)
-        skip();
+        skip_because("built without TIFF");
     gpuimg_writer *writer = NULL;
     assert_ok(gpuimg_writer_open(path, NULL, &writer, &error));
     for (size_t page = 0; page < pages; page++) {

@@ -1,4 +1,5 @@
 /* Text files in a program whose locale has a decimal comma. */
+#include "support/skip.h"
 #include "volumes.h"
 
 #include <locale.h>
@@ -17,7 +18,7 @@ static void use_decimal_comma(void)
         waitpid(child, NULL, 0);
     setenv("LOCPATH", ".", 1);
     if (!setlocale(LC_NUMERIC, "comma"))
-        skip();
+        skip_because("localedef made no locale with a decimal comma");
     assert_string_equal(localeconv()->decimal_point, ",");
 }
 

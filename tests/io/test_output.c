@@ -1,5 +1,6 @@
 /* A file is written whole or not at all. */
 #include "fixtures.h"
+#include "support/skip.h"
 
 #include "io/output.h"
 
@@ -152,7 +153,7 @@ TEST(a_full_disk_is_reported_and_ends_the_writer)
 {
     const int fd = open("/dev/full", O_WRONLY);
     if (fd < 0)
-        skip();
+        skip_because("there is no /dev/full");
     gpuimg_writer *writer = NULL;
     assert_ok(gpuimg_writer_open_fd(fd, GPUIMG_WRITE_PARAMS(.format = gpuimg_format_find("png")),
                                     &writer, &error));

@@ -1,6 +1,7 @@
 /* Compiled expressions against the same mathematics in C, in every kernel shape. */
 #include "reference/expressions.h"
 #include "support/images.h"
+#include "support/skip.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -240,7 +241,7 @@ static void small_doubles(void **state)
 {
     (void)state;
     if (!gpuimg_device_describe(device)->has_f64)
-        skip();
+        skip_because("the device has no doubles");
     check_values("iterate(w=z+1e9,1,w-1e9)e^z precision=f64", times_exponential, 19, 3);
     gpuimg_image texture = image_random((gpuimg_layout){5, 3, 4, GPUIMG_U16}, &random_state);
     check_colours_in("f64", "a texture", &texture, GPUIMG_F32, 2, 21, 2);

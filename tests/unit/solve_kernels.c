@@ -5,6 +5,7 @@
 #include "solve/weights.h"
 #include "support/images.h"
 #include "support/planes.h"
+#include "support/skip.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -25,7 +26,7 @@ static gpuimg_layout layout_of(size_t size, gpuimg_type type)
 static void need_doubles(void)
 {
     if (!gpuimg_device_describe(device)->has_f64)
-        skip();
+        skip_because("the device has no doubles");
 }
 
 /* What a few roundings do to numbers near 1. */

@@ -1,6 +1,7 @@
 /* Whole solves by every method, against Gaussian elimination. */
 #include "solve/solver.h"
 #include "support/planes.h"
+#include "support/skip.h"
 
 #include <math.h>
 #include <string.h>
@@ -118,7 +119,7 @@ static void doubles_reach_a_far_smaller_error(void **state)
 {
     (void)state;
     if (!gpuimg_device_describe(device)->has_f64)
-        skip();
+        skip_because("the device has no doubles");
     const gpuimg_layout layout = {23, 17, 1, GPUIMG_F64};
     const gi_stencil stencil = with_mass(0.1, gi_nine_point_stencil());
     check_every_method(stencil_twins(&layout, &stencil, true), 1e-11);
