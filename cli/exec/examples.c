@@ -45,6 +45,7 @@ struct example {
 
 /* A command without a row runs with its defaults, on every input that it takes. */
 static const struct example examples[] = {
+    {"blur", ANY, {{"sigma", "1"}}},
     {"blur", ANY, {{"sigma", "2"}}},
     {"blur", ANY, {{"sigma", "20"}}},
     {"median", ANY, {{"radius", "1"}, {"shape", "square"}}},
@@ -52,7 +53,7 @@ static const struct example examples[] = {
     {"median", ANY, {{"radius", "4"}}},
     {"reconstruct", GREY | VOLUMES, {{"height", "10%"}}},
     {"label", BYTES | BYTE_VOLUME, {{"min-size", "5"}}},
-    {"label", BYTES | BYTE_VOLUME, {{"split", ""}, {"expand", "2"}}},
+    {"label", BYTES | BYTE_VOLUME, {GPUIMG_FLAG("split"), {"expand", "2"}}},
     {"watershed", BYTES | WORDS | BYTE_VOLUME | WORD_VOLUME, .side_input = "markers"},
     {"measure", BYTES | WORDS | BYTE_VOLUME | WORD_VOLUME, .side_input = "intensity"},
     {"heat", GREY | COLOUR, {{"time", "2"}}},
@@ -102,8 +103,10 @@ static gpuimg_status draw(const struct input *input, gpuimg_data **data, gpuimg_
         .stride = side * input->channels * size,
         .data = samples,
     };
-    return gpuimg_data_create(GPUIMG_CONTENT(.kind = input->kind, .image = image, .depth = depth,
-                                             .release = free, .user = samples),
+    const gpuimg_volume geometry = {.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    return gpuimg_data_create(GPUIMG_CONTENT(.kind = input->kind, .geometry = geometry,
+                                             .image = image, .depth = depth, .release = free,
+                                             .user = samples),
                               data, error);
 }
 

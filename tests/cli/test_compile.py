@@ -22,6 +22,12 @@ def programs(gpuimg, line):
     return {word for word in ("loaded", "compiled") if f": {word} ".encode() in result.stderr}
 
 
+def test_all_commands_are_compiled(gpuimg):
+    assert gpuimg("compile") == b""
+    for line in "blur + threshold + fill + label --split + measure", "denoise", "heat", "pupil":
+        assert programs(gpuimg, line) == {"loaded"}, line
+
+
 @pytest.mark.usefixtures("_empty_caches")
 def test_the_system_cache_serves_other_users_and_is_only_read(gpuimg):
     assert gpuimg("compile --system stats distance convert") == b""
