@@ -7,6 +7,7 @@ and the eye blinks. Needs NumPy and SciPy.
 
 from __future__ import annotations
 
+import cmath
 import math
 import sys
 from collections.abc import Iterator
@@ -33,6 +34,12 @@ class Look:
     pupil: float | None = None  # its radius, in iris radii
     cover: float | None = None  # the fraction of the pupil's height behind the upper lid
     shift: float = 0  # of the whole eye to the right, in pixels
+    roll: float = 0  # of the whole eye, in radians from x towards y
+    oblong: complex = 0  # the pupil's own slant, with twice the angle of its longer axis
+    parallax: float = 0  # moves the pupil along the shorter axis, in iris radii
+    halo: float = 0  # the fraction of the pupil's darkness that fades slowly into the iris
+    collar: float = 0  # how much brighter the iris is near the pupil, as a fraction
+    has_reflection: bool = False  # a faint ring or patch on the cornea
     is_pale: bool = False  # the iris is about as bright as the white, and has a darker rim
     is_rodent: bool = False  # a dark iris fills the opening, and fur surrounds it
     is_bright: bool = False  # the pupil shines, as under coaxial light
@@ -69,7 +76,9 @@ class Sketch:
         slant, angle = self.between(0, 0.11) * self.happens(0.35), self.between(0, 6.3)
         slant = slant if look.slant is None else look.slant
         self.wide, self.skew = slant * math.cos(angle), slant * math.sin(angle)
-        self.u, self.v = u - self.wide * u - self.skew * v, v + self.wide * v - self.skew * u
+        u, v = u - self.wide * u - self.skew * v, v + self.wide * v - self.skew * u
+        cos, sin = math.cos(look.roll), math.sin(look.roll)
+        self.u, self.v = cos * u + sin * v, cos * v - sin * u
         self.grey = np.zeros((height, width), np.float32)
         self.hidden = np.zeros((height, width), bool)
 
@@ -91,24 +100,30 @@ class Sketch:
         return np.asarray(depth > 0)
 
     def pixel(self, u: Any, v: Any) -> tuple[Any, Any]:
+        cos, sin = math.cos(self.look.roll), math.sin(self.look.roll)
+        u, v = cos * u - sin * v, cos * v + sin * u
         x, y = u + self.wide * u + self.skew * v, v - self.wide * v + self.skew * u
         return self.x + self.radius * x, self.y + self.radius * y
 
-    def ellipse(self, u: float, v: float, radius: float) -> Ellipse:
-        """What the camera sees of a circle."""
-        slant, size = math.hypot(self.wide, self.skew), radius * self.radius
-        x, y = self.pixel(u / (1 - slant**2), v / (1 - slant**2))
-        angle = math.degrees(math.atan2(self.skew, self.wide)) / 2 % 180
-        return x, y, size / (1 - slant), size / (1 + slant), angle
+    def ellipse(self, u: float, v: float, radius: float, oblong: complex = 0) -> Ellipse:
+        """What the camera sees of a disk."""
+        slant, turn = complex(self.wide, self.skew), cmath.rect(1, -self.look.roll)
+        x, y = self.pixel(u / (1 - abs(slant) ** 2), v / (1 - abs(slant) ** 2))
+        # A point z of the image lies at own z - mirrored conj(z) in the disk.
+        own, mirrored = turn + oblong / turn * slant.conjugate(), turn * slant + oblong / turn
+        a, b = (radius * self.radius / (abs(own) + sign * abs(mirrored)) for sign in (-1, 1))
+        return x, y, a, b, math.degrees(cmath.phase(mirrored / own)) / 2 % 180
 
-    def visible(self, u: float, v: float, radius: float) -> float:
+    def visible(self, ellipse: Ellipse) -> float:
+        x, y, a, b, angle = ellipse
         turn = np.linspace(0, 2 * np.pi, 90, endpoint=False)
-        scale = 1 / (1 - self.wide**2 - self.skew**2)
-        x, y = self.pixel(scale * (u + radius * np.cos(turn)), scale * (v + radius * np.sin(turn)))
-        return float(ndimage.map_coordinates(np.uint8(~self.hidden), [y, x], order=0).mean())
+        z = (a * np.cos(turn) + 1j * b * np.sin(turn)) * cmath.rect(1, math.radians(angle))
+        shows = np.uint8(~self.hidden)
+        return float(ndimage.map_coordinates(shows, [y + z.imag, x + z.real], order=0).mean())
 
-    def disk(self, u: float, v: float, radius: float) -> Pixels:
-        return np.asarray(radius - np.hypot(self.u - u, self.v - v))
+    def disk(self, u: float, v: float, radius: float, oblong: complex = 0) -> Pixels:
+        x, y, wide, skew = self.u - u, self.v - v, oblong.real, oblong.imag
+        return np.asarray(radius - np.hypot(x - wide * x - skew * y, y + wide * y - skew * x))
 
     def hairs(self, roots: Pixels, upwards: float, length: float, grey: float) -> None:
         ink = np.zeros_like(self.grey)
@@ -128,7 +143,10 @@ class Sketch:
 def draw_ball(s: Sketch, sclera: float, iris: float) -> tuple[Circle, Pixels]:
     """Returns the pupil, and where the iris shows."""
     pupil = (s.between(-0.08, 0.08), s.between(-0.06, 0.06), 0.17 + 0.6 * s.between(0, 1) ** 1.3)
-    pupil = (*pupil[:2], s.look.pupil or pupil[2])
+    size = s.look.pupil or pupil[2]
+    shorter = math.atan2(s.skew, s.wide) / 2 + math.pi / 2 - s.look.roll
+    moved = cmath.rect(s.look.parallax * (1 - size), shorter)
+    pupil = (pupil[0] + moved.real, pupil[1] + moved.imag, size)
     s.grey[:] = sclera * (1 - s.between(0, 0.08) * np.minimum(s.u**2, 6))
     s.grey *= 1 + 0.02 * s.mottle(s.u * 3, s.v * 9)
 
@@ -137,19 +155,28 @@ def draw_ball(s: Sketch, sclera: float, iris: float) -> tuple[Circle, Pixels]:
     fibres = s.mottle(turn * 2, outwards * 2) + s.mottle(s.u * 8, s.v * 8)
     collar = np.tanh((s.between(0.2, 0.45) + 0.04 * s.mottle(turn / 2, 0 * turn) - outwards) * 12)
     shade = 1 + s.between(0.02, 0.07) * fibres + s.between(-0.07, 0.1) * collar
+    shade += s.look.collar * (collar + 1) / 2
     shade -= s.between(0, 0.6) ** 2 * np.clip(outwards, 0, 1) ** 4
     if s.look.is_pale:
         shade -= s.between(0.05, 0.25) * np.exp(-((s.disk(0, 0, 0.97) / 0.08) ** 2))
-    shows = s.paint(s.disk(0, 0, 1), iris * shade, s.between(0.02, 0.2))
+    shows = s.paint(s.disk(0, 0, 1 + s.look.is_rodent), iris * shade, s.between(0.02, 0.2))
     darkness = iris * s.between(0.05, 0.55)
     if s.look.is_rodent:
         darkness = iris * s.between(0.2, 0.75)
     if s.look.is_bright:
         darkness = min(iris + s.between(0.15, 0.6), 0.95)
-    return pupil, shows & ~s.paint(s.disk(*pupil), darkness, s.between(0, 0.25) ** 2)
+    depth = s.disk(*pupil, s.look.oblong)
+    if s.look.halo:
+        reach = size * s.between(0.08, 0.4)
+        s.grey += s.look.halo * (darkness - iris) * np.exp(np.minimum(depth, 0) / reach)
+    return pupil, shows & ~s.paint(depth, darkness, s.between(0, 0.25) ** 2)
 
 
 def draw_glints(s: Sketch, pupil: Circle) -> None:
+    if s.look.has_reflection:
+        patch = s.disk(s.between(-0.5, 0.5), s.between(-0.5, 0.5), s.between(0.15, 0.5))
+        patch = np.minimum(patch, s.between(0.05, 0.4) - patch)
+        s.paint(patch, s.grey + s.between(0.02, 0.12), s.between(0.03, 0.3))
     if s.look.has_rim_glint:
         angle = s.between(0, 6.3)
         reach, size = pupil[2] * s.between(0.7, 1.1), pupil[2] * s.between(0.12, 0.4)
@@ -199,6 +226,7 @@ def draw_face(s: Sketch, skin: float, hair: float, pupil: Circle) -> None:
         beyond = np.maximum(upper, lower)
         face *= 1 + s.between(0.05, 0.2) * s.mottle(s.u * 5, (s.v + 0.2 * s.u**2) * 30)
         face *= 1 - s.between(0.3, 0.8) * np.exp(-np.maximum(beyond, 0) / s.between(0.1, 0.4))
+        face *= 1 + s.between(0, 0.12) * s.mottle(s.u * 12, s.v * 12)
         face += s.mottle(s.u * 20, s.v * 20) > s.between(2.3, 4)
         s.hidden |= s.paint(beyond, face, 0.05)
         return
@@ -247,7 +275,6 @@ def draw_eye(
         iris = sclera * s.between(0.82, 1.02)
     if s.look.is_rodent:
         iris = skin * s.between(0.15, 0.5)
-        sclera = iris * s.between(0.8, 1.3)
     if s.look.is_bright:
         skin, sclera, iris = 0.6 * skin, 0.6 * sclera, 0.6 * iris
     pupil, shows = draw_ball(s, sclera, iris)
@@ -256,8 +283,8 @@ def draw_eye(
         s.grey[:] = skin * (1 + 0.05 * s.mottle(s.u, s.v))
     draw_face(s, skin, iris * s.between(0.1, 0.6), pupil)
     circle = (*s.pixel(pupil[0], pupil[1]), pupil[2] * s.radius)
-    visible = 0 if closed else s.visible(*pupil)
-    outlines = s.ellipse(*pupil), s.ellipse(0, 0, 1)
+    outlines = s.ellipse(*pupil, s.look.oblong), s.ellipse(0, 0, 1)
+    visible = 0 if closed else s.visible(outlines[0])
     return Eye(photograph(s), circle, (s.x, s.y, s.radius), shows & ~s.hidden, *outlines, visible)
 
 

@@ -13,6 +13,7 @@ typedef struct {
     float thresholds[THRESHOLDS];
 } threshold_ladder;
 
+/* `inverted` may be NULL. */
 KERNEL threshold(global const float *values, level from, threshold_ladder l, global uchar *inverted,
                  global uchar *depths, int stride)
 {
@@ -24,7 +25,8 @@ KERNEL threshold(global const float *values, level from, threshold_ladder l, glo
         UNROLL
         for (int i = 0; i < THRESHOLDS; i++)
             depth += square > l.thresholds[i] ? (ints)1 : 0;
-        STORE(uchar, inverted + y * stride + x, to_bytes(square));
+        if (inverted)
+            STORE(uchar, inverted + y * stride + x, to_bytes(square));
         STORE(uchar, depths + y * stride + x, CONVERT(uchar, depth));
     }
 }

@@ -18,23 +18,22 @@ typedef struct {
 /* Places at each end of a row that only serve to measure slopes. */
 #define MARGIN 4
 
-INLINE float sheet_x(sheet_shape s, eye e, int row)
+/* Where some places lie in the image: their x, and `y`. */
+INLINE floats sheet_points(sheet_shape s, eye e, int row, int place, floats *y)
 {
-    return e.limbus.x + e.limbus.r * s.row_step * (row % s.rows - (s.rows - 1) / 2.0f);
-}
-
-INLINE floats sheet_y(sheet_shape s, eye e, int row, int place)
-{
+    const float u = e.limbus.r * s.row_step * (row % s.rows - (s.rows - 1) / 2.0f);
     const floats height = s.lowest + s.step * CONVERT(float, OWN_LANES + place);
-    return e.limbus.y + (row < s.rows ? -e.limbus.r : e.limbus.r) * height;
+    const floats v = (row < s.rows ? -e.limbus.r : e.limbus.r) * height;
+    *y = e.limbus.y + e.along_y * u + e.along_x * v;
+    return e.limbus.x + e.along_x * u - e.along_y * v;
 }
 
 KERNEL sample_sheets(global const float *values, global const pyramid *p, sheet_shape s, eye e,
                      global float *sheets)
 {
     EACH_PLACE (place, row, s.places + 2 * MARGIN, 2 * s.rows, WIDTH) {
-        const floats x = sheet_x(s, e, row);
-        const floats y = sheet_y(s, e, row, place - MARGIN);
+        floats y;
+        const floats x = sheet_points(s, e, row, place - MARGIN, &y);
         const floats value = sample_pyramid(values, p, x, y, 1.8f * s.step * e.limbus.r);
         STORE(float, sheets + row * s.stride + place, on_image(value * s.scale, p, x, y));
     }
@@ -60,9 +59,8 @@ KERNEL weigh_lids(global const float *sheets, sheet_shape s, eye e, global float
         across /= 5;
         const floats weight = slope * slope / (slope * slope + across * across + 1);
 
-        floats unused;
-        const floats x = sheet_x(s, e, row);
-        const floats y = sheet_y(s, e, row, place);
+        floats unused, y;
+        const floats x = sheet_points(s, e, row, place, &y);
         const floats from_outlines = smaller(fabs(beyond_oval(e.pupil, x, y, &unused)),
                                              fabs(beyond_oval(e.limbus, x, y, &unused)));
         STORE(float, evidence + row * s.stride + place,

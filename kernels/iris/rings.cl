@@ -21,14 +21,17 @@ typedef struct {
     int places;           /* in a row of slopes or evidence */
     int stride;           /* of every array here, in its own samples */
     int nearest;          /* the first place that may hold evidence */
+    int origin;           /* the place of the guess itself, which is not before the first */
     int curves, spans;    /* as in iris/vote.cl */
     float spacing;        /* of samples, relative to their distance */
     float faint, minimum; /* a slope counts for little below faint * grey + minimum */
     float black, scale;   /* (value - black) * scale is a grey, from 0 to 1 */
+    int levels;           /* of the pyramid that may be read */
 } strip_shape;
 
 typedef struct {
     oval around[16];
+    float cosines[16], sines[16]; /* of the angles by which their rays are turned */
     int first_span[16], last_span[16];
 } guesses;
 
@@ -38,13 +41,16 @@ KERNEL unroll(global const float *values, global const pyramid *p, strip_shape s
               global uchar *shades)
 {
     EACH_PLACE (place, row, s.places + 2 * MARGIN, s.strips * s.rays, WIDTH) {
-        const oval o = g.around[row / s.rays];
-        const float2 ray = rays[row % s.rays];
+        const int strip = row / s.rays;
+        const oval o = g.around[strip];
+        const float2 upright = rays[row % s.rays];
+        const float2 ray =
+            g.cosines[strip] * upright + g.sines[strip] * (float2)(-upright.y, upright.x);
         const floats distance = oval_radius(o, ray) * LOAD(float, distances + place);
         const floats x = o.x + distance * ray.x;
         const floats y = o.y + distance * ray.y;
-        const floats grey =
-            (sample_pyramid(values, p, x, y, distance * s.spacing) - s.black) * s.scale;
+        const floats spacing = smaller(distance * s.spacing, (float)(1 << (s.levels - 1)));
+        const floats grey = (sample_pyramid(values, p, x, y, spacing) - s.black) * s.scale;
         STORE(float, strips + row * s.stride + place, on_image(grey, p, x, y));
         if (shades)
             STORE(uchar, shades + row * s.stride + place, to_bytes(sqrt(larger(grey, 0))));
@@ -54,7 +60,7 @@ KERNEL unroll(global const float *values, global const pyramid *p, strip_shape s
 /*
  * A slope is the rise in brightness outwards. Evidence is near 1 where the gradient points along
  * the ray, so that a lid or a glint counts no more than the soft edge of an iris; but it fades for
- * very faint slopes. `kurtosis`, unless NULL, halves it outside the arcs where that is below 2.
+ * very faint slopes. It is halved outside the arcs where the kurtosis is below 2.
  * Off the image, evidence is NaN.
  */
 KERNEL weigh_edges(global const float *strips, global const uchar *kurtosis, strip_shape s,
@@ -80,9 +86,7 @@ KERNEL weigh_edges(global const float *strips, global const uchar *kurtosis, str
         const floats turn = across * (3.0f / (2 * SEARCH_RADIUS + 1));
         const floats faint = fabs(outer + inner) * (s.faint * 0.125f / SEARCH_RADIUS) + s.minimum;
         floats weight = slope / sqrt(slope * slope + turn * turn + faint * faint);
-        if (kurtosis)
-            weight =
-                IS_ARC(CONVERT(int, LOAD(uchar, kurtosis + at + MARGIN))) ? weight : weight / 2;
+        weight = IS_ARC(CONVERT(int, LOAD(uchar, kurtosis + at + MARGIN))) ? weight : weight / 2;
         const ints is_near = OWN_LANES + place < s.nearest;
         STORE(float, slopes + at, is_near || weight != weight ? 0 : slope);
         STORE(float, evidence + at, is_near ? 0 : weight);
@@ -100,6 +104,7 @@ typedef struct {
     float evidence;
     float inner, outer;
     float within;
+    float prominence;
 } edge;
 
 /* The place near `expected` with the steepest slope, where the farthest count half. */
@@ -130,12 +135,15 @@ INLINE edge trace_ray(global const float *strip, global const float *slopes,
     float sum = 0;
     for (int i = first; i <= expected; i++)
         sum += strip[i];
+    global const float *own = strip + expected + MARGIN;
+    global const float *midway = strip + (s.origin + expected) / 2 + MARGIN;
     return (edge){
         .place = is_peak ? best + offset : best,
         .evidence = is_peak ? evidence[best] : 0,
         .inner = strip[best],
         .outer = strip[best + 2 * MARGIN],
         .within = sum / (expected - first + 1),
+        .prominence = (own[2] - own[-2]) - (midway[2] - midway[-2]),
     };
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     oval pupil, limbus; /* drawn on top */
     oval guess;         /* of a strip, */
     float first, step;  /* with the distance of its first place, and the logarithm of its factor */
+    float roll;         /* by which its rays are turned */
 } stage;
 
 INLINE long place_on_level(stage s, int x, int y)
@@ -60,7 +61,7 @@ KERNEL show_strip(global const uchar *strips, stage s, global uchar *picture)
         const float2 offset = (float2)(x - s.guess.x, y - s.guess.y);
         const float radius = oval_radius(s.guess, normalize(offset));
         const float place = log(length(offset) / (radius * s.first)) / s.step + 0.5f;
-        const int ray = (atan2pi(offset.x, -offset.y) / 2 + 1) * s.height;
+        const int ray = ((atan2pi(offset.x, -offset.y) - s.roll / M_PI_F) / 2 + 1) * s.height;
         float3 colour = (float3)(0.05f, 0.05f, 0.2f);
         if (place >= 0 && place < s.width) {
             const int byte = strips[(s.first_row + ray % s.height) * s.stride + (int)place];

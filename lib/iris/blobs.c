@@ -33,14 +33,15 @@ static gpuimg_layout bytes_of(gi_level level)
 }
 
 static gpuimg_status threshold(gi_work *work, gi_program *program, const gi_pyramid *pyramid,
-                               const float *rungs, gi_blobs *blobs)
+                               const gi_blob_plan *plan, gi_blobs *blobs)
 {
     const gi_level level = pyramid->shape.levels[blobs->level];
     const gpuimg_layout layout = bytes_of(level);
     threshold_ladder l = {(float)pyramid->white, (float)(1 / (pyramid->white - pyramid->black))};
     for (size_t i = 0; i < GI_THRESHOLDS; i++)
-        l.thresholds[i] = (1 - rungs[i]) * (1 - rungs[i]);
-    GI_TRY(gi_array(work, &layout, &blobs->inverted));
+        l.thresholds[i] = (1 - plan->rungs[i]) * (1 - plan->rungs[i]);
+    if (plan->keeps_stages)
+        GI_TRY(gi_array(work, &layout, &blobs->inverted));
     GI_TRY(gi_array(work, &layout, &blobs->depths));
     return GI_LAUNCH(
         work, program, "threshold", gi_groups_for(program, layout.width * layout.height),
@@ -160,7 +161,7 @@ gpuimg_status gi_find_blobs(gi_work *work, const gi_blob_plan *plan, const gi_py
     *blobs = (gi_blobs){.level = plan->level};
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_iris_blobs, &program, "%s", ""));
-    GI_TRY(threshold(work, program, pyramid, plan->rungs, blobs));
+    GI_TRY(threshold(work, program, pyramid, plan, blobs));
     GI_TRY(gi_filter_apply(work, &plan->dilation, blobs->depths, &blobs->dilated));
     GI_TRY(gi_filter_apply(work, &plan->erosion, blobs->dilated, &blobs->eroded));
     GI_TRY(stack_masks(work, program, blobs));

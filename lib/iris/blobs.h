@@ -26,7 +26,7 @@ typedef struct gi_blobs {
     int level;                   /* of the pyramid, which the images below have the size of */
     gi_blob items[GI_MAX_BLOBS]; /* the most pupil-like first */
     size_t count;
-    gpuimg_array *inverted;
+    gpuimg_array *inverted;                  /* NULL unless the plan keeps the stages */
     gpuimg_array *depths, *dilated, *eroded; /* how many thresholds each pixel passes */
     gpuimg_array *masks; /* of all thresholds, one below the other, each followed by an empty row */
 } gi_blobs;
@@ -36,6 +36,7 @@ typedef struct gi_blob_plan {
     int level;
     gi_filter dilation, erosion;
     const float *rungs; /* the greys at the thresholds, falling, from 0 for black to 1 for white */
+    bool keeps_stages;  /* set by the caller, for the image that only they show */
 } gi_blob_plan;
 
 /* Greys above, between and below those of a new plan. */

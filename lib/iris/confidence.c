@@ -29,50 +29,63 @@ static void log_cues(const gi_work *work, const char *what, const double *outlin
     gi_log(work->device, "%s%s", what, text);
 }
 
-double gi_pupil_score(const gi_outline *pupil)
-{
-    const double contrast = (pupil->outer - pupil->inner) / (fabs(pupil->outer) + 0.02);
-    return pupil->support * sqrt(fmax(contrast, 0));
-}
-
 static double clamped(double value)
 {
     return fmin(fmax(value, 0), 1);
 }
 
-/* A logistic regression. tests/bench/fit_iris.py fits the weights, and prints them in this order.
- */
-double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_outline *pupil,
-                   const gi_outline *limbus)
+/* A ratio of two measures, as a logarithm within limits; 0 if either is unknown. */
+static double log_ratio(double above, double below, double lowest, double highest)
 {
-    const double minimum =
-        (pyramid->white - pyramid->black) / (pyramid->peak - pyramid->black) / 100;
-    const double contrast = fmax(pupil->outer - pupil->inner, 0) + minimum;
+    return isnan(above + below) ? 0 : log(fmin(fmax(above / below, lowest), highest));
+}
+
+/*
+ * A logistic regression, whose weights `fit_iris.py iris-segment` prints. Each cue grows as the
+ * outlines look more like an eye, and no weight but the first may be negative: that keeps the fit
+ * from learning the accidents of drawn eyes.
+ */
+double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_rim *pupil,
+                   gi_pupil_odds pupil_odds, gi_roll roll, const gi_outline *limbus)
+{
+    /* The pupil's greys are brought to the limbus's scale. */
+    const double white = (pyramid->white - pyramid->black) / (pyramid->peak - pyramid->black);
+    const double minimum = white / 100;
+    const double dark = pupil->inner * white;
+    const double contrast = pupil->contrast * white + minimum;
     const double limbus_contrast = fmax(limbus->outer - limbus->inner, 0) + minimum;
-    const gi_oval p = pupil->oval;
+    const gi_oval p = gi_oval_of(pupil->ellipse);
     const gi_oval q = limbus->oval;
+    const double ratio = p.r / q.r;
+    const double slant = hypotf(p.wide, p.skew);
     const struct {
         double weight, value;
     } cues[] = {
-        {-18.42, 1},
-        /* The pupil has a clean edge all round, and is as dark within as at that edge. */
-        {4.35, pupil->tight},
-        {8.97, pupil->rising},
-        {-3.69, clamped((pupil->dark - pupil->inner) / contrast)},
-        /* The limbus shows on both sides. */
-        {2.00, log(limbus->support + 0.02)},
-        {1.43, log(limbus->weaker + 0.05)},
-        {18.43, fmin(limbus->support - 0.25, 0)},
-        {6.89, limbus->rising},
-        {6.49, limbus->seen},
-        /* The iris has one grey, brighter than the pupil, all round and up to its rim. */
-        {2.85, clamped((limbus->inner - pupil->inner) / contrast)},
-        {-0.52, log(limbus->unevenness / contrast + 0.05)},
-        {-4.94, clamped(fabs(limbus->grey - limbus->inner) / (contrast + limbus_contrast))},
-        /* Chance makes circles that are off centre, close together, or small. */
-        {-23.89, hypotf(p.x - q.x, p.y - q.y) / q.r},
-        {-12.84, fmax(p.r / q.r - 0.65, 0)},
-        {0.62, fmin(log(q.r / 50.0), 0)},
+        {-5.38, 1},
+        /* The pupil is one, and has the right size. */
+        {0.17, fmin(pupil_odds.found, 4)},
+        {0.66, fmin(pupil_odds.exact, 3)},
+        /* The limbus shows. */
+        {1.90, log(limbus->support + 0.02)},
+        {6.78, fmin(limbus->support - 0.25, 0)},
+        {2.20, limbus->rising},
+        {3.80, limbus->tight},
+        {3.77, limbus->seen},
+        {1.21, fmin(fmax(limbus->prominence / limbus_contrast, -0.3), 0.3)},
+        /* The iris has one grey, brighter than the pupil, up to its rim. */
+        {1.10, clamped((limbus->inner - dark) / contrast)},
+        {4.14, -clamped(fabs(limbus->grey - limbus->inner) / (contrast + limbus_contrast))},
+        /* The white is no rougher than the iris, while fur is. */
+        {1.98,
+         -log_ratio(limbus->roughness + minimum / 4, limbus->inner_roughness + minimum / 4, 1, 5)},
+        /* The lids lie as the image says. Most eyes are upright. */
+        {2.70, roll.coherence * (cosf(2 * (limbus->roll - roll.angle)) - 1)},
+        {2.40, limbus->roll == 0 ? 0 : roll.coherence},
+        {1.03, limbus->roll == 0 ? 0 : -1},
+        /* Chance makes circles that are off centre, close together, or far apart. */
+        {20.54, -fmax(hypotf(p.x - q.x, p.y - q.y) / q.r - 0.05 - 0.4 * slant, 0)},
+        {23.88, -fmax(ratio - 0.65, 0)},
+        {2.58, fmin(log(ratio / 0.22), 0)},
     };
 
     double odds = 0;
@@ -80,14 +93,10 @@ double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_outl
     for (size_t i = 0; i < GI_COUNT(cues); i++)
         odds += cues[i].weight * (values[i] = cues[i].value);
     log_cues(work, "circles", (double[]){p.x, p.y, p.r, q.x, q.y, q.r}, 6, values, GI_COUNT(cues));
-    return odds;
+    return isnan(odds) ? -INFINITY : odds;
 }
 
-/*
- * Two logistic regressions on the same cues, whose weights `fit_iris.py pupil` prints. Each cue
- * grows as the ellipse looks more like a pupil, and no weight but the first may be negative: that
- * keeps the fit from learning the accidents of drawn eyes.
- */
+/* Two more such regressions, on the same cues, whose weights `fit_iris.py pupil` prints. */
 gi_pupil_odds gi_rim_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_rim *rim)
 {
     const gi_ellipse e = rim->ellipse;
@@ -99,30 +108,29 @@ gi_pupil_odds gi_rim_odds(const gi_work *work, const gi_pyramid *pyramid, const 
     const struct {
         double found, exact, value;
     } cues[] = {
-        {-10.05, -4.78, 1},
+        {-12.62, -5.85, 1},
         /* The edge is clean, and goes all round. */
-        {0.00, 0.00, rim->support},
-        {1.58, 4.81, rim->visible},
-        {0.52, 1.59, -rim->gap},
-        {11.63, 15.33, -fmin(rim->leak, 0.15)},
-        {7.96, 2.13, rim->seen},
-        {0.68, 2.55, -log(rim->scatter + 0.008) - 4},
-        {1.47, 1.04, -log(1.01 - rim->alignment) - 4},
-        /* It stands out, from the noise and from what surrounds it. */
-        {0.22, 0.00, log(fmin(contrast, 0.15) / 0.15)},
-        {0.00, 0.00, log(fmin(contrast / rim->noise, 8) / 8)},
-        {0.80, 4.13, rim->rising},
-        {3.16, 0.00, rim->isolation},
-        {0.00, 0.00, -log(fmin(rim->patchiness / contrast, 1) + 0.1)},
+        {0.00, 0.72, rim->support},
+        {1.58, 3.06, rim->visible},
+        {0.30, 0.96, -rim->gap},
+        {10.47, 10.52, -fmin(rim->leak, 0.15)},
+        {10.55, 1.54, rim->seen},
+        /* A pupil that fills the frame may well touch its border. */
+        {8.22, 0.00, (1 - rim->seen) * clamped((radius / side - 0.25) / 0.15)},
+        {1.17, 2.06, -log(rim->scatter + 0.008) - 4},
+        {1.51, 1.35, -log(1.01 - rim->alignment) - 4},
+        /* It stands out, from what surrounds it. */
+        {0.41, 0.00, log(fmin(contrast, 0.15) / 0.15)},
+        {1.64, 5.80, rim->rising},
+        {1.44, 0.00, rim->isolation},
         /* The interior is even, among the darkest parts, and holds no darker pupil. */
-        {0.93, 0.24, -log(fmin(rim->unevenness / contrast, 1) + 0.1)},
-        {9.09, 0.00, pyramid->is_inverted ? -0.1 : -clamped(rim->inner)},
-        {2.65, 0.00, -clamped(core - 0.1)},
+        {1.16, 0.45, -log(fmin(rim->unevenness / contrast, 1) + 0.1)},
+        {5.35, 0.00, pyramid->is_inverted ? -0.1 : -clamped(rim->inner)},
+        {3.48, 0.00, -clamped(core - 0.1)},
         /* Chance makes ellipses that are flat or small. */
-        {3.39, 6.03, e.b / e.a - 1},
-        {15.72, 1.71, fmin(e.b / e.a - 0.65, 0)},
-        {0.70, 0.36, fmin(log(radius / 8), 0)},
-        {1.50, 0.00, fmin(log(radius / side / 0.06), 0)},
+        {3.80, 4.38, e.b / e.a - 1},
+        {8.38, 0.53, fmin(e.b / e.a - 0.65, 0)},
+        {0.71, 0.00, log_ratio(radius / side, 0.06, 0.35, 1)},
     };
 
     gi_pupil_odds odds = {0};

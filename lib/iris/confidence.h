@@ -5,16 +5,10 @@
 #include "iris/outline.h"
 #include "iris/pyramid.h"
 #include "iris/rim.h"
+#include "iris/roll.h"
 
 /* From the logarithm of the odds. */
 double gi_probability(double odds);
-
-/* Ranks pupils before their limbus is known. */
-double gi_pupil_score(const gi_outline *pupil);
-
-/* The logarithm of the odds that they are. The device's log gets the cues behind it. */
-double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_outline *pupil,
-                   const gi_outline *limbus);
 
 /* Logarithms of odds. */
 typedef struct gi_pupil_odds {
@@ -22,7 +16,11 @@ typedef struct gi_pupil_odds {
     double exact; /* that it has the pupil's size, within a tenth, if it does */
 } gi_pupil_odds;
 
-/* For a pupil alone. The log gets these cues too. */
+/* For a pupil alone. The device's log gets the cues behind them. */
 gi_pupil_odds gi_rim_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_rim *rim);
+
+/* The logarithm of the odds that both outlines are right. The log gets these cues too. */
+double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_rim *pupil,
+                   gi_pupil_odds pupil_odds, gi_roll roll, const gi_outline *limbus);
 
 #endif

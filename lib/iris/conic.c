@@ -12,6 +12,8 @@ enum {
 
 #define MAX_ELONGATION 0.72F /* of hypot(wide, skew): axes in the ratio 0.4 */
 
+#define HOPELESS 0.15F /* of the mean weight of each ray's best edge, which no score exceeds */
+
 typedef struct fitting {
     const gi_profile *profile;
     float tolerance;
@@ -29,7 +31,7 @@ float gi_rim_tolerance(const gi_profile *profile)
     return fmaxf(0.055F + 0.45F / profile->guess.r, 0.02F * (float)profile->window);
 }
 
-gi_match gi_match_ray(gi_conic c, const gi_ray *ray, float tolerance)
+static inline gi_match match_ray(gi_conic c, const gi_ray *ray, float tolerance)
 {
     gi_match best = {0};
     for (int i = 0; i < ray->count && ray->edges[i].weight > best.weight; i++) {
@@ -55,6 +57,11 @@ gi_match gi_match_ray(gi_conic c, const gi_ray *ray, float tolerance)
     return best;
 }
 
+gi_match gi_match_ray(gi_conic conic, const gi_ray *ray, float tolerance)
+{
+    return match_ray(conic, ray, tolerance);
+}
+
 static bool is_possible(gi_conic c)
 {
     return c.wide * c.wide + c.skew * c.skew < MAX_ELONGATION * MAX_ELONGATION &&
@@ -71,7 +78,7 @@ static hypothesis scored(const fitting *f, gi_conic c, int step)
         return (hypothesis){c, -INFINITY};
     float sum = 0;
     for (int k = 0; k < RAYS; k += step) {
-        const gi_match match = gi_match_ray(c, &f->profile->rays[k], f->tolerance);
+        const gi_match match = match_ray(c, &f->profile->rays[k], f->tolerance);
         sum += match.weight - 0.5F * match.leak;
     }
     const float surprise =
@@ -115,7 +122,7 @@ static hypothesis refined(const fitting *f, gi_conic c, int rounds)
     for (int round = 0; round < rounds && is_possible(c); round++) {
         gi_equations e = {0};
         for (int k = 0; k < RAYS; k++) {
-            const gi_match match = gi_match_ray(c, &f->profile->rays[k], f->tolerance);
+            const gi_match match = match_ray(c, &f->profile->rays[k], f->tolerance);
             if (match.edge)
                 add_edge(e, match.edge, match.weight);
         }
@@ -139,13 +146,19 @@ bool gi_fit_conic(const gi_profile *profile, gi_ellipse expected, gi_conic *coni
         f.prior = 0.6F;
     }
 
+    float most = 0;
+    for (int k = 0; k < RAYS; k++)
+        most += profile->rays[k].count > 0 ? profile->rays[k].edges->weight / RAYS : 0;
+    if (most < HOPELESS)
+        return false;
+
     /* A clear pupil needs no consensus. The shorter an arc, the less it says of the shape. */
     static const struct {
         int step;
         float prior;
     } arcs[] = {{11, 0.005F}, {8, 0.03F}, {5, 1}};
     hypothesis best = refined(&f, through_arc(&f, 0, 1, RAYS, f.prior), 2);
-    for (size_t i = 0; i < GI_COUNT(arcs) && best.score < 0.75F; i++) {
+    for (size_t i = 0; i < GI_COUNT(arcs) && best.score < 0.85F * most; i++) {
         hypothesis leader = {.score = -INFINITY};
         for (int first = 0; first < RAYS; first += RAYS / STARTS) {
             const gi_conic c = through_arc(&f, first, arcs[i].step, GI_UNKNOWNS, arcs[i].prior);

@@ -62,18 +62,24 @@ gpuimg_status gi_plan_lids(gi_work *work, gi_curves *curves)
 }
 
 /* How much of the limbus shows where this lid would hide it: at most 1. `side` is -1 above. */
-static double contradiction(const gi_outline *limbus, int side, gi_lid lid)
+static double contradiction(const gi_outline *limbus, float roll, int side, gi_lid lid)
 {
     const gi_point *rays = limbus->search->rays;
     const int count = limbus->search->params.rays;
+    const int turn = count + (int)lround((roll - limbus->roll) / (2 * M_PI) * count);
     double shown = 0;
     for (int i = 0; i < count; i++)
-        shown += side * rays[i].y > height_at(lid, rays[i].x) + 0.1 ? limbus->held[i] : 0;
+        if (side * rays[i].y > height_at(lid, rays[i].x) + 0.1)
+            shown += limbus->held[(i + turn) % count];
     return 2 * shown / count;
 }
 
-/* A lid has several edges, up to its fold, which may be the clearest. The nearest is its margin. */
-static gi_lid pick_lid(const float *scores, const gi_outline *limbus, int side)
+/*
+ * A lid has several edges, up to its fold, which may be the clearest. The nearest is its margin.
+ * The merit of the clearest is added to `clarity`.
+ */
+static gi_lid pick_lid(const float *scores, const gi_outline *limbus, float roll, int side,
+                       double *clarity)
 {
     gi_lid lids[SPANS];
     double merits[SPANS + 1] = {0};
@@ -83,20 +89,25 @@ static gi_lid pick_lid(const float *scores, const gi_outline *limbus, int side)
         for (size_t curve = 0; curve < CURVES; curve++)
             best = scores[curve * SPANS + span] > scores[best * SPANS + span] ? curve : best;
         lids[span] = lid_of(best, span);
-        merits[span] = scores[best * SPANS + span] - 0.8 * contradiction(limbus, side, lids[span]);
+        merits[span] =
+            scores[best * SPANS + span] - 0.8 * contradiction(limbus, roll, side, lids[span]);
         maximum = fmax(maximum, merits[span]);
     }
+    *clarity += maximum;
     for (size_t span = 0; span < SPANS; span++)
         if (merits[span] >= fmax(0.4 * maximum, 0.13) && merits[span] >= merits[span + 1])
             return (gi_lid){lids[span].height - sheet.step / 2, lids[span].tilt, lids[span].bend};
     return (gi_lid){.height = 2};
 }
 
-gpuimg_status gi_find_lids(gi_work *work, const gi_curves *curves, const gi_pyramid *pyramid,
-                           const gi_outline *limbus, double contrast, gi_eye *eye)
+static gpuimg_status fit_lids(gi_work *work, const gi_curves *curves, const gi_pyramid *pyramid,
+                              const gi_outline *limbus, double contrast, float roll, gi_eye *eye,
+                              double *clarity)
 {
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_iris_lids, &program, "%s", ""));
+    eye->along_x = cosf(roll);
+    eye->along_y = sinf(roll);
     sheet_shape shape = sheet;
     shape.scale = (float)(1 / (0.3 * contrast));
     const gpuimg_layout layout = {(size_t)sheet.stride, (size_t)2 * ROWS, 1, GPUIMG_F32};
@@ -115,7 +126,23 @@ gpuimg_status gi_find_lids(gi_work *work, const gi_curves *curves, const gi_pyra
     float scores[2][CURVES * SPANS];
     GI_TRY(gi_vote(work, curves, evidence, &list));
     GI_TRY(gi_read(work, list, 0, 2 * GI_COUNT(scores[0]), scores));
-    eye->upper = pick_lid(scores[0], limbus, -1);
-    eye->lower = pick_lid(scores[1], limbus, 1);
+    eye->upper = pick_lid(scores[0], limbus, roll, -1, clarity);
+    eye->lower = pick_lid(scores[1], limbus, roll, 1, clarity);
+    return GPUIMG_OK;
+}
+
+/* A limbus that shows nearly all round is found at any roll. Most eyes are upright. */
+gpuimg_status gi_find_lids(gi_work *work, const gi_curves *curves, const gi_pyramid *pyramid,
+                           const gi_outline *limbus, double contrast, gi_eye *eye)
+{
+    double upright = 0;
+    GI_TRY(fit_lids(work, curves, pyramid, limbus, contrast, 0, eye, &upright));
+    if (limbus->roll == 0)
+        return GPUIMG_OK;
+    gi_eye other = *eye;
+    double rolled = 0;
+    GI_TRY(fit_lids(work, curves, pyramid, limbus, contrast, limbus->roll, &other, &rolled));
+    if (rolled > 1.2 * upright)
+        *eye = other;
     return GPUIMG_OK;
 }

@@ -14,6 +14,7 @@ typedef struct gi_lid {
 typedef struct gi_eye {
     gi_oval pupil, limbus;
     gi_lid upper, lower;
+    float along_x, along_y; /* the direction that is to the right for the lids: a unit vector */
 } gi_eye;
 
 /* `curves` lasts as long as the work. */

@@ -1,7 +1,8 @@
 #include "iris/outline.h"
 
+#include "iris/quantile.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 static bool is_seen(const gi_edge *edge)
 {
@@ -21,27 +22,24 @@ static void measure_support(const gi_search *search, const gi_edge *edges, const
                             gi_outline *o)
 {
     const int rays = search->params.rays;
-    double halves[2] = {0};
-    double unseen[2] = {0};
+    double sum = 0;
+    double unseen = 0;
     for (int i = 0; i < rays; i++) {
         if (!is_seen(&edges[i])) {
-            unseen[2 * i / rays] += search->rays[i].weight;
+            unseen += search->rays[i].weight;
             continue;
         }
         const double weight =
             points[i].weight * gi_closeness(o->oval, points[i], search->params.tolerance);
-        halves[2 * i / rays] += weight;
+        sum += weight;
         o->held[i] = (float)(weight / search->rays[i].weight);
         o->inner += weight * edges[i].inner;
         o->outer += weight * edges[i].outer;
         o->seen += search->rays[i].weight;
     }
-    const double sum = halves[0] + halves[1];
     o->inner /= fmax(sum, 1e-9);
     o->outer /= fmax(sum, 1e-9);
-    o->support = sum / (1 - GI_UNSEEN_EVIDENCE * (unseen[0] + unseen[1]));
-    o->weaker = 2 * fmin(halves[0] + GI_UNSEEN_EVIDENCE * unseen[0] * o->support,
-                         halves[1] + GI_UNSEEN_EVIDENCE * unseen[1] * o->support);
+    o->support = sum / (1 - GI_UNSEEN_EVIDENCE * unseen);
 }
 
 static void measure_edge(const gi_search *search, const gi_edge *edges, const gi_point *points,
@@ -56,38 +54,50 @@ static void measure_edge(const gi_search *search, const gi_edge *edges, const gi
             continue;
         const double weight = search->rays[i].weight / o->seen;
         o->rising += edge->outer > edge->inner + rise / 4 ? weight : 0;
+        o->prominence += isnan(edge->prominence) ? 0 : weight * edge->prominence;
         if (edge->evidence > 0.05)
             o->tight += weight * gi_closeness(o->oval, points[i], tolerance);
     }
 }
 
-static int ascending(const void *left, const void *right)
-{
-    const float a = *(const float *)left;
-    const float b = *(const float *)right;
-    return (a > b) - (a < b);
-}
-
-/* Leaves out the rays that count for little, since lids may cross them. */
-static void measure_interior(const gi_search *search, const gi_edge *edges, gi_outline *o)
+/* Leaves out the rays that count for little, since lids may cross them. What no ray has seen is
+ * NaN. */
+static void measure_greys(const gi_search *search, const gi_edge *edges, gi_outline *o)
 {
     const int rays = search->params.rays;
     float greys[GI_MAX_RAYS];
-    size_t count = 0;
-    for (int i = 0; i < rays; i++)
-        if (is_seen(&edges[i]) && search->rays[i].weight * rays > 0.8)
-            greys[count++] = edges[i].within;
-    if (count == 0)
-        return;
-    qsort(greys, count, sizeof *greys, ascending);
-    o->grey = greys[count / 2];
-    o->dark = greys[count / 4];
-    for (size_t i = 0; i < count; i++)
-        o->unevenness += fabs(greys[i] - o->grey) / (double)count;
+    float steps[GI_MAX_RAYS];
+    float inner_steps[GI_MAX_RAYS];
+    int count = 0;
+    for (int i = 0; i < rays; i++) {
+        if (is_seen(&edges[i]) && search->rays[i].weight * rays > 0.8) {
+            greys[count] = edges[i].within;
+            steps[count] = fabsf(edges[i].outer - edges[(i + 2) % rays].outer);
+            inner_steps[count++] = fabsf(edges[i].inner - edges[(i + 2) % rays].inner);
+        }
+    }
+    o->grey = gi_quantile(greys, count, 0.5F);
+    o->roughness = gi_quantile(steps, count, 0.5F);
+    o->inner_roughness = gi_quantile(inner_steps, count, 0.5F);
 }
 
-gi_outline gi_fit_outline(const gi_search *search, gi_oval guess, const gi_edge *edges)
+/* Turns an oval about the centre of another. */
+static gi_oval turned(gi_oval o, gi_oval pivot, float angle)
 {
+    const float x = o.x - pivot.x;
+    const float y = o.y - pivot.y;
+    const float c = cosf(angle);
+    const float s = sinf(angle);
+    const float c2 = c * c - s * s;
+    const float s2 = 2 * c * s;
+    return (gi_oval){pivot.x + c * x - s * y, pivot.y + s * x + c * y, o.r,
+                     c2 * o.wide - s2 * o.skew, s2 * o.wide + c2 * o.skew};
+}
+
+/* The fit is made on the eye turned upright. */
+gi_outline gi_fit_outline(const gi_search *search, gi_oval guess, float roll, const gi_edge *edges)
+{
+    guess = turned(guess, guess, -roll);
     const gi_search_params *p = &search->params;
     gi_point points[GI_MAX_RAYS];
     for (int i = 0; i < p->rays; i++) {
@@ -100,9 +110,10 @@ gi_outline gi_fit_outline(const gi_search *search, gi_oval guess, const gi_edge 
     const gi_fit fit = {p->tolerance, guess, p->centre_weight, p->shape_weight};
     gi_outline outline = {
         gi_fit_oval(winning_oval(search, guess, edges->winner), points, (size_t)p->rays, &fit),
-        .search = search};
+        .roll = roll, .search = search};
     measure_support(search, edges, points, &outline);
     measure_edge(search, edges, points, &outline);
-    measure_interior(search, edges, &outline);
+    measure_greys(search, edges, &outline);
+    outline.oval = turned(outline.oval, guess, roll);
     return outline;
 }

@@ -12,24 +12,27 @@ typedef struct gi_edge {
     float evidence;     /* 0 unless the slope peaks there */
     float inner, outer; /* the greys on its two sides */
     float within;       /* the mean grey from the nearest place up to the inner side */
+    float prominence; /* the rise over four places at the curve, less that halfway from the guess */
 } gi_edge;
 
 /* Fractions are of the rays, by their weights. */
 typedef struct gi_outline {
     gi_oval oval;
-    double support;      /* the mean evidence along it */
-    double weaker;       /* the same, for the worse of its right and left halves */
-    double inner, outer; /* the greys beside it */
-    double seen;         /* the fraction that lies in the image */
-    double rising;       /* the fraction of those seen that rise by a quarter of the mean rise */
-    double tight;        /* the fraction of those seen whose edge lies right on it */
-    double grey, dark;   /* of what it encloses: the median, and the first quartile of the rays */
-    double unevenness;   /* the rays' mean distance from that median */
+    double support;         /* the mean evidence along it */
+    double inner, outer;    /* the greys beside it */
+    double seen;            /* the fraction that lies in the image */
+    double rising;          /* the fraction of those seen that rise by a quarter of the mean rise */
+    double tight;           /* the fraction of those seen whose edge lies right on it */
+    double grey;            /* of what it encloses: the median of the rays */
+    double prominence;      /* the mean of the rays seen: negative on the tail of a blurred pupil */
+    double roughness;       /* the median step from ray to ray in the grey outside it */
+    double inner_roughness; /* the same inside it */
+    float roll;             /* by which the rays were turned */
     const gi_search *search;
     float held[GI_MAX_RAYS]; /* the evidence along it, ray by ray */
 } gi_outline;
 
 /* Where the edges leave it open, the outline takes the centre and the shape of the guess. */
-gi_outline gi_fit_outline(const gi_search *search, gi_oval guess, const gi_edge *edges);
+gi_outline gi_fit_outline(const gi_search *search, gi_oval guess, float roll, const gi_edge *edges);
 
 #endif

@@ -59,8 +59,10 @@ static gpuimg_status begin_picture(gi_work *work, const gi_scene *scene, gi_pict
         .region = {(int32_t)region.left, (int32_t)region.top, (int32_t)region.width,
                    (int32_t)region.height},
         .scale = (float)(1 / white_of(scene)),
-        .eye = {moved(eye->pupil, region), moved(eye->limbus, region), eye->upper, eye->lower},
+        .eye = *eye,
     };
+    s->eye.pupil = moved(eye->pupil, region);
+    s->eye.limbus = moved(eye->limbus, region);
     GI_TRY(gi_program_get(work, &gi_cl_iris_pictures, program,
                           "#define SAMPLE %s\n#define CHANNELS %u", gi_kernel_type(in->type),
                           in->channels));

@@ -1,5 +1,7 @@
 #include "iris/profile.h"
 
+#include "iris/quantile.h"
+
 #include <math.h>
 
 enum {
@@ -23,37 +25,6 @@ gpuimg_status gi_plan_profiles(gi_work *work, gi_profile_plan *plan)
     plan->grid = (gi_polar_grid){RAYS, PLACES, .spacing = 0.06F};
     GI_TRY(gi_list(work, GPUIMG_F32, (size_t)2 * RAYS, plan->directions, &plan->grid.directions));
     return gi_list(work, GPUIMG_F32, PLACES, distances, &plan->grid.distances);
-}
-
-/* Hoare's selection. */
-float gi_quantile(float *values, int count, float fraction)
-{
-    int high = -1;
-    for (int i = 0; i < count; i++)
-        if (!isnan(values[i]))
-            values[++high] = values[i];
-    if (high < 0)
-        return NAN;
-    const int wanted = (int)lroundf(fraction * (float)high);
-    for (int low = 0; low < high;) {
-        const float pivot = values[wanted];
-        int i = low;
-        int k = high;
-        while (i <= k) {
-            while (i < high && values[i] < pivot)
-                i++;
-            while (k > low && values[k] > pivot)
-                k--;
-            if (i <= k) {
-                const float first = values[i];
-                values[i++] = values[k];
-                values[k--] = first;
-            }
-        }
-        low = k < wanted ? i : low;
-        high = wanted < i ? k : high;
-    }
-    return values[wanted];
 }
 
 /* Of the places from `first` to before `end`, cut to those that there are. */

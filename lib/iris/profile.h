@@ -52,7 +52,4 @@ bool gi_read_profile(const gi_profile_plan *plan, gi_oval guess, const float *st
 /* The mean grey between two distances, where 1 is the guess's outline. NaN off the image. */
 float gi_ray_mean(const gi_ray *ray, float from, float to);
 
-/* Reorders the values, and ignores those that are NaN. Gives NaN if all are. */
-float gi_quantile(float *values, int count, float fraction);
-
 #endif

@@ -1,9 +1,8 @@
-/* Finding a pupil without its limbus, and following it from frame to frame. */
+/* Choosing a pupil without its limbus, and following it from frame to frame. */
 #ifndef GI_IRIS_PUPIL_H
 #define GI_IRIS_PUPIL_H
 
-#include "iris/blobs.h"
-#include "iris/confidence.h"
+#include "iris/candidates.h"
 
 typedef enum gi_pupil_state {
     GI_PUPIL_NONE,
@@ -11,12 +10,12 @@ typedef enum gi_pupil_state {
     GI_PUPIL_OPEN,
 } gi_pupil_state;
 
-/* Coordinates are the pyramid's. */
+/* The best candidate, whatever the state. Coordinates are the pyramid's. */
 typedef struct gi_pupil {
     gi_pupil_state state;
-    gi_ellipse ellipse; /* of the best candidate, whatever the state; zero if there was none */
-    float visible, inner, contrast; /* as in gi_rim */
-    gi_pupil_odds odds;             /* -INFINITY if there was none */
+    gi_ellipse ellipse; /* zero if there was none */
+    double visible;     /* as in gi_rim */
+    double confidence;
 } gi_pupil;
 
 /* What earlier frames have shown. All zero before the first. */
@@ -28,19 +27,9 @@ typedef struct gi_track {
     double black, peak, white; /* the pyramid's at that search */
 } gi_track;
 
-/* Set the first two members, then call gi_plan_pupil_finder. It lasts as long as that work. */
-typedef struct gi_pupil_finder {
-    gi_radii radii;
-    double min_confidence;
-    gi_blob_plan overview;
-    gi_profile_plan profiles;
-} gi_pupil_finder;
-
-gpuimg_status gi_plan_pupil_finder(gi_work *work, const gi_pyramid *pyramid,
-                                   gi_pupil_finder *finder);
-
 /* Builds the planned pyramid from the image, looks for the pupil, and updates the track. */
-gpuimg_status gi_find_pupil(gi_work *work, const gi_pupil_finder *finder, const gpuimg_array *image,
-                            gi_pyramid *pyramid, gi_track *track, gi_pupil *pupil);
+gpuimg_status gi_find_pupil(gi_work *work, const gi_pupil_finder *finder, double min_confidence,
+                            const gpuimg_array *image, gi_pyramid *pyramid, gi_track *track,
+                            gi_pupil *pupil);
 
 #endif

@@ -39,8 +39,21 @@ static size_t groups_for(const gi_program *program, gi_level level)
     return gi_groups_for(program, (size_t)level.width * (size_t)level.height);
 }
 
-gpuimg_status gi_pyramid_measure(gi_work *work, gi_pyramid *pyramid)
+gpuimg_status gi_pyramid_extend(gi_work *work, double spacing, gi_pyramid *pyramid)
 {
+    const gi_level *levels = pyramid->shape.levels;
+    for (int i = pyramid->filled; i < pyramid->shape.count && ldexp(1, i) <= spacing; i++) {
+        GI_TRY(GI_LAUNCH(work, pyramid->program, "halve", groups_for(pyramid->program, levels[i]),
+                         GI_ARRAY(pyramid->values), GI_STRUCT(levels[i - 1]),
+                         GI_STRUCT(levels[i])));
+        pyramid->filled++;
+    }
+    return GPUIMG_OK;
+}
+
+gpuimg_status gi_pyramid_finish(gi_work *work, gi_pyramid *pyramid)
+{
+    GI_TRY(gi_pyramid_extend(work, INFINITY, pyramid));
     gi_program *program = pyramid->program;
     const gi_level level = pyramid->shape.levels[pyramid->overview];
     gpuimg_array *overview = NULL;
@@ -63,7 +76,7 @@ gpuimg_status gi_pyramid_measure(gi_work *work, gi_pyramid *pyramid)
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_pyramid_fill(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid)
+gpuimg_status gi_pyramid_begin(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid)
 {
     const gpuimg_layout *layout = gpuimg_array_layout(image);
     gi_program *program = NULL;
@@ -80,16 +93,13 @@ gpuimg_status gi_pyramid_fill(gi_work *work, const gpuimg_array *image, gi_pyram
     GI_TRY(GI_LAUNCH(work, program, "take_grey", groups_for(program, levels[0]), GI_ARRAY(image),
                      GI_LONG(first), GI_LONG(stride), GI_FLOAT(pyramid->is_inverted ? -1 : 1),
                      GI_STRUCT(levels[0]), GI_ARRAY(pyramid->values)));
-    for (int i = 1; i < pyramid->shape.count; i++)
-        GI_TRY(GI_LAUNCH(work, program, "halve", groups_for(program, levels[i]),
-                         GI_ARRAY(pyramid->values), GI_STRUCT(levels[i - 1]),
-                         GI_STRUCT(levels[i])));
+    pyramid->filled = 1;
     pyramid->program = program;
     return GPUIMG_OK;
 }
 
 gpuimg_status gi_pyramid_build(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid)
 {
-    GI_TRY(gi_pyramid_fill(work, image, pyramid));
-    return gi_pyramid_measure(work, pyramid);
+    GI_TRY(gi_pyramid_begin(work, image, pyramid));
+    return gi_pyramid_finish(work, pyramid);
 }

@@ -1,5 +1,7 @@
 #include "iris/rim.h"
 
+#include "iris/quantile.h"
+
 #include <math.h>
 
 enum {
@@ -80,7 +82,6 @@ static float median_distance(float *values, int count, float from)
 static void measure_greys(const gi_profile *p, const crossings *c, gi_rim *rim)
 {
     float within[DEPTHS * RAYS];
-    float beside[RAYS];
     int count = 0;
     const float level = rim->inner + 0.4F * rim->contrast;
     for (int k = 0; k < RAYS; k++) {
@@ -95,7 +96,7 @@ static void measure_greys(const gi_profile *p, const crossings *c, gi_rim *rim)
             const float from = 0.25F * (float)i + 0.0625F * (float)(k % 4);
             within[DEPTHS * count + i] = gi_ray_mean(ray, from * d, (from + 0.1F) * d);
         }
-        beside[count++] = outer;
+        count++;
         rim->seen += c->shares[k];
         rim->rising += outer > level ? c->shares[k] : 0;
         rim->isolation += gi_ray_mean(ray, 1.5F * d, 1.8F * d) < level ? 0 : c->shares[k];
@@ -104,12 +105,11 @@ static void measure_greys(const gi_profile *p, const crossings *c, gi_rim *rim)
     rim->isolation /= rim->seen;
     rim->darkest = gi_quantile(within, DEPTHS * count, 0.1F);
     rim->unevenness = median_distance(within, DEPTHS * count, rim->inner);
-    rim->patchiness = median_distance(beside, count, gi_quantile(beside, count, 0.5F));
 }
 
 bool gi_measure_rim(const gi_profile *profile, gi_conic conic, gi_rim *rim)
 {
-    *rim = (gi_rim){gi_conic_ellipse(conic, profile->guess), .noise = profile->noise};
+    *rim = (gi_rim){gi_conic_ellipse(conic, profile->guess)};
     crossings c;
     find_crossings(profile, conic, &c);
     measure_edges(profile, conic, &c, rim);

@@ -4,7 +4,6 @@
 #include "moments/moments.h"
 
 #include <math.h>
-#include <string.h>
 
 extern const gi_source gi_cl_iris_rings;
 
@@ -13,15 +12,17 @@ typedef struct strip_shape {
     int32_t strips, rays;
     int32_t places;
     int32_t stride;
-    int32_t nearest;
+    int32_t nearest, origin;
     int32_t curves, spans;
     float spacing;
     float faint, minimum;
     float black, scale;
+    int32_t levels;
 } strip_shape;
 
 typedef struct guesses {
     gi_oval around[GI_MAX_GUESSES];
+    float cosines[GI_MAX_GUESSES], sines[GI_MAX_GUESSES];
     int32_t first_span[GI_MAX_GUESSES], last_span[GI_MAX_GUESSES];
 } guesses;
 
@@ -43,6 +44,7 @@ static strip_shape shape_of(const gi_pyramid *pyramid, const gi_rings *rings)
         .places = search->places,
         .stride = (int32_t)gi_round_up((size_t)search->places + (size_t)2 * GI_MARGIN, 64),
         .nearest = p->nearest > 0 ? (int32_t)ceil(log(p->nearest / search->first) / p->step) : 0,
+        .origin = (int32_t)fmax(round(-log(search->first) / p->step), 0),
         .curves = (int32_t)search->curves.count,
         .spans = p->spans,
         .spacing = (float)(1.8 * p->step),
@@ -50,6 +52,7 @@ static strip_shape shape_of(const gi_pyramid *pyramid, const gi_rings *rings)
         .minimum = (float)(p->faint * (pyramid->white - pyramid->black) / range / 10),
         .black = (float)pyramid->black,
         .scale = (float)(1 / range),
+        .levels = pyramid->filled,
     };
 }
 
@@ -65,7 +68,10 @@ static guesses guesses_of(const gi_rings *rings)
     guesses g = {0};
     for (size_t i = 0; i < rings->count; i++) {
         g.around[i] = rings->guesses[i];
-        g.first_span[i] = span_of(&rings->search->params, g.around[i], rings->radii.minimum);
+        g.cosines[i] = cosf(rings->rolls[i]);
+        g.sines[i] = sinf(rings->rolls[i]);
+        g.first_span[i] = span_of(&rings->search->params, g.around[i],
+                                  fmax(rings->radii.minimum, rings->smallest[i]));
         g.last_span[i] = span_of(&rings->search->params, g.around[i], rings->radii.maximum);
     }
     return g;
@@ -83,8 +89,7 @@ static gpuimg_status weigh_edges(gi_work *work, const gi_pyramid *pyramid, gi_ri
     GI_TRY(gi_array(work, &floats, &s->slopes));
     GI_TRY(gi_array(work, &floats, &s->evidence));
     gpuimg_array *shades = NULL;
-    if (search->params.uses_kurtosis)
-        GI_TRY(gi_array(work, &(gpuimg_layout){columns, rows, 1, GPUIMG_U8}, &shades));
+    GI_TRY(gi_array(work, &(gpuimg_layout){columns, rows, 1, GPUIMG_U8}, &shades));
     GI_TRY(GI_LAUNCH(work, s->program, "unroll", groups, GI_ARRAY(pyramid->values),
                      GI_ARRAY(pyramid->shape_list), GI_STRUCT(s->shape), GI_STRUCT(s->guesses),
                      GI_ARRAY(search->ray_list), GI_ARRAY(search->distances), GI_ARRAY(s->greys),
@@ -92,8 +97,7 @@ static gpuimg_status weigh_edges(gi_work *work, const gi_pyramid *pyramid, gi_ri
 
     /* Windows straddle two strips only at 12 o'clock, where the rays count for little. */
     const gi_moments kurtosis = {GI_KURTOSIS, .radius = 3, .type = GPUIMG_U8, .low = 0, .high = 4};
-    if (shades)
-        GI_TRY(gi_local_moments(work, shades, &kurtosis, &rings->kurtosis));
+    GI_TRY(gi_local_moments(work, shades, &kurtosis, &rings->kurtosis));
     return GI_LAUNCH(work, s->program, "weigh_edges", groups, GI_ARRAY(s->greys),
                      GI_ARRAY(rings->kurtosis), GI_STRUCT(s->shape), GI_ARRAY(s->slopes),
                      GI_ARRAY(s->evidence));
@@ -124,8 +128,8 @@ gpuimg_status gi_find_rings(gi_work *work, const gi_pyramid *pyramid, gi_rings *
     GI_TRY(weigh_edges(work, pyramid, rings, &s));
     GI_TRY(trace(work, rings, &s, edges));
     for (size_t i = 0; i < rings->count; i++)
-        rings->found[i] =
-            gi_fit_outline(rings->search, rings->guesses[i], edges + i * (size_t)s.shape.rays);
+        rings->found[i] = gi_fit_outline(rings->search, rings->guesses[i], rings->rolls[i],
+                                         edges + i * (size_t)s.shape.rays);
     return GPUIMG_OK;
 }
 
@@ -140,9 +144,13 @@ gpuimg_status gi_sample_strips(gi_work *work, const gi_pyramid *pyramid, const g
         .spacing = grid->spacing,
         .black = (float)pyramid->black,
         .scale = (float)(1 / (pyramid->white - pyramid->black)),
+        .levels = pyramid->filled,
     };
     guesses g = {0};
-    memcpy(g.around, around, count * sizeof *around);
+    for (size_t i = 0; i < count; i++) {
+        g.around[i] = around[i];
+        g.cosines[i] = 1;
+    }
     const gpuimg_layout layout = {(size_t)grid->places, count * (size_t)grid->rays, 1, GPUIMG_F32};
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_iris_rings, &program, "%s", ""));

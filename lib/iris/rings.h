@@ -12,14 +12,16 @@ enum {
     GI_MAX_GUESSES = 16,
 };
 
-/* The caller sets the first four members. */
+/* The caller sets the members before `found`. */
 typedef struct gi_rings {
     const gi_search *search;
     gi_radii radii; /* that are tried */
     size_t count;
     gi_oval guesses[GI_MAX_GUESSES];
+    float rolls[GI_MAX_GUESSES];     /* by which each one's rays are turned, from x towards y */
+    double smallest[GI_MAX_GUESSES]; /* radii that narrow the range for each, or 0 */
     gi_outline found[GI_MAX_GUESSES];
-    gpuimg_array *kurtosis; /* of the strips, if the search uses it: bytes for 0 to 4 */
+    gpuimg_array *kurtosis; /* of the strips: bytes for 0 to 4 */
 } gi_rings;
 
 gpuimg_status gi_find_rings(gi_work *work, const gi_pyramid *pyramid, gi_rings *rings);

@@ -25,7 +25,6 @@ typedef struct gi_search_params {
     double top_weight;  /* of the rays towards the lids, against those to the sides */
     double balance;     /* as in gi_curves, for the right and the left half */
     double tolerance, centre_weight, shape_weight; /* as in gi_fit */
-    bool uses_kurtosis;
 } gi_search_params;
 
 /* Lasts as long as the work that planned it. */

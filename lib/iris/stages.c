@@ -31,6 +31,7 @@ typedef struct kernel_stage {
     gi_oval pupil, limbus;
     gi_oval guess;
     float first, step;
+    float roll;
 } kernel_stage;
 
 typedef struct showing {
@@ -55,12 +56,26 @@ const char *gi_stage_name(size_t stage)
     return names[stage];
 }
 
+/* Without a pupil, it is the first. */
+static const gi_blob *nearest_blob(const gi_blobs *blobs, gi_oval pupil)
+{
+    const gi_blob *nearest = blobs->items;
+    float least = INFINITY;
+    for (size_t i = 0; i < blobs->count && pupil.r > 0; i++) {
+        const gi_oval o = blobs->items[i].oval;
+        const float distance = hypotf(o.x - pupil.x, o.y - pupil.y) + fabsf(o.r - pupil.r);
+        nearest = distance < least ? &blobs->items[i] : nearest;
+        least = fminf(distance, least);
+    }
+    return nearest;
+}
+
 /* Of the thresholds, the one that gave the pupil is shown. */
 static gpuimg_status show_blobs(gi_work *work, const gi_detection *detection, size_t stage,
                                 showing *s)
 {
     const gi_blobs *blobs = &detection->blobs;
-    const gi_blob *blob = &blobs->items[detection->blob];
+    const gi_blob *blob = nearest_blob(blobs, gi_oval_of(detection->pupil.rim.ellipse));
     s->stage.width = (int32_t)gpuimg_array_layout(blobs->inverted)->width;
     s->stage.height = (int32_t)gpuimg_array_layout(blobs->inverted)->height;
     s->stage.level = blobs->level;
@@ -94,6 +109,7 @@ static void show_strip(const gi_detection *detection, size_t stage, showing *s)
     s->stage.value = stage == KURTOSIS ? -1 : 0;
     s->stage.guess = detection->guess;
     s->stage.first = (float)(search->first * exp(-GI_MARGIN * params->step));
+    s->stage.roll = detection->limbus.roll;
     s->stage.step = (float)params->step;
 }
 
@@ -110,7 +126,7 @@ gpuimg_status gi_draw_stage(gi_work *work, const gi_pyramid *pyramid, const gi_d
     const gpuimg_layout *in = gpuimg_array_layout(s.source);
     s.stage.stride = (int32_t)gi_layout_pitch(in);
     if (is_eye && (stage == PUPIL || stage == ANNULUS))
-        s.stage.pupil = detection->pupil.oval;
+        s.stage.pupil = gi_oval_of(detection->pupil.rim.ellipse);
     if (is_eye && stage == ANNULUS)
         s.stage.limbus = detection->limbus.oval;
 

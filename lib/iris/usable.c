@@ -16,7 +16,7 @@ enum {
 /* As in the kernel. */
 typedef struct limits {
     int32_t darkest, brightest;
-    int32_t groove;
+    int32_t groove, faint_groove;
 } limits;
 
 static const gpuimg_layout patch = {PATCH_SIDE, PATCH_SIDE, 1, GPUIMG_U8, UINT8_MAX};
@@ -58,6 +58,7 @@ static gpuimg_status choose_limits(gi_work *work, const gpuimg_array *exposed, d
         .darkest = (int32_t)(median - fmax(3 * deviation, 0.5 * median)),
         .brightest = (int32_t)fmin(median + fmax(2.8 * deviation, to_glint), 254),
         .groove = (int32_t)fmax(3 * deviation, 0.25 * median),
+        .faint_groove = (int32_t)(0.11 * median),
     };
     return GPUIMG_OK;
 }
@@ -86,7 +87,7 @@ static gpuimg_status find_flaws(gi_work *work, const gi_usable_plan *plan,
     GI_TRY(gi_filter_apply(work, &plan->erosion, closed, &closed));
     GI_TRY(choose_limits(work, exposed, (pyramid->peak - black) * scale, &l));
     GI_TRY(GI_LAUNCH(work, program, "find_flaws", groups, GI_ARRAY(shades), GI_ARRAY(closed),
-                     GI_STRUCT(l), GI_ARRAY(exposed), GI_ARRAY(clear)));
+                     GI_STRUCT(usable->eye), GI_STRUCT(l), GI_ARRAY(exposed), GI_ARRAY(clear)));
     GI_TRY(gi_filter_apply(work, &plan->rim, clear, &usable->clear));
 
     gi_totals totals;
@@ -98,12 +99,13 @@ static gpuimg_status find_flaws(gi_work *work, const gi_usable_plan *plan,
 }
 
 gpuimg_status gi_find_usable(gi_work *work, const gi_usable_plan *plan, const gi_pyramid *pyramid,
-                             const gi_outline *pupil, const gi_outline *limbus, gi_usable *usable)
+                             const gi_rim *pupil, const gi_outline *limbus, gi_usable *usable)
 {
-    *usable = (gi_usable){{pupil->oval, limbus->oval}};
+    *usable = (gi_usable){{gi_oval_of(pupil->ellipse), limbus->oval}};
     const double range = pyramid->peak - pyramid->black;
     const double minimum = (pyramid->white - pyramid->black) / 10;
-    const double contrast = fmax((limbus->grey - pupil->inner) * range, minimum);
+    const double contrast =
+        fmax(limbus->grey * range - pupil->inner * (pyramid->white - pyramid->black), minimum);
     const double black = pyramid->black + limbus->grey * range - contrast;
     GI_TRY(gi_find_lids(work, &plan->lids, pyramid, limbus, contrast, &usable->eye));
     return find_flaws(work, plan, pyramid, black, IRIS_SHADE / contrast, usable);

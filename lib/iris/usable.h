@@ -3,6 +3,7 @@
 #define GI_IRIS_USABLE_H
 
 #include "iris/lids.h"
+#include "iris/rim.h"
 #include "morph/filter.h"
 
 typedef struct gi_usable {
@@ -21,6 +22,6 @@ typedef struct gi_usable_plan {
 gpuimg_status gi_plan_usable(gi_work *work, gi_usable_plan *plan);
 
 gpuimg_status gi_find_usable(gi_work *work, const gi_usable_plan *plan, const gi_pyramid *pyramid,
-                             const gi_outline *pupil, const gi_outline *limbus, gi_usable *usable);
+                             const gi_rim *pupil, const gi_outline *limbus, gi_usable *usable);
 
 #endif

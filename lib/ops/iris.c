@@ -1,8 +1,9 @@
 /* iris-segment: the circles of the pupil and the iris, and pictures made from them. */
 #include "ops/eye.h"
 
-#include "iris/confidence.h"
+#include "base/size.h"
 #include "iris/pictures.h"
+#include "iris/sharpness.h"
 #include "iris/stages.h"
 
 #include <math.h>
@@ -48,6 +49,7 @@ typedef struct state {
     gi_pyramid pyramid;
     gi_locator locator;
     gi_usable_plan usable;
+    gi_polar_grid sharpness;
 } state;
 
 static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
@@ -63,12 +65,13 @@ static gpuimg_status prepare(gi_run *run)
     state *s = run->state;
     const gi_setting *settings = run->settings;
     s->locator = (gi_locator){
-        .pupil = {settings[GI_EYE_PUPIL_RADIUS].low, settings[GI_EYE_PUPIL_RADIUS].high},
+        .pupils = {{settings[GI_EYE_PUPIL_RADIUS].low, settings[GI_EYE_PUPIL_RADIUS].high},
+                   settings[CLOSE].given ? settings[CLOSE].number : -1},
         .iris = {settings[IRIS_RADIUS].low, settings[IRIS_RADIUS].high},
-        .closing = settings[CLOSE].given ? settings[CLOSE].number : -1,
     };
     GI_TRY(gi_plan_eye_pyramid(run, &s->pyramid));
     GI_TRY(gi_plan_locator(run->work, &s->pyramid, &s->locator));
+    GI_TRY(gi_plan_sharpness(run->work, &s->locator.pupils.profiles, &s->sharpness));
     return gi_plan_usable(run->work, &s->usable);
 }
 
@@ -87,6 +90,20 @@ static gpuimg_status note_circle(const gi_run *run, const char *name, gi_region 
     GI_TRY(note(run, circle, "x", oval ? oval->x + (double)region.left : NAN, 100));
     GI_TRY(note(run, circle, "y", oval ? oval->y + (double)region.top : NAN, 100));
     return note(run, circle, "r", oval ? oval->r : NAN, 100);
+}
+
+/* `ellipse` is NULL if there is none. */
+static gpuimg_status note_ellipse(const gi_run *run, const char *name, gi_region region,
+                                  const gi_ellipse *ellipse)
+{
+    static const char *const members[] = {"x", "y", "a", "b", "angle"};
+    double numbers[GI_COUNT(members)];
+    gi_describe_ellipse(ellipse, region, numbers);
+    gpuimg_record *record = NULL;
+    GI_TRY(gi_record_nest(run->figures, name, &record, run->work->error));
+    for (size_t i = 0; i < GI_COUNT(members); i++)
+        GI_TRY(gi_record_number(record, members[i], numbers[i], run->work->error));
+    return GPUIMG_OK;
 }
 
 static gpuimg_status emit_picture(gi_run *run, size_t output, gpuimg_array *picture)
@@ -122,16 +139,23 @@ static gpuimg_status run_iris(gi_run *run)
     gi_detection detection;
     gi_usable usable = {0};
     GI_TRY(gi_pyramid_build(run->work, run->input->image, &pyramid));
-    GI_TRY(gi_locate(run->work, &s->locator, &pyramid, &detection));
+    GI_TRY(gi_locate(run->work, &s->locator, &pyramid, gi_wanted(run, STAGES), &detection));
     const bool is_eye = detection.odds >= 0;
-    if (is_eye)
-        GI_TRY(gi_find_usable(run->work, &s->usable, &pyramid, &detection.pupil, &detection.limbus,
-                              &usable));
+    const gi_rim *pupil = &detection.pupil.rim;
+    double sharpness = NAN;
+    if (is_eye) {
+        GI_TRY(gi_measure_sharpness(run->work, &pyramid, &s->sharpness, pupil, &sharpness));
+        GI_TRY(gi_find_usable(run->work, &s->usable, &pyramid, pupil, &detection.limbus, &usable));
+    }
 
     GI_TRY(note_circle(run, "pupil", pyramid.region, is_eye ? &usable.eye.pupil : NULL));
     GI_TRY(note_circle(run, "iris", pyramid.region, is_eye ? &usable.eye.limbus : NULL));
     GI_TRY(note(run, run->figures, "confidence", gi_probability(detection.odds), 1e4));
     GI_TRY(note(run, run->figures, "usable_fraction", is_eye ? usable.fraction : NAN, 1e3));
+    const gi_ellipse limbus = gi_ellipse_of(detection.limbus.oval);
+    GI_TRY(note_ellipse(run, "pupil_ellipse", pyramid.region, is_eye ? &pupil->ellipse : NULL));
+    GI_TRY(note_ellipse(run, "iris_ellipse", pyramid.region, is_eye ? &limbus : NULL));
+    GI_TRY(note(run, run->figures, "sharpness", sharpness, 1e3));
 
     const gi_setting *size = &run->settings[UNWRAP_SIZE];
     const gi_scene scene = {run->input->image, &pyramid, &usable, size->width, size->height};

@@ -17,7 +17,7 @@ enum {
 
 static const gpuimg_option options[] = {
     GI_EYE_OPTIONS("2:5000"),
-    [MIN_CONFIDENCE] = {"min-confidence", 0, GPUIMG_OPTION_NUMBER, "C", "0.5", .min = 0, .max = 1,
+    [MIN_CONFIDENCE] = {"min-confidence", 0, GPUIMG_OPTION_NUMBER, "C", "0.35", .min = 0, .max = 1,
                         .help = "below this confidence, the state is none"},
     [BRIGHT] = {"bright", 0, GPUIMG_OPTION_FLAG, .help = "the pupil is brighter than the iris"},
     [NO_TRACKING] = {"no-tracking", 0, GPUIMG_OPTION_FLAG,
@@ -54,7 +54,7 @@ static gpuimg_status prepare(gi_run *run)
 {
     state *s = run->state;
     const gi_setting *radii = &run->settings[GI_EYE_PUPIL_RADIUS];
-    s->finder = (gi_pupil_finder){{radii->low, radii->high}, run->settings[MIN_CONFIDENCE].number};
+    s->finder = (gi_pupil_finder){{radii->low, radii->high}, .closing = -1};
     GI_TRY(gi_plan_eye_pyramid(run, &s->pyramid));
     s->pyramid.is_inverted = run->settings[BRIGHT].given;
     return gi_plan_pupil_finder(run->work, &s->pyramid, &s->finder);
@@ -83,7 +83,7 @@ static gpuimg_status emit_row(gi_run *run, uint64_t frame, const gi_pupil *pupil
         {"angle", e[4]},
         {"diameter", 2 * e[2]},
         {"diameter_mm", gi_rounded(2 * e[2] * scale->number, 1e6), !scale->given},
-        {"confidence", gi_rounded(gi_probability(pupil->odds.found), 1e4)},
+        {"confidence", gi_rounded(pupil->confidence, 1e4)},
         {"visible", is_found ? gi_rounded(pupil->visible, 100) : 0},
     };
 
@@ -110,7 +110,8 @@ static gpuimg_status run_pupil(gi_run *run)
         past->track = (gi_track){0};
     gi_pyramid pyramid = s->pyramid;
     gi_pupil pupil;
-    GI_TRY(gi_find_pupil(run->work, &s->finder, run->input->image, &pyramid, &past->track, &pupil));
+    GI_TRY(gi_find_pupil(run->work, &s->finder, run->settings[MIN_CONFIDENCE].number,
+                         run->input->image, &pyramid, &past->track, &pupil));
     if (gi_wanted(run, OVERLAY)) {
         gpuimg_array *picture = NULL;
         GI_TRY(gi_draw_pupil(run->work, run->input->image, &pyramid, &pupil, &picture));

@@ -25,6 +25,7 @@ import morphology
 import objects
 import papers
 import parallel
+import pupil
 import solvers
 import surfaces
 import viewer
@@ -44,6 +45,8 @@ def main() -> None:
         "kurtosis": kurtosis.run,
         "iris": iris.run_speed,
         "accuracy": iris.run_accuracy,
+        "pupil": pupil.run_speed,
+        "pupils": pupil.run_accuracy,
         "files": files.run,
         "solvers": solvers.run,
         "papers": papers.run,

@@ -18,7 +18,7 @@ from measure import optional
 from scipy import ndimage
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "samples"))
-from draw_eye import Ellipse, Look, draw_eye
+from draw_eye import Ellipse, Look, draw_eye, draw_film
 
 # x, y and r of the pupil, then of the iris.
 Circles = tuple[float, ...]
@@ -93,10 +93,17 @@ def varied(seeds: Iterable[int], is_bright: bool = False) -> Iterator[Case]:
     """
     for seed in seeds:
         random = np.random.default_rng([seed, 1])
-        chance = random.random(9)
+        chance = random.random(13)
         is_rodent = chance[0] < 0.25
+        slant = random.uniform(0, 0.25 if chance[1] < 0.4 else 0.08)
         look = Look(
-            slant=random.uniform(0, 0.25 if chance[1] < 0.4 else 0.08),
+            slant=slant,
+            roll=random.normal(0, 0.5 if chance[9] < 0.2 else 0.1),
+            oblong=complex(*random.normal(0, 0.025, 2)),
+            parallax=random.uniform(-1, 1) * (0.2 + 0.6 * slant),
+            halo=random.uniform(0, 0.45) * (chance[10] < 0.4),
+            collar=random.uniform(-0.3, 0.35) * (chance[12] < 0.3),
+            has_reflection=chance[11] < (0.5 if is_rodent else 0.15),
             pupil=random.uniform(0.12, 0.9) if is_rodent else random.uniform(0.17, 0.72),
             cover=random.uniform(0, 1.5) ** 1.4 if chance[2] < 0.3 else None,
             is_pale=chance[3] < 0.35,
@@ -113,7 +120,7 @@ def varied(seeds: Iterable[int], is_bright: bool = False) -> Iterator[Case]:
         eye = draw_eye(seed, width, height, radius, look=look)
         image, (x, y, a, b, angle) = eye.image, eye.pupil_ellipse
         circles = [(*e[:2], (e[2] + e[3]) / 2) for e in (eye.pupil_ellipse, eye.iris_ellipse)]
-        if chance[7] < 0.15:
+        if chance[7] < 0.1:
             image, x, y, angle = image.T, y, x, (90 - angle) % 180
             circles = [(v, u, r) for u, v, r in circles]
         if chance[8] < 0.3:
@@ -136,10 +143,24 @@ def read_grey(program: str, path: Path) -> Pixels:
 
 
 def labelled(program: str, folder: Path) -> Iterator[Case]:
-    """The files that a folder's truth.csv names."""
+    """The files that a folder's truth.csv names, with two circles, or an ellipse and a circle."""
     with (folder / "truth.csv").open() as table:
-        for name, *numbers in list(csv.reader(table))[1:]:
-            yield Case(read_grey(program, folder / name), tuple(map(float, numbers)))
+        for name, *cells in list(csv.reader(table))[1:]:
+            image = read_grey(program, folder / name)
+            numbers = [float(cell) for cell in cells[:8] if cell]
+            if len(cells) == 6:
+                numbers[3:3] = [numbers[2], 0]
+            if not numbers:
+                yield Case(image)
+                continue
+            x, y, a, b, angle, *limbus = numbers
+            circles = (x, y, (a + b) / 2, *limbus) if limbus else None
+            yield Case(image, circles, pupil=(x, y, a, b, angle))
+
+
+def film(seed: int, frames: int) -> Iterator[Case]:
+    for eye in draw_film(seed, frames):
+        yield Case(eye.image, pupil=eye.pupil_ellipse if eye.visible else None, visible=eye.visible)
 
 
 def to_bytes(values: Pixels) -> Pixels:
@@ -157,6 +178,17 @@ def resized(case: Case, factor: float) -> Case:
     return Case(rescaled(case.image, factor), tuple(np.multiply(case.truth or (), factor) + shift))
 
 
+def enlarged(case: Case, factor: int) -> Case:
+    """For the pupil alone."""
+    image = rescaled(case.image, factor)
+    if not case.pupil:
+        return Case(image)
+    x, y, a, b, angle = case.pupil
+    shift = (factor - 1) / 2
+    pupil = (x * factor + shift, y * factor + shift, a * factor, b * factor, angle)
+    return Case(image, pupil=pupil, visible=case.visible)
+
+
 def cut(cases: Iterable[Case]) -> Iterator[Case]:
     """With the iris at the right or the bottom border, or by up to a quarter radius beyond it."""
     random = np.random.default_rng(6)
@@ -167,15 +199,50 @@ def cut(cases: Iterable[Case]) -> Iterator[Case]:
         yield Case(case.image[part], case.truth, pupil=case.pupil)
 
 
+def cropped(cases: Iterable[Case]) -> Iterator[Case]:
+    """The larger pupils, with little around them, and some cut by the border."""
+    random = np.random.default_rng(9)
+    for case in cases:
+        if not case.pupil or case.pupil[3] < 14 or case.visible < 0.7:
+            continue
+        x, y, a, b, angle = case.pupil
+        sides = np.add([x, y, x, y], a * random.uniform(0.8, 1.6, 4) * [-1, -1, 1, 1])
+        left, top, right, bottom = np.maximum(sides, 0).astype(int)
+        pupil = (x - left, y - top, a, b, angle)
+        yield Case(case.image[top:bottom, left:right], pupil=pupil, visible=case.visible)
+
+
+def shrunk(cases: Iterable[Case]) -> Iterator[Case]:
+    """To a pupil with a radius of 3 to 6 pixels, in the corner of a frame of the same size."""
+    random = np.random.default_rng(10)
+    for case in cases:
+        if not case.pupil or case.pupil[3] < 8 or case.visible < 0.7:
+            continue
+        factor = round(case.pupil[3] / random.uniform(3, 6))
+        height, width = (side // factor for side in case.image.shape)
+        blocks = case.image[: height * factor, : width * factor].reshape(height, factor, width, -1)
+        image = np.full_like(case.image, np.median(case.image))
+        image[:height, :width] = to_bytes(blocks.mean(axis=(1, 3)))
+        x, y, a, b, angle = case.pupil
+        pupil = ((x + 0.5) / factor - 0.5, (y + 0.5) / factor - 0.5, a / factor, b / factor, angle)
+        yield Case(image, pupil=pupil, visible=case.visible)
+
+
 def defocused(cases: Iterable[Case]) -> Iterator[Case]:
-    """Each one blurred, more in one direction, with less contrast and with new noise."""
+    """Each one blurred, more in one direction, with less contrast and with new noise.
+
+    Some get a black margin, as some cameras leave.
+    """
     random = np.random.default_rng(7)
     for case in cases:
         radius = case.pupil[3] if case.pupil else 20
-        sigmas = min(radius, 30) * random.uniform(0.03, 0.13) * random.uniform(0.6, 1.2, 2)
+        sigmas = min(radius, 30) * random.uniform(0.03, 0.2) * random.uniform(0.6, 1.2, 2)
         blurred = ndimage.gaussian_filter(case.image.astype(np.float32), sigmas)
         grain = ndimage.gaussian_filter(random.normal(size=blurred.shape), random.uniform(0, 1))
         noisy = blurred * random.uniform(0.5, 1) + grain / grain.std() * random.uniform(0.5, 3)
+        if random.random() < 0.3:
+            noisy += random.uniform(0, 50)
+            noisy[-4:] = noisy[:, -4:] = 0
         yield replace(case, image=to_bytes(noisy))
 
 

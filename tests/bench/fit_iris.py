@@ -33,12 +33,10 @@ def candidates(command: str, cases: list[eyes.Case]) -> Iterator[tuple[eyes.Case
             yield case, np.array(outline.split(), float), np.array(cues.split(), float)
 
 
-def regress(
-    examples: list[tuple[Pixels, bool]], penalty: float, lowest: float | None = None
-) -> Pixels:
+def regress(examples: list[tuple[Pixels, bool]], penalty: float) -> Pixels:
     """Logistic regression, with a ridge penalty on the standardised weights.
 
-    `lowest` bounds all the weights but the first.
+    No weight but the first may be negative.
     """
     cues = np.array([cues for cues, _ in examples])
     is_right = np.array([is_right for _, is_right in examples])
@@ -49,7 +47,7 @@ def regress(
         value = np.logaddexp(0, odds).sum() - odds[is_right].sum() + ridge @ weights**2
         return value, cues.T @ (special.expit(odds) - is_right) + 2 * ridge * weights
 
-    bounds = [(None, None)] + [(lowest, None)] * (cues.shape[1] - 1)
+    bounds = [(None, None)] + [(0, None)] * (cues.shape[1] - 1)
     return np.asarray(optimize.minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x)
 
 
@@ -75,7 +73,7 @@ def fit_ellipses(cases: list[eyes.Case]) -> list[Pixels]:
             found.append((cues, is_on))
         if is_on:
             exact.append((cues, centre < 0.2 and max(radius, diameter) < 0.1))
-    return [regress(found, 15, lowest=0), regress(exact, 5, lowest=0)]
+    return [regress(found, 15), regress(exact, 5)]
 
 
 def main() -> None:
@@ -86,12 +84,13 @@ def main() -> None:
         *eyes.drawn(range(12_000, 12_060), closed=True),
     ]
     cases += list(eyes.defocused(cases[:600]))
-    photographs = eyes.scikit_photographs(PROGRAM)
+    others = list(eyes.crops(eyes.scikit_photographs(PROGRAM), 400, seed=1))
     if sys.argv[1:] == ["pupil"]:
-        columns = fit_ellipses([*cases, *eyes.crops(photographs, 150, seed=1)])
+        resized = [*eyes.cropped(cases[600:1200]), *eyes.shrunk(cases[:1600])]
+        columns = fit_ellipses([*cases, *others, *resized])
     else:
-        others = [*eyes.spots(400, seed=1), *eyes.crops(photographs, 800, seed=1)]
-        columns = fit_circles([*cases, *others])
+        cut = eyes.cut(case for case in cases[600:1000] if case.truth)
+        columns = fit_circles([*cases, *cut, *others, *eyes.spots(300, seed=1)])
     for weights in zip(*columns):
         print(", ".join(f"{weight:.2f}" for weight in weights))
 

@@ -163,11 +163,17 @@ def run_accuracy(device: Device) -> None:
     program = [path, "iris-segment", "--device", device.choice]
     data = Path(os.environ.get("GPUIMG_TEST_DATA", "/nonexistent"))
     for table in sorted(data.glob("eyes-*/truth.csv")):
-        cases = list(eyes.labelled(path, table.parent))
+        every = list(eyes.labelled(path, table.parent))
+        cases = [case for case in every if case.truth]
+        if shut := [case for case in every if not case.pupil]:
+            judge(f"{table.parent.name}, shut", program, shut)
         judge(table.parent.name, program, cases)
         judge("the same, altered", program, list(eyes.altered(cases)))
         judge("the same, cut by the border", program, list(eyes.cut(cases * 3)))
     judge("drawn eyes", program, list(eyes.drawn(range(20_000, 20_500))))
+    varied = list(eyes.varied(range(40_000, 40_400)))
+    judge("varied ones", program, [case for case in varied if case.truth])
+    judge("rodents and nearly shut eyes", program, [case for case in varied if not case.truth])
     judge("closed ones", program, list(eyes.drawn(range(21_000, 21_100), closed=True)))
     judge("dark spots", program, list(eyes.spots(100, seed=2)))
     if photographs := [

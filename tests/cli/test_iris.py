@@ -12,7 +12,7 @@ from program import ROOT, files, json_lines, members
 from scipy import ndimage
 
 sys.path.insert(0, str(ROOT / "samples"))
-from draw_eye import draw_eye
+from draw_eye import Look, draw_eye
 
 FLAT = np.full((240, 320), 128, np.uint8)
 
@@ -59,6 +59,9 @@ def test_the_record(gpuimg):
         "iris",
         "confidence",
         "usable_fraction",
+        "pupil_ellipse",
+        "iris_ellipse",
+        "sharpness",
     ]
     assert members([record], "input", "frame", "status") == [("eye.pgm", 0, "ok")]
     np.testing.assert_allclose(circles(record)[0], eye().pupil, atol=0.3)
@@ -91,6 +94,81 @@ def test_the_smallest_and_largest_irises(gpuimg, width, height, radius):
     assert error(segment(gpuimg, e.image), e.pupil, e.iris) < 0.05
 
 
+def test_the_ellipses_of_an_eye_seen_at_an_angle(gpuimg):
+    e = draw_eye(3, 320, 240, 70, look=Look(slant=0.2, cover=-0.3, parallax=0.2))
+    record = segment(gpuimg, e.image, "--roi 310x235+10+5")
+    for name, truth, pixels in [("pupil", e.pupil_ellipse, 0.4), ("iris", e.iris_ellipse, 3)]:
+        found = record[f"{name}_ellipse"]
+        assert list(found) == ["x", "y", "a", "b", "angle"]
+        np.testing.assert_allclose(list(found.values())[:4], truth[:4], atol=pixels)
+        assert found["angle"] == pytest.approx(truth[4], abs=4)
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        Look(roll=np.pi / 2, cover=-0.2),
+        Look(roll=-0.8, cover=-0.2),
+        Look(is_pale=True, halo=0.4, cover=-0.2),
+    ],
+    ids=["sideways", "slanting", "pale"],
+)
+def test_the_limbus_of_harder_eyes(gpuimg, look):
+    eyes = [draw_eye(seed, 180, 180, 50, look=look) for seed in range(600, 612)]
+    records = segment_all(gpuimg, [e.image for e in eyes])
+    assert sum(error(r, e.pupil, e.iris) < 0.1 for r, e in zip(records, eyes)) >= 9
+
+
+def test_the_lids_of_a_sideways_eye_are_masked(gpuimg):
+    e = draw_eye(3, 240, 240, 70, look=Look(roll=np.pi / 2, cover=0.05))
+    segment(gpuimg, e.image, "--mask m.npy")
+    mask = np.load("m.npy") > 0
+    assert (mask & e.usable).sum() > 0.9 * mask.sum()
+    assert (mask & e.usable).sum() > 0.8 * e.usable.sum()
+
+
+def test_no_limbus_is_put_on_a_blurred_rim_or_on_fur(gpuimg):
+    y, x = np.indices((150, 200))
+    beyond = np.maximum(np.hypot(x - 100, y - 75) - 25, 0)
+    noise = np.random.default_rng(3).normal(0, 1, x.shape)
+    halos = [160 - 60 * (beyond == 0) - 70 * np.exp(-beyond / reach) + noise for reach in (4, 8)]
+    rodents = [draw_eye(s, 160, 120, 45, look=Look(is_rodent=True)).image for s in range(600, 612)]
+    records = segment_all(gpuimg, [*(halo.astype("f4") for halo in halos), *rodents])
+    assert [record["status"] for record in records[:2]] == ["no_result"] * 2
+    assert sum(record["status"] == "ok" for record in records) <= len(rodents) / 3
+    assert max(record["confidence"] for record in records) < 0.9
+
+
+def plain_eye():
+    y, x = np.indices((200, 260))
+    distance = np.hypot(x - 130, y - 100)
+    grey = np.select(
+        [y < 45 + (x - 130) ** 2 / 500, distance < 25, distance < 70], [160, 20, 110], 200
+    )
+    return grey.astype("f4")
+
+
+def test_sharpness_is_the_reciprocal_of_the_width_of_the_edge(gpuimg):
+    sigmas = np.array([1.5, 2.5])
+    images = [ndimage.gaussian_filter(plain_eye(), sigma) for sigma in sigmas]
+    *records, darker = segment_all(gpuimg, [*images, images[1] / 9])
+    # A Gaussian edge takes 1.68 deviations from 20% to 80%, and pixels add to its variance.
+    widths = 1.68 * np.sqrt(sigmas**2 + 1 / 4)
+    np.testing.assert_allclose([1 / record["sharpness"] for record in records], widths, rtol=0.06)
+    assert darker["sharpness"] == pytest.approx(records[1]["sharpness"], abs=0.002)
+
+
+def test_faint_lashes_are_masked(gpuimg):
+    image = plain_eye()
+    lashes = np.s_[45:68, [110, 111, 112, 145, 146, 147]]
+    image[lashes] -= 18
+    noise = np.random.default_rng(3).normal(0, 1.5, image.shape).astype("f4")
+    segment(gpuimg, ndimage.gaussian_filter(image, 0.7) + noise, "--mask m.npy")
+    mask = np.load("m.npy") > 0
+    assert not mask[50:63, [111, 146]].any()
+    assert mask[53:66, 120:138].all()
+
+
 def test_depth_colour_and_exposure_hardly_matter(gpuimg):
     grey = eye().image
     colour = np.dstack([grey, grey // 2, grey // 3, np.full_like(grey, 9)])
@@ -119,6 +197,7 @@ def test_images_without_an_eye(gpuimg):
         assert members([record], "status", "pupil", "iris", "usable_fraction") == [
             ("no_result", None, None, None)
         ]
+        assert members([record], "pupil_ellipse", "iris_ellipse", "sharpness") == [(None,) * 3]
         assert 0 <= record["confidence"] <= 0.5
 
 
@@ -160,11 +239,13 @@ def test_csv_is_the_record_flattened_and_names_stay_text(gpuimg):
     text = gpuimg.attempt("iris-segment --csv", *names).stdout
     header, *rows = csv.reader(io.StringIO(text.decode(), newline=""))
     assert ",".join(header) == (
-        "input,frame,status,pupil_x,pupil_y,pupil_r,iris_x,iris_y,iris_r,confidence,usable_fraction"
+        "input,frame,status,pupil_x,pupil_y,pupil_r,iris_x,iris_y,iris_r,confidence,usable_fraction,"
+        "pupil_ellipse_x,pupil_ellipse_y,pupil_ellipse_a,pupil_ellipse_b,pupil_ellipse_angle,"
+        "iris_ellipse_x,iris_ellipse_y,iris_ellipse_a,iris_ellipse_b,iris_ellipse_angle,sharpness"
     )
     assert [row[0] for row in rows] == [names[0], "./=1+1.pgm", "flat.pgm"]
     assert list(map(float, rows[0][3:9])) == list(circles(record).flat)
-    assert rows[2][2:] == ["no_result", *[""] * 6, "0", ""]
+    assert rows[2][2:] == ["no_result", *[""] * 6, "0", *[""] * 12]
     gpuimg.attempt("iris-segment -o all.CSV", *names)
     assert get("all.CSV") == text
 

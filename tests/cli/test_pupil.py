@@ -153,6 +153,13 @@ def test_tracking_stays_on_its_pupil_but_not_into_the_next_file(gpuimg):
     assert [round(row["x"]) for row in measure_all(gpuimg, [faint, both])] == [50, 150]
 
 
+def test_a_blink_does_not_jump_to_a_distant_dark_patch(gpuimg):
+    patch = disk(160, 70, 20, 20, lid=73)
+    assert track(gpuimg, [patch])[0]["state"] == "partial"
+    rows = track(gpuimg, [disk(50, 70, 20, 20), patch, disk(160, 70, 20, 20)])
+    assert [row["state"] for row in rows] == ["open", "none", "open"]
+
+
 def test_a_followed_frame_takes_no_search(gpuimg):
     def fits(frames, options=""):
         put("film.pgm", pnm(disk()) * frames)

@@ -55,12 +55,12 @@ static double grey_at(const strip *s, int ray, int place)
     return image_get(&s->greys, (size_t)place + GI_MARGIN, (size_t)((ray + rays) % rays));
 }
 
-static void unroll(const gpuimg_image *image, const gi_pyramid *pyramid, gi_oval guess,
+static void unroll(const gpuimg_image *image, const gi_pyramid *pyramid, gi_oval guess, double roll,
                    const strip *s)
 {
     const gi_search_params *p = &s->search->params;
     for (size_t ray = 0; ray < s->greys.layout.height; ray++) {
-        const double angle = 2 * M_PI * ((double)ray + 0.5) / p->rays - M_PI / 2;
+        const double angle = 2 * M_PI * ((double)ray + 0.5) / p->rays - M_PI / 2 + roll;
         const double radius =
             guess.r * (1 + guess.wide * cos(2 * angle) + guess.skew * sin(2 * angle));
         for (size_t i = 0; i < s->greys.layout.width; i++) {
@@ -93,8 +93,8 @@ static void weigh(const strip *s, double least, int ray, int place)
     const double slope = sides[1] - sides[0];
     const double faint = p->faint * (fabs(sides[0] + sides[1]) / 2 + least);
     double weight = slope / sqrt(slope * slope + 9 * across * across + faint * faint);
-    if (p->uses_kurtosis && !(reference_statistic(&s->shades, (size_t)place + GI_MARGIN,
-                                                  (size_t)ray, 3, "kurtosis") < 2))
+    if (!(reference_statistic(&s->shades, (size_t)place + GI_MARGIN, (size_t)ray, 3, "kurtosis") <
+          2))
         weight /= 2;
     if (s->search->first * exp(place * p->step) < p->nearest)
         return;
@@ -180,18 +180,22 @@ static gi_edge trace(const strip *s, int winner, int ray)
         edge.within += (float)grey_at(s, ray, i);
     }
     edge.within /= (float)count;
+
+    const int midway = (expected + (int)lround(log(1 / search->first) / search->params.step)) / 2;
+    edge.prominence = (float)(grey_at(s, ray, expected + 2) - grey_at(s, ray, expected - 2) -
+                              grey_at(s, ray, midway + 2) + grey_at(s, ray, midway - 2));
     return edge;
 }
 
 void reference_edges(const gpuimg_image *image, const gi_pyramid *pyramid, const gi_search *search,
-                     gi_oval guess, gi_edge *edges)
+                     gi_oval guess, double roll, gi_edge *edges)
 {
     const int rays = search->params.rays;
     const gpuimg_layout layout = {(size_t)search->places + (size_t)2 * GI_MARGIN, (size_t)rays, 1,
                                   GPUIMG_F64};
     strip s = {search, image_blank(layout), image_blank(layout), image_blank(layout),
                image_blank(layout)};
-    unroll(image, pyramid, guess, &s);
+    unroll(image, pyramid, guess, roll, &s);
     const double least = (pyramid->white - pyramid->black) / (pyramid->peak - pyramid->black) / 10;
     for (int i = 0; i < rays * search->places; i++)
         weigh(&s, least, i / search->places, i % search->places);

@@ -10,6 +10,6 @@ double reference_level(const gpuimg_image *image, gi_region region, int level, s
 
 /* Takes only the region, the number of levels and the greys from `pyramid`. */
 void reference_edges(const gpuimg_image *image, const gi_pyramid *pyramid, const gi_search *search,
-                     gi_oval guess, gi_edge *edges);
+                     gi_oval guess, double roll, gi_edge *edges);
 
 #endif

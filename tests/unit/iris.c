@@ -5,6 +5,8 @@
 
 #include "iris/locate.h"
 #include "iris/pictures.h"
+#include "iris/quantile.h"
+#include "iris/sharpness.h"
 #include "iris/stages.h"
 
 #include <math.h>
@@ -18,7 +20,7 @@ static double between(double low, double high)
 
 static void assert_near(double got, double expected, double tolerance, const char *what)
 {
-    if (!(fabs(got - expected) <= tolerance))
+    if (!(fabs(got - expected) <= tolerance) && !(isnan(got) && isnan(expected)))
         fail_msg("%s is %.7g, not %.7g", what, got, expected);
 }
 
@@ -43,7 +45,7 @@ typedef struct bench {
 /* Takes over the image. A region of width 0 is all of it. */
 static void set_up(bench *b, gpuimg_image image, gi_region region)
 {
-    *b = (bench){{device, &last_error}, image, .locator = {{3, 1e4}, {10, 1e4}, -1}};
+    *b = (bench){{device, &last_error}, image, .locator = {{{3, 1e4}, -1}, {10, 1e4}}};
     if (region.width == 0)
         region = (gi_region){0, 0, image.layout.width, image.layout.height};
     assert_ok(gi_upload(&b->work, &b->image, &b->array));
@@ -108,7 +110,9 @@ static void thresholds(void **state)
     bench b;
     set_up(&b, image_random((gpuimg_layout){77, 45, 1, GPUIMG_U16}, &random_state), (gi_region){0});
     gi_blobs blobs;
-    assert_ok(gi_find_blobs(&b.work, &b.locator.overview, &b.pyramid, b.locator.pupil, &blobs));
+    gi_pupil_finder *finder = &b.locator.pupils;
+    finder->overview.keeps_stages = true;
+    assert_ok(gi_find_blobs(&b.work, &finder->overview, &b.pyramid, finder->radii, &blobs));
     const gpuimg_image inverted = view_of(blobs.inverted);
     const gpuimg_image depths = view_of(blobs.depths);
     const gpuimg_image eroded = view_of(blobs.eroded);
@@ -140,8 +144,11 @@ static double beyond(gi_oval oval, double x, double y)
 
 static double beyond_lids(const gi_eye *eye, double x, double y)
 {
-    const double u = (x - eye->limbus.x) / eye->limbus.r;
-    const double v = (y - eye->limbus.y) / eye->limbus.r;
+    const double angle =
+        atan2(y - eye->limbus.y, x - eye->limbus.x) - atan2f(eye->along_y, eye->along_x);
+    const double distance = hypot(x - eye->limbus.x, y - eye->limbus.y) / eye->limbus.r;
+    const double u = distance * cos(angle);
+    const double v = distance * sin(angle);
     return eye->limbus.r *
            fmax(-v - eye->upper.height - eye->upper.tilt * u + eye->upper.bend * u * u,
                 v - eye->lower.height - eye->lower.tilt * u + eye->lower.bend * u * u);
@@ -196,29 +203,34 @@ static gi_eye random_eye(size_t width, size_t height, double radius)
     return (gi_eye){pupil,
                     limbus,
                     {(float)between(0.6, 0.85), (float)between(-0.1, 0.1), 0.15F},
-                    {(float)between(0.7, 0.85), (float)between(-0.1, 0.1), 0.1F}};
+                    {(float)between(0.7, 0.85), (float)between(-0.1, 0.1), 0.1F},
+                    1,
+                    0};
 }
 
 static void check_rings(bench *b, const gi_search *search, gi_oval pupil, size_t count)
 {
     gi_rings rings = {search, {0, 1e9}, count};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        rings.rolls[i] = i % 2 ? (float)between(-2, 2) : 0;
         rings.guesses[i] = (gi_oval){
             pupil.x + (float)between(-0.5, 0.5), pupil.y + (float)between(-0.5, 0.5),
             pupil.r * (float)between(0.98, 1.02), pupil.wide, (float)between(-0.02, 0.02)};
+    }
     assert_ok(gi_find_rings(&b->work, &b->pyramid, &rings));
     for (size_t i = 0; i < count; i++) {
         gi_edge edges[GI_MAX_RAYS];
-        reference_edges(&b->image, &b->pyramid, search, rings.guesses[i], edges);
-        const gi_outline expected = gi_fit_outline(search, rings.guesses[i], edges);
+        reference_edges(&b->image, &b->pyramid, search, rings.guesses[i], rings.rolls[i], edges);
+        const gi_outline expected = gi_fit_outline(search, rings.guesses[i], rings.rolls[i], edges);
         const gi_outline *got = &rings.found[i];
         /* A kurtosis that rounds to the other side of 2 changes the weight of one ray. */
-        const double tolerance = search->params.uses_kurtosis ? 1e-2 : 2e-4;
+        const double tolerance = 1e-2;
         assert_ovals_near(got->oval, expected.oval, tolerance * got->oval.r / 5);
         assert_near(got->support, expected.support, tolerance, "the support");
         assert_near(got->inner, expected.inner, tolerance, "the inner grey");
         assert_near(got->outer, expected.outer, tolerance, "the outer grey");
         assert_near(got->grey, expected.grey, 2e-4, "the grey within");
+        assert_near(got->prominence, expected.prominence, 2e-4, "the prominence");
         assert_near(got->seen, expected.seen, 1e-9, "the share seen");
     }
 }
@@ -232,9 +244,7 @@ static void searches_agree_with_plain_c(void **state)
         bench b;
         const gi_eye eye = random_eye(sizes[i][0], sizes[i][1], (double)sizes[i][2]);
         set_up(&b, draw(sizes[i][0], sizes[i][1], &eye, 25), (gi_region){0});
-        check_rings(&b, &b.locator.pupil_search, eye.pupil, i == 0 ? GI_MAX_GUESSES : 3);
-        check_rings(&b, &b.locator.refine, eye.pupil, 1);
-        check_rings(&b, &b.locator.limbus_search, eye.pupil, 2);
+        check_rings(&b, &b.locator.limbus_search, eye.pupil, i == 0 ? GI_MAX_GUESSES : 2);
         tear_down(&b);
     }
 }
@@ -267,16 +277,16 @@ static void check_eye(size_t width, size_t height, double radius)
     const gi_eye eye = random_eye(width, height, radius);
     set_up(&b, draw(width, height, &eye, 4), (gi_region){0});
     gi_detection detection;
-    assert_ok(gi_locate(&b.work, &b.locator, &b.pyramid, &detection));
+    assert_ok(gi_locate(&b.work, &b.locator, &b.pyramid, true, &detection));
     assert_true(detection.odds > 0);
-    assert_ovals_near(detection.pupil.oval, eye.pupil, 0.15);
+    assert_ovals_near(gi_oval_of(detection.pupil.rim.ellipse), eye.pupil, 0.15);
     assert_ovals_near(detection.limbus.oval, eye.limbus, 0.3 + 0.01 * radius);
 
     gi_usable_plan plan;
     gi_usable usable;
     assert_ok(gi_plan_usable(&b.work, &plan));
-    assert_ok(
-        gi_find_usable(&b.work, &plan, &b.pyramid, &detection.pupil, &detection.limbus, &usable));
+    assert_ok(gi_find_usable(&b.work, &plan, &b.pyramid, &detection.pupil.rim, &detection.limbus,
+                             &usable));
     gpuimg_array *picture = NULL;
     const gi_scene scene = {b.array, &b.pyramid, &usable, 37, 5};
     for (int which = GI_SHEET_MASK; which >= GI_MASK_PICTURE; which--)
@@ -355,6 +365,54 @@ static void quantiles(void **state)
     }
 }
 
+static void roll_of_stripes(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 5; i++) {
+        const double angle = between(-1.5, 1.5);
+        const gpuimg_image image = image_blank((gpuimg_layout){131, 97, 1, GPUIMG_U8});
+        for (size_t y = 0; y < 97; y++) {
+            for (size_t x = 0; x < 131; x++) {
+                const double across = (double)y * cos(angle) - (double)x * sin(angle);
+                image_set(&image, x, y, round(128 + 100 * sin(across / 12)));
+            }
+        }
+        bench b;
+        gi_roll roll;
+        set_up(&b, image, (gi_region){0});
+        assert_ok(gi_measure_roll(&b.work, &b.pyramid, &b.locator.roll_grid, (gi_oval){60, 50, 9},
+                                  &roll));
+        assert_near(roll.angle, angle, 0.03, "the angle");
+        assert_near(roll.coherence, 1, 0.1, "the coherence");
+        tear_down(&b);
+    }
+}
+
+/* An edge that rises evenly over `width` pixels takes 0.6 of them from 20% to 80%. */
+static void sharpness_of_ramps(void **state)
+{
+    (void)state;
+    for (int width = 3; width < 16; width += 4) {
+        const gi_oval disk = {(float)between(65, 75), (float)between(60, 65), 40};
+        const gpuimg_image image = image_blank((gpuimg_layout){141, 127, 1, GPUIMG_U8});
+        for (size_t y = 0; y < 127; y++) {
+            for (size_t x = 0; x < 141; x++) {
+                const double off = 1.5 * beyond(disk, (double)x, (double)y) / width;
+                image_set(&image, x, y, round(painted(150, off, 30) + between(-4, 4)));
+            }
+        }
+        bench b;
+        set_up(&b, image, (gi_region){0});
+        const gi_rim rim = {gi_ellipse_of(disk), .inner = 0, .contrast = 1};
+        gi_polar_grid grid;
+        double sharpness = 0;
+        assert_ok(gi_plan_sharpness(&b.work, &b.locator.pupils.profiles, &grid));
+        assert_ok(gi_measure_sharpness(&b.work, &b.pyramid, &grid, &rim, &sharpness));
+        assert_near(1 / sharpness, 0.6 * width, 0.25, "the width of the edge");
+        tear_down(&b);
+    }
+}
+
 /* The second frame is followed from the first. */
 static void small_pupil(void **state)
 {
@@ -362,12 +420,11 @@ static void small_pupil(void **state)
     bench b;
     const gi_eye eye = random_eye(71, 55, 25);
     set_up(&b, draw(71, 55, &eye, 4), (gi_region){0});
-    gi_pupil_finder finder = {{2, 100}, 0.5};
     gi_track track = {0};
     gi_pupil pupil;
-    assert_ok(gi_plan_pupil_finder(&b.work, &b.pyramid, &finder));
     for (int frame = 0; frame < 2; frame++) {
-        assert_ok(gi_find_pupil(&b.work, &finder, b.array, &b.pyramid, &track, &pupil));
+        assert_ok(
+            gi_find_pupil(&b.work, &b.locator.pupils, 0.5, b.array, &b.pyramid, &track, &pupil));
         assert_int_equal(pupil.state, GI_PUPIL_OPEN);
         assert_int_equal(track.followed, frame);
         assert_ovals_near(gi_oval_of(pupil.ellipse), eye.pupil, 0.2);
@@ -410,6 +467,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(thresholds),         cmocka_unit_test(searches_agree_with_plain_c),
         cmocka_unit_test(eyes_of_every_size), cmocka_unit_test(small_strips),
         cmocka_unit_test(small_pupil),        cmocka_unit_test(quantiles),
+        cmocka_unit_test(roll_of_stripes),    cmocka_unit_test(sharpness_of_ramps),
     };
     return RUN_SUITE(tests, argc, argv);
 }
