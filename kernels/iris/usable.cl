@@ -64,7 +64,8 @@ INLINE ints is_on_line(global const uchar *middle, eye e, int faint_groove)
             steps += max(own - last, last - own);
             last = own;
         }
-        is_on = is_on || min(left, right) > max(3 * steps / 2, (2 * LINE_REACH + 1) * faint_groove);
+        const ints depth = min(left, right);
+        is_on = is_on || (2 * depth > 3 * steps && depth > (2 * LINE_REACH + 1) * faint_groove);
     }
     return is_on;
 }

@@ -186,9 +186,11 @@ gpuimg_status gi_search_pupils(gi_pupil_search *s)
     gi_blob_plan plan = s->finder->overview;
     plan.keeps_stages = s->keeps_stages;
     GI_TRY(search_level(s, &plan));
+    s->is_brief |= !goes_on(s);
+    if (s->is_brief)
+        return GPUIMG_OK;
     plan.rungs = gi_other_rungs;
-    if (goes_on(s))
-        GI_TRY(search_level(s, &plan));
+    GI_TRY(search_level(s, &plan));
     const double smallest = fmax(s->finder->radii.minimum, s->last.b / 2);
     const int finest = pyramid->overview >= 3 && s->finder->radii.maximum >= 8;
     for (int level = pyramid->overview - 1;

@@ -42,7 +42,7 @@ typedef struct gi_pupil_search gi_pupil_search;
 typedef gpuimg_status gi_pupil_judge(gi_pupil_search *search, const gi_blobs *blobs,
                                      const gi_candidate *candidates, size_t count);
 
-/* The members after `odds` start as zero. */
+/* The two lists start empty. */
 struct gi_pupil_search {
     gi_work *work;
     const gi_pupil_finder *finder;
@@ -53,6 +53,8 @@ struct gi_pupil_search {
     int age;           /* the frames between that and this one */
     bool keeps_stages; /* as in gi_blob_plan */
     double odds;       /* of the best that the judge has had; start at -INFINITY */
+    bool is_brief; /* set to try only the overview at its usual thresholds; afterwards, whether that
+                      was all */
     gi_oval_list guesses, finalists;
 };
 

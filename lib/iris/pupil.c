@@ -5,6 +5,7 @@
 
 enum {
     MAX_FOLLOWED = 30, /* frames after which the whole region is searched again */
+    FULL_SEARCH_PERIOD = 8,
 };
 
 #define OPEN_VISIBLE 0.7F /* the least of its outline that an open pupil shows */
@@ -71,6 +72,9 @@ gpuimg_status gi_find_pupil(gi_work *work, const gi_pupil_finder *finder, double
     gi_pupil_search s = {work,  finder,         pyramid,    keep_best,
                          &best, track->ellipse, track->age, .odds = -INFINITY};
 
+    /* During a blink, most frames get only the search that found the pupil before it. */
+    s.is_brief = track->is_plain && (track->age + 1) % FULL_SEARCH_PERIOD != 0;
+
     /*
      * The last search's greys spare a followed frame the wait for its own. Its rays end near the
      * pupil, and so read only the first levels.
@@ -93,8 +97,10 @@ gpuimg_status gi_find_pupil(gi_work *work, const gi_pupil_finder *finder, double
 
     *pupil = pupil_of(&best, min_confidence);
     track->age += has_track;
+    const bool is_plain = s.is_brief && (track->is_plain || !has_track);
     if (pupil->state == GI_PUPIL_OPEN && pyramid->white > pyramid->black)
-        *track = (gi_track){pupil->ellipse, pyramid->region, 0, track->followed, pyramid->black,
-                            pyramid->peak,  pyramid->white};
+        *track =
+            (gi_track){pupil->ellipse, pyramid->region, 0,       track->followed, pyramid->black,
+                       pyramid->peak,  pyramid->white,  is_plain};
     return GPUIMG_OK;
 }

@@ -25,6 +25,7 @@ typedef struct gi_track {
     int age;                   /* the frames since then */
     int followed;              /* the frames since the last search of the whole region */
     double black, peak, white; /* the pyramid's at that search */
+    bool is_plain;             /* whether a brief search was enough to find it */
 } gi_track;
 
 /* Builds the planned pyramid from the image, looks for the pupil, and updates the track. */
