@@ -95,7 +95,7 @@ static size_t deflate_by_isal(gi_deflater *deflater, gi_search search, const uin
     stream->next_in = (uint8_t *)bytes;
     stream->next_out = packed;
     stream->avail_out = (uint32_t)gi_deflate_bound(size);
-    if (size > ISAL_LOOK_AHEAD) {
+    if (size > OPENING_BYTES) {
         stream->avail_in = OPENING_BYTES;
         stream->flush = SYNC_FLUSH;
         if (isal_deflate(stream) != COMP_OK)

@@ -266,6 +266,28 @@ TEST(the_bytes_do_not_depend_on_the_threads)
     gpuimg_image_free(&image);
 }
 
+enum {
+    DEFLATERS = 128
+};
+
+static void check_same_bytes(gi_deflater *deflaters[DEFLATERS], const uint8_t *bytes, size_t count)
+{
+    uint8_t *first = malloc(gi_deflate_bound(count));
+    uint8_t *other = malloc(gi_deflate_bound(count));
+    for (gi_method method = {GI_SEARCH_RUNS, 1}; method.search <= GI_SEARCH_REPEATS;
+         method.search++) {
+        const size_t size = gi_deflate_piece(deflaters[0], method, bytes, count, true, first);
+        assert_true(size > 0);
+        for (size_t i = 1; i < DEFLATERS; i++) {
+            assert_int_equal(gi_deflate_piece(deflaters[i], method, bytes, count, true, other),
+                             size);
+            assert_memory_equal(first, other, size);
+        }
+    }
+    free(first);
+    free(other);
+}
+
 TEST(the_bytes_do_not_depend_on_where_the_deflater_lies)
 {
     /* A repeat that begins inside a run is sought in a part of the hash table that is empty. */
@@ -279,24 +301,17 @@ TEST(the_bytes_do_not_depend_on_where_the_deflater_lies)
         bytes[i] = (uint8_t)(letters >> 8 * (pattern[at] - 'a'));
     }
 
-    gi_deflater *deflaters[128];
+    gi_deflater *deflaters[DEFLATERS];
     for (size_t i = 0; i < GI_COUNT(deflaters); i++)
         deflaters[i] = gi_deflater_create();
-    uint8_t *first = malloc(gi_deflate_bound(sizeof bytes));
-    uint8_t *other = malloc(gi_deflate_bound(sizeof bytes));
-    for (gi_method method = {GI_SEARCH_RUNS, 1}; method.search <= GI_SEARCH_REPEATS;
-         method.search++) {
-        const size_t size =
-            gi_deflate_piece(deflaters[0], method, bytes, sizeof bytes, true, first);
-        assert_true(size > 0);
-        for (size_t i = 1; i < GI_COUNT(deflaters); i++) {
-            assert_int_equal(
-                gi_deflate_piece(deflaters[i], method, bytes, sizeof bytes, true, other), size);
-            assert_memory_equal(first, other, size);
-        }
+    check_same_bytes(deflaters, bytes, sizeof bytes);
+
+    /* Short streams take another path. */
+    for (size_t size = 1; size < 400; size++) {
+        for (size_t i = 0; i < size; i++)
+            bytes[i] = (uint8_t)(random_next(&seed) >> 8 & 1);
+        check_same_bytes(deflaters, bytes, size);
     }
-    free(first);
-    free(other);
     for (size_t i = 0; i < GI_COUNT(deflaters); i++)
         gi_deflater_destroy(deflaters[i]);
 }
