@@ -23,6 +23,9 @@ DATA = os.environ.get("GPUIMG_TEST_DATA") and Path(os.environ["GPUIMG_TEST_DATA"
 # A sanitizer's own books grow by a megabyte or more, which hides any smaller growth of gpuimg's.
 IS_SANITIZED = bool(re.search(rb"__[at]san_init", GPUIMG.read_bytes()))
 
+# ThreadSanitizer keeps more than that for each of the most threads that have ever run at once.
+SANITIZES_THREADS = b"__tsan_init" in GPUIMG.read_bytes()
+
 # Only there to turn a hang into a failure.
 PATIENCE = 300
 
