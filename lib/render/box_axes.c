@@ -35,22 +35,15 @@ static gi_point moved(gi_point p, double factor, gi_point direction)
     return (gi_point){p.x + factor * direction.x, p.y + factor * direction.y};
 }
 
-static gi_tick_label label_of(bool is_imaginary, double value, double step)
-{
-    gi_tick_label l = gi_label_tick(value, step);
-    if (is_imaginary && value != 0)
-        memcpy(l.text + strlen(l.text) - (fabs(value) == 1), "i", 2);
-    return l;
-}
-
 static double widest_label(const gi_pen *pen, gi_span span, bool is_imaginary, double step)
 {
     const double ticks[] = {ceil(span.low / step), ceil(span.low / step) + 1,
                             floor(span.high / step)};
     double widest = 0;
     for (size_t i = 0; i < GI_COUNT(ticks); i++)
-        widest = fmax(widest,
-                      gi_pen_text_width(pen, label_of(is_imaginary, ticks[i] * step, step).text));
+        widest = fmax(
+            widest,
+            gi_pen_text_width(pen, gi_label_axis_tick(is_imaginary, ticks[i] * step, step).text));
     return widest;
 }
 
@@ -111,7 +104,7 @@ static void draw_axis(const gi_pen *pen, const axis *a)
         const gi_point foot = moved(a->from, (value - a->span.low) / range, along);
         const gi_point tip = moved(foot, tick_length * pen->size, a->outwards);
         gi_pen_line(&thin, foot, tip);
-        draw_label(pen, a, tip, label_of(a->is_imaginary, value, step).text);
+        draw_label(pen, a, tip, gi_label_axis_tick(a->is_imaginary, value, step).text);
     }
 }
 

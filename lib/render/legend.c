@@ -30,15 +30,6 @@ static gi_point point_on(const axis *a, double value, double inset)
                          : (gi_point){along, a->breadth - inset};
 }
 
-/* As "2.5" and "-i". */
-static gi_tick_label label_of(const axis *a, double value, double step)
-{
-    gi_tick_label l = gi_label_tick(value, step);
-    if (a->is_upright && value != 0)
-        memcpy(l.text + strlen(l.text) - (fabs(value) == 1), "i", 2);
-    return l;
-}
-
 /* The smallest of 1, 2 and 5 times a power of ten at which labels stand well apart. */
 static double tick_step(const gi_pen *pen, const axis *a)
 {
@@ -49,8 +40,10 @@ static double tick_step(const gi_pen *pen, const axis *a)
             const double step = factors[i] * pow(10, power);
             const double outermost = trunc(far / step) * step;
             const double longest = fmax(
-                gi_pen_text_width(pen, label_of(a, outermost, step).text),
-                gi_pen_text_width(pen, label_of(a, outermost - copysign(step, far), step).text));
+                gi_pen_text_width(pen, gi_label_axis_tick(a->is_upright, outermost, step).text),
+                gi_pen_text_width(
+                    pen,
+                    gi_label_axis_tick(a->is_upright, outermost - copysign(step, far), step).text));
             if (step / per_pixel(a) >= min_tick_gap * pen->size + (a->is_upright ? 0 : longest))
                 return step;
         }
@@ -63,7 +56,7 @@ static double tick_step(const gi_pen *pen, const axis *a)
  */
 static void draw_label(const gi_pen *pen, const axis *a, double value, double step)
 {
-    const gi_tick_label l = label_of(a, value, step);
+    const gi_tick_label l = gi_label_axis_tick(a->is_upright, value, step);
     const double gap = label_gap * pen->size;
     const gi_point extent = {gi_pen_text_width(pen, l.text) / 2 + gap, pen->size / 2 + gap};
     gi_point centre = point_on(a, value, a->is_upright ? extent.x : tick_length * pen->size);

@@ -175,6 +175,14 @@ gi_tick_label gi_label_tick(double value, double step)
     return l;
 }
 
+gi_tick_label gi_label_axis_tick(bool is_imaginary, double value, double step)
+{
+    gi_tick_label label = gi_label_tick(value, step);
+    if (is_imaginary && value != 0)
+        memcpy(label.text + strlen(label.text) - (fabs(value) == 1), "i", 2);
+    return label;
+}
+
 double gi_ink_for(uint32_t background)
 {
     const uint32_t lightness =

@@ -34,6 +34,9 @@ typedef struct gi_tick_label {
 /* As "2.5" and "1e-7", with enough digits to tell apart ticks that are `step` apart. */
 gi_tick_label gi_label_tick(double value, double step);
 
+/* The same on an axis of the complex plane, where imaginary ticks read 2i, i, 0 and -i. */
+gi_tick_label gi_label_axis_tick(bool is_imaginary, double value, double step);
+
 /* White (1) for a dark background of 0xRRGGBB, and black (0) for a light one. */
 double gi_ink_for(uint32_t background);
 
