@@ -16,8 +16,8 @@
 #include <unistd.h>
 
 enum {
-    MAX_HELPERS = 8
-}; /* each holds a compiler, and on a GPU a context */
+    MAX_HELPERS = 8, /* each holds a compiler, and on a GPU a context */
+};
 
 /* Commands without kernels, such as convert, are left out. */
 static gpuimg_status list_operations(const struct strings *typed, struct strings *names,
@@ -34,15 +34,10 @@ static gpuimg_status list_operations(const struct strings *typed, struct strings
     return GPUIMG_OK;
 }
 
-static void ignore_line(void *user, const char *line)
-{
-    (void)user, (void)line;
-}
-
 /* A helper takes the next name's index from the pipe, until that is empty. */
 static _Noreturn void help(const struct strings *names, const char *choice, int queue)
 {
-    static const struct observer silent = {ignore_line};
+    static const struct observer silent = {0};
     gpuimg_error error;
     gpuimg_device *device = NULL;
     if (devices_open(choice, 0, &silent, &device, &error) == GPUIMG_OK)

@@ -10,7 +10,7 @@ gpuimg_status devices_print(bool as_json, gpuimg_error *error);
 /* Lists the devices that --device or else $GPUIMG_DEVICE names: several if it is a list. */
 void devices_chosen(const struct request *request, struct strings *choices);
 
-/* Receives a device's log lines, and notice of compiling. */
+/* Receives a device's log lines, and notice of compiling. Either function may be NULL. */
 struct observer {
     void (*log)(void *user, const char *line);
     void (*compiling)(void *user, bool has_begun);

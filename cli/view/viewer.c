@@ -184,12 +184,6 @@ static struct segment *find_scene(const struct request *request)
     return NULL;
 }
 
-static void ignore_line(void *user, const char *line)
-{
-    (void)user;
-    (void)line;
-}
-
 static void note_compiling(void *user, bool has_begun)
 {
     screen_draw_status(user, has_begun ? "compiling" : "computing");
@@ -198,7 +192,7 @@ static void note_compiling(void *user, bool has_begun)
 static gpuimg_status open_device(struct viewer *viewer, gpuimg_error *error)
 {
     static struct observer observer;
-    observer = (struct observer){ignore_line, note_compiling, viewer};
+    observer = (struct observer){.compiling = note_compiling, .user = viewer};
     struct strings choices = {0};
     devices_chosen(viewer->request, &choices);
     const gpuimg_status status = devices_open(choices.items[0], viewer->request->device_memory,

@@ -9,8 +9,7 @@
 
 #define DRIVERS                                                                                   \
     "nvidia-opencl-icd for NVIDIA, mesa-opencl-icd or ROCm for AMD, intel-opencl-icd for Intel, " \
-    "or "                                                                                         \
-    "pocl-opencl-icd to use the CPU; see 'man gpuimg-devices'"
+    "or pocl-opencl-icd to use the CPU; see 'man gpuimg-devices'"
 
 enum {
     MAX_PLATFORMS = 32,
