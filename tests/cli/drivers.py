@@ -69,7 +69,7 @@ def on_both(line):
 def test_the_driver_is_another_and_every_command_is_run(gpuimg):
     other, usual = (re.findall(rb'"platform": "[^"]*"', text) for text in on_both("devices --json"))
     assert not set(other) & set(usual)
-    commands = set(re.findall(r"^  ([a-z-]+)  ", gpuimg("help").decode(), re.M))
+    commands = set(gpuimg.commands())
     words = set(" ".join([*IMAGES, *TABLES]).split())
     assert commands - words == {"convert", "devices", "compile", "serve", "help"}
 

@@ -101,6 +101,11 @@ class Program:
         assert not result.stdout
         return message
 
+    def commands(self):
+        """Their names, in the order of the help."""
+        overview = self("help").decode().split("Commands:")[1].split("\n\n")[0]
+        return re.findall(r"^  (\S+)", overview, re.M)
+
     def apply(self, line, image):
         """Passes an array through a command."""
         stream = io.BytesIO()

@@ -10,8 +10,7 @@ import pytest
 from pictures import get
 from program import BUILD, GPUIMG, PATIENCE, ROOT, Program, files
 
-OVERVIEW = Program(GPUIMG)("help").decode()
-COMMANDS = re.findall(r"^  (\S+)", OVERVIEW.split("Commands:")[1].split("\n\n")[0], re.M)
+COMMANDS = Program(GPUIMG).commands()
 PAGES = ["gpuimg", *(f"gpuimg-{command}" for command in COMMANDS), "gpuimg-recipes.7"]
 ESCAPES = {r"\-": "-", r"\(aq": "'", r"\(dq": '"', r"\&": "", r"\e": "\\"}
 

@@ -125,7 +125,7 @@ def test_every_command_gives_the_same_with_a_server(gpuimg, request):
     shutil.copytree(ROOT / "samples", ".", dirs_exist_ok=True)
     np.save("ball.npy", np.linalg.norm(np.mgrid[-2:3, -2:3, -2:3], axis=0).astype(np.float32))
     put("ring.png", gpuimg("threshold + gradient cells.png"))
-    commands = set(re.findall(r"^  ([a-z-]+)  ", gpuimg("help").decode(), re.M))
+    commands = set(gpuimg.commands())
     assert commands - {line.split()[0] for line in LINES} == {
         "convert",
         "devices",
