@@ -204,12 +204,26 @@ gpuimg_status gi_output_open_named(gi_output *output, const char *path, gpuimg_e
     return open_output(output, path, false, error);
 }
 
+/*
+ * A link cannot replace a file, so that takes a temporary name and a rename. A new file gets its
+ * own name at once, and then a process that is killed leaves no other behind.
+ */
+static gpuimg_status name_finished(gi_output *output, gpuimg_error *error)
+{
+    if (!link_file(output, output->target))
+        return errno == EEXIST ? name_temporary(output, 0, error) : gi_write_failed(errno, error);
+    /* The file is still removed if closing it fails. */
+    output->temporary = output->target;
+    output->target = NULL;
+    return GPUIMG_OK;
+}
+
 gpuimg_status gi_output_commit(gi_output *output, gpuimg_error *error)
 {
     if (!output->owns_fd)
         return GPUIMG_OK;
     if (output->target && !output->temporary)
-        GI_TRY(name_temporary(output, 0, error));
+        GI_TRY(name_finished(output, error));
 
     /* A network file system reports a full disk only now. */
     output->owns_fd = false;

@@ -8,6 +8,7 @@
 #include <glob.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/inotify.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -47,6 +48,25 @@ TEST(the_path_changes_only_on_commit)
         assert_file_is("a.pgm", commits ? BLOB(PIXEL_FILE PIXEL_FILE) : BLOB("old"));
         assert_no_temporary_file();
     }
+}
+
+TEST(a_new_file_never_has_another_name)
+{
+    const int events = inotify_init1(IN_NONBLOCK);
+    assert_true(inotify_add_watch(events, ".", IN_CREATE) >= 0);
+    gi_output output;
+    assert_ok(gi_output_open(&output, "fresh", &error));
+    const bool is_nameless = !output.temporary;
+    assert_ok(gi_write_all(output.fd, "new", 3, &error));
+    assert_ok(gi_output_commit(&output, &error));
+    gi_output_close(&output);
+    assert_file_is("fresh", BLOB("new"));
+
+    _Alignas(struct inotify_event) char first[sizeof(struct inotify_event) + 256];
+    assert_true(read(events, first, sizeof first) > 0);
+    close(events);
+    if (is_nameless)
+        assert_string_equal(first + offsetof(struct inotify_event, name), "fresh");
 }
 
 TEST(a_named_temporary_file_does_the_same)
@@ -185,6 +205,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_path_changes_only_on_commit),
+        cmocka_unit_test(a_new_file_never_has_another_name),
         cmocka_unit_test(a_named_temporary_file_does_the_same),
         cmocka_unit_test(permissions_are_the_old_files_or_the_umasks),
         cmocka_unit_test(symbolic_links_are_written_through),
