@@ -13,8 +13,12 @@ static gpuimg_status open_local(struct backend *backend, gpuimg_error *error)
     TRY(chain_set_side_inputs(&backend->chain, &plan->sides, error));
     if (!plan->needs_device)
         return GPUIMG_OK;
-    return devices_open(backend->choice, plan->request->device_memory, &console_observer,
-                        &backend->device, error);
+    /* Without a log, the library formats no line for it. */
+    struct observer observer = console_observer;
+    if (!plan->request->verbose)
+        observer.log = NULL;
+    return devices_open(backend->choice, plan->request->device_memory, &observer, &backend->device,
+                        error);
 }
 
 gpuimg_status backend_open(struct backend *backend, const struct plan *plan, const char *choice,
