@@ -9,7 +9,7 @@ enum {
     GLANCE = 3,  /* the blobs that are tried first */
 };
 
-#define LIKELY 1.5 /* the odds that spare a search the levels below the overview */
+#define GLINT_RADIUS 0.03 /* the largest that is usual, relative to the side of the region */
 
 typedef struct guesses {
     size_t count;
@@ -63,6 +63,16 @@ double gi_pupil_merit(const gi_pyramid *pyramid, const gi_candidate *c)
     return c->odds.found + 0.25 * fmax(c->odds.exact, -4) + (c->odds.found > 0 ? size : 0);
 }
 
+/* A small spot that nothing outshines is seldom a pupil, unless the user asks for so small a one.
+ */
+static bool may_be_glint(const gi_pupil_search *s, const gi_rim *rim)
+{
+    const gi_region region = s->pyramid->region;
+    const double limit = GLINT_RADIUS * sqrt((double)region.width * (double)region.height);
+    return s->pyramid->is_inverted && rim->darkest < 0.1F && rim->ellipse.b < limit &&
+           s->finder->radii.maximum > 2 * limit;
+}
+
 static gi_candidate fit_strip(const gi_pupil_search *s, gi_oval guess, const float *strip,
                               bool is_final)
 {
@@ -75,6 +85,8 @@ static gi_candidate fit_strip(const gi_pupil_search *s, gi_oval guess, const flo
     if (is_final && !gi_is_within(s->finder->radii, gi_oval_of(c.rim.ellipse)))
         return gi_no_candidate;
     c.odds = gi_rim_odds(s->work, s->pyramid, &c.rim);
+    if (may_be_glint(s, &c.rim))
+        c.odds.exact = fmin(c.odds.exact, 0);
     if (s->last.a > 0)
         weigh_by_last(s, &c);
     return c;
@@ -160,7 +172,7 @@ static gpuimg_status try_blobs(gi_pupil_search *s, const gi_blobs *blobs, size_t
 /* Among bright things the clearest is often a glint, so the overview is then searched in full. */
 static bool goes_on(const gi_pupil_search *s)
 {
-    return s->odds < GI_CERTAIN || s->pyramid->is_inverted;
+    return s->odds < GI_LIKELY || s->pyramid->is_inverted;
 }
 
 static gpuimg_status search_level(gi_pupil_search *s, const gi_blob_plan *plan)
@@ -194,7 +206,7 @@ gpuimg_status gi_search_pupils(gi_pupil_search *s)
     const double smallest = fmax(s->finder->radii.minimum, s->last.b / 2);
     const int finest = pyramid->overview >= 3 && s->finder->radii.maximum >= 8;
     for (int level = pyramid->overview - 1;
-         level >= finest && s->odds < LIKELY && smallest < ldexp(6, level); level--) {
+         level >= finest && s->odds < GI_LIKELY && smallest < ldexp(6, level); level--) {
         GI_TRY(plan_level(s->work, s->finder, pyramid, level, &plan));
         GI_TRY(search_level(s, &plan));
     }

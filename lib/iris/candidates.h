@@ -11,8 +11,9 @@ enum {
     GI_MAX_AGE = 60,   /* the frames after which an earlier pupil says nothing */
 };
 
-/* The odds, as a logarithm, that end a search. */
+/* The odds, as logarithms, that need no second look, and that end a search for other pupils. */
 #define GI_CERTAIN 3.0
+#define GI_LIKELY 1.5
 
 /* Coordinates are the pyramid's. */
 typedef struct gi_candidate {

@@ -21,10 +21,23 @@ static bool lies_within(const gi_candidate *c, const gi_candidate *outer)
            hypotf(e.x - o.x, e.y - o.y) + 0.8F * e.b < o.a;
 }
 
+/* Whether `c` is a glint at the side of the bright pupil `other`. Greys are inverted. */
+static bool is_glint_of(const gi_candidate *c, const gi_candidate *other)
+{
+    const gi_ellipse e = c->rim.ellipse;
+    const gi_ellipse o = other->rim.ellipse;
+    const float offset = hypotf(e.x - o.x, e.y - o.y);
+    return other->odds.found > 0 && c->rim.darkest < 0.1F &&
+           c->rim.inner < other->rim.inner - 0.1F && e.b < o.b && offset > 0.3F * o.a &&
+           offset < 1.5F * o.a + 2 * e.a;
+}
+
 static bool is_better(const gi_pyramid *pyramid, const gi_candidate *c, const gi_candidate *best)
 {
     if (!pyramid->is_inverted && (lies_within(c, best) || lies_within(best, c)))
         return c->rim.ellipse.a < best->rim.ellipse.a;
+    if (pyramid->is_inverted && (is_glint_of(c, best) || is_glint_of(best, c)))
+        return c->rim.inner > best->rim.inner;
     return gi_pupil_merit(pyramid, c) > gi_pupil_merit(pyramid, best);
 }
 

@@ -2,33 +2,42 @@
 
 #include <math.h>
 
-/* Hoare's selection. */
+/* Moves the values below `limit` to the front, with no branch to mispredict. Returns their end. */
+static int partition(float *values, int first, int end, float limit)
+{
+    int below = first;
+    for (int i = first; i < end; i++) {
+        const float value = values[i];
+        values[i] = values[below];
+        values[below] = value;
+        below += value < limit;
+    }
+    return below;
+}
+
+/* Quickselect. */
 float gi_quantile(float *values, int count, float fraction)
 {
-    int high = -1;
+    int end = 0;
     for (int i = 0; i < count; i++)
         if (!isnan(values[i]))
-            values[++high] = values[i];
-    if (high < 0)
+            values[end++] = values[i];
+    if (end == 0)
         return NAN;
-    const int wanted = (int)lroundf(fraction * (float)high);
-    for (int low = 0; low < high;) {
+    const int wanted = (int)lroundf(fraction * (float)(end - 1));
+    for (int first = 0; end - first > 1;) {
         const float pivot = values[wanted];
-        int i = low;
-        int k = high;
-        while (i <= k) {
-            while (i < high && values[i] < pivot)
-                i++;
-            while (k > low && values[k] > pivot)
-                k--;
-            if (i <= k) {
-                const float first = values[i];
-                values[i++] = values[k];
-                values[k--] = first;
-            }
+        int split = partition(values, first, end, pivot);
+        if (split == first) {
+            /* The pivot is the minimum, so all that equal it are set aside. */
+            split = partition(values, first, end, nextafterf(pivot, INFINITY));
+            if (wanted < split || split == first)
+                return pivot;
         }
-        low = k < wanted ? i : low;
-        high = wanted < i ? k : high;
+        if (wanted < split)
+            end = split;
+        else
+            first = split;
     }
     return values[wanted];
 }

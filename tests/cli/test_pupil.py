@@ -112,6 +112,17 @@ def test_drawn_eyes(gpuimg, look, options):
         assert row["state"] != "open" or row["a"] == pytest.approx(e.pupil_ellipse[2], rel=0.15)
 
 
+def test_a_glint_is_not_given_as_an_open_bright_pupil(gpuimg):
+    y, x = np.indices((240, 320))
+    noise = np.random.default_rng(1).normal(0, 2, x.shape)
+    glint = ndimage.gaussian_filter(60 + 190.0 * (np.hypot(x - 170, y - 110) < 6), 0.8) + noise
+    image = glint.astype("f4")
+    [row] = measure_all(gpuimg, [image], "--bright")
+    assert row["state"] != "open"
+    [row] = measure_all(gpuimg, [image], "--bright --pupil-radius 3:12")
+    assert (row["state"], row["a"]) == ("open", pytest.approx(6, abs=0.5))
+
+
 def test_depth_colour_exposure_and_polarity_hardly_matter(gpuimg):
     grey = film()[0].image
     images = [grey, grey.astype("u2") * 16, grey / np.float32(3e3) - 7, grey // 3]
