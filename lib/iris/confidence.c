@@ -61,31 +61,36 @@ double gi_eye_odds(const gi_work *work, const gi_pyramid *pyramid, const gi_rim 
     const struct {
         double weight, value;
     } cues[] = {
-        {-5.38, 1},
+        {-8.80, 1},
         /* The pupil is one, and has the right size. */
-        {0.17, fmin(pupil_odds.found, 4)},
-        {0.66, fmin(pupil_odds.exact, 3)},
+        {0.45, fmin(pupil_odds.found, 0)},
+        {0.62, fmin(pupil_odds.exact, 3)},
         /* The limbus shows. */
-        {1.90, log(limbus->support + 0.02)},
-        {6.78, fmin(limbus->support - 0.25, 0)},
-        {2.20, limbus->rising},
-        {3.80, limbus->tight},
-        {3.77, limbus->seen},
-        {1.21, fmin(fmax(limbus->prominence / limbus_contrast, -0.3), 0.3)},
+        {1.49, log(limbus->support + 0.02)},
+        {1.05, fmin(limbus->support - 0.25, 0)},
+        {3.37, limbus->rising},
+        {3.56, limbus->tight},
+        {2.62, -log(limbus->scatter + 0.01) - 3.5},
+        {4.03, limbus->seen},
+        {1.75, log_ratio(limbus_contrast / white, 0.1, 0.1, 1)},
+        {0.70, fmin(fmax(limbus->prominence / limbus_contrast, -0.3), 0.3)},
         /* The iris has one grey, brighter than the pupil, up to its rim. */
-        {1.10, clamped((limbus->inner - dark) / contrast)},
-        {4.14, -clamped(fabs(limbus->grey - limbus->inner) / (contrast + limbus_contrast))},
+        {1.14, clamped((limbus->inner - dark) / contrast)},
+        {1.57, -clamped(fabs(limbus->grey - limbus->inner) / (contrast + limbus_contrast))},
+        {3.67, fmin(clamped((limbus->darkest - dark) / contrast), 0.5)},
+        /* An iris darkens towards its rim, while the corners of a rodent's eye brighten. */
+        {8.67, -clamped((limbus->inner - limbus->grey) / (contrast + limbus_contrast))},
         /* The white is no rougher than the iris, while fur is. */
-        {1.98,
+        {1.88,
          -log_ratio(limbus->roughness + minimum / 4, limbus->inner_roughness + minimum / 4, 1, 5)},
-        /* The lids lie as the image says. Most eyes are upright. */
-        {2.70, roll.coherence * (cosf(2 * (limbus->roll - roll.angle)) - 1)},
-        {2.40, limbus->roll == 0 ? 0 : roll.coherence},
-        {1.03, limbus->roll == 0 ? 0 : -1},
+        /* There are lids, which lie as the image says. Most eyes are upright. */
+        {2.69, roll.coherence},
+        {3.20, roll.coherence * (cosf(2 * (limbus->roll - roll.angle)) - 1)},
+        {0.44, limbus->roll == 0 ? 0 : -1},
         /* Chance makes circles that are off centre, close together, or far apart. */
-        {20.54, -fmax(hypotf(p.x - q.x, p.y - q.y) / q.r - 0.05 - 0.4 * slant, 0)},
-        {23.88, -fmax(ratio - 0.65, 0)},
-        {2.58, fmin(log(ratio / 0.22), 0)},
+        {23.03, -fmax(hypotf(p.x - q.x, p.y - q.y) / q.r - 0.05 - 0.4 * slant, 0)},
+        {25.60, -fmax(ratio - 0.65, 0)},
+        {3.36, fmin(log(ratio / 0.22), 0)},
     };
 
     double odds = 0;

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define FAINT 0.05 /* evidence that is too weak to place an edge */
+
 static bool is_seen(const gi_edge *edge)
 {
     return isfinite(edge->inner + edge->outer + edge->within);
@@ -55,9 +57,25 @@ static void measure_edge(const gi_search *search, const gi_edge *edges, const gi
         const double weight = search->rays[i].weight / o->seen;
         o->rising += edge->outer > edge->inner + rise / 4 ? weight : 0;
         o->prominence += isnan(edge->prominence) ? 0 : weight * edge->prominence;
-        if (edge->evidence > 0.05)
+        if (edge->evidence > FAINT)
             o->tight += weight * gi_closeness(o->oval, points[i], tolerance);
     }
+}
+
+static double scatter_of(const gi_search *search, const gi_edge *edges, const gi_point *points,
+                         gi_oval oval)
+{
+    double squares = 0;
+    double total = 1e-9;
+    for (int i = 0; i < search->params.rays; i++) {
+        const double excess = gi_excess(oval, points[i]) / oval.r;
+        if (is_seen(&edges[i]) && edges[i].evidence > FAINT &&
+            fabs(excess) < search->params.tolerance) {
+            squares += points[i].weight * excess * excess;
+            total += points[i].weight;
+        }
+    }
+    return sqrt(squares / total);
 }
 
 /* Leaves out the rays that count for little, since lids may cross them. What no ray has seen is
@@ -66,17 +84,20 @@ static void measure_greys(const gi_search *search, const gi_edge *edges, gi_outl
 {
     const int rays = search->params.rays;
     float greys[GI_MAX_RAYS];
+    float inners[GI_MAX_RAYS];
     float steps[GI_MAX_RAYS];
     float inner_steps[GI_MAX_RAYS];
     int count = 0;
     for (int i = 0; i < rays; i++) {
         if (is_seen(&edges[i]) && search->rays[i].weight * rays > 0.8) {
             greys[count] = edges[i].within;
+            inners[count] = edges[i].inner;
             steps[count] = fabsf(edges[i].outer - edges[(i + 2) % rays].outer);
             inner_steps[count++] = fabsf(edges[i].inner - edges[(i + 2) % rays].inner);
         }
     }
     o->grey = gi_quantile(greys, count, 0.5F);
+    o->darkest = gi_quantile(inners, count, 0.15F);
     o->roughness = gi_quantile(steps, count, 0.5F);
     o->inner_roughness = gi_quantile(inner_steps, count, 0.5F);
 }
@@ -113,6 +134,7 @@ gi_outline gi_fit_outline(const gi_search *search, gi_oval guess, float roll, co
         .roll = roll, .search = search};
     measure_support(search, edges, points, &outline);
     measure_edge(search, edges, points, &outline);
+    outline.scatter = scatter_of(search, edges, points, outline.oval);
     measure_greys(search, edges, &outline);
     outline.oval = turned(outline.oval, guess, roll);
     return outline;

@@ -23,6 +23,8 @@ typedef struct gi_outline {
     double seen;            /* the fraction that lies in the image */
     double rising;          /* the fraction of those seen that rise by a quarter of the mean rise */
     double tight;           /* the fraction of those seen whose edge lies right on it */
+    double scatter;         /* the root mean square distance of the edges near it, in radii */
+    double darkest;         /* of the greys just within it, but for a few rays */
     double grey;            /* of what it encloses: the median of the rays */
     double prominence;      /* the mean of the rays seen: negative on the tail of a blurred pupil */
     double roughness;       /* the median step from ray to ray in the grey outside it */

@@ -29,6 +29,11 @@ static polar_point polar_point_of(gi_oval oval, gi_point point)
                          distance - gi_oval_radius(oval, x * scale, y * scale)};
 }
 
+double gi_excess(gi_oval oval, gi_point point)
+{
+    return polar_point_of(oval, point).excess;
+}
+
 bool gi_ovals_agree(gi_oval a, gi_oval b, double tolerance)
 {
     const double limit = tolerance * fmaxf(a.r, b.r);
@@ -45,7 +50,7 @@ static double biweight(double fraction_of_limit)
 
 double gi_closeness(gi_oval oval, gi_point point, double tolerance)
 {
-    return biweight(polar_point_of(oval, point).excess / (tolerance * oval.r));
+    return biweight(gi_excess(oval, point) / (tolerance * oval.r));
 }
 
 /* The unknowns are steps in x, y, r, and in r times `wide` and `skew`. */

@@ -34,6 +34,9 @@ double gi_oval_radius(gi_oval oval, double x, double y);
 /* Whether the centres and the radii differ by less than `tolerance` times the larger radius. */
 bool gi_ovals_agree(gi_oval a, gi_oval b, double tolerance);
 
+/* How far a point lies outside the outline, along its ray from the centre. */
+double gi_excess(gi_oval oval, gi_point point);
+
 /* 1 for a point on the outline, falling to 0 at a distance of `tolerance` times the radius. */
 double gi_closeness(gi_oval oval, gi_point point, double tolerance);
 

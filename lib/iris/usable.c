@@ -58,7 +58,7 @@ static gpuimg_status choose_limits(gi_work *work, const gpuimg_array *exposed, d
         .darkest = (int32_t)(median - fmax(3 * deviation, 0.5 * median)),
         .brightest = (int32_t)fmin(median + fmax(2.8 * deviation, to_glint), 254),
         .groove = (int32_t)fmax(3 * deviation, 0.25 * median),
-        .faint_groove = (int32_t)(0.11 * median),
+        .faint_groove = (int32_t)fmax(0.11 * median, deviation),
     };
     return GPUIMG_OK;
 }

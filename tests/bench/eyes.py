@@ -134,6 +134,12 @@ def varied(seeds: Iterable[int], is_bright: bool = False) -> Iterator[Case]:
         )
 
 
+def rodents(seeds: Iterable[int]) -> Iterator[Case]:
+    """Seen from the front, where the lids are most like a limbus."""
+    for seed in seeds:
+        yield Case(draw_eye(seed, 160, 120, 45, look=Look(is_rodent=True)).image)
+
+
 def read_grey(program: str, path: Path) -> Pixels:
     command = [program, "convert", "--grey", "--depth", "8", "-f", "pgm", str(path)]
     _, size, _, raster = subprocess.run(command, capture_output=True, check=True).stdout.split(

@@ -2,12 +2,13 @@
 """Fits the weights in lib/iris/confidence.c, from the cues that gpuimg prints with -v.
 
 Usage: fit_iris.py iris-segment|pupil. Run it after any change to how outlines are found or
-measured. It learns from drawn eyes, and from closed ones, dark spots and parts of scikit-image's
-photographs. It needs SciPy and scikit-image.
+measured. It learns from drawn eyes, and from closed ones, dark spots and parts of photographs:
+scikit-image's, and those in $GPUIMG_TEST_DATA/photos. It needs SciPy and scikit-image.
 """
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 import tempfile
@@ -90,7 +91,10 @@ def main() -> None:
         columns = fit_ellipses([*cases, *others, *resized])
     else:
         cut = eyes.cut(case for case in cases[600:1000] if case.truth)
-        columns = fit_circles([*cases, *cut, *others, *eyes.spots(300, seed=1)])
+        paths = sorted(Path(os.environ["GPUIMG_TEST_DATA"], "photos").glob("*.jpg"))
+        others += eyes.crops([eyes.read_grey(PROGRAM, path) for path in paths], 800, seed=3)
+        others += [*eyes.spots(300, seed=1), *eyes.rodents(range(700, 1000))]
+        columns = fit_circles([*cases, *cut, *others])
     for weights in zip(*columns):
         print(", ".join(f"{weight:.2f}" for weight in weights))
 

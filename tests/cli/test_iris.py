@@ -83,7 +83,7 @@ def test_drawn_eyes_and_the_confidence_in_them(gpuimg):
 
     pairs = [(np.load(f"{i}-mask.npy") > 0, eyes[i].usable) for i in np.flatnonzero(right)]
     assert np.mean([(mask & usable).sum() / mask.sum() for mask, usable in pairs]) > 0.93
-    assert np.mean([(mask & usable).sum() / usable.sum() for mask, usable in pairs]) > 0.85
+    assert np.mean([(mask & usable).sum() / usable.sum() for mask, usable in pairs]) > 0.88
 
 
 @pytest.mark.parametrize(
@@ -132,10 +132,10 @@ def test_no_limbus_is_put_on_a_blurred_rim_or_on_fur(gpuimg):
     beyond = np.maximum(np.hypot(x - 100, y - 75) - 25, 0)
     noise = np.random.default_rng(3).normal(0, 1, x.shape)
     halos = [160 - 60 * (beyond == 0) - 70 * np.exp(-beyond / reach) + noise for reach in (4, 8)]
-    rodents = [draw_eye(s, 160, 120, 45, look=Look(is_rodent=True)).image for s in range(600, 612)]
+    rodents = [draw_eye(s, 160, 120, 45, look=Look(is_rodent=True)).image for s in range(600, 636)]
     records = segment_all(gpuimg, [*(halo.astype("f4") for halo in halos), *rodents])
     assert [record["status"] for record in records[:2]] == ["no_result"] * 2
-    assert sum(record["status"] == "ok" for record in records) <= len(rodents) / 3
+    assert sum(record["status"] == "ok" for record in records) <= len(rodents) / 6
     assert max(record["confidence"] for record in records) < 0.9
 
 
