@@ -63,8 +63,7 @@ double gi_pupil_merit(const gi_pyramid *pyramid, const gi_candidate *c)
     return c->odds.found + 0.25 * fmax(c->odds.exact, -4) + (c->odds.found > 0 ? size : 0);
 }
 
-/* A small spot that nothing outshines is seldom a pupil, unless the user asks for so small a one.
- */
+/* A small spot that nothing outshines is seldom a pupil, unless so small a one is asked for. */
 static bool may_be_glint(const gi_pupil_search *s, const gi_rim *rim)
 {
     const gi_region region = s->pyramid->region;

@@ -36,7 +36,7 @@ static gpuimg_status begin(gi_work *work, const gi_field *field, size_t figures,
     return gi_list(work, GPUIMG_F32, s->groups * figures, NULL, &s->parts);
 }
 
-gpuimg_status gi_field_range(gi_work *work, const gi_field *field, gi_range *range)
+gpuimg_status gi_field_range(gi_work *work, const gi_field *field, gi_extremes *range)
 {
     partial_sums s;
     GI_TRY(begin(work, field, 2, &s));
@@ -44,7 +44,7 @@ gpuimg_status gi_field_range(gi_work *work, const gi_field *field, gi_range *ran
                      GI_ARRAY(s.parts)));
     double ends[2];
     GI_TRY(gi_reduce_partials(work, s.parts, 2, GI_REDUCE_MIN, ends));
-    *range = ends[0] <= -ends[1] ? (gi_range){ends[0], -ends[1]} : (gi_range){NAN, NAN};
+    *range = ends[0] <= -ends[1] ? (gi_extremes){ends[0], -ends[1]} : (gi_extremes){NAN, NAN};
     return GPUIMG_OK;
 }
 
@@ -83,7 +83,7 @@ static gpuimg_status total_weight(gi_work *work, const gi_field *field, weightin
 
 /* Squares are taken about the mean and scaled by a power of two, so that an offset loses no bits.
  */
-gpuimg_status gi_field_spread(gi_work *work, const gi_field *field, gi_range range,
+gpuimg_status gi_field_spread(gi_work *work, const gi_field *field, gi_extremes range,
                               gi_spread *spread)
 {
     const double width = range.maximum - range.minimum;
@@ -141,7 +141,7 @@ static gpuimg_status cap_peaks(gi_work *work, const gi_field *field, float sign,
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_range range,
+gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_extremes range,
                                  gi_content content, double fraction, double *level)
 {
     const float sign = content.has_both_signs ? 0.0F : 1.0F;
@@ -183,7 +183,7 @@ static void choose_cut(const weighting *at, const double counts[THRESHOLDS],
 }
 
 /* Otsu's method, on the values times `sign`, clamped to a range. */
-static gpuimg_status find_cut(gi_work *work, const gi_field *field, float sign, gi_range range,
+static gpuimg_status find_cut(gi_work *work, const gi_field *field, float sign, gi_extremes range,
                               cut *found)
 {
     const double width = range.maximum - range.minimum;
@@ -205,16 +205,16 @@ static gpuimg_status find_cut(gi_work *work, const gi_field *field, float sign, 
     return GPUIMG_OK;
 }
 
-static gi_range times(gi_range range, float sign)
+static gi_extremes times(gi_extremes range, float sign)
 {
-    return sign > 0 ? range : (gi_range){-range.maximum, -range.minimum};
+    return sign > 0 ? range : (gi_extremes){-range.maximum, -range.minimum};
 }
 
 /*
  * While the upper class is mere outliers, the range is cut at its threshold, which is the lowest of
  * those that part the same values. Outliers below are treated so after a change of sign.
  */
-gpuimg_status gi_otsu_level(gi_work *work, const gi_field *field, gi_range *range, double *level)
+gpuimg_status gi_otsu_level(gi_work *work, const gi_field *field, gi_extremes *range, double *level)
 {
     cut found;
     GI_TRY(find_cut(work, field, 1, *range, &found));
@@ -222,7 +222,7 @@ gpuimg_status gi_otsu_level(gi_work *work, const gi_field *field, gi_range *rang
     if (gi_field_pieces(field, 1) < MIN_POINTS_WITH_OUTLIERS)
         return GPUIMG_OK;
     float sign = 1;
-    gi_range rest = *range;
+    gi_extremes rest = *range;
     for (int round = 0; round < MAX_ROUNDS && found.above > 0; round++) {
         if (fmin(found.below, found.above) >= MIN_CLASS) {
             *level = sign * found.level;

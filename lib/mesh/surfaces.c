@@ -12,13 +12,13 @@ static const uint32_t warm[] = {0xf28c28, 0xe04838, 0xd84890, 0xe6cc40};
 static const uint32_t cool[] = {0x24a4d0, 0x4060d8, 0x2cb088, 0x8468dc};
 static const uint32_t plain[] = {0x62a4dc, 0xf2a02c, 0xe8553e, 0x58b858, 0x8468dc, 0x2cb0a0};
 
-static bool has_negative_lobe(const gi_level_request *request, gi_range range, double level)
+static bool has_negative_lobe(const gi_level_request *request, gi_extremes range, double level)
 {
     return request->is_molecular && level > 0 && range.minimum < -level;
 }
 
 /* A field has lobes if it reaches below the negative of the level that they would have. */
-static gpuimg_status enclose(gi_work *work, const gi_field *field, gi_range range,
+static gpuimg_status enclose(gi_work *work, const gi_field *field, gi_extremes range,
                              const gi_level_request *request, double *level)
 {
     const double fraction = request->fraction > 0 ? request->fraction : default_fraction;
@@ -34,7 +34,7 @@ static gpuimg_status enclose(gi_work *work, const gi_field *field, gi_range rang
 }
 
 /* Rounded to a number that is easy to quote, unless that would lose the surface. */
-static double rounded(double level, double tolerance, gi_range range)
+static double rounded(double level, double tolerance, gi_extremes range)
 {
     const double exponent = floor(log10(tolerance));
     const double power = pow(10, fabs(exponent));
@@ -42,7 +42,7 @@ static double rounded(double level, double tolerance, gi_range range)
     return tidy > range.minimum && tidy < fmax(range.maximum, -range.minimum) ? tidy : level;
 }
 
-gpuimg_status gi_choose_level(gi_work *work, const gi_field *field, gi_range range,
+gpuimg_status gi_choose_level(gi_work *work, const gi_field *field, gi_extremes range,
                               gi_level_request *request)
 {
     if (request->count > 0)
@@ -61,7 +61,7 @@ gpuimg_status gi_choose_level(gi_work *work, const gi_field *field, gi_range ran
 }
 
 /* At the very end of the range every point would be inside, so there those on the level are not. */
-static void add_surface(gi_surfaces *surfaces, gi_range range, float sign, double value)
+static void add_surface(gi_surfaces *surfaces, gi_extremes range, float sign, double value)
 {
     float level = sign * (float)value;
     if (level == (sign > 0 ? range.minimum : -range.maximum))
@@ -103,7 +103,7 @@ static void colour_surfaces(gi_surfaces *surfaces)
     }
 }
 
-gpuimg_status gi_choose_surfaces(gi_work *work, const gi_field *field, gi_range range,
+gpuimg_status gi_choose_surfaces(gi_work *work, const gi_field *field, gi_extremes range,
                                  const gi_level_request *request, gi_surfaces *surfaces)
 {
     const bool may_have_lobes =

@@ -39,10 +39,10 @@ typedef struct gi_surfaces {
 } gi_surfaces;
 
 /* Adds a level to a request that has none. */
-gpuimg_status gi_choose_level(gi_work *work, const gi_field *field, gi_range range,
+gpuimg_status gi_choose_level(gi_work *work, const gi_field *field, gi_extremes range,
                               gi_level_request *request);
 
-gpuimg_status gi_choose_surfaces(gi_work *work, const gi_field *field, gi_range range,
+gpuimg_status gi_choose_surfaces(gi_work *work, const gi_field *field, gi_extremes range,
                                  const gi_level_request *request, gi_surfaces *surfaces);
 
 /* Whether another of the surfaces lies within this one. */

@@ -155,7 +155,7 @@ static gpuimg_status draw(gi_frame *frame)
     gi_spherical tables;
     GI_TRY(tabulate(frame, steps, &tables));
     const gi_field field = gi_field_of_slices(tables.values, 1);
-    gi_range radii;
+    gi_extremes radii;
     GI_TRY(gi_field_range(work, &field, &radii));
     GI_TRY(gi_record_number(run->figures, "resolution", (double)steps, work->error));
     GI_TRY(gi_record_number(run->figures, "min", radii.minimum, work->error));

@@ -125,7 +125,7 @@ typedef struct task {
     gi_field field;
     double unit;  /* of the input, in metres; 0 if that is unknown */
     double scale; /* from the input's lengths to the mesh's */
-    gi_range range;
+    gi_extremes range;
     gi_level_request request;
     gi_surfaces surfaces;
     gpuimg_mesh mesh;
