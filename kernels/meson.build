@@ -60,6 +60,7 @@ programs = [
   'solve/burst.cl',
   'solve/channel.cl',
   'solve/galerkin.cl',
+  'solve/heat_kernel.cl',
   'solve/sweep.cl',
   'solve/transfer.cl',
   'solve/vectors.cl',

@@ -93,7 +93,11 @@ gpuimg_status gi_evolution_init(gi_work *work, const gi_system *flow, double spa
     error = error > 0 ? fmax(error / (double)count, 1e-7) : 0;
     if (error > 0 && options->method == GI_AUTO && span < 5000 * e->step &&
         expand(e, span, error)) {
-        gi_log(work->device, "summing a series of %zu explicit steps", e->degree);
+        GI_TRY(gi_plan_heat_kernel(work, flow, span, error, &e->kernel));
+        if (e->kernel.weights)
+            gi_log(work->device, "where no source heats, a convolution of radius %d serves",
+                   e->kernel.radius);
+        gi_log(work->device, "the series has %zu explicit steps", e->degree);
         return GPUIMG_OK;
     }
 
@@ -153,6 +157,12 @@ static gpuimg_status recur(gi_evolution *e, const gpuimg_array *source, const gp
 gpuimg_status gi_evolve(gi_evolution *evolution, const gpuimg_array *source, gpuimg_array **u)
 {
     gi_evolution *e = evolution;
+    if (e->kernel.weights && !source) {
+        GI_TRY(gi_ensure_plane(e->work, &e->flow.layout, &e->current));
+        GI_TRY(gi_apply_heat_kernel(e->work, &e->kernel, *u, e->current));
+        gi_swap(u, &e->current);
+        return GPUIMG_OK;
+    }
     if (e->degree == 0) {
         const bool heats_in_place = source && !e->is_incremental; /* which saves a plane */
         if (heats_in_place)

@@ -5,6 +5,7 @@
 #ifndef GI_SOLVE_EVOLVE_H
 #define GI_SOLVE_EVOLVE_H
 
+#include "solve/heat_kernel.h"
 #include "solve/solver.h"
 
 #define GI_MAX_DEGREE 255
@@ -19,6 +20,7 @@ typedef struct gi_evolution {
     double step;         /* of the implicit or explicit steps that it is made of */
     size_t degree;       /* of the series in those steps; 0 for one plain step */
     double series[GI_MAX_DEGREE + 1];
+    gi_heat_kernel kernel; /* which takes the series' place where there is no source */
     gpuimg_array *previous, *current, *next, *heated;
 } gi_evolution;
 

@@ -4,6 +4,7 @@ lib_sources += files(
   'chebyshev.c',
   'choose.c',
   'evolve.c',
+  'heat_kernel.c',
   'measure.c',
   'multigrid.c',
   'plane.c',

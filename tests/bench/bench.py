@@ -38,6 +38,7 @@ def main() -> None:
         "morphology": morphology.run,
         "balls": filters.balls,
         "blur": filters.blur,
+        "heat": filters.short_heat,
         "parallel": parallel.run,
         "labelling": parallel.labelling,
         "objects": objects.run,

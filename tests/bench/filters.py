@@ -145,6 +145,18 @@ def blur(device: Device) -> None:
             compare(f"{name}, sigma {sigma}", Job(device, "blur", sigma=sigma), image, {})
 
 
+def short_heat(device: Device) -> None:
+    side = 8192 if device.is_gpu else 4096
+    heading(f"Heat flow on {side}x{side} floats, beside a Gaussian of the same variance")
+    data = np.random.default_rng(1).random((side, side), np.float32)
+    source = on_device(device, data)
+    for time in 2, 12, 32:
+        sigma = (2 * time) ** 0.5
+        peers = blur_peers(device, data, sigma)
+        job = Job(device, "heat", time=time)
+        compare(f"time {time}", job, source, peers, 0.05, border=int(4 * sigma) + 1)
+
+
 def ball_peers(device: Device, data: Pixels, radius: int) -> dict[str, Peer]:
     z, y, x = np.mgrid[(slice(-radius, radius + 1),) * 3]
     ball = x * x + y * y + z * z <= radius * radius

@@ -28,7 +28,7 @@ IMAGES = {
     "reconstruct --height 20 + threshold + fill + distance cells.png": 1e-6,
     "threshold + label --split cells.png": 0,
     "watershed --markers markers.npy small.npy": 0,
-    "heat --time 30 small.npy": 1e-3,
+    "heat --time 30 + heat small.npy": 1e-3,
     "solve --stencil laplacian.txt --boundary dirichlet --depth float small.npy": 1e-3,
     "domaincolor 'gamma(z) + zeta(z) + besselj(1, z)' --size 60x40": 1e-6,
     "harmonics Y(3,1) --resolution 24 --size 60x40": 1e-3,

@@ -58,7 +58,7 @@ def test_implicit_steps(gpuimg, shape, time, steps):
     assert error(got, euler(image, time, steps)) < 1e-4
 
 
-@pytest.mark.parametrize("time", [0, 1e-9, 0.01, 2, 77, 1400, 2600, 1e5, 1e12])
+@pytest.mark.parametrize("time", [0, 1e-9, 0.01, 2, 12, 14, 31, 77, 1400, 2600, 1e5, 1e12])
 @pytest.mark.parametrize("picture", [uniform, blocks])
 def test_the_exact_flow(gpuimg, picture, time):
     image = picture((211, 307))

@@ -1,6 +1,7 @@
 /* The solvers' kernels, one launch at a time, against plain C. */
 #include "render/colormap.h"
 #include "solve/channel.h"
+#include "solve/heat_kernel.h"
 #include "solve/multigrid.h"
 #include "solve/weights.h"
 #include "support/images.h"
@@ -9,6 +10,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* The first few are light enough for a simulator. */
 static const size_t sizes[][2] = {{1, 1},   {2, 3},   {21, 11},  {1, 19},   {19, 1}, {7, 5},
@@ -527,6 +529,47 @@ static void weights_of_every_size(void **state)
     }
 }
 
+/* The reference sums Taylor's series of the exponential, over steps that are short enough for it.
+ */
+static void check_heat_kernel(size_t size, double time)
+{
+    const gpuimg_layout layout = layout_of(size, GPUIMG_F32);
+    const gi_stencil stiffness = gi_nine_point_stencil();
+    const twin_systems twins = stencil_twins(&layout, &stiffness, true);
+    const size_t count = pixels_of(&layout);
+    double *expected = noise(count, 0, 1), *term = zeros(count), *next = zeros(count);
+    gpuimg_array *plane = plane_from(&layout, expected), *out = plane_from(&layout, expected);
+    const int steps = (int)ceil(time);
+    for (int step = 0; step < steps; step++) {
+        memcpy(term, expected, count * sizeof *term);
+        for (int power = 1; power < 22; power++) {
+            reference_sweep(&twins.plain, &(reference_step){term, .step = time / steps / power},
+                            next);
+            for (size_t i = 0; i < count; i++)
+                expected[i] += term[i] = next[i];
+        }
+    }
+    gi_heat_kernel kernel;
+    assert_ok(gi_plan_heat_kernel(&work, &twins.system, time, 2e-4, &kernel));
+    assert_non_null(kernel.weights);
+    assert_ok(gi_apply_heat_kernel(&work, &kernel, plane, out));
+    assert_plane(out, expected, 2e-4, "the heat kernel");
+}
+
+static void small_heat_kernels(void **state)
+{
+    (void)state;
+    for (size_t size = 0; size < SMALL_SIZES; size++)
+        check_heat_kernel(size, 0.02);
+}
+
+static void heat_kernels_of_every_size(void **state)
+{
+    (void)state;
+    for (size_t size = 0; size < COUNT(sizes); size++)
+        check_heat_kernel(size, size % 2 ? 1.7 : 10);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -537,6 +580,7 @@ int main(int argc, char **argv)
         PLANE_TEST(small_coarsening),
         PLANE_TEST(small_colour_map),
         PLANE_TEST(small_weights),
+        PLANE_TEST(small_heat_kernels),
         PLANE_TEST(sweeps_of_stencils),
         PLANE_TEST(a_sweep_of_a_large_plane),
         PLANE_TEST(sweeps_of_wide_and_tall_stencils),
@@ -548,6 +592,7 @@ int main(int argc, char **argv)
         PLANE_TEST(restriction_is_the_scaled_transpose_of_interpolation),
         PLANE_TEST(coarsening_is_galerkins_product),
         PLANE_TEST(weights_of_every_size),
+        PLANE_TEST(heat_kernels_of_every_size),
         PLANE_TEST(colour_maps_of_every_size),
     };
     return RUN_SUITE(tests, argc, argv);

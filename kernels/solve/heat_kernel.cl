@@ -1,0 +1,112 @@
+/* Convolution of a plane, reflected at its borders, with weights that are even along both axes. */
+#define IS_DOUBLE 0
+#include "device/prelude.cl"
+#include "solve/plane.cl"
+
+/* As in lib/solve/heat_kernel.c. */
+#define MAX_RADIUS 20
+#define ROWS 8 /* that a work-item takes, so that each load serves several sums */
+#define CENTRE (MAX_RADIUS + ROWS - 1)
+#define TILE_WIDTH 64
+#define TILE_HEIGHT 32
+
+#define PITCH 112 /* of a tile with its halo, in whole runs */
+
+#if STRIPS
+#define RUN 16
+typedef float16 run;
+#define IS_BELOW(x, limit) (LANES + (x) < (limit))
+#else
+#define RUN 1
+typedef float run;
+#define IS_BELOW(x, limit) ((x) < (limit))
+#endif
+
+/* A run at any alignment, which PoCL's vload16 would read piece by piece. */
+typedef struct __attribute__((packed, aligned(4))) {
+    run values;
+} unaligned;
+
+#define RUN_AT(space, address) (((space const unaligned *)(address))->values)
+
+INLINE void load_tile(global const float *plane, grid g, int left, int top, int radius,
+                      local run *tile)
+{
+    const int runs = (TILE_WIDTH + 2 * radius + RUN - 1) / RUN;
+    const int across = GROUP < 32 ? GROUP : 32;
+    for (int y = get_local_id(0) / across; y < TILE_HEIGHT + 2 * radius; y += GROUP / across) {
+        global const float *row = AT(plane, g, 0, mirror(top - radius + y, g.height));
+        for (int i = get_local_id(0) % across; i < runs; i += across) {
+            const int x = left - radius + i * RUN;
+            local run *to = tile + y * (PITCH / RUN) + i;
+            if (x >= 0 && x + RUN <= g.width)
+                *to = RUN_AT(global, row + x);
+            else
+                for (int lane = 0; lane < RUN; lane++)
+                    ((local float *)to)[lane] = row[mirror(x + lane, g.width)];
+        }
+    }
+}
+
+/* Clang uses registers of 512 bits only where a function takes so wide a vector by value. */
+INLINE void add_to_rows(run sums[ROWS], global const float *weight, run pair)
+{
+    UNROLL
+    for (int i = 0; i < ROWS; i++)
+        sums[i] += weight[-i] * pair;
+}
+
+/* The sums are of differences from the first row, so that a flat region stays exactly flat. */
+INLINE void convolve_rows(local const float *first, int radius, global const int *extents,
+                          global const float *weights, run sums[ROWS])
+{
+    const run base = RUN_AT(local, first);
+    UNROLL
+    for (int i = 0; i < ROWS; i++)
+        sums[i] = 0;
+    for (int dx = 0; dx <= radius && extents[dx] >= 0; dx++) {
+        global const float *column = weights + dx * (2 * CENTRE + 1) + CENTRE;
+        /* Neighbouring rows share most of their weights. */
+        for (int top = -extents[dx]; top < ROWS + extents[dx]; top += 4) {
+            UNROLL
+            for (long dy = top; dy < top + 4L; dy++) {
+                local const float *row = first + dy * PITCH;
+                add_to_rows(sums, column + dy,
+                            RUN_AT(local, row - dx) + RUN_AT(local, row + dx) - 2 * base);
+            }
+        }
+    }
+    UNROLL
+    for (int i = 0; i < ROWS; i++)
+        sums[i] += base;
+}
+
+KERNEL convolve_evenly(global const float *restrict plane, global float *restrict out, grid g,
+                       int radius, global const int *restrict extents,
+                       global const float *restrict weights)
+{
+    local run tile[(TILE_HEIGHT + 2 * MAX_RADIUS) * PITCH / RUN];
+    const int across = (g.stride + TILE_WIDTH - 1) / TILE_WIDTH;
+    const span own = group_range((long)across * ((g.height + TILE_HEIGHT - 1) / TILE_HEIGHT), 1);
+    for (long index = own.begin; index < own.end; index++) {
+        const int left = index % across * TILE_WIDTH, top = index / across * TILE_HEIGHT;
+        load_tile(plane, g, left, top, radius, tile);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int item = get_local_id(0); item < TILE_WIDTH / RUN * TILE_HEIGHT / ROWS;
+             item += GROUP) {
+            const int column = item % (TILE_WIDTH / RUN) * RUN;
+            const int row = item / (TILE_WIDTH / RUN) * ROWS;
+            const int x = left + column, y = top + row;
+            if (x >= g.stride || y >= g.height)
+                continue;
+            run sums[ROWS];
+            convolve_rows((local const float *)tile + (radius + row) * PITCH + radius + column,
+                          radius, extents, weights, sums);
+            UNROLL
+            for (int i = 0; i < ROWS; i++)
+                if (y + i < g.height)
+                    *(global run *)AT(out, g, x, y + i) = IS_BELOW(x, g.width) ? sums[i] : (run)0;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
