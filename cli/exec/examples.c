@@ -45,6 +45,8 @@ struct example {
 
 /* A command without a row runs with its defaults, on every input that it takes. */
 static const struct example examples[] = {
+    {"denoise", ANY},
+    {"denoise", GREY | COLOUR, {{"method", "learned"}}},
     {"blur", ANY, {{"sigma", "1"}}},
     {"blur", ANY, {{"sigma", "2"}}},
     {"blur", ANY, {{"sigma", "20"}}},

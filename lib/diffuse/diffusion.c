@@ -1,6 +1,7 @@
 #include "diffuse/diffusion.h"
 
 #include "base/size.h"
+#include "diffuse/overlap.h"
 #include "diffuse/tensor.h"
 
 #include <math.h>
@@ -62,33 +63,6 @@ static gpuimg_status take_steps(stage *s, gi_planes *planes)
     return GPUIMG_OK;
 }
 
-/* Along one axis: tiles of one length, evenly spaced, which overlap by two halos or more. */
-typedef struct axis {
-    int32_t whole, length, count;
-} axis;
-
-static axis divide(size_t whole, size_t longest, size_t halo)
-{
-    if (whole <= longest)
-        return (axis){(int32_t)whole, (int32_t)whole, 1};
-    const size_t count = gi_divide_up(whole - 2 * halo, longest - 2 * halo);
-    const size_t length = gi_round_up(gi_divide_up(whole - 2 * halo, count) + 2 * halo, 16);
-    return (axis){(int32_t)whole, (int32_t)gi_min(length, whole), (int32_t)count};
-}
-
-static int32_t tile_start(axis a, int32_t index)
-{
-    return index == 0 ? 0 : (int32_t)((int64_t)(a.whole - a.length) * index / (a.count - 1));
-}
-
-/* The first pixel that is taken from a tile: the middle of its overlap with the one before. */
-static int32_t first_kept(axis a, int32_t index)
-{
-    if (index == 0 || index == a.count)
-        return index == 0 ? 0 : a.whole;
-    return (tile_start(a, index - 1) + a.length + tile_start(a, index)) / 2;
-}
-
 /* With the halo. Each core gets a quarter of a million pixels, which outweigh a launch's cost. */
 static size_t tile_side(const gpuimg_device *device)
 {
@@ -105,7 +79,7 @@ static gpuimg_layout level_layout(const gi_diffusion *d, size_t level)
                            d->exchange.precision};
 }
 
-static gpuimg_status make_planes(stage *s, axis x, axis y)
+static gpuimg_status make_planes(stage *s, gi_overlap x, gi_overlap y)
 {
     const gi_diffusion *d = s->diffusion;
     const gpuimg_layout tile = {(size_t)x.length, (size_t)y.length, 1, d->exchange.precision};
@@ -125,19 +99,19 @@ static gpuimg_status diffuse_tiles(stage *s, const gpuimg_array *coarser, gpuimg
     const bool is_tiled = gi_uses_strips(s->work.device) && !d->is_whole;
     const size_t longest = is_tiled ? gi_max(tile_side(s->work.device), 8 * halo) : SIZE_MAX;
     const gpuimg_layout layout = level_layout(d, s->level);
-    const axis x = divide(layout.width, longest, halo);
-    const axis y = divide(layout.height, longest, halo);
+    const gi_overlap x = gi_overlap_of(layout.width, longest, halo, 16);
+    const gi_overlap y = gi_overlap_of(layout.height, longest, halo, 16);
     GI_TRY(make_planes(s, x, y));
     const size_t tiles = (size_t)x.count * (size_t)y.count;
     s->tally.fraction /= (double)(tiles * gi_max(plan->steps, 1) * components);
 
     for (int32_t row = 0; row < y.count; row++) {
         for (int32_t column = 0; column < x.count; column++) {
-            const gi_window window = {tile_start(x, column), tile_start(y, row), 1 << s->level,
-                                      (int32_t)(d->left % COARSEST_BINNING),
+            const gi_window window = {gi_tile_start(x, column), gi_tile_start(y, row),
+                                      1 << s->level, (int32_t)(d->left % COARSEST_BINNING),
                                       (int32_t)(d->top % COARSEST_BINNING)};
-            const gi_area kept = {first_kept(x, column), first_kept(y, row),
-                                  first_kept(x, column + 1), first_kept(y, row + 1)};
+            const gi_area kept = {gi_first_kept(x, column), gi_first_kept(y, row),
+                                  gi_first_kept(x, column + 1), gi_first_kept(y, row + 1)};
             gi_planes planes;
             GI_TRY(gi_load_tile(&s->work, &d->exchange, window, coarser, &s->inputs));
             GI_TRY(take_steps(s, &planes));
@@ -171,11 +145,8 @@ gpuimg_status gi_diffuse(gi_work *work, const gi_diffusion *diffusion, gi_tally 
                          gpuimg_array *result)
 {
     const gi_stage *stages = diffusion->schedule.stages;
-    if (stages[0].steps == 0) {
-        const gi_grid grid = gi_grid_of(gpuimg_array_layout(result));
-        return gi_store_tile(work, &diffusion->exchange, (gi_window){0}, &(gi_planes){0},
-                             (gi_area){0, 0, grid.width, grid.height}, result);
-    }
+    if (stages[0].steps == 0)
+        return gi_copy_channels(work, &diffusion->exchange, result);
     gpuimg_array *coarser = NULL;
     for (size_t level = GI_PYRAMID_LEVELS; level-- > 0;) {
         if (stages[level].steps == 0 && !coarser)

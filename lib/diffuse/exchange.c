@@ -130,3 +130,10 @@ gpuimg_status gi_store_tile(gi_work *work, const gi_exchange *exchange, gi_windo
                      COMPONENTS(planes), GI_STRUCT(grid), GI_STRUCT(area), GI_ARRAY(result),
                      GI_STRUCT(out));
 }
+
+gpuimg_status gi_copy_channels(gi_work *work, const gi_exchange *exchange, gpuimg_array *result)
+{
+    const gi_grid grid = grid_of(result);
+    return gi_store_tile(work, exchange, (gi_window){0}, &(gi_planes){0},
+                         (gi_area){0, 0, grid.width, grid.height}, result);
+}

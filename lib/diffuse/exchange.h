@@ -57,4 +57,7 @@ gpuimg_status gi_store_correction(gi_work *work, const gi_exchange *exchange, gi
 gpuimg_status gi_store_tile(gi_work *work, const gi_exchange *exchange, gi_window window,
                             const gi_planes *planes, gi_area area, gpuimg_array *result);
 
+/* Sets the channels and the alpha in all of `result` to those of the image. */
+gpuimg_status gi_copy_channels(gi_work *work, const gi_exchange *exchange, gpuimg_array *result);
+
 #endif

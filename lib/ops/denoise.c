@@ -1,10 +1,12 @@
-/* denoise: by anisotropic diffusion, by Perona and Malik's, or by Tikhonov restoration. */
+/* denoise: by anisotropic or Perona-Malik diffusion, by Tikhonov restoration, or by a network. */
 #include "ops/solving.h"
 
 #include "base/size.h"
 #include "diffuse/diffusion.h"
 #include "diffuse/volume.h"
 #include "job/tiles.h"
+#include "learned/inference.h"
+#include "learned/network.h"
 #include "ops/noise.h"
 #include "ops/tikhonov.h"
 
@@ -30,6 +32,7 @@ enum {
     ANISOTROPIC,
     PERONA_MALIK,
     TIKHONOV,
+    LEARNED,
 };
 
 enum {
@@ -37,14 +40,17 @@ enum {
     PYRAMID_HALO = 128, /* of a tile, whose coarsest level then has a halo of 32 */
 };
 
-static const char *const methods[] = {
-    [ANISOTROPIC] = "anisotropic", [PERONA_MALIK] = "perona-malik", [TIKHONOV] = "tikhonov", NULL};
+static const char *const methods[] = {[ANISOTROPIC] = "anisotropic",
+                                      [PERONA_MALIK] = "perona-malik",
+                                      [TIKHONOV] = "tikhonov",
+                                      [LEARNED] = "learned",
+                                      NULL};
 static const char *const blurs[] = {
     [GI_NO_BLUR] = "none", [GI_APPROXIMATE_BLUR] = "approx", [GI_EXACT_BLUR] = "exact", NULL};
 
 static const gpuimg_option options[] = {
     [METHOD] = {"method", 0, GPUIMG_OPTION_CHOICE, "NAME", "anisotropic", .choices = methods,
-                .help = "the model"},
+                .help = "a kind of diffusion, or a neural network"},
     [NOISE] = {"noise", 0, GPUIMG_OPTION_INTENSITY, "SIGMA", .min = 0, .max = INFINITY,
                .help = "the noise's standard deviation, if it is not to be estimated"},
     [STRENGTH] = {"strength", 0, GPUIMG_OPTION_NUMBER, "X", "1", .min = 0, .max = 100,
@@ -76,15 +82,25 @@ static const gpuimg_output outputs[] = {
     {0},
 };
 
+typedef struct state {
+    gpuimg_array *weights; /* of the network, if that is the method */
+} state;
+
 static gpuimg_status check(const gi_setting *settings, gpuimg_error *error)
 {
     GI_TRY(gi_check_solver(settings + SOLVER, error));
     const bool is_tikhonov = settings[METHOD].choice == TIKHONOV;
+    const bool is_learned = settings[METHOD].choice == LEARNED;
     for (int option = TIME; option <= BLUR; option++)
-        if (settings[option].given && (option >= MU) != is_tikhonov)
+        if (settings[option].given && (is_learned || (option >= MU) != is_tikhonov))
             return GI_FAIL(error, GPUIMG_ERROR_USAGE, "`%s` goes with `method` %s",
                            options[option].name,
-                           is_tikhonov ? "anisotropic or perona-malik" : "tikhonov");
+                           option >= MU ? "tikhonov" : "anisotropic or perona-malik");
+    for (int option = SOLVER; is_learned && option <= SOLVER + GI_PRECISION; option++)
+        if (settings[option].given)
+            return GI_FAIL(error, GPUIMG_ERROR_USAGE,
+                           "`method` learned solves no system; leave out `%s`",
+                           options[option].name);
     return GPUIMG_OK;
 }
 
@@ -104,13 +120,16 @@ static bool any_given(const gi_setting *settings, int first, int last)
 static gpuimg_status prepare(gi_run *run)
 {
     const gi_setting *settings = run->settings;
-    if (run->depth > 1 &&
-        (settings[METHOD].choice == TIKHONOV || any_given(settings, SOLVER, SOLVER + GI_PRECISION)))
-        return GI_FAIL(run->work->error, GPUIMG_ERROR_USAGE, "denoise has no 3-D form of %s",
-                       settings[METHOD].choice == TIKHONOV
-                           ? "tikhonov; use another `method`"
-                           : "the solver's options; leave them out");
-    return gi_check_planes(run);
+    const size_t method = (size_t)settings[METHOD].choice;
+    if (run->depth > 1 && (method == TIKHONOV || method == LEARNED))
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_USAGE,
+                       "denoise has no 3-D form of %s; use another `method`", methods[method]);
+    if (run->depth > 1 && any_given(settings, SOLVER, SOLVER + GI_PRECISION))
+        return GI_FAIL(run->work->error, GPUIMG_ERROR_USAGE,
+                       "denoise has no 3-D form of the solver's options; leave them out");
+    GI_TRY(gi_check_planes(run));
+    state *s = run->state;
+    return method == LEARNED ? gi_load_weights(run->work, &s->weights) : GPUIMG_OK;
 }
 
 /* The sides of the voxels, as multiples of the shortest. */
@@ -149,6 +168,11 @@ static void needs(const gi_run *run, gpuimg_needs *result)
     }
     const gpuimg_layout plane = gi_plane_layout(run);
     gi_need_planes(run, 0, result);
+    if (settings[METHOD].choice == LEARNED) {
+        result->memory += gi_inference_bytes(run->layout);
+        result->halo_x = result->halo_y = GI_NETWORK_HALO + GI_NETWORK_GRAIN;
+        return;
+    }
     if (run->depth > 1) {
         result->memory += gi_volume_diffusion_bytes(&plane);
         result->halo_z = gi_max(VOLUME_HALO, (size_t)(2 * sqrt(2 * settings[TIME].number)));
@@ -193,7 +217,7 @@ static void apply_options(const gi_run *run, gi_schedule *schedule)
     }
 }
 
-/* One run of diffusion, through all its tiles. */
+/* One run of diffusion or of the network, through all its tiles. */
 typedef struct task {
     gi_findings found;
     gi_schedule schedules[3];
@@ -234,14 +258,18 @@ static void choose_schedule(const gi_run *run, task *t, unsigned group)
         log_steps(run, schedule);
 }
 
-static gpuimg_status diffuse_tile(gi_run *run, void *user, gpuimg_array **result)
+static gpuimg_status make_result(const gi_run *run, const task *t, gpuimg_array **result)
 {
-    task *t = user;
     gpuimg_layout layout = t->solving.result;
     layout.width = run->layout->width;
     layout.height = run->layout->height;
-    GI_TRY(gi_array(run->work, &layout, result));
+    return gi_array(run->work, &layout, result);
+}
 
+static gpuimg_status diffuse_tile(gi_run *run, void *user, gpuimg_array **result)
+{
+    task *t = user;
+    GI_TRY(make_result(run, t, result));
     gi_diffusion d = {
         .exchange = {.range = t->found.summary.range, .precision = t->solving.plane.type},
         .solver = t->solving.options,
@@ -274,13 +302,34 @@ static gpuimg_status diffuse_tile(gi_run *run, void *user, gpuimg_array **result
     return GPUIMG_OK;
 }
 
-static gpuimg_status diffuse(gi_run *run)
+static gpuimg_status infer_tile(gi_run *run, void *user, gpuimg_array **result)
+{
+    task *t = user;
+    const state *s = run->state;
+    GI_TRY(make_result(run, t, result));
+    t->solving.tally.fraction = 1.0 / t->found.groups;
+    for (unsigned group = 0; group < t->found.groups; group++) {
+        const gi_noise *noise = &t->found.noises[group];
+        const gi_exchange exchange = {{run->input->image, group, noise->components},
+                                      t->found.summary.range,
+                                      noise->basis,
+                                      GPUIMG_F32};
+        const gi_inference inference = {
+            s->weights, exchange, *noise, t->found.scenes[group].brightness, run->left, run->top};
+        GI_TRY(gi_infer(run->work, &inference, &t->solving.tally, *result));
+    }
+    return GPUIMG_OK;
+}
+
+static gpuimg_status denoise_in_tiles(gi_run *run)
 {
     task t;
     gi_begin_planes(run, &t.solving);
     if (run->tiling) /* the tiles report the progress */
         t.solving.tally.progress = NULL;
     GI_TRY(find_noise(run, &t.found));
+    if (run->settings[METHOD].choice == LEARNED)
+        return gi_emit_local(run, infer_tile, &t);
     for (unsigned group = 0; group < t.found.groups; group++)
         choose_schedule(run, &t, group);
     return gi_emit_local(run, diffuse_tile, &t);
@@ -311,7 +360,7 @@ static gpuimg_status restore(gi_run *run)
 
 static gpuimg_status run_denoise(gi_run *run)
 {
-    return run->settings[METHOD].choice == TIKHONOV ? restore(run) : diffuse(run);
+    return run->settings[METHOD].choice == TIKHONOV ? restore(run) : denoise_in_tiles(run);
 }
 
 const gpuimg_operation gi_op_denoise = {
@@ -324,6 +373,7 @@ const gpuimg_operation gi_op_denoise = {
     .methods =
         &(const struct gpuimg_methods){
             .variant = SOLVER,
+            .state_size = sizeof(state),
             .history_size = sizeof(gi_noise_history),
             .check = check,
             .prepare = prepare,

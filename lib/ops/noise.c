@@ -59,7 +59,7 @@ static gpuimg_status survey_input(gi_run *run, gi_survey *survey)
     const gi_range range = survey->summary.range;
     if (range.lowest == -INFINITY || range.highest == INFINITY)
         return GI_FAIL(run->work->error, GPUIMG_ERROR_INPUT,
-                       "a sample is infinite, and diffusion would spread it over the whole image; "
+                       "a sample is infinite, and denoising would spread it over the image; "
                        "replace it with a number, or with NaN");
     survey->summary = summary_for_range(range);
     GI_TRY(gi_visit_tiles(run, survey_tile, survey));
@@ -150,6 +150,13 @@ static gpuimg_status record_spectra(gi_run *run, const gi_findings *found)
     return GPUIMG_OK;
 }
 
+static gpuimg_status record_luminance(gi_run *run, const gi_findings *found)
+{
+    if (found->noises[0].components == 1)
+        return GPUIMG_OK;
+    return record_each(run, "noise_luminance", found->noises[0].basis.rows[0], 3);
+}
+
 static gpuimg_status record(gi_run *run, const gi_findings *found)
 {
     gi_noise_kind kind = GI_WHITE_NOISE;
@@ -180,7 +187,8 @@ static gpuimg_status record(gi_run *run, const gi_findings *found)
     }
     if (kind != GI_WHITE_NOISE)
         GI_TRY(record_curves(run, found));
-    return record_spectra(run, found);
+    GI_TRY(record_spectra(run, found));
+    return record_luminance(run, found);
 }
 
 gpuimg_status gi_find_noise(gi_run *run, const gi_noise_request *request, gi_findings *findings)

@@ -21,6 +21,7 @@ import filters
 import growth
 import iris
 import kurtosis
+import learned
 import morphology
 import objects
 import papers
@@ -54,6 +55,8 @@ def main() -> None:
         "expressions": expressions.run,
         "denoise": denoising.run_speed,
         "quality": denoising.run_quality,
+        "learned": learned.run_speed,
+        "fidelity": learned.run_quality,
         "surfaces": surfaces.run,
         "viewer": viewer.run,
         "volumes": volumes.run,

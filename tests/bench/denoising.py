@@ -16,7 +16,7 @@ from filters import apply, volume_shape
 from library import Device, Job, Pixels, Volume
 from measure import heading, median_ms, optional, row
 from pictures import add_noise, photograph
-from sensors import Camera, PhotonCounter, blur
+from sensors import Camera, PhotonCounter, Random, blur
 
 Denoiser = Callable[[Pixels], Pixels]
 
@@ -56,12 +56,16 @@ def peers(restoration: Any, sigma: float) -> dict[str, list[Denoiser]]:
 
 def quality(device: Device, cv2: Any, samples: Any, restoration: Any) -> None:
     heading("Mean PSNR in dB, with the noise rounded and clipped to 8 bits")
-    job = Job(device, "denoise")
+
+    def ours(method: str, noisy: Pixels) -> Pixels:
+        return Job(device, "denoise", method=method)(device.upload(noisy)).download()
+
     for name, pictures in picture_sets(cv2, samples).items():
         for sigma in (15, 25, 50):
             pairs = [(add_noise(clean, sigma, seed), clean) for seed, clean in enumerate(pictures)]
             entrants: dict[str, list[Denoiser]] = {
-                "gpuimg": [lambda noisy: job(device.upload(noisy)).download()]
+                "gpuimg": [partial(ours, "anisotropic")],
+                "learned": [partial(ours, "learned")],
             }
             scores = [
                 f"{entrant} {max(score(denoiser, pairs) for denoiser in settings):.2f}"
@@ -70,17 +74,23 @@ def quality(device: Device, cv2: Any, samples: Any, restoration: Any) -> None:
             print(f"  {f'{name}, sigma {sigma}':<30}" + "   ".join(scores), flush=True)
 
 
-def simulated_pairs(cv2: Any, data: Path) -> dict[str, list[exposures.Pair]]:
-    """A quarter of the photographs, and the larger micrographs under a photon counter."""
-    random = np.random.default_rng(1)
-    scenes = [cv2.imread(str(path))[..., ::-1] for path in sorted(data.glob("photos/*.jpg"))[1::4]]
-    sets = {kind: [make(s, random) for s in scenes] for kind, make in exposures.KINDS.items()}
-    sets["micrographs"] = []
+def counted_micrographs(cv2: Any, data: Path, random: Random) -> list[exposures.Pair]:
+    """The larger micrographs, each under six photon counters."""
+    pairs = []
     for path in sorted(data.glob("microscopy/xy_*bit*__*.tif")):
         light = blur(cv2.imread(str(path), cv2.IMREAD_ANYDEPTH).astype(float), 1.5)
         for _ in range(6 if min(light.shape) >= 128 and "binary" not in path.name else 0):
             counter = PhotonCounter.at_random(random)
-            sets["micrographs"].append(counter.count((light - light.min()) / np.ptp(light), random))
+            pairs.append(counter.count((light - light.min()) / np.ptp(light), random))
+    return pairs
+
+
+def simulated_pairs(cv2: Any, data: Path) -> dict[str, list[exposures.Pair]]:
+    """A quarter of the photographs, and the micrographs."""
+    random = np.random.default_rng(1)
+    scenes = [cv2.imread(str(path))[..., ::-1] for path in sorted(data.glob("photos/*.jpg"))[1::4]]
+    sets = {kind: [make(s, random) for s in scenes] for kind, make in exposures.KINDS.items()}
+    sets["micrographs"] = counted_micrographs(cv2, data, random)
     return sets
 
 
@@ -106,11 +116,12 @@ def high_iso(height: int, width: int) -> Pixels:
     return np.tile(Camera().shoot(scene, np.random.default_rng(1))[0], (4, 4, 1))
 
 
-def file_to_file(device: Device, cv2: Any) -> None:
+def file_to_file(device: Device, cv2: Any, method: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         source, target, peak = (f"{folder}/{name}" for name in ("in.jpg", "out.png", "peak"))
         cv2.imwrite(source, high_iso(3000, 4000))
         program = [str(device.build / "cli/gpuimg"), "denoise", "--device", device.choice]
+        program += ["--method", method]
         line = ["/usr/bin/time", "-f%M", "-o", peak] if Path("/usr/bin/time").exists() else []
         ms = median_ms(partial(subprocess.run, [*line, *program, source, "-o", target], check=True))
         theirs = median_ms(
@@ -142,7 +153,7 @@ def run_speed(device: Device) -> None:
     volume = Volume(device, bodies + np.random.default_rng(1).standard_normal(shape, "f4") / 4)
     row(f"{'x'.join(map(str, shape[::-1]))} floats", median_ms(partial(apply, job, volume)), {})
     if (cv2 := optional("cv2")) and not device.is_gpu:
-        file_to_file(device, cv2)
+        file_to_file(device, cv2, "anisotropic")
 
 
 def run_quality(device: Device) -> None:

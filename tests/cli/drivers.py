@@ -21,6 +21,7 @@ IMAGES = {
     "median -r 1 + median -r 4 cells.png": 0,
     "kurtosis cells.png": 1e-5,
     "denoise --noise 10 small.npy": 1e-3,
+    "denoise --method learned --noise 10 small.npy": 1e-3,
     "calc 'a > mean(a)' cells.png": 0,
     "dilate -r 15 + erode --size 9x3 + open + close cells.png": 0,
     "gradient + tophat + blackhat cells.png": 0,

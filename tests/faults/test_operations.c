@@ -41,6 +41,7 @@ static const scene scenes[] = {
     {"denoise", {{"steps", "1"}, {"iterations", "2"}}, .is_colour = true},
     {"denoise", {{"color", "separate"}, {"noise-model", "coarse"}}, .is_colour = true},
     {"denoise", {{"method", "perona-malik"}, {"steps", "1"}}},
+    {"denoise", {{"method", "learned"}, {"noise", "9"}}},
     {"denoise", {{"method", "tikhonov"}, {"blur", "exact"}}},
     {"heat", {{"frames", "2"}, {"colormap", "hot"}, {"colorbar"}}},
     {"heat", {{"steady"}, {"source"}, {"sink"}, {"fixed"}, {"conductivity"}}},

@@ -5,6 +5,7 @@ support = static_library(
   '../reference/iris.c',
   '../reference/isosurface.c',
   '../reference/label.c',
+  '../reference/learned.c',
   '../reference/moments.c',
   '../reference/morphology.c',
   '../reference/objects.c',
@@ -22,6 +23,7 @@ listed_launches = declare_dependency(
   link_args: '-Wl,--wrap=gi_launch',
 )
 
+stored_patch = meson.project_source_root() / 'lib/learned/patch.npy'
 oclgrind = find_program('oclgrind', required: false)
 common = ['GPUIMG_CACHE_DIR=']
 # PoCL would spend most of the run on trying to vectorise the tiles.
@@ -40,6 +42,7 @@ foreach name : [
   'kurtosis',
   'label',
   'landscape',
+  'learned',
   'morphology',
   'morphology_volumes',
   'noise',
@@ -53,6 +56,7 @@ foreach name : [
   suite = executable(
     name,
     name + '.c',
+    c_args: name == 'learned' ? f'-DSTORED_PATCH="@stored_patch@"' : [],
     dependencies: [test_dep, listed_launches],
     link_with: support,
   )

@@ -1,0 +1,52 @@
+#include "learned/convolution.h"
+
+#include "base/size.h"
+
+extern const gi_source gi_cl_learned_convolution;
+
+/* As the kernel needs them. */
+enum {
+    SPARE_CELLS = 24, /* that may be read past the last row */
+    TILE_COLUMNS = 32,
+    ITEMS_PER_ROW = 16, /* of a tile; smaller groups take whole rows instead */
+};
+
+gpuimg_status gi_make_tensor(gi_work *work, gi_tensor_shape shape, gi_tensor *tensor)
+{
+    const size_t cells =
+        (size_t)shape.planes * ((size_t)shape.height + 2) * ((size_t)shape.width + 2);
+    tensor->shape = shape;
+    GI_TRY(gi_list(work, GPUIMG_F32, (cells + SPARE_CELLS) * GI_PLANE, NULL, &tensor->values));
+    return gi_zero(work, tensor->values);
+}
+
+static gi_tensor_shape sums_shape(gi_layer layer, gi_tensor_shape from, gi_tensor_shape to)
+{
+    return layer.enlarges ? (gi_tensor_shape){from.width, from.height, 4 * to.planes} : to;
+}
+
+int32_t gi_weight_count(gi_layer layer, gi_tensor_shape from, gi_tensor_shape to)
+{
+    const int32_t pairs = sums_shape(layer, from, to).planes * from.planes;
+    return pairs * layer.side * layer.side * GI_PLANE * GI_PLANE;
+}
+
+static size_t groups_for(const gi_program *program, gi_tensor_shape sums)
+{
+    const size_t rows = gi_program_group(program) / ITEMS_PER_ROW;
+    if (rows == 0)
+        return gi_groups_for(program, (size_t)sums.height);
+    return (size_t)sums.planes * gi_divide_up((size_t)sums.width, TILE_COLUMNS) *
+           gi_divide_up((size_t)sums.height, rows);
+}
+
+gpuimg_status gi_convolve(gi_work *work, const gpuimg_array *weights, gi_layer layer,
+                          const gi_tensor *from, const gi_tensor *to)
+{
+    gi_program *program = NULL;
+    GI_TRY(gi_program_get(work, &gi_cl_learned_convolution, &program, "%s", ""));
+    return GI_LAUNCH(work, program, "convolve",
+                     groups_for(program, sums_shape(layer, from->shape, to->shape)),
+                     GI_ARRAY(from->values), GI_STRUCT(from->shape), GI_ARRAY(weights),
+                     GI_STRUCT(layer), GI_ARRAY(to->values), GI_STRUCT(to->shape));
+}
