@@ -29,15 +29,15 @@ typedef struct __attribute__((packed, aligned(4))) {
 
 #define RUN_AT(space, address) (((space const unaligned *)(address))->values)
 
-INLINE void load_tile(global const float *plane, grid g, int left, int top, int radius,
+INLINE void load_tile(global const float *plane, grid g, int left, int top, int halo,
                       local run *tile)
 {
-    const int runs = (TILE_WIDTH + 2 * radius + RUN - 1) / RUN;
+    const int runs = (TILE_WIDTH + 2 * halo + RUN - 1) / RUN;
     const int across = GROUP < 32 ? GROUP : 32;
-    for (int y = get_local_id(0) / across; y < TILE_HEIGHT + 2 * radius; y += GROUP / across) {
-        global const float *row = AT(plane, g, 0, mirror(top - radius + y, g.height));
+    for (int y = get_local_id(0) / across; y < TILE_HEIGHT + 2 * halo; y += GROUP / across) {
+        global const float *row = AT(plane, g, 0, mirror(top - halo + y, g.height));
         for (int i = get_local_id(0) % across; i < runs; i += across) {
-            const int x = left - radius + i * RUN;
+            const int x = left - halo + i * RUN;
             local run *to = tile + y * (PITCH / RUN) + i;
             if (x >= 0 && x + RUN <= g.width)
                 *to = RUN_AT(global, row + x);
@@ -64,7 +64,7 @@ INLINE void convolve_rows(local const float *first, int radius, global const int
     UNROLL
     for (int i = 0; i < ROWS; i++)
         sums[i] = 0;
-    for (int dx = 0; dx <= radius && extents[dx] >= 0; dx++) {
+    for (int dx = 0; dx <= radius; dx++) {
         global const float *column = weights + dx * (2 * CENTRE + 1) + CENTRE;
         /* Neighbouring rows share most of their weights. */
         for (int top = -extents[dx]; top < ROWS + extents[dx]; top += 4) {
@@ -87,10 +87,11 @@ KERNEL convolve_evenly(global const float *restrict plane, global float *restric
 {
     local run tile[(TILE_HEIGHT + 2 * MAX_RADIUS) * PITCH / RUN];
     const int across = (g.stride + TILE_WIDTH - 1) / TILE_WIDTH;
+    const int halo = radius + radius % 2; /* the largest of the extents */
     const span own = group_range((long)across * ((g.height + TILE_HEIGHT - 1) / TILE_HEIGHT), 1);
     for (long index = own.begin; index < own.end; index++) {
         const int left = index % across * TILE_WIDTH, top = index / across * TILE_HEIGHT;
-        load_tile(plane, g, left, top, radius, tile);
+        load_tile(plane, g, left, top, halo, tile);
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int item = get_local_id(0); item < TILE_WIDTH / RUN * TILE_HEIGHT / ROWS;
              item += GROUP) {
@@ -100,8 +101,8 @@ KERNEL convolve_evenly(global const float *restrict plane, global float *restric
             if (x >= g.stride || y >= g.height)
                 continue;
             run sums[ROWS];
-            convolve_rows((local const float *)tile + (radius + row) * PITCH + radius + column,
-                          radius, extents, weights, sums);
+            convolve_rows((local const float *)tile + (halo + row) * PITCH + halo + column, radius,
+                          extents, weights, sums);
             UNROLL
             for (int i = 0; i < ROWS; i++)
                 if (y + i < g.height)

@@ -95,8 +95,6 @@ gpuimg_status gi_plan_heat_kernel(gi_work *work, const gi_system *flow, double t
                 (float)(response.at[dy][dx] / total / (dx ? 1 : 2));
         extents[dx] += extents[dx] % 2;
     }
-    if (kernel->radius % 2)
-        extents[++kernel->radius] = -1;
     GI_TRY(gi_list(work, GPUIMG_U32, GI_COUNT(extents), extents, &kernel->extents));
     return gi_list(work, GPUIMG_F32, sizeof weights / sizeof(float), weights, &kernel->weights);
 }

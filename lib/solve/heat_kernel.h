@@ -6,8 +6,8 @@
 
 /* Its arrays belong to the work that planned it. */
 typedef struct gi_heat_kernel {
-    int radius;            /* even, as the extents are */
-    gpuimg_array *extents; /* the radius along y, at each distance along x; or -1 */
+    int radius;
+    gpuimg_array *extents; /* the radius along y, at each distance along x, rounded up to even */
     gpuimg_array *weights; /* NULL if the flow has no such kernel */
 } gi_heat_kernel;
 
