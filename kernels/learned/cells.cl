@@ -59,11 +59,9 @@ KERNEL load_cells(global const void *restrict image, channel_layout l, conversio
             v = (v - c.centre) / c.scale;
             UNROLL
             for (int k = 0; k < 3; k++) {
-                const bool is_used = k < l.count;
-                const float colour = c.rows[k][0] * v.x + c.rows[k][1] * v.y + c.rows[k][2] * v.z;
-                cell[4 * k + i] = !is_used ? 0 : l.count == 1 ? v.x : colour;
+                cell[4 * k + i] = c.rows[k][0] * v.x + c.rows[k][1] * v.y + c.rows[k][2] * v.z;
                 cell[12 + 4 * k + i] =
-                    is_used ? (samples[k] >= c.highest) - (samples[k] <= c.lowest) : 0;
+                    k < l.count ? (samples[k] >= c.highest) - (samples[k] <= c.lowest) : 0;
             }
         }
     }

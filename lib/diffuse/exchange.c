@@ -25,8 +25,7 @@ gi_plane_curve gi_curve_for_planes(const gi_exchange *exchange, const gi_curve *
     return result;
 }
 
-/* From normalised samples to components. Unused rows and columns are zero. */
-static gi_basis forward_matrix(const gi_exchange *e)
+gi_basis gi_forward_matrix(const gi_exchange *e)
 {
     gi_basis matrix = {0};
     for (unsigned i = 0; i < e->channels.count; i++)
@@ -38,7 +37,7 @@ static gi_basis forward_matrix(const gi_exchange *e)
 /* Cramer's rule. */
 static gi_basis inverse_matrix(const gi_exchange *e)
 {
-    const gi_basis m = forward_matrix(e);
+    const gi_basis m = gi_forward_matrix(e);
     if (e->channels.count == 1)
         return m;
     gi_basis inverse;
@@ -91,7 +90,7 @@ gpuimg_status gi_load_tile(gi_work *work, const gi_exchange *exchange, gi_window
     gi_program *program = NULL;
     GI_TRY(get_program(work, exchange, &program));
     const gi_channel_layout layout = gi_channel_layout_of(exchange->channels);
-    const gi_basis matrix = forward_matrix(exchange);
+    const gi_basis matrix = gi_forward_matrix(exchange);
     const gi_grid coarse = grid_of(correction);
     const gi_grid grid = grid_of(planes->components[0]);
     return GI_LAUNCH(
@@ -106,7 +105,7 @@ gpuimg_status gi_store_correction(gi_work *work, const gi_exchange *exchange, gi
     gi_program *program = NULL;
     GI_TRY(get_program(work, exchange, &program));
     const gi_channel_layout layout = gi_channel_layout_of(exchange->channels);
-    const gi_basis matrix = forward_matrix(exchange);
+    const gi_basis matrix = gi_forward_matrix(exchange);
     const gi_grid grid = grid_of(planes->components[0]);
     const gi_grid whole = grid_of(correction);
     return GI_LAUNCH(work, program, "store_correction", groups_for(program, area),

@@ -29,6 +29,9 @@ typedef struct gi_window {
 /* The factor from a noise's deviation in sample units to that in the planes. */
 double gi_exchange_gain(const gi_exchange *exchange);
 
+/* From normalised samples to components. Unused rows and columns are zero. */
+gi_basis gi_forward_matrix(const gi_exchange *e);
+
 /* Eight numbers for a kernel. */
 typedef struct gi_octet {
     double at[8];

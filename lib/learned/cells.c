@@ -19,9 +19,10 @@ static conversion conversion_of(const gi_exchange *exchange, bool has_floor, gi_
                     (float)range.scale, (float)range.lowest, (float)range.highest};
     if (!has_floor)
         c.lowest = -INFINITY;
+    const gi_basis matrix = gi_forward_matrix(exchange);
     for (int i = 0; i < 3; i++)
         for (int k = 0; k < 3; k++)
-            c.rows[i][k] = (float)(exchange->basis.rows[i][k] / sqrt(exchange->channels.count));
+            c.rows[i][k] = (float)matrix.rows[i][k];
     return c;
 }
 
