@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import denoising
 import exposures
@@ -33,15 +34,34 @@ def print_row(name: str, values: list[float] | Pixels) -> None:
     print(f"  {name:<30}" + "".join(f"{value:9.2f}" for value in values), flush=True)
 
 
+def bm3d_ms(clean: Pixels, noisy: Pixels) -> dict[str, float]:
+    """The peer is told the noise."""
+    torch, bm3d = optional("torch"), optional("bm3d_triton")
+    if not (torch and bm3d):
+        return {}
+    there = torch.from_numpy(noisy).cuda()[None, None] / 255
+
+    def denoised() -> Any:
+        result = bm3d.denoise(there, sigma=25 / 255, two_step=True)
+        torch.cuda.synchronize()
+        return result
+
+    if np.std(255 * denoised().cpu().numpy() - clean) > 25 / 2:
+        raise SystemExit("bm3d-triton leaves most of the noise")
+    return {"bm3d-triton": median_ms(denoised)}
+
+
 def run_speed(device: Device) -> None:
     heading("The network on 8-bit images, with the estimate; its arithmetic leaves out the halos")
     grey = photograph(2160, 3840)
     images = {"grey": grey, "colour": np.dstack([grey, grey * 0.9, grey * 0.7])}
     job = Job(device, "denoise", method="learned")
     for name, clean in images.items():
-        ms = median_ms(partial(job, device.upload(add_noise(clean, 25))))
+        noisy = add_noise(clean, 25)
+        ms = median_ms(partial(job, device.upload(noisy)))
+        peers = bm3d_ms(clean, noisy) if device.is_gpu and name == "grey" else {}
         rate = 2 * MULTIPLICATIONS_A_PIXEL * grey.size / ms / 1e6
-        row(f"3840x2160 {name}", ms, {}, f"{rate:.0f} GFLOP/s")
+        row(f"3840x2160 {name}", ms, peers, f"{rate:.0f} GFLOP/s")
     if (cv2 := optional("cv2")) and not device.is_gpu:
         denoising.file_to_file(device, cv2, "learned")
 

@@ -8,6 +8,8 @@ import torch
 from examples import OPPONENT, SIDE, Examples
 from torch import Tensor
 
+BASIS = OPPONENT.tolist()
+
 
 def cut(pictures: Tensor, choices: Tensor, side: int, step: int = 1) -> Tensor:
     """Each row of `choices` has six numbers below 1: the picture, its corner, and three flips.
@@ -29,12 +31,15 @@ def white_batch(scenes: Tensor, count: int, side: int) -> Examples:
     def uniform(*shape: int) -> Tensor:
         return torch.rand(count, *shape, device=scenes.device)
 
+    def log_uniform(low: float, high: float) -> Tensor:
+        return low * torch.exp(math.log(high / low) * uniform(1, 1, 1))
+
     truth = cut(scenes, uniform(6), side)
     is_grey = uniform(1, 1, 1) < 2 / 3
     grey = 0.299 * truth[:, :1] + 0.587 * truth[:, 1:2] + 0.114 * truth[:, 2:]
     truth = torch.where(is_grey, grey, truth)
     is_faint = uniform(1, 1, 1) < 0.15
-    sigma = torch.where(is_faint, 0.7 * 12 ** uniform(1, 1, 1), 8 * 8 ** uniform(1, 1, 1))
+    sigma = torch.where(is_faint, log_uniform(0.7, 8.4), log_uniform(8, 64))
     noisy = truth + sigma * torch.randn(truth.shape, device=scenes.device)
     is_clipped = uniform(1, 1, 1) < 0.8
     noisy = torch.where(is_clipped, noisy.round().clamp(0, 255), noisy)
@@ -42,10 +47,10 @@ def white_batch(scenes: Tensor, count: int, side: int) -> Examples:
     is_used = (torch.arange(3, device=scenes.device)[:, None, None] == 0) | ~is_grey
 
     def planes(image: Tensor) -> Tensor:
-        rows = [sum(float(w) * image[:, c] for c, w in enumerate(row)) for row in OPPONENT]
+        rows = [sum(w * image[:, c] for c, w in enumerate(row)) for row in BASIS]
         return torch.where(is_grey, image, torch.stack(rows, 1)) * is_used / 255
 
-    told = sigma[:, 0, 0] / 255 * torch.exp(math.log(1.05) * (2 * uniform(1) - 1))
+    told = (sigma * log_uniform(1 / 1.05, 1.05))[:, 0, 0] / 255
     return Examples(
         planes(noisy),
         planes(noisy - truth),

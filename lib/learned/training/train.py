@@ -6,6 +6,7 @@ from __future__ import annotations
 import argparse
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -38,29 +39,34 @@ def loss_of(weights: list[Tensor], batch: Examples) -> Tensor:
     return (error / variance + 0.01).log().mean()
 
 
-def orthogonalised(update: Tensor) -> Tensor:
-    """Brings a layer's singular values near 1, by the Newton-Schulz iteration of Jordan's Muon."""
-    matrix = update.reshape(len(update), -1)
-    is_tall = matrix.shape[0] > matrix.shape[1]
-    x = ((matrix.T if is_tall else matrix) / (matrix.norm() + 1e-12)).bfloat16()
+def orthogonalised(updates: Tensor) -> Tensor:
+    """Brings each layer's singular values near 1, by the Newton-Schulz iteration of Muon."""
+    matrices = updates.flatten(2)
+    is_tall = matrices.shape[1] > matrices.shape[2]
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    x = (matrices.mT if is_tall else matrices).bfloat16()
     for _ in range(5):
-        gram = x @ x.T
-        x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
-    return (x.T if is_tall else x).reshape(update.shape)
+        gram = x @ x.mT
+        x = x.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return (x.mT if is_tall else x).reshape(updates.shape)
 
 
 def take_step(
-    weights: list[Tensor], momenta: list[Tensor], batch: Examples, rate: Tensor
+    weights: list[Tensor], momenta: dict[torch.Size, Tensor], batch: Examples, rate: Tensor
 ) -> Tensor:
+    """Layers of one shape are updated together, which takes fewer launches."""
     loss = loss_of(weights, batch)
     gradients = torch.autograd.grad(loss, weights)
     with torch.no_grad():
         # A rare patch with a huge gradient must not fill the momentum.
-        scale = 1 / (torch.stack([g.norm() for g in gradients]).norm() + 1e-12)
-        for layer, momentum, gradient in zip(weights, momenta, gradients):
-            momentum.mul_(MOMENTUM).add_(scale * gradient)
-            update = orthogonalised(scale * gradient + MOMENTUM * momentum)
-            layer.sub_(rate * (update + DECAY * layer))
+        scale = 1 / (torch.cat([g.flatten() for g in gradients]).norm() + 1e-12)
+        for shape, momentum in momenta.items():
+            layers = [layer for layer in weights if layer.shape == shape]
+            gradient = scale * torch.stack([g for g in gradients if g.shape == shape])
+            momentum.mul_(MOMENTUM).add_(gradient)
+            updates = orthogonalised(gradient.add(momentum, alpha=MOMENTUM))
+            for layer, change in zip(layers, updates + DECAY * torch.stack(layers)):
+                layer.addcmul_(change, rate, value=-1)
     return loss.detach()
 
 
@@ -68,7 +74,8 @@ def train(scenes: Tensor, stored: Examples, options: argparse.Namespace) -> list
     torch.manual_seed(options.seed)
     device = scenes.device
     weights = [layer.to(device).requires_grad_() for layer in network.random_weights()]
-    momenta = [torch.zeros_like(layer) for layer in weights]
+    shapes = Counter(layer.shape for layer in weights)
+    momenta = {shape: torch.zeros(n, *shape, device=device) for shape, n in shapes.items()}
     rate, total = torch.zeros(2, device=device)
 
     def step() -> None:
@@ -79,6 +86,7 @@ def train(scenes: Tensor, stored: Examples, options: argparse.Namespace) -> list
     if device.type == "cuda":
         # A step is too short to launch kernel by kernel. The rate is still 0 while it is recorded.
         torch.backends.cudnn.benchmark = True
+        torch.cuda.synchronize()
         with torch.cuda.stream(torch.cuda.Stream()):
             step()
         torch.cuda.synchronize()
