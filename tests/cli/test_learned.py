@@ -151,7 +151,7 @@ def test_wrong_input(gpuimg):
     assert "infinite" in gpuimg.fails(1, f"{LEARNED} inf.npy")
 
 
-@pytest.mark.parametrize(("sigma", "least"), [(15, 32.25), (25, 29.9), (50, 26.7)])
+@pytest.mark.parametrize(("sigma", "least"), [(15, 32.35), (25, 30.0), (50, 26.9)])
 def test_quality_on_set12(gpuimg, data, sigma, least):
     scores = []
     for seed, path in enumerate(sorted((data / "denoise/Set12").glob("*.png"))):

@@ -25,6 +25,7 @@ def cut(pictures: Tensor, choices: Tensor, side: int, step: int = 1) -> Tensor:
     return turned.contiguous().float()
 
 
+@torch.compile
 def white_batch(scenes: Tensor, count: int, side: int) -> Examples:
     """Two thirds are grey. Most are rounded and clipped to bytes."""
 

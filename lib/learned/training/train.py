@@ -24,6 +24,7 @@ MOMENTUM = 0.95
 DECAY = 0.02  # of the weights, relative to the learning rate
 
 
+@torch.compile
 def loss_of(weights: list[Tensor], batch: Examples) -> Tensor:
     """The mean logarithm of each patch's squared error, relative to its noise: PSNR, in effect."""
     components, noise, clipping, gains, spectrum = batch
@@ -82,23 +83,20 @@ def train(scenes: Tensor, stored: Examples, options: argparse.Namespace) -> list
         batch = draw_batch(scenes, stored, options.batch, options.patch)
         total.add_(take_step(weights, momenta, batch, rate))
 
-    run = step
-    if device.type == "cuda":
-        # A step is too short to launch kernel by kernel. The rate is still 0 while it is recorded.
-        torch.backends.cudnn.benchmark = True
-        torch.cuda.synchronize()
-        with torch.cuda.stream(torch.cuda.Stream()):
-            step()
-        torch.cuda.synchronize()
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph):
-            step()
-        run = graph.replay
+    # A step is too short to launch kernel by kernel. The rate is still 0 while it is recorded.
+    torch.backends.cudnn.benchmark = True
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        step()
+    torch.cuda.synchronize()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        step()
 
     start, period = time.monotonic(), max(options.steps // 50, 1)
     for index in range(1, options.steps + 1):
         rate.fill_(options.rate * min(index / 100, 1 - index / options.steps))
-        run()
+        graph.replay()
         if index % period == 0:
             gain = -10 / np.log(10) * float(total) / period
             print(f"step {index}: {gain:.2f} dB in {time.monotonic() - start:.0f} s", flush=True)
@@ -130,25 +128,19 @@ def main() -> None:
     parser.add_argument("photos", type=Path, help="a folder with the files of sources.tsv")
     parser.add_argument("--program", type=Path, default=ROOT / "build/cli/gpuimg")
     parser.add_argument("--output", type=Path, default=ROOT / "lib/learned")
-    parser.add_argument("--cache", type=Path, help="keeps the examples for the next run")
-    parser.add_argument("--examples", type=int, default=2400)
-    parser.add_argument("--steps", type=int, default=34_000)
-    parser.add_argument("--batch", type=int, default=16)
-    parser.add_argument("--patch", type=int, default=96)
-    parser.add_argument("--rate", type=float, default=0.005)
+    parser.add_argument("--examples", type=int, default=4800)
+    parser.add_argument("--steps", type=int, default=170_000)
+    parser.add_argument("--batch", type=int, default=128)
+    parser.add_argument("--patch", type=int, default=128)
+    parser.add_argument("--rate", type=float, default=0.004)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
+    if not torch.cuda.is_available():
+        parser.error("training needs a CUDA device")
 
-    if options.cache and options.cache.exists():
-        scenes, *members = torch.load(options.cache, mmap=True)
-    else:
-        photos = sorted(options.photos.glob("*.jpg"))
-        scenes, examples = make_examples(options.program.resolve(), photos, options.examples)
-        members = list(examples)
-        if options.cache:
-            torch.save([scenes, *members], options.cache)
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    weights = train(scenes.to(device), Examples(*(m.to(device) for m in members)), options)
+    photos = sorted(options.photos.glob("*.jpg"))
+    scenes, examples = make_examples(options.program.resolve(), photos, options.examples)
+    weights = train(scenes.cuda(), Examples(*(member.cuda() for member in examples)), options)
     (options.output / "weights.bin").write_bytes(network.to_bytes(weights))
     np.save(options.output / "patch.npy", reference_patch(weights))
 
