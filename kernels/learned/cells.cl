@@ -47,7 +47,8 @@ KERNEL load_cells(global const void *restrict image, channel_layout l, conversio
                   global float *restrict cells, shape s)
 {
     FOR_EACH (column, row, s.width + 2, s.height + 2) {
-        global float *cell = CELL(cells, s, 0, column - 1, row - 1);
+        float4 vectors[6];
+        float *cell = (float *)vectors;
         ROLLED_ON_CPU
         for (int i = 0; i < 4; i++) {
             const int x = mirror(c.left + 2 * clamp(column - 1, 0, s.width - 1) + i % 2, l.width);
@@ -64,6 +65,8 @@ KERNEL load_cells(global const void *restrict image, channel_layout l, conversio
                     k < l.count ? (samples[k] >= c.highest) - (samples[k] <= c.lowest) : 0;
             }
         }
+        for (int k = 0; k < 6; k++)
+            VECTORS(cells, s, column - 1, row - 1)[k] = vectors[k];
     }
 }
 
