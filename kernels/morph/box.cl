@@ -30,6 +30,7 @@ KERNEL filter(global const uint *restrict source, global uint *restrict result,
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     clear(f, rows);
-    take_box(tiles[current], box, f.channels, rows);
+    for (int x = 0; x < box.width; x += box.run)
+        take(tiles[current], run_offset(box, x, f.channels), rows);
     store(result, f, at, rows);
 }

@@ -61,29 +61,41 @@ KERNEL filter(global const uint *restrict source, global uint *restrict result,
     clear(f, extremes);
     clear(f, output);
 
-    /* The rows of a volume are short, so much of a tile may lie beyond their end. */
-    const bool is_needed = !SLICES || (at.word - 1) * WORD_SAMPLES < f.length + f.halo;
+    /* Much of a row's last tile may lie beyond its end. */
+    const bool is_needed = (at.word - 1) * WORD_SAMPLES < f.length + f.halo;
     int top = 0;
     int bottom = 0;
+    int unpaired = -1; /* the offset of a run that waits for a second one in the same tile */
     for (int s = 0; s < f.steps; s++) {
         const box_step step = steps[s];
-        current ^= step.action != KEEP;
-        if (is_needed && step.action == LENGTHEN) {
-            lengthen(tiles[!current], step.run / TAPS * f.channels, tiles[current]);
-        } else if (is_needed && step.action != KEEP) {
-            const column c = column_at(source, f, at, step.column, step);
-            if (step.action == RESTART) {
-                top = step.top;
-                bottom = start(c, at.y, step, extremes);
+        if (step.action != KEEP) {
+            current ^= 1;
+            if (is_needed && step.action == LENGTHEN) {
+                lengthen(tiles[!current], step.run / TAPS * f.channels, tiles[current]);
+            } else if (is_needed) {
+                const column c = column_at(source, f, at, step.column, step);
+                if (step.action == RESTART) {
+                    top = step.top;
+                    bottom = start(c, at.y, step, extremes);
+                }
+                grow_to(c, at.y, top, bottom, step, extremes);
+                publish(c, extremes, tiles[current]);
             }
-            grow_to(c, at.y, top, bottom, step, extremes);
-            publish(c, extremes, tiles[current]);
+            barrier(CLK_LOCAL_MEM_FENCE);
         }
         top = step.top;
         bottom = step.bottom;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (is_needed)
-            take_box(tiles[current], step, f.channels, output);
+        for (int x = 0; x < step.width; x += step.run) {
+            const int offset = run_offset(step, x, f.channels);
+            if (is_needed && unpaired >= 0)
+                take_two(tiles[current], unpaired, offset, output);
+            unpaired = unpaired < 0 ? offset : -1;
+        }
+        if (unpaired >= 0 && (s + 1 == f.steps || steps[s + 1].action != KEEP)) {
+            if (is_needed)
+                take(tiles[current], unpaired, output);
+            unpaired = -1;
+        }
     }
     store(result, f, at, output);
 }

@@ -37,7 +37,13 @@ INLINE lanes unpack(uint word)
 
 INLINE uint pack(lanes v)
 {
+#if NVIDIA_GENERATION
+    uint word;
+    __asm__("prmt.b32 %0, %1, %2, 0x3715;" : "=r"(word) : "r"(v.x), "r"(v.y));
+    return word;
+#else
     return bitselect(v.y >> 8, v.x, 0xff00ff00U);
+#endif
 }
 
 INLINE lanes extreme(lanes a, lanes b)

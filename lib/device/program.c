@@ -172,7 +172,7 @@ static void unbuild(gi_program *program)
 static gpuimg_status build_to_fit(gi_work *work, gi_program *program)
 {
     const gi_candidate *hardware = work->device->hardware;
-    for (program->group = gi_largest_group(work->device); program->group > 0; program->group /= 2) {
+    for (program->group = program->largest_group; program->group > 0; program->group /= 2) {
         GI_TRY(build_for_group(work, program));
         if (fits(hardware, program))
             return GPUIMG_OK;
@@ -183,8 +183,8 @@ static gpuimg_status build_to_fit(gi_work *work, gi_program *program)
 }
 
 /* Takes over `preamble`. */
-static gpuimg_status add_program(gi_work *work, const gi_source *source, char *preamble,
-                                 gi_program **result)
+static gpuimg_status add_program(gi_work *work, const gi_source *source, size_t largest_group,
+                                 char *preamble, gi_program **result)
 {
     gi_program *program = calloc(1, sizeof *program);
     if (!program) {
@@ -193,6 +193,7 @@ static gpuimg_status add_program(gi_work *work, const gi_source *source, char *p
     }
     program->source = source;
     program->preamble = preamble;
+    program->largest_group = largest_group;
     program->has_strips = gi_uses_strips(work->device);
     program->busy_groups = gi_busy_groups(work->device);
 
@@ -211,8 +212,8 @@ static gpuimg_status add_program(gi_work *work, const gi_source *source, char *p
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_program_get(gi_work *work, const gi_source *source, gi_program **program,
-                             const char *preamble, ...)
+gpuimg_status gi_program_get_within(gi_work *work, size_t largest_group, const gi_source *source,
+                                    gi_program **program, const char *preamble, ...)
 {
     char *text = NULL;
     va_list arguments;
@@ -222,14 +223,16 @@ gpuimg_status gi_program_get(gi_work *work, const gi_source *source, gi_program 
     if (length < 0)
         return GI_NO_MEMORY(work->error);
 
+    largest_group = gi_min(largest_group, gi_largest_group(work->device));
     for (gi_program *known = work->device->programs; known; known = known->next) {
-        if (known->source == source && strcmp(known->preamble, text) == 0) {
+        if (known->source == source && known->largest_group == largest_group &&
+            strcmp(known->preamble, text) == 0) {
             free(text);
             *program = known;
             return GPUIMG_OK;
         }
     }
-    return add_program(work, source, text, program);
+    return add_program(work, source, largest_group, text, program);
 }
 
 size_t gi_program_group(const gi_program *program)

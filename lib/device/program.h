@@ -13,7 +13,7 @@ typedef struct gi_kernel {
 struct gi_program {
     const gi_source *source;
     char *preamble;
-    size_t group;
+    size_t group, largest_group;
     size_t busy_groups;
     bool has_strips;
     cl_program handle;

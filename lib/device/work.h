@@ -93,9 +93,12 @@ typedef struct gi_program gi_program;
  * Finds or builds a program. The formatted text goes before the source, to set its macros; so do
  * GROUP, the work-group size, and STRIPS, which is 1 in that shape. See kernels/device/prelude.cl.
  */
-GI_PRINTF(4)
-gpuimg_status gi_program_get(gi_work *work, const gi_source *source, gi_program **program,
-                             const char *preamble, ...);
+#define gi_program_get(work, ...) gi_program_get_within(work, SIZE_MAX, __VA_ARGS__)
+
+/* The same, with groups no larger than a power of two. */
+GI_PRINTF(5)
+gpuimg_status gi_program_get_within(gi_work *work, size_t largest_group, const gi_source *source,
+                                    gi_program **program, const char *preamble, ...);
 
 /* 1 for strips. For tiles, the largest power of two up to 256 with which all its kernels fit. */
 size_t gi_program_group(const gi_program *program);

@@ -16,6 +16,7 @@ enum {
     WORD = 4,               /* bytes that a work-item holds of each row of a tile */
     SECTOR = 32,            /* bytes that a GPU writes at once */
     TILE_ROWS = 16,         /* as many as its registers hold */
+    SMALL_GROUP = 64,       /* work-items, below which some GPUs leave lanes idle */
     MAX_POINTS = 9,         /* beyond these, sharing a tile is faster than loading each */
     STRIP_BYTES = 4096,     /* so that a strip's few busy rows fit the first cache */
     STRIP_ROWS = 64,        /* so that its block fits the second */
@@ -132,13 +133,13 @@ static gpuimg_status add_pass(planner *p)
     const gi_source *kernel = choose_kernel(p);
     const size_t height = kernel == &gi_cl_morph_box ? (size_t)p->plan.tallest_restart : 0;
     gi_morph_pass *pass = &p->filter->passes[p->filter->pass_count++];
-    GI_TRY(gi_program_get(p->work, kernel, &pass->program,
-                          "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n"
-                          "#define IS_FLOAT %d\n#define ROWS %d\n#define HEIGHT %zu\n"
-                          "#define SLICES %d",
-                          gi_kernel_type(p->layout->type), gpuimg_type_size(p->layout->type),
-                          p->direction == GI_ERODE, gi_is_float(p->layout->type), TILE_ROWS,
-                          gi_min(height, TILE_ROWS), slices_per_step(p)));
+    GI_TRY(gi_program_get_within(p->work, p->group, kernel, &pass->program,
+                                 "#define SAMPLE %s\n#define SAMPLE_BYTES %zu\n#define ERODE %d\n"
+                                 "#define IS_FLOAT %d\n#define ROWS %d\n#define HEIGHT %zu\n"
+                                 "#define SLICES %d",
+                                 gi_kernel_type(p->layout->type), gpuimg_type_size(p->layout->type),
+                                 p->direction == GI_ERODE, gi_is_float(p->layout->type), TILE_ROWS,
+                                 gi_min(height, TILE_ROWS), slices_per_step(p)));
     gi_log(p->work->device, "%s by %s, steps: %zu",
            p->direction == GI_ERODE ? "erosion" : "dilation", kernel->name, p->plan.count);
 
@@ -246,10 +247,26 @@ static size_t smallest_group(const gi_filter *filter)
     return group;
 }
 
+/* Smaller groups wait less at the barriers of a round element, but spend more on its halo. */
+static size_t best_group(const planner *p, const gi_element *element)
+{
+    gi_box section;
+    gi_layer ends;
+    size_t group = gi_largest_group(p->work->device);
+    if (gi_element_is_block(element, p->layout, p->depth, &section, &ends))
+        return group;
+    const size_t halo = (size_t)(section.right - section.left) * gi_pixel_bytes(p->layout);
+    if (p->depth > 1) /* whose rows are short, and whose kernel takes more registers */
+        group = gi_min(group, (size_t)2 * SMALL_GROUP);
+    while (group > SMALL_GROUP && 8 * halo <= WORD * group / 2)
+        group /= 2;
+    return group;
+}
+
 /* The plan chooses the kernels, yet depends on their group size, which is known only afterwards. */
 static gpuimg_status add_passes_that_fit(planner *p, const gi_element *element)
 {
-    for (p->group = gi_largest_group(p->work->device);; p->group = smallest_group(p->filter)) {
+    for (p->group = best_group(p, element);; p->group = smallest_group(p->filter)) {
         p->limits = limits_of(p);
         p->filter->pass_count = p->boxes.count = 0;
         GI_TRY(add_passes(p, element));
