@@ -6,7 +6,7 @@
 /* As in lib/solve/heat_kernel.c. */
 #define MAX_RADIUS 20
 #define ROWS 8 /* that a work-item takes, so that each load serves several sums */
-#define CENTRE (MAX_RADIUS + ROWS - 1)
+#define COLUMN (2 * (MAX_RADIUS + ROWS)) /* of weights: ROWS zeros, then from the top downwards */
 #define TILE_WIDTH 64
 #define TILE_HEIGHT 32
 
@@ -49,7 +49,7 @@ INLINE void load_tile(global const float *plane, grid g, int left, int top, int 
 }
 
 /* Clang uses registers of 512 bits only where a function takes so wide a vector by value. */
-INLINE void add_to_rows(run sums[ROWS], global const float *weight, run pair)
+INLINE void add_to_rows(run sums[ROWS], const float *weight, run pair)
 {
     UNROLL
     for (int i = 0; i < ROWS; i++)
@@ -58,20 +58,21 @@ INLINE void add_to_rows(run sums[ROWS], global const float *weight, run pair)
 
 /* The sums are of differences from the first row, so that a flat region stays exactly flat. */
 INLINE void convolve_rows(local const float *first, int radius, global const int *extents,
-                          global const float *weights, run sums[ROWS])
+                          global const float4 *weights, run sums[ROWS])
 {
     const run base = RUN_AT(local, first);
     UNROLL
     for (int i = 0; i < ROWS; i++)
         sums[i] = 0;
     for (int dx = 0; dx <= radius; dx++) {
-        global const float *column = weights + dx * (2 * CENTRE + 1) + CENTRE;
+        global const float4 *column = weights + dx * (COLUMN / 4);
         /* Neighbouring rows share most of their weights. */
-        for (int top = -extents[dx]; top < ROWS + extents[dx]; top += 4) {
+        for (int top = -extents[dx]; top < ROWS + extents[dx]; top += 4, column++) {
+            const float4 quads[] = {column[0], column[1], column[2]};
             UNROLL
-            for (long dy = top; dy < top + 4L; dy++) {
-                local const float *row = first + dy * PITCH;
-                add_to_rows(sums, column + dy,
+            for (long i = 0; i < 4; i++) {
+                local const float *row = first + (top + i) * PITCH;
+                add_to_rows(sums, (const float *)quads + ROWS + i,
                             RUN_AT(local, row - dx) + RUN_AT(local, row + dx) - 2 * base);
             }
         }
@@ -83,13 +84,13 @@ INLINE void convolve_rows(local const float *first, int radius, global const int
 
 KERNEL convolve_evenly(global const float *restrict plane, global float *restrict out, grid g,
                        int radius, global const int *restrict extents,
-                       global const float *restrict weights)
+                       global const float4 *restrict weights)
 {
     local run tile[(TILE_HEIGHT + 2 * MAX_RADIUS) * PITCH / RUN];
     const int across = (g.stride + TILE_WIDTH - 1) / TILE_WIDTH;
     const int halo = radius + radius % 2; /* the largest of the extents */
     const span own = group_range((long)across * ((g.height + TILE_HEIGHT - 1) / TILE_HEIGHT), 1);
-    for (long index = own.begin; index < own.end; index++) {
+    for (int index = own.begin; index < own.end; index++) {
         const int left = index % across * TILE_WIDTH, top = index / across * TILE_HEIGHT;
         load_tile(plane, g, left, top, halo, tile);
         barrier(CLK_LOCAL_MEM_FENCE);

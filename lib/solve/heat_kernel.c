@@ -10,7 +10,7 @@ extern const gi_source gi_cl_solve_heat_kernel;
 enum {
     MAX_RADIUS = 20,
     ROWS = 8,
-    CENTRE = MAX_RADIUS + ROWS - 1,
+    COLUMN = 2 * (MAX_RADIUS + ROWS),
     TILE_WIDTH = 64,
     TILE_HEIGHT = 32,
 };
@@ -88,11 +88,11 @@ gpuimg_status gi_plan_heat_kernel(gi_work *work, const gi_system *flow, double t
         return GPUIMG_OK;
 
     /* The kernel adds each column to its mirror image, and so takes the middle one twice. */
-    float weights[MAX_RADIUS + 1][2 * CENTRE + 1] = {0};
+    float weights[MAX_RADIUS + 1][COLUMN] = {0};
     for (int dx = 0; dx <= kernel->radius; dx++) {
+        float *centre = weights[dx] + ROWS + extents[dx] + extents[dx] % 2;
         for (int dy = 0; dy <= extents[dx]; dy++)
-            weights[dx][CENTRE - dy] = weights[dx][CENTRE + dy] =
-                (float)(response.at[dy][dx] / total / (dx ? 1 : 2));
+            centre[-dy] = centre[dy] = (float)(response.at[dy][dx] / total / (dx ? 1 : 2));
         extents[dx] += extents[dx] % 2;
     }
     GI_TRY(gi_list(work, GPUIMG_U32, GI_COUNT(extents), extents, &kernel->extents));
@@ -107,7 +107,8 @@ gpuimg_status gi_apply_heat_kernel(gi_work *work, const gi_heat_kernel *kernel,
     const gi_grid grid = gi_grid_of(gpuimg_array_layout(plane));
     const size_t tiles = gi_divide_up((size_t)grid.stride, TILE_WIDTH) *
                          gi_divide_up((size_t)grid.height, TILE_HEIGHT);
-    return GI_LAUNCH(work, program, "convolve_evenly", gi_min(tiles, gi_busy_groups(work->device)),
-                     GI_ARRAY(plane), GI_ARRAY(out), GI_STRUCT(grid), GI_INT(kernel->radius),
-                     GI_ARRAY(kernel->extents), GI_ARRAY(kernel->weights));
+    const size_t groups = gi_program_has_strips(program) ? gi_groups_for(program, tiles) : tiles;
+    return GI_LAUNCH(work, program, "convolve_evenly", groups, GI_ARRAY(plane), GI_ARRAY(out),
+                     GI_STRUCT(grid), GI_INT(kernel->radius), GI_ARRAY(kernel->extents),
+                     GI_ARRAY(kernel->weights));
 }
