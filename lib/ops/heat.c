@@ -276,7 +276,7 @@ static gpuimg_status colour_in(flow *f, const gpuimg_array *temperatures, gpuimg
     return run->settings[COLORBAR].given ? gi_colorbar_append(run->work, &bar, image) : GPUIMG_OK;
 }
 
-static gpuimg_status emit(flow *f)
+static gpuimg_status emit(flow *f, bool is_last)
 {
     gi_run *run = f->solving.run;
     gpuimg_array *image = NULL;
@@ -284,9 +284,12 @@ static gpuimg_status emit(flow *f)
     for (unsigned channel = 0; channel < f->channels; channel++) {
         gpuimg_array *result = NULL;
         GI_TRY(finish_channel(f, channel, &spare, &result));
-        GI_TRY(run->settings[COLORMAP].given
-                   ? colour_in(f, result, &image)
-                   : gi_store_channel(&f->solving, result, channel, &image));
+        if (run->settings[COLORMAP].given)
+            GI_TRY(colour_in(f, result, &image));
+        else if (is_last && !spare)
+            GI_TRY(gi_move_channel(&f->solving, result, channel, &image));
+        else
+            GI_TRY(gi_store_channel(&f->solving, result, channel, &image));
     }
     gi_discard(run->work, spare);
     GI_TRY(gi_note_solves(&f->solving, GPUIMG_OK));
@@ -314,7 +317,7 @@ static gpuimg_status solve_steady(flow *f)
         }
     }
     gi_solver_free(solver);
-    return emit(f);
+    return emit(f, true);
 }
 
 static gpuimg_status evolve(flow *f)
@@ -341,7 +344,7 @@ static gpuimg_status evolve(flow *f)
                 GI_TRY(gi_evolve(&f->evolution, each->source, &each->plane));
         if (frame == frames)
             gi_solver_free(&f->evolution.solver);
-        GI_TRY(emit(f));
+        GI_TRY(emit(f, frame == frames));
         gi_progress(s->run, (double)frame / (double)frames);
     }
     return GPUIMG_OK;

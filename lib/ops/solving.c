@@ -229,6 +229,16 @@ gpuimg_status gi_store_channel(const gi_solving *solving, const gpuimg_array *pl
     return gi_pack(work, plane, unit, channel, *image);
 }
 
+gpuimg_status gi_move_channel(const gi_solving *solving, gpuimg_array *plane, unsigned channel,
+                              gpuimg_array **image)
+{
+    if (solving->result.channels > 1 || solving->result.type != solving->plane.type ||
+        solving->unit != gpuimg_full_scale(solving->run->layout))
+        return gi_store_channel(solving, plane, channel, image);
+    *image = plane;
+    return GPUIMG_OK;
+}
+
 gpuimg_status gi_note_solves(const gi_solving *solving, gpuimg_status status)
 {
     gi_run *run = solving->run;

@@ -98,6 +98,10 @@ gpuimg_status gi_load_channel(const gi_solving *solving, unsigned channel, gpuim
 gpuimg_status gi_store_channel(const gi_solving *solving, const gpuimg_array *plane,
                                unsigned channel, gpuimg_array **image);
 
+/* The same for a plane that the caller has no more use for, and that may become the image. */
+gpuimg_status gi_move_channel(const gi_solving *solving, gpuimg_array *plane, unsigned channel,
+                              gpuimg_array **image);
+
 /* Records the iterations and the residual so far as the run's figures, and passes on `status`. */
 gpuimg_status gi_note_solves(const gi_solving *solving, gpuimg_status status);
 

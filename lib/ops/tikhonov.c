@@ -59,7 +59,7 @@ static gpuimg_status restore_channels(gi_solving *s, filter *f, gpuimg_array **r
             GI_TRY(gi_load_channel(s, channel, &f->spare));
             GI_TRY(gi_normalise(work, &weighting, plane, weights, f->spare));
         }
-        GI_TRY(gi_store_channel(s, alpha ? f->spare : plane, channel, result));
+        GI_TRY(gi_move_channel(s, alpha ? f->spare : plane, channel, result));
     }
     return GPUIMG_OK;
 }

@@ -197,6 +197,12 @@ gpuimg_status gi_transfer(gi_work *work, const gi_level *level, gi_direction how
 /* Two sweeps, from x or else from zero. */
 static gpuimg_status smooth(gi_work *work, gi_level *level, bool from_x)
 {
+    /* From zero, steps s and t give (s + t) b - s t A b: one sweep, if floats can hold s t. */
+    const double product = level->steps[0] * level->steps[1];
+    if (!from_x && level->system.kind == GI_STENCIL && product > 1e-20 && product < 1e20)
+        return GI_SWEEP(work, &level->system, level->x, .x = level->b,
+                        .keep = level->steps[0] + level->steps[1], .step = product);
+
     gi_sweep sweep = {
         .x = from_x ? level->x : NULL, .b = level->b, .keep = 1, .step = level->steps[0]};
     sweep.divisor = level->system.kind == GI_STENCIL ? GI_BY_ONE : GI_BY_BOUND;
@@ -241,7 +247,9 @@ gpuimg_status gi_full_multigrid_start(gi_work *work, gi_multigrid *multigrid, gp
                                       gpuimg_array *x, gpuimg_array *spare)
 {
     gi_level *finest = multigrid->levels;
-    gi_level *last = finest + multigrid->count - 1;
+    /* Where cycles converge fast, five of them make up for starting from zero on a finer level. */
+    gi_level *last =
+        finest + gi_min(multigrid->count - 1, multigrid->error_factor < 1 ? 5 : SIZE_MAX);
     if (last == finest)
         return gi_zero(work, x);
     finest->b = b;
