@@ -240,7 +240,10 @@ def test_steady_states(gpuimg, solver):
     assert error(got, filtered(IMAGE - IMAGE[::-1], 1 / rates) + IMAGE.mean()) < 1e-4
 
 
-@pytest.mark.parametrize("options", ["", "--precision f32", "--solver cg", "--solver jacobi"])
+# At this contrast, the rounding of floats alone brings the bound on the error to about 1e-4.
+@pytest.mark.parametrize(
+    "options", ["", "--precision f32 --tol 5e-4", "--solver cg", "--solver jacobi"]
+)
 def test_poor_conductors_in_series(gpuimg, options):
     image, ends = np.uint8([[255, 0, 0, 0, 0]]), np.uint8([[1, 0, 0, 0, 1]])
     conductivity = np.uint16([[65535, 1, 65535, 4, 65535]])
