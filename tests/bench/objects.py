@@ -14,8 +14,15 @@ from measure import heading, median_ms, optional, require_equal, row
 
 Peers = dict[str, Callable[[], Any]]
 
-# What cuCIM is asked to measure, which is less than gpuimg's table holds.
-PROPERTIES = ("label", "area", "centroid", "bbox")
+# cuCIM is asked for the cheapest properties, and for all that gpuimg's table holds.
+BOXES = ("label", "area", "centroid", "bbox")
+SHAPES = (
+    "equivalent_diameter_area",
+    "axis_major_length",
+    "axis_minor_length",
+    "orientation",
+    "perimeter",
+)
 
 
 def blurred_noise(shape: tuple[int, ...], sigma: float) -> Pixels:
@@ -107,7 +114,8 @@ class Bench:
         tables: Peers = {}
         if cucim := self.cucim("skimage.measure"):
             there = self.cupy.asarray(label(array).download())
-            tables["cuCIM"] = lambda: cucim.regionprops_table(there, properties=PROPERTIES)
+            for name, wanted in ("cuCIM's boxes", BOXES), ("cuCIM", BOXES + SHAPES):
+                tables[name] = partial(cucim.regionprops_table, there, properties=wanted)
             measure.measure(label(array))
             rows = len(tables["cuCIM"]()["label"])
             require_equal(np.array(measure.figure("objects")), np.array(rows), "rows")
