@@ -2,6 +2,7 @@
 
 #include "support/images.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,6 +15,12 @@ void assert_refused(gpuimg_status got, gpuimg_status expected, const char *words
     assert_int_equal(last_error.status, expected);
     if (!strstr(last_error.message, words))
         fail_msg("'%s' does not say '%s'", last_error.message, words);
+}
+
+void assert_within_at(double got, double expected, double tolerance, int line)
+{
+    if (!(fabs(got - expected) <= tolerance))
+        fail_msg("line %d: %.9g is not within %.3g of %.9g", line, got, tolerance, expected);
 }
 
 int open_device(void **state)

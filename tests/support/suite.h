@@ -27,6 +27,10 @@ extern gpuimg_error last_error;
         }                                       \
     } while (0)
 
+/* cmocka's assert_float_equal would take NaN and infinity for equal to anything. */
+#define assert_within(got, expected, tolerance) assert_within_at(got, expected, tolerance, __LINE__)
+void assert_within_at(double got, double expected, double tolerance, int line);
+
 /* Fails unless the call fails with this status, and with a message that holds `words`. */
 void assert_refused(gpuimg_status got, gpuimg_status expected, const char *words);
 

@@ -68,7 +68,7 @@ static void check_harmonic(terms t, size_t steps)
                              1e-5 + 2e-6 * t.l * t.l, "a normal");
     }
     assert_true(mesh_volume(&mesh) > 0);
-    assert_float_equal(job_figure(job, "volume"), mesh_volume(&mesh), 1e-4);
+    assert_within(job_figure(job, "volume"), mesh_volume(&mesh), 1e-4);
     mesh_free(&mesh);
     gpuimg_job_destroy(job);
 }

@@ -94,7 +94,7 @@ static reference_vertex *check_mesh(gpuimg_job *job, const held_mesh *mesh,
     for (size_t i = 0; i < count; i++) {
         assert_vectors_close(mesh_position(mesh, i), vertices[i].position, 2e-5 + 3e-6 * reach,
                              "a position");
-        assert_float_equal(gi_length(mesh_normal(mesh, i)), 1, 1e-6);
+        assert_within(gi_length(mesh_normal(mesh, i)), 1, 1e-6);
         if (gi_length(vertices[i].normal) >
             0.01 * fabs(values[vertices[i].inner] - values[vertices[i].outer]))
             assert_vectors_close(mesh_normal(mesh, i), gi_unit(vertices[i].normal), 2e-2,
@@ -105,10 +105,10 @@ static reference_vertex *check_mesh(gpuimg_job *job, const held_mesh *mesh,
     assert_distinct_vertices(mesh);
     if (has_cubes)
         return vertices;
-    assert_float_equal(job_figure(job, "area"), totals.area, 1e-4 * totals.area);
+    assert_within(job_figure(job, "area"), totals.area, 1e-4 * totals.area);
     if (count > 0)
-        assert_float_equal(job_figure(job, "volume"), totals.volume,
-                           2e-4 * totals.volume + 1e-8 * reach * reach);
+        assert_within(job_figure(job, "volume"), totals.volume,
+                      2e-4 * totals.volume + 1e-8 * reach * reach);
     return vertices;
 }
 
@@ -134,8 +134,8 @@ static void check_method(const int size[3], gpuimg_type type, double level, bool
         has_cubes && has_surface ? as_if_capped : reference_measure(&field).volume;
     assert_int_equal(mesh_open_edges(&mesh), 0);
     assert_distinct_vertices(&mesh);
-    assert_float_equal(mesh_volume(&mesh), volume, 2e-4 * volume);
-    assert_float_equal(job_figure(job, "volume"), volume, 2e-4 * volume);
+    assert_within(mesh_volume(&mesh), volume, 2e-4 * volume);
+    assert_within(job_figure(job, "volume"), volume, 2e-4 * volume);
     mesh_free(&mesh);
     gpuimg_job_destroy(job);
     gpuimg_image_free(&v.samples);
@@ -237,7 +237,7 @@ static void check_hue(const uint8_t colour[3], double complex value)
 {
     for (int c = 0; c < 3 && cabs(value) > 0.05; c++) {
         const double away = fabs(carg(value * cexp(-2 * M_PI * I * c / 3))) * 3 / M_PI;
-        assert_float_equal(colour[c], 255 * fmin(fmax(2 - away, 0), 1), 1);
+        assert_within(colour[c], 255 * fmin(fmax(2 - away, 0), 1), 1);
     }
 }
 
@@ -305,8 +305,7 @@ static void colours_from_another_grid(void **state)
     held_mesh mesh = mesh_from(job, &v);
     assert_ok(mesh.status);
     for (size_t i = 0; i < 3 * mesh.view.vertex_count; i++)
-        assert_float_equal(mesh.view.colours[i], 255 * (mesh_position(&mesh, i / 3).x + 15) / 30,
-                           0.51);
+        assert_within(mesh.view.colours[i], 255 * (mesh_position(&mesh, i / 3).x + 15) / 30, 0.51);
     mesh_free(&mesh);
     gpuimg_job_destroy(job);
     gpuimg_image_free(&v.samples);
@@ -406,8 +405,7 @@ static void the_usual_level_divides_two_classes(void **state)
     gpuimg_job *job = job_from("isosurface");
     held_mesh mesh = mesh_from(job, &v);
     assert_ok(mesh.status);
-    assert_float_equal(job_figure(job, "level"), (sums[0] / counts[0] + sums[1] / counts[1]) / 2,
-                       0.51);
+    assert_within(job_figure(job, "level"), (sums[0] / counts[0] + sums[1] / counts[1]) / 2, 0.51);
     mesh_free(&mesh);
     gpuimg_job_destroy(job);
     gpuimg_image_free(&v.samples);

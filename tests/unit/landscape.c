@@ -47,8 +47,8 @@ static held_mesh solid_over(grid g, const char *expression)
         for (size_t k = 0; k < 3; k++)
             volume += area * (0.08 + mesh_position(&mesh, mesh.view.triangles[3 * i + k]).z) / 3;
     }
-    assert_float_equal(mesh_volume(&mesh), volume, 1e-4);
-    assert_float_equal(job_figure(job, "volume"), volume, 1e-3);
+    assert_within(mesh_volume(&mesh), volume, 1e-4);
+    assert_within(job_figure(job, "volume"), volume, 1e-3);
     gpuimg_job_destroy(job);
     return mesh;
 }
@@ -85,7 +85,7 @@ static void check_graph(size_t columns, size_t rows)
             const bool is_cut = cabs(f(x, y)) > ceiling * (1 - 1e-5);
             if (is_cut && gi_length(gi_minus(got, expected)) > 1e-5) {
                 assert_vectors_close(got, expected, g.step, "a point of the cut");
-                assert_float_equal(height_at(got.x, got.y), got.z, g.step / 8 + g.step * g.step);
+                assert_within(height_at(got.x, got.y), got.z, g.step / 8 + g.step * g.step);
                 moved++;
             } else {
                 assert_vectors_close(got, expected, 1e-5, "a position");
@@ -128,7 +128,7 @@ static void noise_makes_a_solid(void **state)
     for (size_t side = 2; side < 100; side = 3 * side - 1) {
         held_mesh mesh = solid_over(random_grid(side, side + 1), noise);
         for (size_t i = 0; i < mesh.view.vertex_count; i++)
-            assert_float_equal(gi_length(mesh_normal(&mesh, i)), 1, 1e-5);
+            assert_within(gi_length(mesh_normal(&mesh, i)), 1, 1e-5);
         mesh_free(&mesh);
     }
 }

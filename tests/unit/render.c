@@ -121,7 +121,7 @@ static bool check_pixel(const gpuimg_image *picture, size_t x, size_t y, double 
         alpha += (1 - pow(1 - opacity, fmin(r.hits, 16))) / 8;
         votes[r.primary] += r.hits > 0;
     }
-    assert_float_equal(image_get(picture, 4 * x + 3, y), alpha, opacity < 1 ? 0.015 : 0);
+    assert_within(image_get(picture, 4 * x + 3, y), alpha, opacity < 1 ? 0.015 : 0);
     for (int a = 0; a < 3 && opacity == 1; a++)
         for (int b = 0; b < 3; b++)
             assert_true(votes[a] <= votes[b] ||
@@ -215,10 +215,10 @@ static void a_sheet_has_no_gaps_or_seams(void **state)
         make_sheet(slope, jitter);
         gpuimg_image picture = picture_of(90, 60, 0.5, false);
         for (size_t i = 0; i < (size_t)90 * 60; i++) {
-            assert_float_equal(image_get(&picture, 4 * (i % 90) + 3, i / 90),
-                               image_get(&picture, 3, 0), 1e-6);
-            assert_float_equal(image_get(&picture, 4 * (i % 90), i / 90), image_get(&picture, 0, 0),
-                               5e-3);
+            assert_within(image_get(&picture, 4 * (i % 90) + 3, i / 90), image_get(&picture, 3, 0),
+                          1e-6);
+            assert_within(image_get(&picture, 4 * (i % 90), i / 90), image_get(&picture, 0, 0),
+                          5e-3);
         }
         gpuimg_image_free(&picture);
     }
