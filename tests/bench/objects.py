@@ -203,7 +203,17 @@ class Bench:
         if (cv2 := self.peer("cv2")) and pixels.dtype == np.uint8:
             peers["OpenCV"] = lambda: cv2.medianBlur(pixels, side)
         job = Job(self.device, "median", size=f"{side}x{side}")
-        self.image(f"median {side}x{side}, {8 * pixels.itemsize} bits", job, pixels, peers)
+        name = f"median {side}x{side}, {8 * pixels.itemsize} bits"
+        if peers or not (dip := self.peer("diplib")):
+            self.image(name, job, pixels, peers)
+            return
+        # DIPlib takes so long that it runs once. It mirrors the border.
+        results: list[Pixels] = []
+        window, inner = dip.Kernel(side, "rectangular"), np.s_[side:-side, side:-side]
+        ms = median_ms(lambda: results.append(np.asarray(dip.MedianFilter(pixels, window))), 0, 1)
+        work = partial(job, self.device.upload(pixels))
+        require_equal(work().download()[inner], results[0][inner], name)
+        row(name, median_ms(work), {"DIPlib": ms})
 
 
 def run(device: Device) -> None:
