@@ -3,13 +3,21 @@
  *   GROUP              work-items in a group: a power of two up to 256
  *   STRIPS             1 where a group is one work-item that streams through memory, as suits a CPU
  *   NVIDIA_GENERATION  the major compute capability, or 0 on other devices
+ *   MESA               1 on Mesa's Rusticl
  *
  * Launches are one-dimensional. Rows of an array start at multiples of 64 bytes, and the padding
  * after a row, which holds anything, may be read and written.
  */
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+
+/* Mesa inlines by itself. Where Clang has done so first, Mesa 25 can miscompile structs in loops.
+ */
+#if MESA
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 /* For a function that is seldom run, or too large to compile at each use. */
 #define NOINLINE static __attribute__((noinline))

@@ -13,18 +13,14 @@ constant scalar bernoulli_numbers[] = {RATIO(1, 6),   RATIO(-1, 30),    RATIO(1,
  * derivative. */
 INLINE pair bernoulli_series(pair t, int derivative)
 {
-    /* Mesa 25 drops the earlier terms if the sum is kept in a pair. */
-    real x = 0;
-    real y = 0;
+    pair total = pair_of(0, 0);
     UNROLL
     for (int k = BY_PRECISION(3, 8); k > 0; k--) {
         const scalar term = bernoulli_numbers[k - 1] /
                             ((derivative < 2 ? 2 * k : 1) * (derivative < 1 ? 2 * k - 1 : 1));
-        const pair next = pair_step(pair_of(x, y), t, term);
-        x = next.x;
-        y = next.y;
+        total = pair_step(total, t, term);
     }
-    return pair_of(x, y);
+    return total;
 }
 
 /* log gamma(w) = (w - 1/2)(log w - 1) + (log(2 pi) - 1) / 2 + series / w */

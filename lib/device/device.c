@@ -54,8 +54,7 @@ static const char *spelled_out(const char *choice)
 /* Mesa runs a CPU as it does a GPU, with the items of a group in the lanes of a vector. */
 static gpuimg_kernel_shape best_shape(const gi_candidate *hardware)
 {
-    const bool has_strips =
-        (hardware->type & CL_DEVICE_TYPE_CPU) && strcmp(hardware->platform, "rusticl") != 0;
+    const bool has_strips = (hardware->type & CL_DEVICE_TYPE_CPU) && !hardware->is_mesa;
     return has_strips ? GPUIMG_SHAPE_STRIPS : GPUIMG_SHAPE_TILES;
 }
 

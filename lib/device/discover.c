@@ -76,6 +76,7 @@ static void examine(gi_candidate *c, size_t index)
     c->max_allocation = query_ulong(c->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     if (strstr(c->platform, "NVIDIA"))
         c->nvidia_generation = query_uint(c->id, NVIDIA_GENERATION);
+    c->is_mesa = strcmp(c->platform, "rusticl") == 0;
 
     c->info = (gpuimg_device_info){
         .index = index,

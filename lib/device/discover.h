@@ -15,6 +15,7 @@ typedef struct gi_candidate {
     uint64_t local_memory;
     uint64_t max_allocation;
     unsigned nvidia_generation; /* the major compute capability; 0 for other makes */
+    bool is_mesa;
     char name[256];
     char platform[256];
     char platform_version[256];

@@ -132,10 +132,10 @@ static gpuimg_status build_for_group(gi_work *work, gi_program *program)
     char *text = NULL;
     if (asprintf(&text,
                  "// %s; %s; %s; %s\n#define GROUP %zu\n#define STRIPS %d\n"
-                 "#define NVIDIA_GENERATION %u\n%s\n%s",
+                 "#define NVIDIA_GENERATION %u\n#define MESA %d\n%s\n%s",
                  hardware->name, hardware->driver, hardware->platform_version, options,
                  program->group, gi_uses_strips(work->device), hardware->nvidia_generation,
-                 program->preamble, program->source->text) < 0)
+                 hardware->is_mesa, program->preamble, program->source->text) < 0)
         return GI_NO_MEMORY(work->error);
     const gpuimg_status status = load_or_compile(work, program, text);
     free(text);

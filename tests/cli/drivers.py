@@ -84,6 +84,14 @@ def test_images(line):
     assert np.nanmean(abs(other - usual)) <= IMAGES[line] * span
 
 
+@pytest.mark.parametrize(
+    "expression", ["z^4", "z^-11", "gamma(z)", "erfc(z)", "besselj(1,z)", "iterate(w=0,5,w^2+z/4)"]
+)
+def test_each_value_of_a_function(expression):
+    line = f"domaincolor {expression} --size 53x37 --domain -3.1:3.3 -f npy"
+    assert_allclose(*(np.load(io.BytesIO(made)) for made in on_both(line)), rtol=1e-3)
+
+
 @pytest.mark.parametrize("line", TABLES)
 def test_tables(line):
     def numbers(text):
