@@ -25,7 +25,6 @@ def cut(pictures: Tensor, choices: Tensor, side: int, step: int = 1) -> Tensor:
     return turned.contiguous().float()
 
 
-@torch.compile
 def white_batch(scenes: Tensor, count: int, side: int) -> Examples:
     """Two thirds are grey. Most are rounded and clipped to bytes."""
 
@@ -61,6 +60,9 @@ def white_batch(scenes: Tensor, count: int, side: int) -> Examples:
     )
 
 
+compiled_white_batch = torch.compile(white_batch)
+
+
 def stored_batch(stored: Examples, count: int, side: int) -> Examples:
     choices = torch.rand(count, 6, device=stored.spectrum.device)
     return Examples(
@@ -74,5 +76,5 @@ def stored_batch(stored: Examples, count: int, side: int) -> Examples:
 
 def draw_batch(scenes: Tensor, stored: Examples, count: int, side: int) -> Examples:
     white = count * 9 // 16
-    halves = white_batch(scenes, white, side), stored_batch(stored, count - white, side)
+    halves = compiled_white_batch(scenes, white, side), stored_batch(stored, count - white, side)
     return Examples(*map(torch.cat, zip(*halves)))

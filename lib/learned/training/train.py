@@ -24,7 +24,6 @@ MOMENTUM = 0.95
 DECAY = 0.02  # of the weights, relative to the learning rate
 
 
-@torch.compile
 def loss_of(weights: list[Tensor], batch: Examples) -> Tensor:
     """The mean logarithm of each patch's squared error, relative to its noise: PSNR, in effect."""
     components, noise, clipping, gains, spectrum = batch
@@ -38,6 +37,9 @@ def loss_of(weights: list[Tensor], batch: Examples) -> Tensor:
     error = torch.where(is_colour, errors.mean(1), errors[:, 0])
     variance = gains.square().mean((1, 2, 3)) * spectrum[:, :4].square().mean(1) + 1e-9
     return (error / variance + 0.01).log().mean()
+
+
+compiled_loss_of = torch.compile(loss_of)
 
 
 def orthogonalised(updates: Tensor) -> Tensor:
@@ -56,7 +58,7 @@ def take_step(
     weights: list[Tensor], momenta: dict[torch.Size, Tensor], batch: Examples, rate: Tensor
 ) -> Tensor:
     """Layers of one shape are updated together, which takes fewer launches."""
-    loss = loss_of(weights, batch)
+    loss: Tensor = compiled_loss_of(weights, batch)
     gradients = torch.autograd.grad(loss, weights)
     with torch.no_grad():
         # A rare patch with a huge gradient must not fill the momentum.
