@@ -5,6 +5,7 @@
 #include "args/parser.h"
 #include "batch/batch.h"
 #include "exec/compile.h"
+#include "exec/compilers.h"
 #include "exec/devices.h"
 #include "plan/planner.h"
 #include "serve/control.h"
@@ -135,6 +136,10 @@ static gpuimg_status run(char *const *arguments, struct plan *plan, gpuimg_statu
 
 int main(int argc, char **argv)
 {
+    if (argc == 2 && equal(argv[0], COMPILER_NAME)) {
+        compilers_serve(argv[1]);
+        _Exit(0);
+    }
     reopen_closed_streams();
     spread_pocl_threads();
     compile_kernels_once();
@@ -155,6 +160,7 @@ int main(int argc, char **argv)
         console_error(&error);
     if (status != GPUIMG_OK && plan.excerpt)
         console_quote(plan.excerpt);
+    compilers_stop();
 
     /* Every file is closed by now, and drivers' exit handlers take longer than most commands. */
     _Exit((int)worse_status(status, worst));

@@ -45,6 +45,7 @@ cli_code = static_library(
     'batch/write_stage.c',
     'exec/chain.c',
     'exec/compile.c',
+    'exec/compilers.c',
     'exec/devices.c',
     'exec/examples.c',
     'exec/pinned_pool.c',

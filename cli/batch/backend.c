@@ -1,10 +1,18 @@
 #include "batch/backend.h"
 
+#include "exec/compilers.h"
 #include "exec/devices.h"
 #include "exec/run.h"
 #include "serve/client.h"
 #include "util/console.h"
 #include "util/failure.h"
+
+static void note_compiling(void *user, bool has_begun)
+{
+    const struct backend *backend = user;
+    compilers_start(backend->plan->request, backend->device);
+    console_observer.compiling(NULL, has_begun);
+}
 
 static gpuimg_status open_local(struct backend *backend, gpuimg_error *error)
 {
@@ -14,9 +22,8 @@ static gpuimg_status open_local(struct backend *backend, gpuimg_error *error)
     if (!plan->needs_device)
         return GPUIMG_OK;
     /* Without a log, the library formats no line for it. */
-    struct observer observer = console_observer;
-    if (!plan->request->verbose)
-        observer.log = NULL;
+    const struct observer observer = {plan->request->verbose ? console_observer.log : NULL,
+                                      note_compiling, backend};
     return devices_open(backend->choice, plan->request->device_memory, &observer, &backend->device,
                         error);
 }

@@ -58,12 +58,13 @@ INLINE void sweep_rows(const merge m, const int count)
     int x = 0;
     for (; x + 4 * VECTOR <= m.length; x += 4 * VECTOR)
         sweep_vectors(&m, count, x, 4);
+    ROLLED_ON_CPU
     for (; x < m.length; x += VECTOR)
         sweep_vectors(&m, count, x, 1);
 }
 
 /* Merges the waiting rows. Their result then waits in their place. */
-static __attribute__((noinline)) void sweep(merge *m)
+NOINLINE void sweep(merge *m)
 {
     /* The commonest counts get loops of their own, with the rows' addresses in registers. */
     if (m->count == 2)
@@ -118,14 +119,16 @@ INLINE void begin_columns(merge *m, const band *b, global SAMPLE *row, global co
 
 INLINE void add_source(merge *m, const band *b, int top, int bottom)
 {
+    ROLLED_ON_CPU
     for (int y = max(top, 0); y <= min(bottom, b->height - 1); y++)
         add(m, b->source + (long)y * b->f.stride);
+    ROLLED_ON_CPU
     for (int y = max(top, 0); b->second && y <= min(bottom, b->height - 1); y++)
         add(m, b->source + b->second + (long)y * b->f.stride);
 }
 
 /* Sets a scratch row to the extreme of `other`, which may be NULL, and source rows top..bottom. */
-static void set_columns(const band *b, global SAMPLE *row, global const SAMPLE *other, int top,
+NOINLINE void set_columns(const band *b, global SAMPLE *row, global const SAMPLE *other, int top,
                         int bottom)
 {
     merge m;
@@ -200,7 +203,7 @@ static void take_boxes(merge *m, const band *b, global const SAMPLE *row,
     sweep(m);
 }
 
-static void filter_block(band *b, global const SAMPLE *source, global SAMPLE *result,
+NOINLINE void filter_block(band *b, global const SAMPLE *source, global SAMPLE *result,
                          global const box_step *steps, int x, int y, int z)
 {
     const long slice = (long)b->f.height * b->f.stride;

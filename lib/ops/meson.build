@@ -27,6 +27,7 @@ lib_sources += files(
   'measure.c',
   'median.c',
   'morphology.c',
+  'programs.c',
   'project.c',
   'pupil.c',
   'reconstruct.c',

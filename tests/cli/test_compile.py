@@ -1,11 +1,15 @@
-"""The compile command, and the system cache."""
+"""The compile command, the system cache, and the helpers of a first run."""
 
 import os
 import stat
+import struct
+import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from pictures import noise, pnm, put
+from program import PATIENCE, ROOT
 
 
 @pytest.fixture
@@ -58,3 +62,39 @@ def test_it_says_why_nothing_is_kept(gpuimg, monkeypatch, variable, value, line,
     put("file", b"")
     monkeypatch.setenv(variable, value)
     assert says in gpuimg.fails(status, line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "threshold eye.png",
+        "label eye.png",
+        "measure eye.png",
+        "pupil eye.png",
+        "iris-segment eye.png",
+        "denoise eye.png",
+        "harmonics Y(2,1) --size 64x64",
+        "isosurface ball.npy --level 0.5 --size 64x64 -f png",
+    ],
+)
+def test_helpers_compile_only_what_the_command_uses(gpuimg, monkeypatch, line):
+    monkeypatch.delenv("GPUIMG_KERNEL_SHAPE", raising=False)
+    Path("eye.png").symlink_to(ROOT / "samples/eye.png")
+    np.save("ball.npy", np.pad(np.ones((2, 2, 2), np.float32), 2))
+    monkeypatch.setenv("GPUIMG_CACHE_DIR", "run")
+    assert gpuimg.attempt(f"{line} --device cpu --jobs 1").returncode == 0
+    monkeypatch.setenv("GPUIMG_CACHE_DIR", "helper")
+    queue = b"".join(struct.pack("24sN", line.split()[0].encode(), i) for i in range(20))
+    helper = ["gpuimg-compiler", "cpu"]
+    subprocess.run(helper, executable=gpuimg.path, input=queue, timeout=PATIENCE, check=True)
+    assert set() < set(os.listdir("helper")) <= set(os.listdir("run"))
+
+
+@pytest.mark.usefixtures("_empty_caches")
+def test_no_helper_outlives_a_first_run(gpuimg):
+    with gpuimg.start("pupil", ROOT / "samples/eye.png", start_new_session=True) as process:
+        table, errors = process.communicate(timeout=PATIENCE)
+        with pytest.raises(ProcessLookupError):
+            os.killpg(process.pid, 0)
+    assert (process.returncode, errors) == (0, b"")
+    assert table == gpuimg("pupil", ROOT / "samples/eye.png")

@@ -179,4 +179,12 @@ GPUIMG_API const gpuimg_record *gpuimg_job_figures(const gpuimg_job *job);
 /* The time of the last run that no result's compute_ms holds: all of it, if there was none. */
 GPUIMG_API double gpuimg_job_trailing_ms(const gpuimg_job *job);
 
+/*
+ * Some of an operation's programs are the same for every input, and so can be compiled into the
+ * cache by another process while a first run is under way. They are numbered in the order of use.
+ */
+GPUIMG_API size_t gpuimg_operation_program_count(const gpuimg_operation *operation);
+GPUIMG_API gpuimg_status gpuimg_operation_compile(const gpuimg_operation *operation, size_t index,
+                                                  gpuimg_device *device, gpuimg_error *error);
+
 #endif
