@@ -204,15 +204,19 @@ static gpuimg_status add_field(flow *f, const gpuimg_array *source, field **adde
     return gi_array(f->solving.run->work, &f->solving.plane, &(*added)->plane);
 }
 
+static bool is_weighted(const flow *f)
+{
+    return f->weighting.alpha || f->solving.has_nan;
+}
+
 static gpuimg_status load_channel(flow *f, unsigned channel)
 {
     gi_work *work = f->solving.run->work;
     channel_fields *own = &f->of[channel];
     const gpuimg_array *source = f->sources[channel];
-    const bool is_weighted = f->weighting.alpha || f->solving.has_nan;
-    GI_TRY(add_field(f, is_weighted ? NULL : source, &own->temperature));
+    GI_TRY(add_field(f, is_weighted(f) ? NULL : source, &own->temperature));
     GI_TRY(gi_load_channel(&f->solving, channel, &own->temperature->plane));
-    if (!is_weighted)
+    if (!is_weighted(f))
         return GPUIMG_OK;
     own->weight = f->of[0].weight;
     if (channel == 0 || f->solving.has_nan)
@@ -222,6 +226,28 @@ static gpuimg_status load_channel(flow *f, unsigned channel)
         return GPUIMG_OK;
     GI_TRY(add_field(f, source, &own->added));
     return gi_zero(work, own->added->plane);
+}
+
+static gpuimg_status load_fields(flow *f)
+{
+    for (unsigned channel = 0; channel < f->channels; channel++)
+        GI_TRY(load_channel(f, channel));
+    f->solving.tally.fraction = 1 / (double)f->field_count;
+    return GPUIMG_OK;
+}
+
+/* Grey floats need no loading: the heat kernel takes the first step from the input itself. */
+static gpuimg_status begin_flow(flow *f, size_t *steps_taken)
+{
+    const gi_run *run = f->solving.run;
+    *steps_taken = f->evolution.kernel.weights && run->layout->type == GPUIMG_F32 &&
+                   run->layout->channels == 1 && f->solving.unit == 1 && !is_weighted(f) &&
+                   !f->sources[0];
+    if (*steps_taken == 0)
+        return load_fields(f);
+    GI_TRY(add_field(f, NULL, &f->of[0].temperature));
+    return gi_apply_heat_kernel(run->work, &f->evolution.kernel, run->input->image,
+                                f->fields[0].plane);
 }
 
 /* Gives a channel's temperatures, in its own field or else in `*spare`. */
@@ -302,6 +328,7 @@ static gpuimg_status solve_steady(flow *f)
 {
     gi_solving *s = &f->solving;
     gi_solver *solver = &f->evolution.solver;
+    GI_TRY(load_fields(f));
     GI_TRY(gi_solver_init(s->run->work, &f->plate->steady, &s->options, &s->tally, solver));
     gpuimg_array *settled = NULL;
     const gi_regions *regions = &f->plate->regions;
@@ -331,13 +358,14 @@ static gpuimg_status evolve(flow *f)
     if (settings[STEPS].given || time == 0)
         steps = time == 0 ? 0 : (size_t)settings[STEPS].number;
 
-    const double error = f->of[0].weight ? weighted_flow_error : flow_error;
+    const double error = is_weighted(f) ? weighted_flow_error : flow_error;
     if (steps > 0)
         GI_TRY(gi_evolution_init(s->run->work, &f->plate->flow, time / (double)steps, steps,
                                  is_exact ? error : 0, &s->options, &s->tally, &f->evolution));
+    size_t step = 0;
+    GI_TRY(begin_flow(f, &step));
     s->tally.fraction /= (double)gi_max(steps * gi_evolution_solves(&f->evolution), 1);
 
-    size_t step = 0;
     for (size_t frame = 1; frame <= frames; frame++) {
         for (; step < (frame * steps + frames / 2) / frames; step++)
             for (field *each = f->fields; each < f->fields + f->field_count; each++)
@@ -381,9 +409,6 @@ static gpuimg_status run_heat(gi_run *run)
     GI_TRY(gi_load_alpha_unless_opaque(&f.solving, &alpha));
     f.weighting = (gi_weighting){alpha, 1, run->settings[BOUNDARY].choice == GI_DIRICHLET};
     GI_TRY(scale_sources(&f));
-    for (unsigned channel = 0; channel < f.channels; channel++)
-        GI_TRY(load_channel(&f, channel));
-    f.solving.tally.fraction = 1 / (double)f.field_count;
     const gpuimg_status status = run->settings[STEADY].given ? solve_steady(&f) : evolve(&f);
     gi_solver_free(&f.evolution.solver);
     return gi_note_solves(&f.solving, status);

@@ -4,15 +4,17 @@
 
 #include <math.h>
 
-extern const gi_source gi_cl_solve_heat_kernel;
+extern const gi_source gi_cl_solve_heat_strips, gi_cl_solve_heat_tiles;
 
-/* As in the kernel. */
+/* As in the kernels. */
 enum {
     MAX_RADIUS = 20,
     ROWS = 8,
     COLUMN = 2 * (MAX_RADIUS + ROWS),
     TILE_WIDTH = 64,
     TILE_HEIGHT = 32,
+    BLOCK = 5,
+    SCRATCH = 24576,
 };
 
 enum {
@@ -62,6 +64,48 @@ static quadrant impulse_response(const gi_stencil *stencil, double time)
     return transform(&values, &backward, SIDE);
 }
 
+/* Both kernels add each column to its mirror image, and so take the middle one twice. */
+static float folded(double weight, int dx)
+{
+    return (float)(dx ? weight : weight / 2);
+}
+
+/* Each column begins with zeros, and its extent is rounded up to even. */
+static gpuimg_status list_for_tiles(gi_work *work, const quadrant *response,
+                                    int32_t extents[MAX_RADIUS + 1], gi_heat_kernel *kernel)
+{
+    float weights[MAX_RADIUS + 1][COLUMN] = {0};
+    for (int dx = 0; dx <= kernel->radius; dx++) {
+        float *centre = weights[dx] + ROWS + extents[dx] + extents[dx] % 2;
+        for (int dy = 0; dy <= extents[dx]; dy++)
+            centre[-dy] = centre[dy] = folded(response->at[dy][dx], dx);
+        extents[dx] += extents[dx] % 2;
+    }
+    return gi_list(work, GPUIMG_F32, sizeof weights / sizeof(float), weights, &kernel->weights);
+}
+
+/*
+ * Rows past the first weigh differences along y. That leaves the columns' totals to apply to the
+ * middle row, and summation by parts turns those into weights of second differences along x.
+ */
+static gpuimg_status list_for_strips(gi_work *work, const quadrant *response,
+                                     const int32_t extents[MAX_RADIUS + 1], gi_heat_kernel *kernel)
+{
+    float weights[MAX_RADIUS / BLOCK + 1][MAX_RADIUS + 1][BLOCK] = {0};
+    double beyond = 0;
+    double moment = 0;
+    for (int dx = kernel->radius; dx >= 0; dx--) {
+        moment += beyond;
+        weights[dx / BLOCK][0][dx % BLOCK] = folded(moment, dx);
+        beyond += response->at[0][dx];
+        for (int dy = 1; dy <= extents[dx]; dy++) {
+            weights[dx / BLOCK][dy][dx % BLOCK] = folded(response->at[dy][dx], dx);
+            beyond += 2 * response->at[dy][dx];
+        }
+    }
+    return gi_list(work, GPUIMG_F32, sizeof weights / sizeof(float), weights, &kernel->weights);
+}
+
 gpuimg_status gi_plan_heat_kernel(gi_work *work, const gi_system *flow, double time, double error,
                                   gi_heat_kernel *kernel)
 {
@@ -73,7 +117,7 @@ gpuimg_status gi_plan_heat_kernel(gi_work *work, const gi_system *flow, double t
         return GPUIMG_OK;
 
     /* Where a Gaussian has fallen to some weight, what lies beyond adds up to 4 pi T times that. */
-    const quadrant response = impulse_response(stencil, time);
+    quadrant response = impulse_response(stencil, time);
     const double least = error / (16 * (time + 1));
     int32_t extents[MAX_RADIUS + 1] = {0};
     double total = 0;
@@ -87,28 +131,34 @@ gpuimg_status gi_plan_heat_kernel(gi_work *work, const gi_system *flow, double t
     if (total < 1 - error)
         return GPUIMG_OK;
 
-    /* The kernel adds each column to its mirror image, and so takes the middle one twice. */
-    float weights[MAX_RADIUS + 1][COLUMN] = {0};
-    for (int dx = 0; dx <= kernel->radius; dx++) {
-        float *centre = weights[dx] + ROWS + extents[dx] + extents[dx] % 2;
+    for (int dx = 0; dx <= kernel->radius; dx++)
         for (int dy = 0; dy <= extents[dx]; dy++)
-            centre[-dy] = centre[dy] = (float)(response.at[dy][dx] / total / (dx ? 1 : 2));
-        extents[dx] += extents[dx] % 2;
-    }
-    GI_TRY(gi_list(work, GPUIMG_U32, GI_COUNT(extents), extents, &kernel->extents));
-    return gi_list(work, GPUIMG_F32, sizeof weights / sizeof(float), weights, &kernel->weights);
+            response.at[dy][dx] /= total;
+    GI_TRY(gi_uses_strips(work->device) ? list_for_strips(work, &response, extents, kernel)
+                                        : list_for_tiles(work, &response, extents, kernel));
+    return gi_list(work, GPUIMG_U32, GI_COUNT(extents), extents, &kernel->extents);
 }
 
 gpuimg_status gi_apply_heat_kernel(gi_work *work, const gi_heat_kernel *kernel,
                                    const gpuimg_array *plane, gpuimg_array *out)
 {
     gi_program *program = NULL;
-    GI_TRY(gi_program_get(work, &gi_cl_solve_heat_kernel, &program, "%s", ""));
     const gi_grid grid = gi_grid_of(gpuimg_array_layout(plane));
     const size_t tiles = gi_divide_up((size_t)grid.stride, TILE_WIDTH) *
                          gi_divide_up((size_t)grid.height, TILE_HEIGHT);
-    const size_t groups = gi_program_has_strips(program) ? gi_groups_for(program, tiles) : tiles;
-    return GI_LAUNCH(work, program, "convolve_evenly", groups, GI_ARRAY(plane), GI_ARRAY(out),
+    if (!gi_uses_strips(work->device)) {
+        GI_TRY(gi_program_get(work, &gi_cl_solve_heat_tiles, &program, "%s", ""));
+        return GI_LAUNCH(work, program, "convolve_evenly", tiles, GI_ARRAY(plane), GI_ARRAY(out),
+                         GI_STRUCT(grid), GI_INT(kernel->radius), GI_ARRAY(kernel->extents),
+                         GI_ARRAY(kernel->weights));
+    }
+    GI_TRY(gi_program_get(work, &gi_cl_solve_heat_strips, &program, "%s", ""));
+    const size_t groups = gi_groups_for(program, tiles);
+    gpuimg_array *scratch = NULL;
+    GI_TRY(gi_list(work, GPUIMG_F32, groups * SCRATCH, NULL, &scratch));
+    GI_TRY(GI_LAUNCH(work, program, "convolve_evenly", groups, GI_ARRAY(plane), GI_ARRAY(out),
                      GI_STRUCT(grid), GI_INT(kernel->radius), GI_ARRAY(kernel->extents),
-                     GI_ARRAY(kernel->weights));
+                     GI_ARRAY(kernel->weights), GI_ARRAY(scratch)));
+    gi_discard(work, scratch);
+    return GPUIMG_OK;
 }

@@ -7,7 +7,7 @@
 /* Its arrays belong to the work that planned it. */
 typedef struct gi_heat_kernel {
     int radius;
-    gpuimg_array *extents; /* the radius along y, at each distance along x, rounded up to even */
+    gpuimg_array *extents; /* the radius along y, at each distance along x */
     gpuimg_array *weights; /* NULL if the flow has no such kernel */
 } gi_heat_kernel;
 
@@ -18,6 +18,7 @@ typedef struct gi_heat_kernel {
 gpuimg_status gi_plan_heat_kernel(gi_work *work, const gi_system *flow, double time, double error,
                                   gi_heat_kernel *kernel);
 
+/* The padding of `plane` may hold anything. */
 gpuimg_status gi_apply_heat_kernel(gi_work *work, const gi_heat_kernel *kernel,
                                    const gpuimg_array *plane, gpuimg_array *out);
 

@@ -531,9 +531,8 @@ static void weights_of_every_size(void **state)
 
 /* The reference sums Taylor's series of the exponential, over steps that are short enough for it.
  */
-static void check_heat_kernel(size_t size, double time)
+static void check_heat_kernel(gpuimg_layout layout, double time)
 {
-    const gpuimg_layout layout = layout_of(size, GPUIMG_F32);
     const gi_stencil stiffness = gi_nine_point_stencil();
     const twin_systems twins = stencil_twins(&layout, &stiffness, true);
     const size_t count = pixels_of(&layout);
@@ -560,14 +559,17 @@ static void small_heat_kernels(void **state)
 {
     (void)state;
     for (size_t size = 0; size < SMALL_SIZES; size++)
-        check_heat_kernel(size, 0.02);
+        check_heat_kernel(layout_of(size, GPUIMG_F32), 0.02);
 }
 
 static void heat_kernels_of_every_size(void **state)
 {
     (void)state;
     for (size_t size = 0; size < COUNT(sizes); size++)
-        check_heat_kernel(size, size % 2 ? 1.7 : 10);
+        check_heat_kernel(layout_of(size, GPUIMG_F32), size % 2 ? 1.7 : 10);
+    check_heat_kernel((gpuimg_layout){300, 270, 1, GPUIMG_F32}, 0.5);
+    check_heat_kernel((gpuimg_layout){290, 5, 1, GPUIMG_F32}, 7);
+    check_heat_kernel((gpuimg_layout){290, 5, 1, GPUIMG_F32}, 12);
 }
 
 int main(int argc, char **argv)

@@ -10,46 +10,25 @@
 #define TILE_WIDTH 64
 #define TILE_HEIGHT 32
 
-#define PITCH 112 /* of a tile with its halo, in whole runs */
-
-#if STRIPS
-#define RUN 16
-typedef float16 run;
-#define IS_BELOW(x, limit) (LANES + (x) < (limit))
-#else
-#define RUN 1
-typedef float run;
-#define IS_BELOW(x, limit) ((x) < (limit))
-#endif
-
-/* A run at any alignment, which PoCL's vload16 would read piece by piece. */
-typedef struct __attribute__((packed, aligned(4))) {
-    run values;
-} unaligned;
-
-#define RUN_AT(space, address) (((space const unaligned *)(address))->values)
+#define PITCH 112 /* of a tile with its halo */
 
 INLINE void load_tile(global const float *plane, grid g, int left, int top, int halo,
-                      local run *tile)
+                      local float *tile)
 {
-    const int runs = (TILE_WIDTH + 2 * halo + RUN - 1) / RUN;
     const int across = GROUP < 32 ? GROUP : 32;
     for (int y = get_local_id(0) / across; y < TILE_HEIGHT + 2 * halo; y += GROUP / across) {
         global const float *row = AT(plane, g, 0, mirror(top - halo + y, g.height));
-        for (int i = get_local_id(0) % across; i < runs; i += across) {
-            const int x = left - halo + i * RUN;
-            local run *to = tile + y * (PITCH / RUN) + i;
-            if (x >= 0 && x + RUN <= g.width)
-                *to = RUN_AT(global, row + x);
+        for (int i = get_local_id(0) % across; i < TILE_WIDTH + 2 * halo; i += across) {
+            const int x = left - halo + i;
+            if (x >= 0 && x < g.width)
+                tile[y * PITCH + i] = row[x];
             else
-                for (int lane = 0; lane < RUN; lane++)
-                    ((local float *)to)[lane] = row[mirror(x + lane, g.width)];
+                tile[y * PITCH + i] = row[mirror(x, g.width)];
         }
     }
 }
 
-/* Clang uses registers of 512 bits only where a function takes so wide a vector by value. */
-INLINE void add_to_rows(run sums[ROWS], const float *weight, run pair)
+INLINE void add_to_rows(float sums[ROWS], const float *weight, float pair)
 {
     UNROLL
     for (int i = 0; i < ROWS; i++)
@@ -58,9 +37,9 @@ INLINE void add_to_rows(run sums[ROWS], const float *weight, run pair)
 
 /* The sums are of differences from the first row, so that a flat region stays exactly flat. */
 INLINE void convolve_rows(local const float *first, int radius, global const int *extents,
-                          global const float4 *weights, run sums[ROWS])
+                          global const float4 *weights, float sums[ROWS])
 {
-    const run base = RUN_AT(local, first);
+    const float base = *first;
     UNROLL
     for (int i = 0; i < ROWS; i++)
         sums[i] = 0;
@@ -72,8 +51,7 @@ INLINE void convolve_rows(local const float *first, int radius, global const int
             UNROLL
             for (long i = 0; i < 4; i++) {
                 local const float *row = first + (top + i) * PITCH;
-                add_to_rows(sums, (const float *)quads + ROWS + i,
-                            RUN_AT(local, row - dx) + RUN_AT(local, row + dx) - 2 * base);
+                add_to_rows(sums, (const float *)quads + ROWS + i, row[-dx] + row[dx] - 2 * base);
             }
         }
     }
@@ -86,7 +64,7 @@ KERNEL convolve_evenly(global const float *restrict plane, global float *restric
                        int radius, global const int *restrict extents,
                        global const float4 *restrict weights)
 {
-    local run tile[(TILE_HEIGHT + 2 * MAX_RADIUS) * PITCH / RUN];
+    local float tile[(TILE_HEIGHT + 2 * MAX_RADIUS) * PITCH];
     const int across = (g.stride + TILE_WIDTH - 1) / TILE_WIDTH;
     const int halo = radius + radius % 2; /* the largest of the extents */
     const span own = group_range((long)across * ((g.height + TILE_HEIGHT - 1) / TILE_HEIGHT), 1);
@@ -94,20 +72,19 @@ KERNEL convolve_evenly(global const float *restrict plane, global float *restric
         const int left = index % across * TILE_WIDTH, top = index / across * TILE_HEIGHT;
         load_tile(plane, g, left, top, halo, tile);
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (int item = get_local_id(0); item < TILE_WIDTH / RUN * TILE_HEIGHT / ROWS;
-             item += GROUP) {
-            const int column = item % (TILE_WIDTH / RUN) * RUN;
-            const int row = item / (TILE_WIDTH / RUN) * ROWS;
+        for (int item = get_local_id(0); item < TILE_WIDTH * TILE_HEIGHT / ROWS; item += GROUP) {
+            const int column = item % TILE_WIDTH;
+            const int row = item / TILE_WIDTH * ROWS;
             const int x = left + column, y = top + row;
             if (x >= g.stride || y >= g.height)
                 continue;
-            run sums[ROWS];
-            convolve_rows((local const float *)tile + (halo + row) * PITCH + halo + column, radius,
-                          extents, weights, sums);
+            float sums[ROWS];
+            convolve_rows(tile + (halo + row) * PITCH + halo + column, radius, extents, weights,
+                          sums);
             UNROLL
             for (int i = 0; i < ROWS; i++)
                 if (y + i < g.height)
-                    *(global run *)AT(out, g, x, y + i) = IS_BELOW(x, g.width) ? sums[i] : (run)0;
+                    *AT(out, g, x, y + i) = x < g.width ? sums[i] : 0;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
