@@ -8,6 +8,7 @@
 
 extern const gi_source gi_cl_morph_box;
 extern const gi_source gi_cl_morph_boxes;
+extern const gi_source gi_cl_morph_nested;
 extern const gi_source gi_cl_morph_points;
 extern const gi_source gi_cl_morph_strips;
 
@@ -17,9 +18,11 @@ enum {
     SECTOR = 32,            /* bytes that a GPU writes at once */
     TILE_ROWS = 16,         /* as many as its registers hold */
     SMALL_GROUP = 64,       /* work-items, below which some GPUs leave lanes idle */
-    MAX_POINTS = 9,         /* beyond these, sharing a tile is faster than loading each */
-    STRIP_BYTES = 4096,     /* so that a strip's few busy rows fit the first cache */
-    STRIP_ROWS = 64,        /* so that its block fits the second */
+    MEDIUM_GROUP = 128,
+    MAX_POINTS = 9,     /* beyond these, sharing a tile is faster than loading each */
+    PATCH_WIDTH = 4,    /* pixels that a work-item holds of each row, for nested columns */
+    STRIP_BYTES = 4096, /* so that a strip's few busy rows fit the first cache */
+    STRIP_ROWS = 64,    /* so that its block fits the second */
 };
 
 static const uint64_t reads_per_launch = (uint64_t)1 << 34;
@@ -80,6 +83,8 @@ static const gi_source *choose_kernel(const planner *p)
 {
     if (gi_uses_strips(p->work->device))
         return &gi_cl_morph_strips;
+    if (p->plan.is_nested)
+        return &gi_cl_morph_nested;
     if (is_a_few_points(&p->plan, &p->limits))
         return &gi_cl_morph_points;
     return is_one_box(&p->plan) ? &gi_cl_morph_box : &gi_cl_morph_boxes;
@@ -97,6 +102,11 @@ static gi_morph_frame frame_of(const planner *p, const gi_source *kernel)
         tile = gi_round_up(gi_divide_up(stride, tiles), GI_ROW_ALIGNMENT);
         halo = gi_round_up(halo, GI_ROW_ALIGNMENT);
         rows = gi_min((size_t)p->plan.tallest_restart, STRIP_ROWS);
+    } else if (kernel == &gi_cl_morph_nested) {
+        halo = gi_round_up(halo, 2 * sample * PATCH_WIDTH);
+        tile = PATCH_WIDTH * sample * p->group - halo;
+        tile -= tile > SECTOR ? tile % SECTOR : 0;
+        rows = sample == WORD ? TILE_ROWS / 2 : TILE_ROWS;
     } else {
         tile = WORD * p->group - gi_round_up(halo, WORD);
         tile -= tile > SECTOR ? tile % SECTOR : 0;
@@ -203,6 +213,26 @@ static bool is_rectangle_around_origin(const gi_boxes *boxes)
            box->bottom >= 0;
 }
 
+static bool is_grey_image(const planner *p)
+{
+    return p->depth == 1 && p->layout->channels == 1;
+}
+
+/* The halo may take up to half of a tile. */
+static bool has_nested_columns(const planner *p)
+{
+    return !gi_uses_strips(p->work->device) && is_grey_image(p) &&
+           gi_boxes_nest(&p->boxes, (int)(PATCH_WIDTH * (p->group / 4)));
+}
+
+static gpuimg_status add_nested_columns(planner *p)
+{
+    GI_TRY(gi_plan_nested(&p->boxes, &p->plan, p->work->error));
+    if (4 * p->plan.halo <= PATCH_WIDTH * MEDIUM_GROUP)
+        p->group = gi_min(p->group, MEDIUM_GROUP);
+    return add_pass(p);
+}
+
 static gpuimg_status add_layers(planner *p, const gi_element *element)
 {
     gpuimg_error *error = p->work->error;
@@ -212,6 +242,8 @@ static gpuimg_status add_layers(planner *p, const gi_element *element)
         GI_TRY(gi_element_boxes(element, p->layout, p->depth, i, &layer, &p->boxes, error));
         if (layers == 1 && is_rectangle_around_origin(&p->boxes))
             return add_rectangle(p, p->boxes.items[0]);
+        if (layers == 1 && has_nested_columns(p))
+            return add_nested_columns(p);
         for (size_t b = 0; b < p->boxes.count; b++)
             p->boxes.items[b] = oriented(p, p->boxes.items[b]);
         if (p->boxes.count > 0)
@@ -257,8 +289,8 @@ static size_t best_group(const planner *p, const gi_element *element)
         return group;
     const size_t halo = (size_t)(section.right - section.left) * gi_pixel_bytes(p->layout);
     if (p->depth > 1) /* whose rows are short, and whose kernel takes more registers */
-        group = gi_min(group, (size_t)2 * SMALL_GROUP);
-    while (group > SMALL_GROUP && 8 * halo <= WORD * group / 2)
+        group = gi_min(group, MEDIUM_GROUP);
+    while (group > (is_grey_image(p) ? MEDIUM_GROUP : SMALL_GROUP) && 8 * halo <= WORD * group / 2)
         group /= 2;
     return group;
 }

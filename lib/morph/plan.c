@@ -139,6 +139,36 @@ gpuimg_status gi_plan_boxes(const gi_boxes *boxes, gi_layer layer, const gi_limi
     return status;
 }
 
+bool gi_boxes_nest(const gi_boxes *boxes, int largest_radius)
+{
+    const gi_box *items = boxes->items;
+    for (size_t i = 0; i < boxes->count; i++) {
+        const gi_box box = items[i];
+        const gi_box mirror = items[boxes->count - 1 - i];
+        if (box.top != -box.bottom || box.bottom != mirror.bottom || box.left != -mirror.right)
+            return false;
+        if (i > 0 && (box.left != items[i - 1].right + 1 ||
+                      (box.left <= 0 && box.bottom < items[i - 1].bottom)))
+            return false;
+    }
+    if (boxes->count < 3)
+        return false;
+    const gi_box all = hull(boxes);
+    return all.right <= largest_radius &&
+           (size_t)all.right + (size_t)all.bottom <= 2 * boxes->count;
+}
+
+gpuimg_status gi_plan_nested(const gi_boxes *boxes, gi_plan *plan, gpuimg_error *error)
+{
+    plan->is_nested = true;
+    plan->halo = -2 * boxes->items->left;
+    for (const gi_box *box = boxes->items; box->left <= 0; box++)
+        for (int x = box->left; x <= min(box->right, 0); x++)
+            GI_TRY(
+                add_step(plan, (gi_step){GI_GROW, .top = box->top, .bottom = box->bottom}, error));
+    return GPUIMG_OK;
+}
+
 /*
  * Adds single pixels in one direction, which stretch the rectangle's edge there from `*done`
  * towards `whole`. Pixels outside the image are ignored, so the last one inside must itself reach

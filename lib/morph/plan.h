@@ -11,6 +11,8 @@
  *
  * A kernel holds a limited number of columns, so a wide element is cut into upright bands.
  *
+ * On a GPU, a disk or a diamond on a grey image takes another way: see kernels/morph/nested.cl.
+ *
  * In a volume, one launch takes all the layers of an element in turn, and merges the two slices of
  * a layer as it loads them. A ball of radius r thus costs as much as r disks.
  */
@@ -54,11 +56,21 @@ typedef struct gi_plan {
     int halo;            /* samples: the farthest that a box reaches from the start of its band */
     int tallest_restart; /* rows */
     size_t cost;         /* about how many samples are read for each one written */
+    bool is_nested;      /* made by gi_plan_nested */
 } gi_plan;
 
 /* Appends the steps for one or more boxes. */
 gpuimg_status gi_plan_boxes(const gi_boxes *boxes, gi_layer layer, const gi_limits *limits,
                             gi_plan *plan, gpuimg_error *error);
+
+/*
+ * Whether the boxes, in order from left to right, are columns that are even along both axes and
+ * grow towards the middle, and so many that widening a pixel at a time beats taking each box.
+ */
+bool gi_boxes_nest(const gi_boxes *boxes, int largest_radius);
+
+/* Makes a step of each such column up to the middle, for kernels/morph/nested.cl. */
+gpuimg_status gi_plan_nested(const gi_boxes *boxes, gi_plan *plan, gpuimg_error *error);
 
 /*
  * Splits a large rectangle around the origin into passes whose cost does not depend on its size.

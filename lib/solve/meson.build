@@ -3,6 +3,7 @@ lib_sources += files(
   'channel.c',
   'chebyshev.c',
   'choose.c',
+  'cosine.c',
   'evolve.c',
   'heat_kernel.c',
   'measure.c',

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/size.h"
+#include "solve/cosine.h"
 
 #include <complex.h>
 #include <math.h>
@@ -61,6 +62,11 @@ static gpuimg_status coarsen_stencil(gi_work *work, gi_multigrid *multigrid, gi_
     const double low = is_last ? s.lambda_min : s.lambda_min_rough;
     tune_smoother(level, fmax(low, s.lambda_max / 16), s.lambda_max);
     if (is_last)
+        return GPUIMG_OK;
+    /* On a GPU, each further level would cost six launches that have almost nothing to do. */
+    level->is_direct = level > multigrid->levels && !gi_uses_strips(work->device) &&
+                       gi_has_cosine_solver(&level->system);
+    if (level->is_direct)
         return GPUIMG_OK;
     multigrid->error_factor = fmax(multigrid->error_factor, s.lambda_max / low / 12);
 
@@ -216,7 +222,7 @@ static gpuimg_status smooth(gi_work *work, gi_level *level, bool from_x)
 static gpuimg_status cycle(gi_work *work, gi_level *top, bool from_x)
 {
     gi_level *level = top;
-    for (;; level++) {
+    for (; !level->is_direct; level++) {
         level->spare = top->spare;
         GI_TRY(smooth(work, level, from_x && level == top));
         if (!level->transfer)
@@ -227,7 +233,8 @@ static gpuimg_status cycle(gi_work *work, gi_level *top, bool from_x)
     for (;; level--) {
         if (level->transfer)
             GI_TRY(gi_transfer(work, level, GI_PROLONG_ONTO, level->x));
-        GI_TRY(smooth(work, level, true));
+        GI_TRY(level->is_direct ? gi_solve_by_cosines(work, &level->system, level->b, level->x)
+                                : smooth(work, level, true));
         if (level == top)
             return GPUIMG_OK;
     }

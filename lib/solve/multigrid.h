@@ -13,6 +13,7 @@ typedef struct gi_level {
     double steps[2];       /* of the smoother's two sweeps */
     gi_program *transfer;  /* to the next level; NULL on the last */
     gpuimg_array *weights; /* the prolongation from there, where the coefficients vary */
+    bool is_direct;        /* the last level, if it is solved exactly and not smoothed */
     gpuimg_array *b, *x;
     gpuimg_array *spare; /* the finest level's, which serves them all */
 } gi_level;

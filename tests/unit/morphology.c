@@ -118,6 +118,7 @@ static void small_images_of_every_type(void **state)
     for (size_t t = 0; t < COUNT(types); t++) {
         const gpuimg_layout layout = {37, 19, (unsigned)t + 1, types[t]};
         check_shape("gradient", "disk", 4, layout);
+        check_shape(operations[t % 2], "disk", 2, (gpuimg_layout){37, 19, 1, types[t]});
         check_rectangle("dilate", 21, 17, layout);
         check_rectangle("erode", 3, 3, layout);
         check("erode", "", random_element(6, 4, 0.5), layout);
@@ -191,6 +192,38 @@ static void widths_around_the_edges_of_tiles(void **state)
             check_shape(either_direction(), "disk", 2.5, layout);
             check_rectangle(either_direction(), 9, 8, layout);
         }
+    }
+}
+
+/* Grey images have a kernel of their own for columns that grow towards the middle. */
+static void nested_columns_across_tiles(void **state)
+{
+    (void)state;
+    const double radii[] = {1, 4, 5, 15, 17, 33};
+    for (size_t r = 0; r < COUNT(radii); r++) {
+        for (size_t t = 0; t < COUNT(types); t++) {
+            const size_t width = 1030 + random_below(&random_state, 9);
+            check_shape(either_direction(), t % 2 == r % 2 ? "disk" : "diamond", radii[r],
+                        (gpuimg_layout){width, 9 + 5 * r, 1, types[t]});
+        }
+    }
+}
+
+/* These are even along both axes, and some of them nest. */
+static void even_elements_of_random_columns(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 60; i++) {
+        const size_t radius = 1 + random_below(&random_state, 4);
+        const gpuimg_image element = image_blank((gpuimg_layout){2 * radius + 1, 9, 1, GPUIMG_U8});
+        for (size_t x = 0; x <= radius; x++) {
+            const size_t extent = random_below(&random_state, 5) + (x == radius);
+            for (size_t y = 5 - extent; y < 4 + extent; y++) {
+                image_set(&element, x, y, 1);
+                image_set(&element, 2 * radius - x, y, 1);
+            }
+        }
+        check(either_direction(), "", element, (gpuimg_layout){41, 35, 1, GPUIMG_U8});
     }
 }
 
@@ -343,6 +376,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(rectangles_of_every_small_side),
         cmocka_unit_test(rectangles_of_several_passes),
         cmocka_unit_test(widths_around_the_edges_of_tiles),
+        cmocka_unit_test(nested_columns_across_tiles),
+        cmocka_unit_test(even_elements_of_random_columns),
         cmocka_unit_test(wide_elements_in_several_bands),
         cmocka_unit_test(random_elements),
         cmocka_unit_test(elements_larger_than_the_image),

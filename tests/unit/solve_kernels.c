@@ -1,6 +1,7 @@
 /* The solvers' kernels, one launch at a time, against plain C. */
 #include "render/colormap.h"
 #include "solve/channel.h"
+#include "solve/cosine.h"
 #include "solve/heat_kernel.h"
 #include "solve/multigrid.h"
 #include "solve/weights.h"
@@ -529,6 +530,44 @@ static void weights_of_every_size(void **state)
     }
 }
 
+/* The right side is the reference's product with a known solution, whose mean is zero. */
+static void check_cosine_solver(gpuimg_layout layout, double mass, double across)
+{
+    const gi_stencil identity = gi_identity_stencil(), stiffness = gi_nine_point_stencil();
+    gi_stencil stencil = gi_stencil_axpby(mass, &identity, 1, &stiffness);
+    stencil.radius_x = 2;
+    GI_WEIGHT(&stencil, -2, 0) = GI_WEIGHT(&stencil, 2, 0) = -across;
+    GI_WEIGHT(&stencil, 0, 0) += 2 * across;
+    const twin_systems twins = stencil_twins(&layout, &stencil, true);
+    assert_true(gi_has_cosine_solver(&twins.system));
+    const size_t count = pixels_of(&layout);
+    double *expected = noise(count, -1, 1), *product = zeros(count);
+    const double mean = dot(expected, noise(count, 1, 1), count) / (double)count;
+    for (size_t i = 0; i < count; i++)
+        expected[i] -= mean;
+    reference_sweep(&twins.plain, &(reference_step){expected, .step = -1}, product);
+    gpuimg_array *x = plane_from(&layout, noise(count, -1, 1));
+    assert_ok(gi_solve_by_cosines(&work, &twins.system, plane_from(&layout, product), x));
+    assert_plane(x, expected, layout.type == GPUIMG_F64 ? 1e-11 : 2e-4, "the cosine solver");
+}
+
+static void small_cosine_solves(void **state)
+{
+    (void)state;
+    for (size_t size = 0; size < SMALL_SIZES; size++)
+        check_cosine_solver(layout_of(size, GPUIMG_F32), size % 2 ? 0 : 0.5, 0.25);
+}
+
+static void cosine_solves_of_every_size(void **state)
+{
+    (void)state;
+    for (size_t size = 0; size + 1 < COUNT(sizes); size++)
+        check_cosine_solver(layout_of(size, GPUIMG_F32), size < 12 ? 0 : 0.01, (double)(size % 3));
+    check_cosine_solver((gpuimg_layout){256, 255, 1, GPUIMG_F32}, 0.01, 0);
+    if (gpuimg_device_describe(device)->has_f64)
+        check_cosine_solver((gpuimg_layout){45, 256, 1, GPUIMG_F64}, 0, 0.5);
+}
+
 /* The reference sums Taylor's series of the exponential, over steps that are short enough for it.
  */
 static void check_heat_kernel(gpuimg_layout layout, double time)
@@ -582,6 +621,7 @@ int main(int argc, char **argv)
         PLANE_TEST(small_coarsening),
         PLANE_TEST(small_colour_map),
         PLANE_TEST(small_weights),
+        PLANE_TEST(small_cosine_solves),
         PLANE_TEST(small_heat_kernels),
         PLANE_TEST(sweeps_of_stencils),
         PLANE_TEST(a_sweep_of_a_large_plane),
@@ -594,6 +634,7 @@ int main(int argc, char **argv)
         PLANE_TEST(restriction_is_the_scaled_transpose_of_interpolation),
         PLANE_TEST(coarsening_is_galerkins_product),
         PLANE_TEST(weights_of_every_size),
+        PLANE_TEST(cosine_solves_of_every_size),
         PLANE_TEST(heat_kernels_of_every_size),
         PLANE_TEST(colour_maps_of_every_size),
     };
