@@ -8,6 +8,10 @@
  * missing pixels with 0.
  */
 #include "device/prelude.cl"
+
+#if STRIPS && !IS_DOUBLE
+#define WIDTH 16
+#endif
 #include "solve/plane.cl"
 
 #include "diffuse/curve.cl"
@@ -37,10 +41,43 @@ INLINE vector blur_five(const vector *row, real8 gaussian)
     return gaussian.s0 * row[2] + gaussian.s1 * (row[1] + row[3]) + gaussian.s2 * (row[0] + row[4]);
 }
 
+/* A CPU loads two vectors that cover all the neighbours, and shuffles the rest out of them. */
+#if WIDTH == 16 && CLANG_VECTORS
+#define SHUFFLES 1
+
+/* Blurs along a row, given the vectors that lie `radius` to the left and to the right. */
+INLINE vector blur_between(vector left, vector right, const int radius, real8 gaussian)
+{
+    vector sum = 0;
+    UNROLL
+    for (int d = -radius; d <= radius; d++) {
+        vector shifted;
+        UNROLL
+        for (int i = 0; i < WIDTH; i++)
+            shifted[i] = radius + d + i < WIDTH ? left[radius + d + i] : right[d + i - radius];
+        sum += GAUSSIAN(gaussian, d) * shifted;
+    }
+    return sum;
+}
+#else
+#define SHUFFLES 0
+#endif
+
 /* With holes, this is a normalised convolution: NaN where no pixel is near. */
 INLINE vector presmooth_at(global const real *u, global const real *mask, grid g, real8 gaussian,
                            int x, int y, const bool inner)
 {
+#if SHUFFLES && !HAS_HOLES
+    if (inner) {
+        vector left[5], right[5];
+        UNROLL
+        for (int i = 0; i < 5; i++) {
+            left[i] = LOAD(REAL, AT(u, g, x - 2, y + i - 2));
+            right[i] = LOAD(REAL, AT(u, g, x + 2, y + i - 2));
+        }
+        return blur_between(blur_five(left, gaussian), blur_five(right, gaussian), 2, gaussian);
+    }
+#endif
     vector sum = 0;
     vector weight = 0;
     UNROLL
@@ -133,12 +170,18 @@ KERNEL blur_rows(global const real *restrict tensors, global real *restrict blur
                  real8 gaussian)
 {
     FOR_EACH (column, y, (t.width - 2 * MARGIN + WIDTH - 1) / WIDTH, 3 * t.height) {
+#if SHUFFLES
+        global const real *first = AT(tensors, t, column * WIDTH, y);
+        const vector sum =
+            blur_between(LOAD(REAL, first), LOAD(REAL, first + 2 * MARGIN), MARGIN, gaussian);
+#else
         vector row[2 * MARGIN + 1];
         read_margin(tensors, t, 0, column * WIDTH + MARGIN, y, true, row);
         vector sum = gaussian.s0 * row[MARGIN];
         UNROLL
         for (int d = 1; d <= MARGIN; d++)
             sum += GAUSSIAN(gaussian, d) * (row[MARGIN - d] + row[MARGIN + d]);
+#endif
         VECTOR_AT(blurred, t, column * WIDTH, y) = sum;
     }
 }
@@ -215,7 +258,7 @@ INLINE element element_at(global const real *tensors, grid t, int x, int y, cons
     UNROLL
     for (int i = 0; i < 3; i++) {
         global const real *at = AT(PART(tensors, t, i), t, x, y);
-        parts[i] = right ? load_vector(0, at + 1) : *(global const vector *)at;
+        parts[i] = right ? LOAD(REAL, at + 1) : *(global const vector *)at;
     }
     const vector xx = parts[0], xy = parts[1], yy = parts[2];
     const vector k = HOURGLASS * (xx + yy - 2 * fabs(xy));
@@ -230,7 +273,7 @@ INLINE element element_at(global const real *tensors, grid t, int x, int y, cons
 /* Half of an element on the border lies inside, and links only the two pixels there. */
 KERNEL assemble(global const real *restrict tensors, grid t, global real *restrict links, grid g)
 {
-    FOR_EACH (column, y, (g.width + WIDTH - 1) / WIDTH, g.height) {
+    FOR_EACH (column, y, g.stride / WIDTH, g.height) {
         const int x = column * WIDTH;
         const element north_east = element_at(tensors, t, x, y, 1);
         const element south_east = element_at(tensors, t, x, y + 1, 1);

@@ -12,11 +12,16 @@
 #define FLAG int
 #endif
 
-/* Pixels that a work-item takes at once. A padded row holds an even number of these vectors. */
+/*
+ * Pixels that a work-item takes at once. A padded row holds an even number of these vectors, unless
+ * the program has chosen 16.
+ */
+#ifndef WIDTH
 #if STRIPS && !IS_DOUBLE
 #define WIDTH 8
 #else
 #define WIDTH 4
+#endif
 #endif
 #include "parallel/lanes.cl"
 

@@ -2,24 +2,15 @@
  * Several steps of Chebyshev's iteration in one pass over the memory, for links on a CPU.
  *
  * A work-item takes a band of rows. Each step follows one row behind the step before it, so the
- * rows in use stay in the cache. They are kept in ring buffers, with a vector of zeros between
- * rows. A step spoils one more row at each end of the band, so bands overlap by the steps' number.
+ * rows in use stay in the cache. The iterates are kept in ring buffers, with a vector of zeros
+ * after each row. A step spoils one more row at each end of the band, so bands overlap by the
+ * steps' number.
  */
 #include "device/prelude.cl"
 
 typedef struct {
     int width, height, stride;
 } grid;
-
-/* The rows of the system that belong to one row of pixels. */
-enum {
-    EAST,
-    SOUTH,
-    SOUTH_EAST,
-    SOUTH_WEST,
-    RIGHT_SIDE,
-    PARTS,
-};
 
 /* lib/solve/chebyshev.c gives each work-item as many rows as these take. */
 typedef struct {
@@ -30,103 +21,102 @@ typedef struct {
 
 INLINE int ring_rows(rings r)
 {
-    return (PARTS + 3) * (r.steps + 2);
+    return 4 * (r.steps + 2);
 }
 
 INLINE global float16 *ring_row(rings r, int index)
 {
-    return r.rows + (long)index * (r.vectors + 1) + 1;
+    return r.rows + (long)index * (r.vectors + 1);
 }
 
-/* The offsets keep the rows above the image positive. */
-INLINE global float16 *system_row(rings r, int part, int y)
-{
-    return ring_row(r, (y + r.steps + 2) % (r.steps + 2) * PARTS + part);
-}
-
-/* Iterate 0 is the previous one, and 1 the current one. */
+/* Iterate 0 is the previous one, and 1 the current one. The offset keeps y positive. */
 INLINE global float16 *iterate_row(rings r, int iterate, int y)
 {
-    return ring_row(r, PARTS * (r.steps + 2) + 3 * iterate + (y + 3 * r.steps + 3) % 3);
+    return ring_row(r, 4 * iterate + (y + 3 * r.steps + 3) % 3);
+}
+
+/* What flows into a step's next row from above. Step 0 has a row of zeros. */
+INLINE global float16 *inflow_row(rings r, int step)
+{
+    return ring_row(r, 4 * step + 3);
 }
 
 /* Zero outside the image, where nothing is linked. */
-NOINLINE void read_row(global const float *plane, grid g, int y, float factor, global float16 *row)
+INLINE global const float16 *plane_row(global const float *plane, grid g, int y, rings r)
 {
-    global const float16 *from = (global const float16 *)plane + (long)y * (g.stride / 16);
-    const int whole = y >= 0 && y < g.height ? g.width / 16 : 0;
-    for (int i = 0; i < whole; i++)
-        row[i] = factor * from[i];
-    for (int i = whole; i < g.stride / 16; i++)
-        row[i] = y >= 0 && y < g.height ? (LANES + 16 * i < g.width ? factor * from[i] : 0) : 0;
+    return y >= 0 && y < g.height ? (global const float16 *)(plane + (long)y * g.stride)
+                                  : inflow_row(r, 0);
 }
 
-/* A vector of a row, between its neighbours. Shuffles are faster than loads across cache lines. */
-typedef struct {
-    float16 last, own, next;
-} cursor;
-
-INLINE cursor cursor_at(global const float16 *row)
+NOINLINE void copy_row(global const float16 *from, int vectors, global float16 *to)
 {
-    return (cursor){0, 0, row[0]};
+    for (int i = 0; i < vectors; i++)
+        to[i] = from[i];
 }
 
-INLINE cursor advance(cursor c, global const float16 *row, int i)
-{
-    return (cursor){c.own, c.next, row[i + 1]};
-}
-
+/* Shuffles are faster than loads across cache lines, and those of integers take one instruction. */
 #if CLANG_VECTORS
-#define SHIFTED(a, b, n)                                                                     \
-    __builtin_shufflevector(a, b, n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7, n + 8, \
-                            n + 9, n + 10, n + 11, n + 12, n + 13, n + 14, n + 15)
+#define SHIFTED(a, b, n)                                                                          \
+    as_float16(__builtin_shufflevector(as_int16(a), as_int16(b), n, n + 1, n + 2, n + 3, n + 4,   \
+                                       n + 5, n + 6, n + 7, n + 8, n + 9, n + 10, n + 11, n + 12, \
+                                       n + 13, n + 14, n + 15))
 #define PREFETCH(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)
 #else
 #define PREFETCH(at) ((void)0)
 #define SHIFTED(a, b, n) shuffle2(a, b, as_uint16(LANES + n))
 #endif
-#define LEFT(c) SHIFTED((c).last, (c).own, 15)
-#define RIGHT(c) SHIFTED((c).own, (c).next, 1)
+
+/* The left neighbours of a vector's pixels, given the vector before it. */
+INLINE float16 left_of(float16 last, float16 own)
+{
+    return SHIFTED(last, own, 15);
+}
+
+INLINE float16 right_of(float16 own, float16 next)
+{
+    return SHIFTED(own, next, 1);
+}
+
+/* The rows of the system that belong to one row of pixels. */
+typedef struct {
+    global const float16 *east, *south, *south_east, *south_west, *wanted;
+} system_row;
 
 /*
- * Makes a row of iterate `step` + 1. The system has been divided by the middle of its spectrum.
- * Meanwhile it prefetches the row `soon`, so that waiting for memory overlaps the arithmetic.
+ * Makes a row of iterate `step` + 1. The flux through each link is found once, and what goes down
+ * waits for the next row, a vector to the right of its place. So a step's first row comes out
+ * wrong. Meanwhile it prefetches the row `soon`, so that waiting for memory overlaps the
+ * arithmetic.
  */
-INLINE void take_step(rings r, int step, int y, float weight, float mass, global const float *soon)
+INLINE void take_step(rings r, system_row s, int step, int y, float weight, float8 k,
+                      global const float *soon)
 {
-    global const float16 *east = system_row(r, EAST, y);
-    global const float16 *south = system_row(r, SOUTH, y);
-    global const float16 *south_east = system_row(r, SOUTH_EAST, y);
-    global const float16 *south_west = system_row(r, SOUTH_WEST, y);
-    global const float16 *north = system_row(r, SOUTH, y - 1);
-    global const float16 *north_west = system_row(r, SOUTH_EAST, y - 1);
-    global const float16 *north_east = system_row(r, SOUTH_WEST, y - 1);
-    global const float16 *wanted = system_row(r, RIGHT_SIDE, y);
-    global const float16 *above = iterate_row(r, step, y - 1);
     global const float16 *level = iterate_row(r, step, y);
     global const float16 *below = iterate_row(r, step, y + 1);
     global const float16 *before = iterate_row(r, step - 1, y);
     global float16 *next = iterate_row(r, step + 1, y);
-    cursor a = cursor_at(above), l = cursor_at(level), b = cursor_at(below);
-    cursor e = cursor_at(east), nw = cursor_at(north_west), ne = cursor_at(north_east);
+    global float16 *inflow = inflow_row(r, step);
+    float16 own = level[0], under = below[0], last_under = 0;
+    float16 last_east = 0, last_south_east = 0, last_south_west = 0, last_down = 0;
+#pragma unroll 2
     for (int i = 0; i < r.vectors; i++) {
-        a = advance(a, above, i), l = advance(l, level, i), b = advance(b, below, i);
-        e = advance(e, east, i), nw = advance(nw, north_west, i), ne = advance(ne, north_east, i);
         PREFETCH(soon + 16 * i);
-        const float16 own = l.own;
-        const float16 upper = LEFT(nw) * (own - LEFT(a)) + north[i] * (own - a.own) +
-                              RIGHT(ne) * (own - RIGHT(a)) + LEFT(e) * (own - LEFT(l));
-        const float16 lower = e.own * (own - RIGHT(l)) + south_west[i] * (own - LEFT(b)) +
-                              south[i] * (own - b.own) + south_east[i] * (own - RIGHT(b));
-        const float16 residual = wanted[i] - mass * own - (upper + lower);
-        next[i] = before[i] + weight * (own - before[i] + residual);
-    }
-}
+        const float16 next_own = level[i + 1], next_under = below[i + 1];
+        const float16 east = s.east[i] * (own - right_of(own, next_own));
+        const float16 south = s.south[i] * (own - under);
+        const float16 south_east = s.south_east[i] * (own - right_of(under, next_under));
+        const float16 south_west = s.south_west[i] * (own - left_of(last_under, under));
+        const float16 outflow =
+            (east - left_of(last_east, east)) + (south - inflow[i + 1]) + (south_east + south_west);
+        const float16 change = own - before[i] + k.s0 * (s.wanted[i] - k.s1 * own);
+        next[i] = before[i] + weight * change - weight * k.s0 * k.s2 * outflow;
 
-INLINE void write_row(global const float16 *row, grid g, int y, global float *plane)
-{
-    for (int i = 0; i < g.stride / 16; i++)
-        ((global float16 *)plane)[(long)y * (g.stride / 16) + i] = row[i];
+        inflow[i] = last_down + right_of(last_south_west, south_west);
+        last_down = south + left_of(last_south_east, south_east);
+        last_east = east, last_south_east = south_east, last_south_west = south_west;
+        last_under = under, under = next_under, own = next_own;
+    }
+    inflow[r.vectors] = last_down + right_of(last_south_west, 0);
 }
 
 /* The arguments are those of kernels/solve/burst.cl, and the memory for the rings. */
@@ -136,9 +126,11 @@ KERNEL wavefront(global const float *restrict links, global const float *restric
                  float16 weights, float8 k, int steps, global float16 *restrict memory)
 {
     rings r = {memory, g.stride / 16, steps};
-    r.rows += get_group_id(0) * (ring_rows(r) * (long)(r.vectors + 1) + 1);
-    for (int index = 0; index <= ring_rows(r); index++)
-        ring_row(r, index)[-1] = 0;
+    r.rows += get_group_id(0) * ring_rows(r) * (long)(r.vectors + 1);
+    for (int index = 0; index < ring_rows(r); index++)
+        ring_row(r, index)[r.vectors] = 0;
+    for (int i = 0; i < r.vectors; i++)
+        inflow_row(r, 0)[i] = 0;
     float step_weights[16];
     vstore16(weights, 0, step_weights);
 
@@ -149,21 +141,25 @@ KERNEL wavefront(global const float *restrict links, global const float *restric
 
     const span band = group_range(g.height, 1);
     for (int front = band.begin - steps; front < band.end + steps; front++) {
-        for (int part = EAST; part < RIGHT_SIDE; part++)
-            read_row(streams[part], g, front, k.s0 * k.s2, system_row(r, part, front));
-        read_row(b, g, front, k.s0, system_row(r, RIGHT_SIDE, front));
-        read_row(previous, g, front, 1, iterate_row(r, 0, front));
-        read_row(current, g, front, 1, iterate_row(r, 1, front));
-        for (int step = 1; step <= steps && front - step >= band.begin - (steps - step); step++) {
-            const int stream = (step - 1) % 8;
-            const int ahead = clamp(stream == 5 ? front - steps : front + 1, 0, g.height - 1);
-            take_step(r, step, front - step, step_weights[step - 1], k.s0 * k.s1,
+        copy_row(plane_row(previous, g, front, r), r.vectors, iterate_row(r, 0, front));
+        copy_row(plane_row(current, g, front, r), r.vectors, iterate_row(r, 1, front));
+        for (int step = 1; step <= steps && front - step >= band.begin - (steps - step) - 1;
+             step++) {
+            const int y = front - step, stream = (step - 1) % 8;
+            const int ahead =
+                clamp(stream == 5 ? front - steps : front + (stream > 5), 0, g.height - 1);
+            const system_row s = {plane_row(streams[0], g, y, r), plane_row(streams[1], g, y, r),
+                                  plane_row(streams[2], g, y, r), plane_row(streams[3], g, y, r),
+                                  plane_row(b, g, y, r)};
+            take_step(r, s, step, y, step_weights[step - 1], k,
                       streams[stream] + (long)ahead * g.stride);
         }
-        const int y = front - steps;
+        const long y = front - steps;
         if (y >= band.begin)
-            write_row(iterate_row(r, steps + 1, y), g, y, new_current);
+            copy_row(iterate_row(r, steps + 1, y), r.vectors,
+                     (global float16 *)(new_current + y * g.stride));
         if (y >= band.begin && new_previous)
-            write_row(iterate_row(r, steps, y), g, y, new_previous);
+            copy_row(iterate_row(r, steps, y), r.vectors,
+                     (global float16 *)(new_previous + y * g.stride));
     }
 }

@@ -35,8 +35,11 @@ INLINE vector lanes_from(const real *line)
 {
 #if WIDTH == 4
     return (vector)(line[0], line[1], line[2], line[3]);
-#else
+#elif WIDTH == 8
     return (vector)(line[0], line[1], line[2], line[3], line[4], line[5], line[6], line[7]);
+#else
+    return (vector)(line[0], line[1], line[2], line[3], line[4], line[5], line[6], line[7], line[8],
+                    line[9], line[10], line[11], line[12], line[13], line[14], line[15]);
 #endif
 }
 
@@ -79,13 +82,14 @@ INLINE vector lanes_from(const real *line)
             middle = lanes_from(lanes);                                                           \
         }                                                                                         \
         real line[WIDTH + 2 * (radius)];                                                          \
+        UNROLL                                                                                    \
+        for (int i = 0; i < WIDTH; i++)                                                           \
+            line[(radius) + i] = LANE(const real, middle, i);                                     \
         ROLLED_ON_CPU                                                                             \
-        for (int i = -(radius); i < WIDTH + (radius); i++) {                                      \
-            if (i >= 0 && i < WIDTH)                                                              \
-                line[(radius) + i] = ((const real *)&middle)[i];                                  \
-            else                                                                                  \
-                line[(radius) + i] =                                                              \
-                    inner ? decode(row[x + i]) : name##_ghost(row, g, ghost.x, x + i);            \
+        for (int side = 0; side < 2 * (radius); side++) {                                         \
+            const int i = side < (radius) ? side - (radius) : side - (radius) + WIDTH;            \
+            line[(radius) + i] =                                                                  \
+                inner ? decode(row[x + i]) : name##_ghost(row, g, ghost.x, x + i);                \
         }                                                                                         \
         UNROLL                                                                                    \
         for (int d = 0; d <= 2 * (radius); d++)                                                   \

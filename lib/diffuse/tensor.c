@@ -103,8 +103,7 @@ gpuimg_status gi_assemble(gi_work *work, const gi_planes *planes, const gi_step 
         work, program, "blur_and_steer", gi_plane_groups(program, columns, pixels->height + 1),
         GI_ARRAY(arrays->links), GI_ARRAY(arrays->tensors), GI_STRUCT(t), GI_OCTET(type, weights),
         GI_INT(step->is_isotropic), GI_STRUCT(linear), GI_ARRAY(planes->mask), GI_STRUCT(g)));
-    GI_TRY(GI_LAUNCH(work, program, "assemble",
-                     gi_plane_groups(program, gi_divide_up(pixels->width, width), pixels->height),
+    GI_TRY(GI_LAUNCH(work, program, "assemble", gi_vector_groups(work, program, pixels, type),
                      GI_ARRAY(arrays->tensors), GI_STRUCT(t), GI_ARRAY(arrays->links),
                      GI_STRUCT(g)));
 

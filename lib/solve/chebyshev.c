@@ -13,7 +13,7 @@ enum {
     BURST_ROWS = 8,                  /* for each work-item */
     WAVEFRONT = 16,                  /* steps in one pass, on a CPU */
     BAND_ROWS = 64,                  /* at least, since bands overlap */
-    RING_ROWS = 8 * (WAVEFRONT + 2), /* for each band, as in the kernel */
+    RING_ROWS = 4 * (WAVEFRONT + 2), /* for each band, as in the kernel */
 };
 
 /* The three-term recurrence, between its tests. */
@@ -101,8 +101,8 @@ static gpuimg_status launch_wavefront(gi_solver *s, recurrence *r, size_t steps)
     const size_t bands =
         gi_max(gi_min(gi_busy_groups(s->work->device) / 2, (size_t)grid.height / BAND_ROWS), 1);
     if (!s->rings)
-        GI_TRY(gi_list(s->work, GPUIMG_F32, bands * (RING_ROWS * ((size_t)grid.stride + 16) + 16),
-                       NULL, &s->rings));
+        GI_TRY(gi_list(s->work, GPUIMG_F32, bands * RING_ROWS * ((size_t)grid.stride + 16), NULL,
+                       &s->rings));
     return GI_LAUNCH(s->work, r->burst, "wavefront", bands, PLANES(s, r, grid), GI_STRUCT(weights),
                      FACTORS(s), GI_INT(steps), GI_ARRAY(s->rings));
 }
