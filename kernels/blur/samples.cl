@@ -31,9 +31,3 @@ INLINE void flag_unless_finite(global uint *flag, float probe)
     if (flag && isnan(probe))
         atomic_or(flag, 1);
 }
-
-#if CLANG_VECTORS
-#define PREFETCH(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)
-#else
-#define PREFETCH(at)
-#endif

@@ -11,8 +11,7 @@
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
-/* Mesa inlines by itself. Where Clang has done so first, Mesa 25 can miscompile structs in loops.
- */
+/* Mesa inlines by itself, and version 25 can miscompile structs that Clang has inlined first. */
 #if MESA
 #define INLINE static inline
 #else
@@ -30,6 +29,13 @@
 #define CLANG_VECTORS 1
 #else
 #define CLANG_VECTORS 0
+#endif
+
+/* Asks a CPU to bring an address, which need not be valid, into its second cache. */
+#if CLANG_VECTORS
+#define PREFETCH(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)
+#else
+#define PREFETCH(at) ((void)0)
 #endif
 
 /* Tiles run on a CPU only to be tested, and unrolled they take it minutes to compile. */
@@ -68,8 +74,7 @@ INLINE int16 alpha_lanes(int channels)
     return (LANES & (channels - 1)) == channels - 1;
 }
 
-/* A lone work-item waits for nobody, but a barrier would still make PoCL cut its kernel in pieces.
- */
+/* A lone work-item waits for nobody, yet a barrier would make PoCL cut its kernel in pieces. */
 #if GROUP == 1
 #undef barrier
 #define barrier(fence) ((void)0)

@@ -1,13 +1,6 @@
 /* One layer of a convolutional network, with its activation and its skip connection. */
 #include "device/prelude.cl"
-#include "learned/tensor.cl"
-
-/* As gi_layer. */
-typedef struct {
-    int first_weight;
-    int side;
-    int enlarges, rectifies, adds;
-} layer;
+#include "learned/layer.cl"
 
 /* The sums are taken on the coarser of the two tensors' grids, in four phases if it is the input's.
  */
@@ -23,21 +16,9 @@ INLINE global float *target(global float *output, layer l, shape to, int plane, 
                       : CELL(output, to, plane, x, y);
 }
 
-#define FINISH(type, l, address, sum)                      \
-    do {                                                   \
-        global type *at = (global type *)(address);        \
-        const type value = (l).adds ? *at + (sum) : (sum); \
-        *at = (l).rectifies ? max(value, 0.0f) : value;    \
-    } while (0)
-
 #if GROUP < 16
 
-/* The cells whose sums fill three quarters of the vector registers. */
-#ifdef __AVX512F__
-#define CELLS 12
-#else
-#define CELLS 3
-#endif
+/* A side of 3 is left to winograd.cl. */
 
 /* A row of the window is consecutive in memory. `step` is a constant, and so are the offsets. */
 INLINE void add_row(float16 sums[CELLS][2], global const float *values, int step,
@@ -45,6 +26,7 @@ INLINE void add_row(float16 sums[CELLS][2], global const float *values, int step
 {
     ROLLED_ON_CPU
     for (int k = 0; k < count; k++) {
+        PREFETCH(values + CELLS * step * PLANE + 16 * k);
         UNROLL
         for (int i = 0; i < CELLS; i++) {
             sums[i][0] += values[i * step * PLANE + k] * weights[2 * k];
@@ -57,14 +39,12 @@ INLINE void add_row(float16 sums[CELLS][2], global const float *values, int step
 INLINE void convolve_cells(global const float *input, shape from, global const float16 *weights,
                            layer l, int x, int y, float16 sums[CELLS][2])
 {
-    const int radius = l.side == 3;
     for (int plane = 0; plane < from.planes; plane++) {
         for (int dy = 0; dy < l.side; dy++, weights += 2 * l.side * PLANE) {
             if (l.side == 2)
                 add_row(sums, CELL(input, from, plane, 2 * x, 2 * y + dy), 2, weights, 2 * PLANE);
             else
-                add_row(sums, CELL(input, from, plane, x - radius, y - radius + dy), 1, weights,
-                        l.side * PLANE);
+                add_row(sums, CELL(input, from, plane, x, y), 1, weights, PLANE);
         }
     }
 }

@@ -13,9 +13,7 @@
 typedef SAMPLE vector __attribute__((ext_vector_type(VECTOR), aligned(SAMPLE_BYTES)));
 #define LOAD(at) (*(global const vector *)(at))
 #define STORE(value, at) (*(global vector *)(at) = (value))
-#define PREFETCH(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)
 #else
-#define PREFETCH(at)
 #define VECTOR 16
 typedef PASTE(SAMPLE, 16) vector;
 #define LOAD(at) vload16(0, at)
@@ -129,7 +127,7 @@ INLINE void add_source(merge *m, const band *b, int top, int bottom)
 
 /* Sets a scratch row to the extreme of `other`, which may be NULL, and source rows top..bottom. */
 NOINLINE void set_columns(const band *b, global SAMPLE *row, global const SAMPLE *other, int top,
-                        int bottom)
+                          int bottom)
 {
     merge m;
     begin_columns(&m, b, row, other);
@@ -204,7 +202,7 @@ static void take_boxes(merge *m, const band *b, global const SAMPLE *row,
 }
 
 NOINLINE void filter_block(band *b, global const SAMPLE *source, global SAMPLE *result,
-                         global const box_step *steps, int x, int y, int z)
+                           global const box_step *steps, int x, int y, int z)
 {
     const long slice = (long)b->f.height * b->f.stride;
     const int rows = min(b->f.block_rows, b->f.height - y);

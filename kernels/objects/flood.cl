@@ -151,15 +151,42 @@ KERNEL descend(global const uint *levels, global const uint *costs, relief r, gl
     }
 }
 
+/*
+ * The region at the end of a descent. A strip meets the pixels in turn, so it pays to walk twice
+ * and name them all, which needs no atomic exchange. A GPU's work-items would all walk the whole
+ * way.
+ */
+INLINE uint end_of_descent(global uint *regions, uint first)
+{
+    if (!STRIPS)
+        return merged_name(regions, 0, first);
+
+    /* A root is its own parent, so a step too many does no harm, and two share a branch. */
+    uint name = first, last = first;
+    do {
+        last = name & OPEN ? READ(regions + (name & ~OPEN)) : name;
+        name = last & OPEN ? READ(regions + (last & ~OPEN)) : last;
+    } while (name != last);
+    for (uint step = first; step != name;) {
+        global uint *link = regions + (step ^ OPEN);
+        step = READ(link);
+        if (step != name)
+            WRITE(link, name);
+    }
+    return name;
+}
+
 /* Ends the first round: replaces each pixel's parent by its region, which takes its cost. */
 KERNEL join_descents(global uint *costs, relief r, global uint *regions)
 {
     EACH_OWN (pair, r.count / 2) {
+        PREFETCH(regions + 2 * pair + 16 * r.pitch);
         uint spare = WALL;
         for (uint pixel = 2 * pair; pixel < 2 * pair + 2; pixel++) {
-            if (!(READ(regions + pixel) & OPEN))
+            const uint parent = READ(regions + pixel);
+            if (!(parent & OPEN))
                 continue;
-            const uint name = merged_name(regions, 0, pixel | OPEN);
+            const uint name = end_of_descent(regions, parent);
             WRITE(regions + pixel, name);
             if (name == (pixel | OPEN))
                 spare = SPARE(pixel);
@@ -237,6 +264,8 @@ KERNEL find_passes(global const uint *levels, global uint *costs, relief r,
 {
     EACH_INDEX(i, r)
     {
+        PREFETCH(regions + i + 2 * r.pitch);
+        PREFETCH(levels + i + 2 * r.pitch);
         const uints own = LOAD(uint, regions + i);
         const uint open = bits_of_lanes(own >= OPEN);
         if (!open)
@@ -253,14 +282,14 @@ KERNEL find_passes(global const uint *levels, global uint *costs, relief r,
             lowest = is_better ? step : lowest;
             beyond = is_better ? other : beyond;
         }
-        for (uint rest = open & bits_of_lanes(lowest != WALL); rest; rest &= rest - 1) {
-            const int lane = lowest_bit(rest);
-            const uint root = regions[i + lane] ^ OPEN;
-            const uint step = LANE(uint, lowest, lane);
-            if (!chooses)
-                lower_to(costs + SPARE(root), step);
-            else if (step == levels[root] && step < costs[root])
-                lower_to(costs + SPARE(root), LANE(uint, beyond, lane));
+        for (uint rest = open & bits_of_lanes(lowest != WALL); rest;) {
+            const uint name = regions[i + lowest_bit(rest)], root = name ^ OPEN;
+            ints counts = own == name;
+            rest &= ~bits_of_lanes(counts);
+            if (chooses)
+                counts = counts && lowest == levels[root] && lowest < costs[root];
+            lower_to(costs + SPARE(root),
+                     ~fold_max(counts ? ~(chooses ? beyond : lowest) : (uints)0));
         }
     }
 }

@@ -27,12 +27,6 @@
 #define RUNS 1
 #endif
 
-#if CLANG_VECTORS
-#define PREFETCH(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)
-#else
-#define PREFETCH(at)
-#endif
-
 /* A run at any alignment, which PoCL's vload16 would read piece by piece. */
 typedef struct __attribute__((packed, aligned(4))) {
     float16 values;

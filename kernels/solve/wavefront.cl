@@ -60,9 +60,7 @@ NOINLINE void copy_row(global const float16 *from, int vectors, global float16 *
     as_float16(__builtin_shufflevector(as_int16(a), as_int16(b), n, n + 1, n + 2, n + 3, n + 4,   \
                                        n + 5, n + 6, n + 7, n + 8, n + 9, n + 10, n + 11, n + 12, \
                                        n + 13, n + 14, n + 15))
-#define PREFETCH(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)
 #else
-#define PREFETCH(at) ((void)0)
 #define SHIFTED(a, b, n) shuffle2(a, b, as_uint16(LANES + n))
 #endif
 

@@ -2,11 +2,11 @@
 
 #include "base/size.h"
 
-extern const gi_source gi_cl_learned_convolution;
+extern const gi_source gi_cl_learned_convolution, gi_cl_learned_winograd;
 
 /* As the kernel needs them. */
 enum {
-    SPARE_CELLS = 24, /* that may be read past the last row */
+    SPARE_CELLS = 32, /* that may be read past the last row */
     TILE_COLUMNS = 32,
     ITEMS_PER_ROW = 16, /* of a tile; smaller groups take whole rows instead */
 };
@@ -40,11 +40,31 @@ static size_t groups_for(const gi_program *program, gi_tensor_shape sums)
            gi_divide_up((size_t)sums.height, rows);
 }
 
+static gpuimg_status convolve_by_winograd(gi_work *work, const gpuimg_array *weights,
+                                          gi_layer layer, const gi_tensor *from,
+                                          const gi_tensor *to)
+{
+    gi_program *program = NULL;
+    GI_TRY(gi_program_get_within(work, 1, &gi_cl_learned_winograd, &program, "%s", ""));
+    gpuimg_array *transformed = NULL;
+    const size_t count = (size_t)gi_weight_count(layer, from->shape, to->shape) / 3 * 4;
+    GI_TRY(gi_list(work, GPUIMG_F32, count, NULL, &transformed));
+    GI_TRY(GI_LAUNCH(work, program, "transform_weights", 1, GI_ARRAY(weights), GI_STRUCT(layer),
+                     GI_STRUCT(from->shape), GI_STRUCT(to->shape), GI_ARRAY(transformed)));
+    GI_TRY(GI_LAUNCH(work, program, "convolve_pairs", groups_for(program, to->shape),
+                     GI_ARRAY(from->values), GI_STRUCT(from->shape), GI_ARRAY(transformed),
+                     GI_STRUCT(layer), GI_ARRAY(to->values), GI_STRUCT(to->shape)));
+    gi_discard(work, transformed);
+    return GPUIMG_OK;
+}
+
 gpuimg_status gi_convolve(gi_work *work, const gpuimg_array *weights, gi_layer layer,
                           const gi_tensor *from, const gi_tensor *to)
 {
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_learned_convolution, &program, "%s", ""));
+    if (layer.side == 3 && gi_program_group(program) < ITEMS_PER_ROW)
+        return convolve_by_winograd(work, weights, layer, from, to);
     return GI_LAUNCH(work, program, "convolve",
                      groups_for(program, sums_shape(layer, from->shape, to->shape)),
                      GI_ARRAY(from->values), GI_STRUCT(from->shape), GI_ARRAY(weights),
