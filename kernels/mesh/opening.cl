@@ -1,7 +1,6 @@
 /*
- * The volume that a surface without caps would gain from them. Seen from the grid's origin, that is
- * the cones over the inside parts of the three far faces. Each group writes its partial sum, in
- * cells.
+ * The volume that a surface without caps would gain from them. Measured along one axis, that is
+ * the prisms under the inside parts of its far face. Each group writes its partial sum, in cells.
  */
 #include "device/prelude.cl"
 #include "parallel/group.cl"
@@ -44,27 +43,24 @@ INLINE float inside_area(field f, surface s, face_point p, int polygon)
     return area + (exit.x * entry.y - exit.y * entry.x);
 }
 
-KERNEL measure_openings(FIELD_ARGUMENTS, surface s, global float *volumes)
+KERNEL measure_openings(FIELD_ARGUMENTS, surface s, int axis, global float *volumes)
 {
     local float scratch[GROUP];
     compensated sum = {0};
-    for (int axis = 0; axis < 3; axis++) {
-        const int3 squares = led_by(g.size.xyz, axis) - 1;
-        const int3 u = led_by((int3)(0, 1, 0), (3 - axis) % 3);
-        const int3 v = led_by((int3)(0, 0, 1), (3 - axis) % 3);
-        EACH_ENTRY (c, squares.z, squares.y) {
-            const int3 point = squares.x * (1 - u - v) + c.column * u + (int)c.row * v;
-            const int inside = is_inside(s, value_at(FIELD, point)) +
-                               is_inside(s, value_at(FIELD, point + u)) +
-                               is_inside(s, value_at(FIELD, point + v)) +
-                               is_inside(s, value_at(FIELD, point + u + v));
-            float area = inside == 4 ? 2 : 0;
-            for (int polygon = 0; inside % 4 && polygon < 2; polygon++)
-                area += inside_area(FIELD, s, (face_point){point, axis, true, true}, polygon);
-            add_to(&sum, area * squares.x);
-        }
+    const int3 squares = led_by(g.size.xyz, axis) - 1;
+    const int3 u = led_by((int3)(0, 1, 0), (3 - axis) % 3);
+    const int3 v = led_by((int3)(0, 0, 1), (3 - axis) % 3);
+    EACH_ENTRY (c, squares.z, squares.y) {
+        const int3 point = squares.x * (1 - u - v) + c.column * u + (int)c.row * v;
+        const int inside =
+            is_inside(s, value_at(FIELD, point)) + is_inside(s, value_at(FIELD, point + u)) +
+            is_inside(s, value_at(FIELD, point + v)) + is_inside(s, value_at(FIELD, point + u + v));
+        float area = inside == 4 ? 2 : 0;
+        for (int polygon = 0; inside % 4 && polygon < 2; polygon++)
+            area += inside_area(FIELD, s, (face_point){point, axis, true, true}, polygon);
+        add_to(&sum, area * squares.x);
     }
     const float total = group_sum(sum.total, scratch);
     if (get_local_id(0) == 0)
-        volumes[get_group_id(0)] = total / 6;
+        volumes[get_group_id(0)] = total / 2;
 }

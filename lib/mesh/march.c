@@ -185,6 +185,24 @@ static gpuimg_status get_program(gi_work *work, const march *m, const gi_source 
                                  program);
 }
 
+/* A rim's rounding counts in proportion to its height, so volumes are taken along this axis. */
+static int shortest_axis(const gi_field *field)
+{
+    const int32_t *size = field->grid.size;
+    const int shorter = size[1] < size[2] ? 1 : 2;
+    return size[0] < size[shorter] ? 0 : shorter;
+}
+
+static gi_gauge gauge_of(const gi_field *field)
+{
+    gi_vector duals[3];
+    gi_lattice_duals(&field->lattice, duals);
+    const int shortest = shortest_axis(field);
+    const gi_vector axis = field->lattice.axes[shortest];
+    return (gi_gauge){gi_field_extent(field), field->lattice.origin, gi_unit(axis),
+                      gi_scaled(duals[shortest], gi_length(axis))};
+}
+
 static gpuimg_status add_openings(gi_work *work, const march *m, const gi_surface *surface,
                                   double *volume)
 {
@@ -196,7 +214,7 @@ static gpuimg_status add_openings(gi_work *work, const march *m, const gi_surfac
     gpuimg_array *parts = NULL;
     GI_TRY(gi_list(work, GPUIMG_F32, groups, NULL, &parts));
     GI_TRY(GI_LAUNCH(work, program, "measure_openings", groups, GI_FIELD_ARGUMENTS(field),
-                     GI_STRUCT(s), GI_ARRAY(parts)));
+                     GI_STRUCT(s), GI_INT(shortest_axis(field)), GI_ARRAY(parts)));
     double cells = 0;
     GI_TRY(gi_reduce_partials(work, parts, 1, GI_REDUCE_SUM, &cells));
     *volume += cells * fabs(gi_lattice_volume(&field->lattice));
@@ -214,7 +232,7 @@ gpuimg_status gi_march(gi_work *work, const gi_field *field, gi_march_method met
     GI_TRY(gi_work_end(&m.work, march_all(&m, work, surfaces, count, mesh)));
     gi_discard(work, m.cases);
 
-    GI_TRY(gi_mesh_measure(work, mesh, field->lattice.origin, gi_field_extent(field), measures));
+    GI_TRY(gi_mesh_measure(work, mesh, gauge_of(field), measures));
     for (size_t i = 0; i < count && !has_caps; i++)
         if (surfaces[i].size.triangles > 0)
             GI_TRY(add_openings(work, &m, &surfaces[i], &measures->volume));

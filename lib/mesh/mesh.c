@@ -95,22 +95,24 @@ void gi_mesh_lists_free(gi_mesh_lists *lists)
     free(lists->triangles);
 }
 
-gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_vector apex, double extent,
+gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_gauge gauge,
                               gi_measures *measures)
 {
     const size_t count = gi_mesh_size(mesh).triangles;
     *measures = (gi_measures){0};
-    if (count == 0 || extent == 0)
+    if (count == 0 || gauge.extent == 0)
         return GPUIMG_OK;
     gi_program *program = NULL;
     GI_TRY(gi_program_get(work, &gi_cl_mesh_measure, &program, "%s", ""));
     const size_t groups = gi_groups_for(program, count);
-    const gi_float4 scaled_apex = gi_float4_of(apex, 1 / extent);
+    const gi_float4 scaled_apex = gi_float4_of(gauge.apex, 1 / gauge.extent);
+    const gi_float4 axis = gi_float4_of(gauge.axis, gi_length(gauge.axis));
+    const gi_float4 gradient = gi_float4_of(gauge.gradient, 0);
     gpuimg_array *parts = NULL;
     GI_TRY(gi_list(work, GPUIMG_F32, 2 * groups, NULL, &parts));
     GI_TRY(GI_LAUNCH(work, program, "measure", groups, GI_ARRAY(mesh->positions),
                      GI_ARRAY(mesh->triangles), GI_LONG(count), GI_STRUCT(scaled_apex),
-                     GI_ARRAY(parts)));
+                     GI_STRUCT(axis), GI_STRUCT(gradient), GI_ARRAY(parts)));
     double sums[2];
     GI_TRY(gi_reduce_partials(work, parts, 2, GI_REDUCE_SUM, sums));
     *measures = (gi_measures){sums[0] / pow(scaled_apex.w, 2), sums[1] / pow(scaled_apex.w, 3)};

@@ -38,8 +38,14 @@ typedef struct gi_measures {
     double volume; /* of the cones from the apex to the triangles: the enclosed one, if closed */
 } gi_measures;
 
-/* `extent` is roughly the largest coordinate. */
-gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_vector apex, double extent,
+/* How to add up the volume under the triangles, which matters only if the mesh is open. */
+typedef struct gi_gauge {
+    double extent;            /* roughly the largest coordinate */
+    gi_vector apex;           /* of cones; or a point of the plane on which prisms stand */
+    gi_vector axis, gradient; /* of prisms and of their heights, with a product of 1; else zero */
+} gi_gauge;
+
+gpuimg_status gi_mesh_measure(gi_work *work, const gpuimg_mesh *mesh, gi_gauge gauge,
                               gi_measures *measures);
 
 #endif

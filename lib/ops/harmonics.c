@@ -167,7 +167,7 @@ static gpuimg_status draw(gi_frame *frame)
     run->is_empty = !(radii.maximum > 0);
     if (!run->is_empty)
         GI_TRY(gi_radial_mesh(work, &tables, run->settings[SCHEME].choice, &mesh));
-    GI_TRY(gi_mesh_measure(work, &mesh, (gi_vector){0}, radii.maximum, &measures));
+    GI_TRY(gi_mesh_measure(work, &mesh, (gi_gauge){radii.maximum}, &measures));
     GI_TRY(gi_note_mesh(run, &mesh, measures));
     gi_part whole[2] = {{&mesh, .size = gi_mesh_size(&mesh), .opacity = 1}};
     GI_TRY(gi_emit_surface(run, run->settings + DRAWING, (gi_surface_output){&mesh, whole, 1}));

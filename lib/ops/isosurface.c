@@ -366,8 +366,9 @@ static gpuimg_status clean(task *t, gi_measures *measures)
     if (steps.fell_short)
         gi_warn(t->run->warnings, "`simplify` stopped early, since fewer triangles would tear or "
                                   "fold the surface; drop small components with `largest`");
-    GI_TRY(gi_mesh_measure(t->run->work, &t->mesh, t->field.lattice.origin,
-                           gi_field_extent(&t->field), measures));
+    GI_TRY(gi_mesh_measure(t->run->work, &t->mesh,
+                           (gi_gauge){gi_field_extent(&t->field), t->field.lattice.origin},
+                           measures));
     measures->volume = steps.is_closed ? measures->volume : NAN;
     return GPUIMG_OK;
 }

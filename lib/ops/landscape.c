@@ -184,7 +184,7 @@ gpuimg_status gi_landscape_emit(const gi_landscape *l, gi_run *run, const gi_vie
     gpuimg_mesh mesh = {0};
     gi_measures measures;
     GI_TRY(gi_landscape_mesh(work, values, colours, &solid, &mesh));
-    GI_TRY(gi_mesh_measure(work, &mesh, solid.low, longer_side(domain), &measures));
+    GI_TRY(gi_mesh_measure(work, &mesh, (gi_gauge){longer_side(domain), solid.low}, &measures));
     GI_TRY(gi_note_mesh(run, &mesh, measures));
 
     drawing d = drawing_of(l);

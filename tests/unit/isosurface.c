@@ -167,6 +167,14 @@ static void noise_at_awkward_sizes(void **state)
     }
 }
 
+/* A few specks, far along the grid, whose volume is small beside the rounding of their rims. */
+static void specks_in_a_long_grid(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 20; i++)
+        check_noise((int[]){300, 3, 2}, GPUIMG_F32, 0.875, false);
+}
+
 /* Hundreds of the samples equal the level. */
 static void integer_volumes(void **state)
 {
@@ -524,6 +532,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(small_refined_grid),
         cmocka_unit_test(small_repeated_cell),
         cmocka_unit_test(a_mesh_beyond_32_bits_is_refused),
+        cmocka_unit_test(specks_in_a_long_grid),
     };
     return RUN_SUITE(tests, argc, argv);
 }
