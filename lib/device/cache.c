@@ -175,8 +175,8 @@ void gi_cache_store(const char *dir, const char *key, const unsigned char *binar
 }
 
 /* A store that was stopped leaves its temporary file, which no store needs after an hour. */
-void gi_cache_evict(const char *dir, uint64_t limit)
+uint64_t gi_cache_evict(const char *dir, uint64_t limit)
 {
-    gi_evict(dir, HEX4 HEX4 HEX4 HEX4 ".bin", limit, INT64_MAX);
     gi_evict(dir, HEX4 HEX4 HEX4 HEX4 ".??????", 0, gi_file_clock_ms() - INT64_C(3600000));
+    return gi_evict(dir, HEX4 HEX4 HEX4 HEX4 ".bin", limit, INT64_MAX);
 }

@@ -25,8 +25,9 @@ unsigned char *gi_cache_load(const char *dir, const char *key, size_t *size);
 
 void gi_cache_store(const char *dir, const char *key, const unsigned char *binary, size_t size);
 
-/* Removes the entries that were loaded or stored longest ago, and no other files. */
-void gi_cache_evict(const char *dir, uint64_t limit);
+/* Removes the entries that were loaded or stored longest ago, and no other files. Returns the bytes
+ * that remain. */
+uint64_t gi_cache_evict(const char *dir, uint64_t limit);
 
 /* Makes the folders above `path`, for the user alone: what they hold is run as code. */
 void gi_make_parents(char *path);

@@ -12,6 +12,7 @@ struct gpuimg_device {
     gpuimg_device_params params;  /* without its strings, which were the caller's */
     char *cache_dir;              /* NULL if nothing is cached */
     uint64_t cache_limit;         /* bytes, for that folder and for the driver's */
+    uint64_t cache_headroom;      /* bytes that may be added before the caches are measured again */
     int pocl_hold;                /* see gi_pocl_hold */
     cl_context context;
     cl_command_queue queue;

@@ -122,11 +122,11 @@ static int compare_ages(const void *left, const void *right)
     return (a->used_ms > b->used_ms) - (a->used_ms < b->used_ms);
 }
 
-void gi_evict(const char *dir, const char *pattern, uint64_t limit, int64_t spared_ms)
+uint64_t gi_evict(const char *dir, const char *pattern, uint64_t limit, int64_t spared_ms)
 {
     DIR *folder = opendir(dir);
     if (!folder)
-        return;
+        return 0;
     int depth = 0;
     for (const char *c = pattern; *c; c++)
         depth += *c == '/';
@@ -142,4 +142,5 @@ void gi_evict(const char *dir, const char *pattern, uint64_t limit, int64_t spar
     }
     free(found.items);
     closedir(folder);
+    return found.bytes;
 }

@@ -167,15 +167,15 @@ static int64_t earliest_hold_ms(int hold)
 }
 
 /* A program is a folder named by its hash. A compilation that was stopped leaves loose files. */
-void gi_pocl_evict(int hold, uint64_t limit)
+uint64_t gi_pocl_evict(int hold, uint64_t limit)
 {
     const char *folder = own_folder();
     if (hold < 0 || !folder)
-        return;
+        return 0;
     const int64_t spared_ms = earliest_hold_ms(hold);
-    gi_evict(folder, "[A-P][A-P]/[A-P]*", limit, spared_ms);
     gi_evict(folder, "temp*_*", 0, spared_ms);
     gi_evict(folder, "_UNCACHED*", 0, spared_ms);
+    return gi_evict(folder, "[A-P][A-P]/[A-P]*", limit, spared_ms);
 }
 
 static gpuimg_status refuse_folder(const char *folder, int number, gpuimg_error *error)

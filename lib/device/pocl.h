@@ -19,8 +19,8 @@ void gi_pocl_sweep(void);
  */
 int gi_pocl_hold(void);
 
-/* `hold` is from gi_pocl_hold. */
-void gi_pocl_evict(int hold, uint64_t limit);
+/* `hold` is from gi_pocl_hold. Returns the bytes that remain. */
+uint64_t gi_pocl_evict(int hold, uint64_t limit);
 
 /*
  * Fails, naming the folder, if it has no space for a compilation. The first is quick. The second

@@ -9,6 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_PROGRAM_BYTES = 2 << 20, /* in a cache; the mean is a twentieth of this */
+};
+
 /* Without -w, PoCL prints a count of warnings on the program's standard error. */
 static const char options[] = "-cl-std=CL1.2 -w";
 
@@ -45,12 +49,21 @@ static void store(const gpuimg_device *device, const char *text, cl_program prog
     free(binary);
 }
 
-/* The caches grow only when something is compiled, so no other run spends time on them. */
-static void evict(const gpuimg_device *device)
+/*
+ * The caches grow only when something is compiled, so no other run spends time on them. Measuring
+ * them takes 25,000 system calls when they are half full, so it waits until they could be full.
+ */
+static void evict(gpuimg_device *device)
 {
-    if (device->cache_dir)
-        gi_cache_evict(device->cache_dir, device->cache_limit);
-    gi_pocl_evict(device->pocl_hold, device->cache_limit);
+    if (device->cache_headroom >= MAX_PROGRAM_BYTES) {
+        device->cache_headroom -= MAX_PROGRAM_BYTES;
+        return;
+    }
+    const uint64_t limit = device->cache_limit;
+    const uint64_t own = device->cache_dir ? gi_cache_evict(device->cache_dir, limit) : 0;
+    const uint64_t drivers = gi_pocl_evict(device->pocl_hold, limit);
+    const uint64_t used = own > drivers ? own : drivers;
+    device->cache_headroom = used < limit ? limit - used : 0;
 }
 
 static gpuimg_status explain_failure(gi_work *work, const gi_program *program, cl_int code)

@@ -5,7 +5,7 @@ import signal
 import sys
 
 import pytest
-from program import BUILD, DATA, GPUIMG, ROOT, Program
+from program import BUILD, DATA, GPUIMG, PATIENCE, ROOT, Program, serving
 
 # The benchmarks' simulated cameras serve the tests too.
 sys.path.append(str(ROOT / "tests/bench"))
@@ -22,6 +22,20 @@ def _one_cache(tmp_path_factory):
 def _no_server(tmp_path_factory):
     """No test may meet a server that the developer has started."""
     os.environ["XDG_RUNTIME_DIR"] = str(tmp_path_factory.mktemp("runtime"))
+
+
+@pytest.fixture(scope="module")
+def _served(tmp_path_factory):
+    """For files that test arithmetic in many short runs, most of whose time would go to loading the
+    driver and its compiler. A command works alone if the server fails, so that is checked too."""
+    program = Program(GPUIMG)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("runtime")))
+        with serving(program) as server:
+            yield
+            assert server.poll() is None
+            program("serve --stop")
+            assert server.wait(PATIENCE) == 0
 
 
 @pytest.fixture(scope="session", autouse=True)

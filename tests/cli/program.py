@@ -10,6 +10,7 @@ import select
 import shlex
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +70,20 @@ def exchange(process, image, is_whole):
 def memory_of(pid):
     """The bytes that a process has in memory now."""
     return 1024 * int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0])
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@contextlib.contextmanager
+def serving(program, options=""):
+    with program.start(f"serve {options}") as server:
+        until(lambda: program.attempt("serve --status").returncode == 0)
+        yield server
 
 
 class Program:

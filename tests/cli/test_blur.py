@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pictures import noise, pnm, read_pnm
 from scipy import ndimage
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 PROMISE = 1e-3
 
 

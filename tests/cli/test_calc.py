@@ -7,6 +7,8 @@ import pytest
 from formulas import fault
 from program import files
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 RANDOM = np.random.default_rng(6)
 GREY = RANDOM.integers(0, 256, (19, 37), np.uint8)
 COLOUR = RANDOM.integers(0, 256, (19, 37, 3), np.uint8)

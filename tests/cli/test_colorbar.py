@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 RAMP = np.linspace(0, 1, 201, dtype="f4")[None]
 NOISE = np.random.default_rng(5).integers(0, 256, (200, 31), dtype="u1")
 

@@ -8,6 +8,8 @@ import pytest
 from formulas import RATIONAL, fault, picture, tabulate
 from program import files, json_lines, members
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 SMALL = "--size 8x6"
 
 

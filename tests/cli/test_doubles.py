@@ -6,6 +6,8 @@ from formulas import one_of, picture, tabulate
 from program import json_lines
 from test_special import FAMILIES, within
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 mp = pytest.importorskip("mpmath")
 
 SIZE = (3, 2)

@@ -11,6 +11,8 @@ import pytest
 from formulas import RATIONAL, fault, tabulate, tabulate_together
 from program import ROOT
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 # Parameters, so that the host does the arithmetic and all of these share one program.
 U, V = 0.7 + 0.4j, -1.3 + 0.2j
 SPELLINGS = {

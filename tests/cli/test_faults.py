@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pictures import flat, get, noise, png, pnm, put
-from program import PATIENCE, Program, files
-from test_serve import status, until
+from program import PATIENCE, Program, files, until
+from test_serve import status
 
 KINDS = {"memory": 0, "device": 1, "disk": 2}
 STATUSES = {"memory": {1, 3}, "device": {3}, "disk": {1}}

@@ -5,6 +5,8 @@ import pytest
 from meshes import mesh_of, picture_of
 from scipy import special
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 
 def harmonic(degree, order, theta, phi):
     if hasattr(special, "sph_harm_y"):

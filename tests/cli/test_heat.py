@@ -26,6 +26,8 @@ from systems import (
     uniform,
 )
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 SHAPE = (23, 29)
 IMAGE = uniform(SHAPE)
 FIXED = np.uint8(uniform(SHAPE, 2) < 0.1)

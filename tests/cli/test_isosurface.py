@@ -8,6 +8,8 @@ from meshes import distances, mesh_of, picture_of, read_ply, write_cube
 from program import json_lines
 from scipy import ndimage
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 BALL = np.exp(-((distances((30, 31, 32), (14.3, 15.1, 15.6)) / 10) ** 2))
 LEVEL = f"{np.exp(-1):.7f}"
 VOLUME = 4 / 3 * np.pi * 10**3

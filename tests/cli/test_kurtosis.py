@@ -5,6 +5,8 @@ import pytest
 from pictures import get, png, png_chunks, pnm, put
 from scipy import stats
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 RANDOM = np.random.default_rng(31)
 NOISE = RANDOM.integers(90, 160, (9, 14)).astype(np.uint8)
 

@@ -8,6 +8,8 @@ from meshes import mesh_of, picture_of
 from PIL import Image, ImageSequence
 from program import files, json_lines
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 POLE = "domaincolor 1/(z-c) --set c=0 --landscape"
 SMALL = "--size 160x120 --resolution 40 --depth 8"
 

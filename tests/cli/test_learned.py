@@ -9,6 +9,8 @@ from pictures import read_pnm
 from scenes import add_noise, psnr, report, scene
 from sensors import Camera, draw_cells
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 LEARNED = "denoise --method learned"
 
 

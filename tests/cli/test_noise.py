@@ -10,6 +10,8 @@ from program import json_lines
 from scenes import add_noise, psnr, report, scene
 from sensors import Camera, PhotonCounter, blur, draw_cells, enlarge, jpeg, to_bytes
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 
 @pytest.fixture
 def random():

@@ -7,7 +7,8 @@ import pytest
 from pictures import flat, get, noise, pnm, put, read_png
 from program import json_lines
 from scipy import ndimage
-from test_serve import serving
+
+pytestmark = pytest.mark.usefixtures("_served")
 
 LABELS = np.uint32(2**24 + np.int64(noise((90, 70))) + 2**31 * (noise((90, 70), seed=2) > 250))
 COUNTS = np.array([[0, 1, 2, 100, 200]])
@@ -207,9 +208,10 @@ def test_the_server_knows_what_the_file_said(gpuimg):
     put("counts.tif", tiff(COUNTS.astype(np.int16).reshape(1, 5, 1)))
     np.save("labels.npy", LABELS)
     lines = ["kurtosis bands.tif", "heat --depth 8 + dilate counts.tif", "dilate labels.npy"]
-    alone = [gpuimg(f"{line} -f tiff") for line in lines]
-    with serving(gpuimg):
-        assert [gpuimg(f"{line} -f tiff") for line in lines] == alone
+    alone = [gpuimg(f"{line} -f tiff --no-server") for line in lines]
+    (before,) = gpuimg.lines("serve --status")
+    assert [gpuimg(f"{line} -f tiff") for line in lines] == alone
+    assert gpuimg.lines("serve --status")[0]["runs"] == before["runs"] + len(lines)
 
 
 @pytest.mark.usefixtures("_tiff")

@@ -13,6 +13,8 @@ from program import json_lines, members
 from scipy import ndimage
 from skimage import filters, measure, morphology, segmentation
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 TYPES = ["u1", "u2", "f4"]
 SHAPES = [(61, 83), (11, 30, 37)]
 SPACING = (2.5, 1.5, 1)

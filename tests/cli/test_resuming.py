@@ -6,8 +6,7 @@ import signal
 
 import pytest
 from pictures import flat, get, noise, pnm, put
-from program import PATIENCE, ROOT, exchange, files, json_lines, members
-from test_serve import until
+from program import PATIENCE, ROOT, exchange, files, json_lines, members, until
 
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL]
 

@@ -8,7 +8,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +23,8 @@ from program import (
     json_lines,
     members,
     memory_of,
+    serving,
+    until,
 )
 
 NOBODY = 65534
@@ -40,20 +41,6 @@ def folder(tmp_path_factory, monkeypatch):
 def status(program):
     (line,) = program.lines("serve --status")
     return line
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-@contextlib.contextmanager
-def serving(program, options=""):
-    with program.start(f"serve {options}") as server:
-        until(lambda: program.attempt("serve --status").returncode == 0)
-        yield server
 
 
 def is_served(program, *words):

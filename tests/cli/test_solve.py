@@ -20,6 +20,8 @@ from systems import (
     uniform,
 )
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 SHAPE = (23, 29)
 IMAGE = uniform(SHAPE)
 UPWIND = np.array([[0, -1, 0], [-3, 6.25, -1], [0, -1, 0]])

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from formulas import fault, tabulate, tabulate_together
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 mp = pytest.importorskip("mpmath")
 
 

@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pictures import noise, pnm, put
 from scipy import ndimage
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 COMMANDS = ["dilate", "erode", "open", "close", "gradient", "tophat", "blackhat"]
 SHAPE = (13, 22, 37)
 

@@ -7,6 +7,8 @@ import pytest
 from pictures import flat, get, noise, pnm, put
 from program import files, members
 
+pytestmark = pytest.mark.usefixtures("_served")
+
 BLOCK = noise((6 * 7, 9)).reshape(6, 7, 9)
 CUBE = b"\n\n1 1 2 3\n2 0.5 0 0\n2 0 1 0\n2 0 0 2\n8 8.0 1 1 1\n%s\n"
 

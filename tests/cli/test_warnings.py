@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from pictures import flat, put
-from program import json_lines
-from test_serve import serving, status
+from program import json_lines, serving
+from test_serve import status
 
 
 def warned(gpuimg, line, **options):

@@ -30,6 +30,7 @@ int open_device(void **state)
     gpuimg_kernel_shape shape = GPUIMG_SHAPE_AUTO;
     if (name)
         shape = strcmp(name, "tiles") == 0 ? GPUIMG_SHAPE_TILES : GPUIMG_SHAPE_STRIPS;
+    gpuimg_claim_driver_cache();
     assert_ok(gpuimg_device_open(GPUIMG_DEVICE_PARAMS(.shape = shape), &device, &last_error));
     print_message("on %s, in %s\n", gpuimg_device_describe(device)->name,
                   name ? name : "its own shape");

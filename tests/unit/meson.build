@@ -26,8 +26,12 @@ listed_launches = declare_dependency(
 stored_patch = meson.project_source_root() / 'lib/learned/patch.npy'
 oclgrind = find_program('oclgrind', required: false)
 common = ['GPUIMG_CACHE_DIR=']
-# PoCL would spend most of the run on trying to vectorise the tiles.
-quick_tiles = ['POCL_WORK_GROUP_METHOD=loops']
+# Strips are compiled as the program does it, so that PoCL's cache serves both. For tiles, PoCL would
+# spend most of the run on trying to vectorise them.
+compilation = {
+  'strips': 'POCL_WORK_GROUP_SPECIALIZATION=0',
+  'tiles': 'POCL_WORK_GROUP_METHOD=loops',
+}
 
 # These run kernels: in both shapes, and their small cases in a simulator that finds races and
 # accesses out of bounds.
@@ -61,7 +65,7 @@ foreach name : [
     link_with: support,
   )
   foreach shape : ['strips', 'tiles']
-    environment = common + ['GPUIMG_KERNEL_SHAPE=' + shape] + (shape == 'tiles' ? quick_tiles : [])
+    environment = common + ['GPUIMG_KERNEL_SHAPE=' + shape, compilation[shape]]
     test(f'@name@ in @shape@', suite, env: environment, suite: 'unit', timeout: 1200)
     if oclgrind.found()
       test(
