@@ -31,15 +31,30 @@ KERNEL threshold(global const float *values, level from, threshold_ladder l, glo
     }
 }
 
-/* The masks of all thresholds, one below the other, each followed by an empty row. */
-KERNEL stack_masks(global const uchar *depths, int stride, int height, global uchar *masks)
+/* A bit for each of 16 depths that is above `passed`. */
+INLINE uint bits_above(uchar16 depths, uchar passed)
 {
-    EACH_PLACE (i, row, stride / 16, THRESHOLDS * (height + 1), 1) {
-        const uchar passed = row / (height + 1);
-        const int y = row % (height + 1);
-        char16 is_set = 0;
-        if (y < height)
-            is_set = ((global const uchar16 *)(depths + y * stride))[i] > passed;
-        ((global char16 *)(masks + (long)row * stride))[i] = is_set;
+    const ulong2 flags = as_ulong2(depths > passed) & 0x8040201008040201;
+    const ulong2 sums = flags * 0x0101010101010101 >> 56;
+    return sums.x | sums.y << 8;
+}
+
+/*
+ * The masks of all thresholds, one below the other, each followed by an empty row. They are packed
+ * as parallel/grid.cl describes.
+ */
+KERNEL stack_masks(global const uchar *depths, int stride, int width, int height,
+                   global uint *masks)
+{
+    const int words = width / 32 + 1;
+    EACH_PLACE (i, y, words, height + 1, 1) {
+        const int count = y < height ? min(width - 32 * i, 32) : 0;
+        global const uchar16 *own = (global const uchar16 *)(depths + y * stride) + 2 * i;
+        const uchar16 first = count ? own[0] : (uchar16)0;
+        const uchar16 second = count ? own[1] : (uchar16)0;
+        const uint within = (1UL << count) - 1;
+        for (int k = 0; k < THRESHOLDS; k++)
+            masks[((long)k * (height + 1) + y) * words + i] =
+                (bits_above(first, k) | bits_above(second, k) << 16) & within;
     }
 }

@@ -1,6 +1,6 @@
 /*
  * Reading the pyramid: the grey image at full size, at half of it, and so on, one after the other
- * in a list of floats. Coordinates are those of the first level.
+ * in a list of floats, which ends with a spare one. Coordinates are those of the first level.
  */
 
 #define MAX_LEVELS 12
@@ -14,13 +14,28 @@ typedef struct {
     int count;
 } pyramid;
 
-INLINE floats gather(global const float *values, ints at)
+/* Two neighbours for each lane. */
+#if WIDTH == 8
+typedef float16 lane_pairs;
+#else
+typedef float2 lane_pairs;
+#endif
+
+/* At any address, as LOAD is. */
+#if CLANG_VECTORS
+#define LOAD_PAIR(at) (((global const struct __attribute__((packed)) { float2 v; } *)(at))->v)
+#else
+#define LOAD_PAIR(at) vload2(0, at)
+#endif
+
+/* Interpolates towards the next value, which is read, but not used where `is_last`. */
+INLINE floats along_row(global const float *values, ints at, ints is_last, floats fraction)
 {
-    floats v;
+    lane_pairs pairs;
     UNROLL
     for (int i = 0; i < WIDTH; i++)
-        LANE(float, v, i) = values[LANE(int, at, i)];
-    return v;
+        LANE(float2, pairs, i) = LOAD_PAIR(values + LANE(int, at, i));
+    return mix(pairs.even, is_last ? pairs.even : pairs.odd, fraction);
 }
 
 /* NaN in the lanes whose point lies outside the image. */
@@ -53,10 +68,9 @@ INLINE floats sample_pyramid(global const float *values, global const pyramid *p
     const ints column = CONVERT(int, u);
     const ints row = CONVERT(int, v);
     const ints at = start + row * stride + column;
-    const ints right = column < last_column ? (ints)1 : 0;
     const ints down = row < last_row ? stride : 0;
     const floats across = u - CONVERT(float, column);
-    const floats upper = mix(gather(values, at), gather(values, at + right), across);
-    const floats lower = mix(gather(values, at + down), gather(values, at + down + right), across);
+    const floats upper = along_row(values, at, column == last_column, across);
+    const floats lower = along_row(values, at + down, column == last_column, across);
     return mix(upper, lower, v - CONVERT(float, row));
 }

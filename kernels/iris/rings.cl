@@ -26,7 +26,6 @@ typedef struct {
     float spacing;        /* of samples, relative to their distance */
     float faint, minimum; /* a slope counts for little below faint * grey + minimum */
     float black, scale;   /* (value - black) * scale is a grey, from 0 to 1 */
-    int levels;           /* of the pyramid that may be read */
 } strip_shape;
 
 typedef struct {
@@ -49,8 +48,8 @@ KERNEL unroll(global const float *values, global const pyramid *p, strip_shape s
         const floats distance = oval_radius(o, ray) * LOAD(float, distances + place);
         const floats x = o.x + distance * ray.x;
         const floats y = o.y + distance * ray.y;
-        const floats spacing = smaller(distance * s.spacing, (float)(1 << (s.levels - 1)));
-        const floats grey = (sample_pyramid(values, p, x, y, spacing) - s.black) * s.scale;
+        const floats grey =
+            (sample_pyramid(values, p, x, y, distance * s.spacing) - s.black) * s.scale;
         STORE(float, strips + row * s.stride + place, on_image(grey, p, x, y));
         if (shades)
             STORE(uchar, shades + row * s.stride + place, to_bytes(sqrt(larger(grey, 0))));

@@ -2,7 +2,9 @@
 
 #include "base/image.h"
 #include "base/size.h"
-#include "parallel/parallel.h"
+#include "parallel/label.h"
+
+#include <gpuimg/parallel.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -51,13 +53,13 @@ static gpuimg_status threshold(gi_work *work, gi_program *program, const gi_pyra
 
 static gpuimg_status stack_masks(gi_work *work, gi_program *program, gi_blobs *blobs)
 {
-    gpuimg_layout layout = *gpuimg_array_layout(blobs->eroded);
-    const size_t height = layout.height;
-    layout.height = GI_THRESHOLDS * (height + 1);
-    GI_TRY(gi_array(work, &layout, &blobs->masks));
+    const gpuimg_layout *layout = gpuimg_array_layout(blobs->eroded);
+    const int32_t rows = GI_THRESHOLDS * ((int32_t)layout->height + 1);
+    GI_TRY(gi_make_mask(work, (gi_dims){(int32_t)layout->width, rows, 1, rows}, &blobs->masks));
     return GI_LAUNCH(work, program, "stack_masks",
-                     gi_groups_for(program, gi_layout_bytes(&layout) / 16), GI_ARRAY(blobs->eroded),
-                     GI_INT(gi_layout_stride(&layout)), GI_INT(height), GI_ARRAY(blobs->masks));
+                     gi_groups_for(program, blobs->masks.word_count / GI_THRESHOLDS),
+                     GI_ARRAY(blobs->eroded), GI_INT(gi_layout_stride(layout)),
+                     GI_INT(layout->width), GI_INT(layout->height), GI_ARRAY(blobs->masks.words));
 }
 
 /* An object is like a pupil if it fills the ellipse that has its moments, and that is round. */
@@ -129,7 +131,7 @@ static gpuimg_status pick(gi_work *work, gpuimg_array *list, gi_radii radii, gi_
     if (!all)
         return GI_NO_MEMORY(work->error);
 
-    const size_t mask_rows = gpuimg_array_layout(blobs->masks)->height / GI_THRESHOLDS;
+    const size_t mask_rows = (size_t)blobs->masks.grid.rows / GI_THRESHOLDS;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (objects[i].area < MIN_AREA)
@@ -167,7 +169,6 @@ gpuimg_status gi_find_blobs(gi_work *work, const gi_blob_plan *plan, const gi_py
     GI_TRY(stack_masks(work, program, blobs));
 
     gpuimg_array *objects = NULL;
-    GI_TRY(
-        gi_label(work, blobs->masks, GPUIMG_LABEL_PARAMS(.four_connected = true), NULL, &objects));
+    GI_TRY(gi_label_packed(work, &blobs->masks, false, NULL, &objects));
     return objects ? pick(work, objects, radii, blobs) : GPUIMG_OK;
 }

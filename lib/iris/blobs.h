@@ -8,6 +8,7 @@
 #include "iris/oval.h"
 #include "iris/pyramid.h"
 #include "morph/filter.h"
+#include "parallel/grid.h"
 
 enum {
     GI_THRESHOLDS = 12,
@@ -28,7 +29,7 @@ typedef struct gi_blobs {
     size_t count;
     gpuimg_array *inverted;                  /* NULL unless the plan keeps the stages */
     gpuimg_array *depths, *dilated, *eroded; /* how many thresholds each pixel passes */
-    gpuimg_array *masks; /* of all thresholds, one below the other, each followed by an empty row */
+    gi_mask masks; /* of all thresholds, one below the other, each followed by an empty row */
 } gi_blobs;
 
 /* Lasts as long as the work that planned it. */

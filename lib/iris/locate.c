@@ -123,7 +123,7 @@ static gpuimg_status judge(gi_pupil_search *s, const gi_blobs *blobs, const gi_c
                            size_t count)
 {
     progress *h = s->user;
-    if (!h->detection->blobs.masks)
+    if (!h->detection->blobs.masks.words)
         h->detection->blobs = *blobs;
     for (size_t i = 0; i < count && s->odds < GI_CERTAIN; i++) {
         if (pupils[i].odds.found > HOPELESS && is_new(h, &pupils[i]))

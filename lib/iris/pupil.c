@@ -88,14 +88,9 @@ gpuimg_status gi_find_pupil(gi_work *work, const gi_pupil_finder *finder, double
     /* During a blink, most frames get only the search that found the pupil before it. */
     s.is_brief = track->is_plain && (track->age + 1) % FULL_SEARCH_PERIOD != 0;
 
-    /*
-     * The last search's greys spare a followed frame the wait for its own. Its rays end near the
-     * pupil, and so read only the first levels.
-     */
-    const double blur = finder->profiles.grid.spacing * 2 * track->ellipse.a;
-    GI_TRY(gi_pyramid_begin(work, image, pyramid));
+    GI_TRY(gi_pyramid_fill(work, image, pyramid));
     if (has_track) {
-        GI_TRY(gi_pyramid_extend(work, blur, pyramid));
+        /* The last search's greys spare a followed frame the wait for its own. */
         pyramid->black = track->black;
         pyramid->peak = track->peak;
         pyramid->white = track->white;
@@ -103,7 +98,7 @@ gpuimg_status gi_find_pupil(gi_work *work, const gi_pupil_finder *finder, double
     }
     if (pupil_of(&best, min_confidence).state != GI_PUPIL_OPEN || best.odds.found < GI_CERTAIN ||
         ++track->followed >= MAX_FOLLOWED) {
-        GI_TRY(gi_pyramid_finish(work, pyramid));
+        GI_TRY(gi_pyramid_measure(work, pyramid));
         GI_TRY(gi_search_pupils(&s));
         track->followed = 0;
     }

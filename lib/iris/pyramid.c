@@ -12,6 +12,7 @@ enum {
     MAX_PIXELS = 1 << 28,
     OVERVIEW_PIXELS = 224 * 224, /* at most */
     SMALLEST_SIDE = 16,
+    HALVINGS = 4, /* in one launch */
 };
 
 gpuimg_status gi_pyramid_plan(gi_work *work, gi_region region, gi_pyramid *pyramid)
@@ -34,36 +35,41 @@ gpuimg_status gi_pyramid_plan(gi_work *work, gi_region region, gi_pyramid *pyram
     return gi_list(work, GPUIMG_U32, sizeof *shape / sizeof(uint32_t), shape, &pyramid->shape_list);
 }
 
-static size_t groups_for(const gi_program *program, gi_level level)
+gpuimg_status gi_pyramid_fill(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid)
 {
-    return gi_groups_for(program, (size_t)level.width * (size_t)level.height);
-}
-
-gpuimg_status gi_pyramid_extend(gi_work *work, double spacing, gi_pyramid *pyramid)
-{
+    const gpuimg_layout *layout = gpuimg_array_layout(image);
+    gi_program *program = NULL;
+    GI_TRY(gi_program_get(work, &gi_cl_iris_pyramid, &program,
+                          "#define SAMPLE %s\n#define CHANNELS %u\n#define HALVINGS %d",
+                          gi_kernel_type(layout->type), layout->channels, HALVINGS));
     const gi_level *levels = pyramid->shape.levels;
-    for (int i = pyramid->filled; i < pyramid->shape.count && ldexp(1, i) <= spacing; i++) {
-        GI_TRY(GI_LAUNCH(work, pyramid->program, "halve", groups_for(pyramid->program, levels[i]),
-                         GI_ARRAY(pyramid->values), GI_STRUCT(levels[i - 1]),
-                         GI_STRUCT(levels[i])));
-        pyramid->filled++;
+    const gi_level last = levels[pyramid->shape.count - 1];
+    const gi_level overview = levels[pyramid->overview];
+    GI_TRY(gi_list(work, GPUIMG_F32,
+                   (size_t)last.start + (size_t)last.stride * (size_t)last.height + 1, NULL,
+                   &pyramid->values));
+    GI_TRY(gi_array(
+        work, &(gpuimg_layout){(size_t)overview.width, (size_t)overview.height, 1, GPUIMG_F32},
+        &pyramid->overview_image));
+
+    const size_t stride = gi_layout_pitch(layout);
+    const size_t first = pyramid->region.top * stride + pyramid->region.left * layout->channels;
+    for (int base = 0; base == 0 || base + 1 < pyramid->shape.count; base += HALVINGS) {
+        const size_t pixels = (size_t)levels[base].width * (size_t)levels[base].height;
+        GI_TRY(GI_LAUNCH(work, program, "fill_levels", gi_groups_for(program, pixels),
+                         GI_ARRAY(image), GI_LONG(first), GI_LONG(stride),
+                         GI_FLOAT(pyramid->is_inverted ? -1 : 1), GI_ARRAY(pyramid->shape_list),
+                         GI_INT(base), GI_INT(pyramid->overview), GI_ARRAY(pyramid->values),
+                         GI_ARRAY(pyramid->overview_image)));
     }
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_pyramid_finish(gi_work *work, gi_pyramid *pyramid)
+gpuimg_status gi_pyramid_measure(gi_work *work, gi_pyramid *pyramid)
 {
-    GI_TRY(gi_pyramid_extend(work, INFINITY, pyramid));
-    gi_program *program = pyramid->program;
     const gi_level level = pyramid->shape.levels[pyramid->overview];
-    gpuimg_array *overview = NULL;
-    GI_TRY(gi_array(work,
-                    &(gpuimg_layout){(size_t)level.width, (size_t)level.height, 1, GPUIMG_F32},
-                    &overview));
-    GI_TRY(GI_LAUNCH(work, program, "copy_level", groups_for(program, level),
-                     GI_ARRAY(pyramid->values), GI_STRUCT(level), GI_ARRAY(overview)));
     gi_totals totals;
-    GI_TRY(gi_total(work, &(gi_terms){.image = overview},
+    GI_TRY(gi_total(work, &(gi_terms){.image = pyramid->overview_image},
                     GI_WANT(GI_SUM) | GI_WANT(GI_SQUARES) | GI_WANT(GI_MIN_TERM) |
                         GI_WANT(GI_MAX_TERM),
                     &totals));
@@ -76,30 +82,8 @@ gpuimg_status gi_pyramid_finish(gi_work *work, gi_pyramid *pyramid)
     return GPUIMG_OK;
 }
 
-gpuimg_status gi_pyramid_begin(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid)
-{
-    const gpuimg_layout *layout = gpuimg_array_layout(image);
-    gi_program *program = NULL;
-    GI_TRY(gi_program_get(work, &gi_cl_iris_pyramid, &program,
-                          "#define SAMPLE %s\n#define CHANNELS %u", gi_kernel_type(layout->type),
-                          layout->channels));
-    const gi_level *levels = pyramid->shape.levels;
-    const gi_level last = levels[pyramid->shape.count - 1];
-    GI_TRY(gi_list(work, GPUIMG_F32, (size_t)last.start + (size_t)last.stride * (size_t)last.height,
-                   NULL, &pyramid->values));
-
-    const size_t stride = gi_layout_pitch(layout);
-    const size_t first = pyramid->region.top * stride + pyramid->region.left * layout->channels;
-    GI_TRY(GI_LAUNCH(work, program, "take_grey", groups_for(program, levels[0]), GI_ARRAY(image),
-                     GI_LONG(first), GI_LONG(stride), GI_FLOAT(pyramid->is_inverted ? -1 : 1),
-                     GI_STRUCT(levels[0]), GI_ARRAY(pyramid->values)));
-    pyramid->filled = 1;
-    pyramid->program = program;
-    return GPUIMG_OK;
-}
-
 gpuimg_status gi_pyramid_build(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid)
 {
-    GI_TRY(gi_pyramid_begin(work, image, pyramid));
-    return gi_pyramid_finish(work, pyramid);
+    GI_TRY(gi_pyramid_fill(work, image, pyramid));
+    return gi_pyramid_measure(work, pyramid);
 }

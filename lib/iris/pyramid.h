@@ -27,10 +27,9 @@ typedef struct gi_pyramid {
     gi_levels shape;
     gpuimg_array *shape_list; /* the same, for kernels */
     gpuimg_array *values;
-    gi_program *program; /* that made them */
-    int filled;          /* the levels that have them */
-    bool is_inverted;    /* set after planning, to negate the greys */
-    int overview;        /* the level that shows the whole at about 160 by 120 */
+    bool is_inverted; /* set after planning, to negate the greys */
+    int overview;     /* the level that shows the whole at about 160 by 120 */
+    gpuimg_array *overview_image;
     /* Of that level: its darkest and brightest greys, and two deviations above its mean. */
     double black, peak, white;
 } gi_pyramid;
@@ -38,16 +37,13 @@ typedef struct gi_pyramid {
 /* Fills in what depends only on the region, which must lie within the image. */
 gpuimg_status gi_pyramid_plan(gi_work *work, gi_region region, gi_pyramid *pyramid);
 
-/* Fills in the values of the first level. Until it is extended, samples come from that alone. */
-gpuimg_status gi_pyramid_begin(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid);
+/* Fills in the values of all levels. */
+gpuimg_status gi_pyramid_fill(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid);
 
-/* Fills in the levels whose pixels are at most `spacing` wide. */
-gpuimg_status gi_pyramid_extend(gi_work *work, double spacing, gi_pyramid *pyramid);
+/* Fills in the three greys, for which it waits. */
+gpuimg_status gi_pyramid_measure(gi_work *work, gi_pyramid *pyramid);
 
-/* Fills in the other levels, and the three greys, for which it waits. */
-gpuimg_status gi_pyramid_finish(gi_work *work, gi_pyramid *pyramid);
-
-/* Begins and finishes. */
+/* Does both. */
 gpuimg_status gi_pyramid_build(gi_work *work, const gpuimg_array *image, gi_pyramid *pyramid);
 
 #endif

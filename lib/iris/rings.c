@@ -17,7 +17,6 @@ typedef struct strip_shape {
     float spacing;
     float faint, minimum;
     float black, scale;
-    int32_t levels;
 } strip_shape;
 
 typedef struct guesses {
@@ -52,7 +51,6 @@ static strip_shape shape_of(const gi_pyramid *pyramid, const gi_rings *rings)
         .minimum = (float)(p->faint * (pyramid->white - pyramid->black) / range / 10),
         .black = (float)pyramid->black,
         .scale = (float)(1 / range),
-        .levels = pyramid->filled,
     };
 }
 
@@ -144,7 +142,6 @@ gpuimg_status gi_sample_strips(gi_work *work, const gi_pyramid *pyramid, const g
         .spacing = grid->spacing,
         .black = (float)pyramid->black,
         .scale = (float)(1 / (pyramid->white - pyramid->black)),
-        .levels = pyramid->filled,
     };
     guesses g = {0};
     for (size_t i = 0; i < count; i++) {

@@ -1,7 +1,7 @@
 #include "iris/stages.h"
 
 #include "base/image.h"
-#include "parallel/parallel.h"
+#include "parallel/label.h"
 
 #include <math.h>
 
@@ -44,7 +44,7 @@ size_t gi_stage_count(const gi_detection *detection)
 {
     if (detection->kurtosis)
         return STAGES;
-    return detection->blobs.masks ? PUPIL : 0;
+    return detection->blobs.masks.words ? PUPIL : 0;
 }
 
 const char *gi_stage_name(size_t stage)
@@ -88,8 +88,7 @@ static gpuimg_status show_blobs(gi_work *work, const gi_detection *detection, si
         return GPUIMG_OK;
     }
     gpuimg_array *labels = NULL;
-    GI_TRY(
-        gi_label(work, blobs->masks, GPUIMG_LABEL_PARAMS(.four_connected = true), &labels, NULL));
+    GI_TRY(gi_label_packed(work, &blobs->masks, false, &labels, NULL));
     s->kernel = "show_objects";
     s->source = labels;
     s->stage.first_row = blob->mask * (s->stage.height + 1);

@@ -26,7 +26,7 @@ typedef struct program {
 
 /* clang-format off */
 #define SCAN {&gi_cl_parallel_scan, "#define VALUE uint"}
-#define LABELLING {&gi_cl_parallel_grids}, {&gi_cl_parallel_label}, SCAN
+#define LABELLING {&gi_cl_parallel_label}, SCAN
 #define PUPILS {&gi_cl_iris_blobs}, LABELLING, {&gi_cl_iris_rings}
 #define RENDERING {&gi_cl_mesh_measure}, {&gi_cl_render_bin}, {&gi_cl_render_raster}, \
     {&gi_cl_render_composite, "#define TYPE 1\n#define CHANNELS 3"}
@@ -37,7 +37,7 @@ static const struct {
     program programs[12];
 } lists[] = {
     {"threshold", {{&gi_cl_objects_threshold}}},
-    {"label", {LABELLING}},
+    {"label", {{&gi_cl_parallel_grids}, LABELLING}},
     {"measure", {{&gi_cl_objects_measure}}},
     {"pupil", {PUPILS}},
     {"iris-segment",

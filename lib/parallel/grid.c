@@ -45,15 +45,20 @@ static gpuimg_status get_program(gi_work *work, gi_program **program)
     return gi_program_get(work, &gi_cl_parallel_grids, program, "%s", "");
 }
 
+gpuimg_status gi_make_mask(gi_work *work, gi_dims grid, gi_mask *mask)
+{
+    *mask = (gi_mask){grid, .word_count = ((size_t)grid.width / 32 + 1) * (size_t)grid.rows};
+    return gi_list(work, GPUIMG_U32, mask->word_count, NULL, &mask->words);
+}
+
 gpuimg_status gi_pack_mask(gi_work *work, const gpuimg_array *image, gi_dims grid, bool takes_black,
                            gi_mask *mask, uint32_t *white)
 {
     const gpuimg_layout *layout = gpuimg_array_layout(image);
     gi_program *program = NULL;
     gpuimg_array *values = NULL;
-    *mask = (gi_mask){grid, .word_count = (layout->width / 32 + 1) * layout->height};
     GI_TRY(get_program(work, &program));
-    GI_TRY(gi_list(work, GPUIMG_U32, mask->word_count, NULL, &mask->words));
+    GI_TRY(gi_make_mask(work, grid, mask));
     if (white)
         GI_TRY(gi_zeros(work, GPUIMG_U32, 2, &values));
     GI_TRY(GI_LAUNCH(work, program, "pack", gi_groups_for(program, mask->word_count),

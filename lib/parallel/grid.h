@@ -30,6 +30,9 @@ typedef struct gi_mask {
     size_t word_count;
 } gi_mask;
 
+/* The words are left for a kernel to write. */
+gpuimg_status gi_make_mask(gi_work *work, gi_dims grid, gi_mask *mask);
+
 /*
  * Packs the pixels that are not black, or those that are. `white`, unless NULL, gets the bits of
  * the only value besides 0 in a grey image, or 0 unless it has exactly one, which is positive.

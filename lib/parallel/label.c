@@ -90,15 +90,13 @@ gpuimg_status gi_fill_holes(gi_work *work, const gi_mask *background, bool corne
     return GPUIMG_OK;
 }
 
-static gpuimg_status check(const gpuimg_layout *layout, gpuimg_error *error)
+static gpuimg_status check_size(size_t width, size_t height, gpuimg_error *error)
 {
-    if (layout->type != GPUIMG_U8 || layout->channels != 1)
-        return GI_FAIL(error, GPUIMG_ERROR_USAGE, "labelling takes an 8-bit grey mask");
-    const double longer = (double)gi_max(layout->width, layout->height);
-    const double pixels = (double)layout->width * (double)layout->height;
+    const double longer = (double)gi_max(width, height);
+    const double pixels = (double)width * (double)height;
     if (pixels > 0x1p32 || pixels * longer * longer > 3 * 0x1p64)
-        return GI_FAIL(error, GPUIMG_ERROR_INPUT, "a mask of %zux%zu is too large to label",
-                       layout->width, layout->height);
+        return GI_FAIL(error, GPUIMG_ERROR_INPUT, "a mask of %zux%zu is too large to label", width,
+                       height);
     return GPUIMG_OK;
 }
 
@@ -112,28 +110,36 @@ static gpuimg_status measure(gi_work *work, const forest *f, gpuimg_array **obje
                      GI_ARRAY(*objects), GI_LONG(f->objects));
 }
 
-gpuimg_status gi_label(gi_work *work, const gpuimg_array *mask, const gpuimg_label_params *params,
-                       gpuimg_array **labels, gpuimg_array **objects)
+gpuimg_status gi_label_packed(gi_work *work, const gi_mask *mask, bool corners,
+                              gpuimg_array **labels, gpuimg_array **objects)
 {
-    const gpuimg_layout *layout = gpuimg_array_layout(mask);
-    GI_TRY(check(layout, work->error));
-    const int32_t height = (int32_t)layout->height;
-    const gi_dims grid = {(int32_t)layout->width, height, 1, height};
-    gi_mask packed;
-    forest f = {&packed};
-    GI_TRY(gi_pack_mask(work, mask, grid, false, &packed, NULL));
-    GI_TRY(grow_forest(work, !params->four_connected, false, &f));
+    forest f = {mask};
+    GI_TRY(check_size((size_t)mask->grid.width, (size_t)mask->grid.height, work->error));
+    GI_TRY(grow_forest(work, corners, false, &f));
     if (objects)
         *objects = NULL;
     if (objects && f.objects > 0)
         GI_TRY(measure(work, &f, objects));
     if (labels) {
-        GI_TRY(gi_dims_array(work, grid, GPUIMG_U32, labels));
+        GI_TRY(gi_dims_array(work, mask->grid, GPUIMG_U32, labels));
         GI_TRY(paint(work, &f, 0, *labels));
     }
     discard_forest(work, &f);
-    gi_discard(work, packed.words);
     return GPUIMG_OK;
+}
+
+static gpuimg_status label_image(gi_work *work, const gpuimg_array *mask, bool corners,
+                                 gpuimg_array **labels, gpuimg_array **objects)
+{
+    const gpuimg_layout *layout = gpuimg_array_layout(mask);
+    if (layout->type != GPUIMG_U8 || layout->channels != 1)
+        return GI_FAIL(work->error, GPUIMG_ERROR_USAGE, "labelling takes an 8-bit grey mask");
+    GI_TRY(check_size(layout->width, layout->height, work->error));
+    const int32_t height = (int32_t)layout->height;
+    gi_mask packed;
+    GI_TRY(gi_pack_mask(work, mask, (gi_dims){(int32_t)layout->width, height, 1, height}, false,
+                        &packed, NULL));
+    return gi_label_packed(work, &packed, corners, labels, objects);
 }
 
 gpuimg_status gpuimg_label(const gpuimg_array *mask, const gpuimg_label_params *params,
@@ -142,7 +148,7 @@ gpuimg_status gpuimg_label(const gpuimg_array *mask, const gpuimg_label_params *
     gpuimg_label_params ours;
     gi_params_copy(&ours, sizeof ours, params);
     gi_work work = {.device = gi_array_device(mask), .error = error};
-    const gpuimg_status status = gi_label(&work, mask, &ours, labels, objects);
+    const gpuimg_status status = label_image(&work, mask, !ours.four_connected, labels, objects);
     if (labels)
         *labels = status == GPUIMG_OK ? gpuimg_array_retain(*labels) : NULL;
     if (objects)

@@ -11,6 +11,10 @@
 gpuimg_status gi_label_mask(gi_work *work, const gi_mask *mask, bool corners, gpuimg_array **labels,
                             size_t *count);
 
+/* As gpuimg_label, for an image's mask. */
+gpuimg_status gi_label_packed(gi_work *work, const gi_mask *mask, bool corners,
+                              gpuimg_array **labels, gpuimg_array **objects);
+
 /*
  * Fills `result` with the bits `white`, except for the parts of `background` that are connected to
  * the border, which become 0.

@@ -27,7 +27,4 @@ gpuimg_status gi_count_key_halves(gi_work *work, const gpuimg_array *floats, boo
 gpuimg_status gi_compact(gi_work *work, const gpuimg_array *array,
                          const gpuimg_compact_params *params, gpuimg_array **indices);
 
-gpuimg_status gi_label(gi_work *work, const gpuimg_array *mask, const gpuimg_label_params *params,
-                       gpuimg_array **labels, gpuimg_array **objects);
-
 #endif

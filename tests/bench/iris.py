@@ -20,7 +20,7 @@ SIZES = [(320, 240), (640, 480), (1280, 960), (1920, 1440), (2560, 1920)]
 
 # The launch with which each step begins.
 STEPS = {
-    "take_grey": "grey pyramid and statistics",
+    "fill_levels": "grey pyramid and statistics",
     "threshold": "invert, square, threshold, dilate, erode",
     "stack_masks": "label and measure",
     "unroll": "circles, with kurtosis",

@@ -95,7 +95,8 @@ static void check_pyramid(gpuimg_layout layout, gi_region region)
 static void pyramids(void **state)
 {
     (void)state;
-    const size_t sizes[][2] = {{1, 1}, {1, 70}, {33, 32}, {63, 65}, {257, 300}, {1031, 127}};
+    const size_t sizes[][2] = {{1, 1},     {1, 70},     {33, 32},  {63, 65},
+                               {257, 300}, {1031, 127}, {645, 531}};
     for (size_t i = 0; i < COUNT(sizes); i++)
         check_pyramid((gpuimg_layout){sizes[i][0], sizes[i][1], 1, GPUIMG_U8}, (gi_region){0});
     check_pyramid((gpuimg_layout){131, 90, 1, GPUIMG_U8}, (gi_region){5, 3, 126, 71});
@@ -116,7 +117,7 @@ static void thresholds(void **state)
     const gpuimg_image inverted = view_of(blobs.inverted);
     const gpuimg_image depths = view_of(blobs.depths);
     const gpuimg_image eroded = view_of(blobs.eroded);
-    const gpuimg_image masks = view_of(blobs.masks);
+    const gpuimg_image masks = view_of(blobs.masks.words);
     const double rungs[] = {0.62, 0.52, 0.43, 0.36, 0.3, 0.25, 0.2, 0.16, 0.12, 0.09, 0.06, 0.03};
     for (size_t i = 0; i < (size_t)77 * 45; i++) {
         const size_t x = i % 77;
@@ -127,9 +128,11 @@ static void thresholds(void **state)
         for (size_t k = 0; k < GI_THRESHOLDS; k++) {
             if (fabs(grey - rungs[k]) > 1e-6)
                 assert_int_equal(image_get(&depths, x, y) > (double)k, grey < rungs[k]);
-            assert_int_equal(image_get(&masks, x, k * 46 + y) > 0,
+            const uint32_t *words = (const uint32_t *)masks.data + k * 46 * 3;
+            assert_int_equal(words[y * 3 + x / 32] >> x % 32 & 1,
                              image_get(&eroded, x, y) > (double)k);
-            assert_true(image_get(&masks, x, k * 46 + 45) == 0);
+            assert_int_equal(words[y * 3 + 2] >> 77 % 32, 0);
+            assert_int_equal(words[(size_t)45 * 3 + x / 32], 0);
         }
     }
     tear_down(&b);
