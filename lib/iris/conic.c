@@ -86,7 +86,7 @@ static hypothesis scored(const fitting *f, gi_conic c, int step)
     return (hypothesis){c, sum * (float)step / RAYS - 0.3F * surprise};
 }
 
-static void add_edge(gi_equations e, const gi_rim_point *edge, float weight)
+static inline void add_edge(gi_equations e, const gi_rim_point *edge, float weight)
 {
     const double x = edge->x;
     const double y = edge->y;

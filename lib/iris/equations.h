@@ -10,12 +10,13 @@ enum {
  */
 typedef double gi_equations[GI_UNKNOWNS][GI_UNKNOWNS + 1];
 
-/* `terms` holds the factor of each unknown, and then the right side. */
+/* `terms` holds the factor of each unknown, and then the right side. Rows start at an even column,
+ * so that the compiler adds pairs. */
 static inline void gi_add_equation(gi_equations e, const double terms[GI_UNKNOWNS + 1],
                                    double weight)
 {
     for (int i = 0; i < GI_UNKNOWNS; i++)
-        for (int k = i; k <= GI_UNKNOWNS; k++)
+        for (int k = i & ~1; k <= GI_UNKNOWNS; k++)
             e[i][k] += weight * terms[i] * terms[k];
 }
 

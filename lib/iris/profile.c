@@ -11,6 +11,7 @@ enum {
     LAST_EDGE = 54,
     WIDE_WINDOW = 5,
     MAX_WINDOW = 8,
+    RAYS_TOGETHER = 4,
 };
 
 gpuimg_status gi_plan_profiles(gi_work *work, gi_profile_plan *plan)
@@ -46,11 +47,15 @@ static const float *row_of(const float *strip, int ray)
     return strip + (size_t)((ray + RAYS) % RAYS) * PLACES;
 }
 
-static void add_up(gi_ray *ray)
+/* Each sum waits for the one before, so several rays are taken together. */
+static inline void add_up(gi_ray *rays, int count)
 {
-    float sum = ray->sums[0] = 0;
+    float sums[RAYS_TOGETHER] = {0};
+    for (int k = 0; k < count; k++)
+        rays[k].sums[0] = 0;
     for (int i = 0; i < PLACES; i++)
-        ray->sums[i + 1] = sum += ray->greys[i];
+        for (int k = 0; k < count; k++)
+            rays[k].sums[i + 1] = sums[k] += rays[k].greys[i];
 }
 
 /* Averages each ray with one neighbour on each side, or if `is_wide` with two. */
@@ -71,8 +76,9 @@ static void blur_rays(const gi_profile_plan *plan, const float *strip, bool is_w
         const float *last = row_of(strip, k + 2);
         for (int i = 0; is_wide && i < PLACES; i++)
             ray->greys[i] = (first[i] + last[i] + 2 * (before[i] + own[i] + after[i])) / 8;
-        add_up(ray);
     }
+    for (int k = 0; k < RAYS; k += RAYS_TOGETHER)
+        add_up(p->rays + k, RAYS_TOGETHER);
 }
 
 /* Glints make the interior brighter more often than anything makes it darker. */
@@ -102,7 +108,7 @@ static void remove_glints(const gi_profile *p, float usual_rise, gi_ray *ray)
         ray->greys[i] = ray->greys[i] > ceiling ? ceiling : ray->greys[i];
         ceiling = ray->greys[i] < p->dark ? p->dark : ray->greys[i];
     }
-    add_up(ray);
+    add_up(ray, 1);
 }
 
 /* The gradient, from the slopes along the ray and along the guess's outline. */
