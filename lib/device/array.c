@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+enum {
+    LARGE_BYTES = 8 << 20,
+};
+
 static gpuimg_status create_empty(gpuimg_device *device, const gpuimg_layout *layout,
                                   gpuimg_array **array, gpuimg_error *error)
 {
@@ -125,6 +129,16 @@ gpuimg_status gi_download(gi_work *work, const gpuimg_array *array, size_t left,
                           const gpuimg_image *image)
 {
     return gi_cl_check(read_region(array, left, top, image), "return an image", work->error);
+}
+
+/* Work that leaves twice its result idle is slow enough to allocate a part of that again. */
+void gi_array_prepare_download(const gpuimg_array *array)
+{
+    gi_pool *pool = &array->device->pool;
+    const size_t bytes = gi_layout_bytes(&array->layout);
+    const size_t idle = gi_pool_idle_bytes(pool);
+    if (array->device->hardware->info.shares_memory && bytes >= LARGE_BYTES && idle >= 2 * bytes)
+        gi_pool_trim(pool, idle - bytes);
 }
 
 gpuimg_status gpuimg_array_download(const gpuimg_array *array, const gpuimg_image *image,

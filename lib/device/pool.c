@@ -137,3 +137,11 @@ void gi_pool_trim(gi_pool *pool, size_t bytes)
         }
     }
 }
+
+size_t gi_pool_idle_bytes(const gi_pool *pool)
+{
+    size_t bytes = 0;
+    for (const gi_buffer *buffer = pool->idle; buffer; buffer = buffer->next)
+        bytes += buffer->bytes;
+    return bytes;
+}

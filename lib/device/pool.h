@@ -28,4 +28,6 @@ void gi_pool_return(gi_pool *pool, gi_buffer *buffer);
 /* Frees idle buffers, the oldest first, until they hold at most `bytes`. */
 void gi_pool_trim(gi_pool *pool, size_t bytes);
 
+size_t gi_pool_idle_bytes(const gi_pool *pool);
+
 #endif

@@ -57,6 +57,10 @@ gpuimg_status gi_zero(gi_work *work, gpuimg_array *array);
 gpuimg_status gi_read(gi_work *work, const gpuimg_array *list, size_t first, size_t count,
                       void *values);
 
+/* Where the device's memory is the host's, may free idle buffers to make way for a copy of the
+ * array. */
+void gi_array_prepare_download(const gpuimg_array *array);
+
 gpuimg_device *gi_array_device(const gpuimg_array *array);
 
 /* Whether the array wraps the caller's pixels, and so must not outlive them. */

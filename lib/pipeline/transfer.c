@@ -68,6 +68,7 @@ gpuimg_status gpuimg_data_upload(gpuimg_data **data, gpuimg_device *device, gpui
 static gpuimg_status download_array(const gpuimg_array *array, gpuimg_image *image,
                                     gpuimg_error *error)
 {
+    gi_array_prepare_download(array);
     GI_TRY(gpuimg_image_alloc(gpuimg_array_layout(array), image, error));
     return gpuimg_array_download(array, image, error);
 }

@@ -19,6 +19,7 @@ from objects import blurred_noise
 from pictures import add_noise, photograph
 from surfaces import gyroid
 
+TABLES = "stats", "measure", "iris-segment", "pupil"
 LAPLACIAN = Path(__file__).parents[2] / "samples/laplacian.txt"
 
 
@@ -49,13 +50,21 @@ COMMANDS: list[tuple[str, float, Callable[[float], Pixels] | None]] = [
     ("stats", 4e7, tiled),
     ("label", 4e6, mask),
     ("label --split", 4e6, mask),
+    ("watershed --markers in.npy --mask in.npy", 4e6, mask),
     ("distance", 4e6, mask),
     ("fill", 4e6, tiled),
     ("reconstruct --height 20", 4e6, tiled),
+    ("blur --sigma 2", 2e7, tiled),
+    ("median --size 5x5", 2e7, tiled),
+    ("threshold", 2e7, tiled),
+    ("measure -q", 4e6, mask),
+    ("project", 1.6e7, volume),
     ("denoise", 2e6, tiled),
+    ("denoise --method learned", 2e6, tiled),
     ("heat --time 50", 4e6, tiled),
     (f"solve --boundary dirichlet --stencil {LAPLACIAN}", 4e6, tiled),
     ("iris-segment", 5e5, eye),
+    ("pupil", 5e5, eye),
     ("domaincolor sin(z) --samples 1 --size {side}x{side}", 8e6, None),
     ("harmonics Y(7,3) -f glb --resolution {side}", 4e5, None),
     ("isosurface --level 0.1 -f glb", 1.6e7, volume),
@@ -72,7 +81,7 @@ def cost(device: Device, words: str, pixels: float, image: Pixels | None) -> tup
         if image is not None:
             np.save(folder / "in.npy", image)
             command.append("in.npy")
-        if "-f" not in words and words not in ("stats", "iris-segment"):
+        if "-f" not in words and words.split()[0] not in TABLES:
             command += ["-f", "npy" if image is not None else "ppm"]
         times = []
         for _ in range(3):
@@ -89,7 +98,7 @@ def run(device: Device) -> None:
     for words, pixels, make in COMMANDS:
         small, large = (cost(device, words, n, make and make(n)) for n in (pixels, 10 * pixels))
         print(
-            f"  {words.split()[0]:<13}{pixels:8.0e}"
+            f"  {words[:20]:<21}{pixels:8.0e}"
             f"{small[0]:9.1f}{large[0]:9.1f} ({large[0] / small[0]:4.1f}x)"
             f"{small[1]:8.0f}{large[1]:7.0f}"
             f"  {(large[1] - small[1]) * 1e6 / (9 * pixels):5.1f} bytes a pixel",

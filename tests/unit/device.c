@@ -123,6 +123,25 @@ static void a_device_knows_which_choices_mean_it(void **state)
     assert_false(gpuimg_device_matches(device, "abacus"));
 }
 
+static void a_large_download_takes_the_place_of_idle_buffers(void **state)
+{
+    (void)state;
+    const size_t bytes = 16 << 20;
+    gi_work work = {device, &last_error};
+    gpuimg_array *lists[3];
+    gi_pool_trim(&device->pool, 0);
+    for (size_t i = 0; i < COUNT(lists); i++)
+        assert_ok(gi_list(&work, GPUIMG_U8, bytes, NULL, &lists[i]));
+    gi_discard(&work, lists[1]);
+    gi_array_prepare_download(lists[0]);
+    assert_int_equal(gi_pool_idle_bytes(&device->pool), bytes);
+    gi_discard(&work, lists[2]);
+    gi_array_prepare_download(lists[0]);
+    assert_int_equal(gi_pool_idle_bytes(&device->pool),
+                     gpuimg_device_describe(device)->shares_memory ? bytes : 2 * bytes);
+    gi_work_end(&work, GPUIMG_OK);
+}
+
 static void repeated_work_allocates_nothing(void **state)
 {
     (void)state;
@@ -253,6 +272,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(used_and_idle_buffers_stay_within_the_cap),
         cmocka_unit_test(a_device_knows_which_choices_mean_it),
         cmocka_unit_test(repeated_work_allocates_nothing),
+        cmocka_unit_test(a_large_download_takes_the_place_of_idle_buffers),
         cmocka_unit_test(the_pool_does_not_grow_with_a_batch_of_many_sizes),
         cmocka_unit_test(a_program_is_built_once_for_each_preamble),
         cmocka_unit_test(failures_name_the_program_and_the_kernel),
