@@ -72,11 +72,12 @@ static float scale_for(double size)
 }
 
 /* Sums (scale (sign v - origin))^power over the values v, taking a negative base as 0. */
-static gpuimg_status total_weight(gi_work *work, const gi_field *field, weighting at, double *total)
+static gpuimg_status total_weight(gi_work *work, const gi_field *field, weighting *at,
+                                  double *total)
 {
     double weights[THRESHOLDS];
-    at.thresholds[0] = -INFINITY;
-    GI_TRY(cumulative_weights(work, field, &at, weights));
+    at->thresholds[0] = -INFINITY;
+    GI_TRY(cumulative_weights(work, field, at, weights));
     *total = weights[0];
     return GPUIMG_OK;
 }
@@ -93,13 +94,13 @@ gpuimg_status gi_field_spread(gi_work *work, const gi_field *field, gi_extremes 
     const float scale = (float)fmin(exp2(-ceil(log2(width))), 0x1p127);
     const float lowest = (float)range.minimum;
     double count, sum, above, below;
-    GI_TRY(total_weight(work, field, (weighting){{0}, 1, lowest, scale, 0}, &count));
-    GI_TRY(total_weight(work, field, (weighting){{0}, 1, lowest, scale, 1}, &sum));
+    GI_TRY(total_weight(work, field, &(weighting){{0}, 1, lowest, scale, 0}, &count));
+    GI_TRY(total_weight(work, field, &(weighting){{0}, 1, lowest, scale, 1}, &sum));
     spread->mean += sum / count / scale;
 
     const float centre = (float)spread->mean;
-    GI_TRY(total_weight(work, field, (weighting){{0}, 1, centre, scale, 2}, &above));
-    GI_TRY(total_weight(work, field, (weighting){{0}, -1, -centre, scale, 2}, &below));
+    GI_TRY(total_weight(work, field, &(weighting){{0}, 1, centre, scale, 2}, &above));
+    GI_TRY(total_weight(work, field, &(weighting){{0}, -1, -centre, scale, 2}, &below));
     const double variance = (above + below) / count / scale / scale - pow(spread->mean - centre, 2);
     spread->deviation = sqrt(fmax(variance, 0));
     return GPUIMG_OK;
@@ -109,16 +110,16 @@ gpuimg_status gi_field_spread(gi_work *work, const gi_field *field, gi_extremes 
  * Finds the highest level at or above which lies `fraction` of all the weight, or else `weight`.
  * Positive floats rise with their bits, so each pass settles four more bits of it.
  */
-static gpuimg_status search_level(gi_work *work, const gi_field *field, weighting at,
+static gpuimg_status search_level(gi_work *work, const gi_field *field, weighting *at,
                                   double fraction, double weight, double *level)
 {
     uint32_t bits = 0;
     for (int shift = 28; shift >= 0; shift -= 4) {
         for (uint32_t i = 0; i < THRESHOLDS; i++)
-            at.thresholds[i] =
+            at->thresholds[i] =
                 shift == 28 && i >= 8 ? INFINITY : float_with_bits(bits | i << shift);
         double weights[THRESHOLDS];
-        GI_TRY(cumulative_weights(work, field, &at, weights));
+        GI_TRY(cumulative_weights(work, field, at, weights));
         if (shift == 28 && fraction > 0)
             weight = fraction * weights[0];
         uint32_t found = 0;
@@ -136,7 +137,7 @@ static gpuimg_status cap_peaks(gi_work *work, const gi_field *field, float sign,
 {
     const double rank = fmin(fmax((double)gi_field_pieces(field, 1) / 1000, 2), 512);
     double value = 0;
-    GI_TRY(search_level(work, field, (weighting){.sign = sign}, 0, floor(rank), &value));
+    GI_TRY(search_level(work, field, &(weighting){.sign = sign}, 0, floor(rank), &value));
     *largest = value > 0 ? fmin(*largest, 4 * value) : *largest;
     return GPUIMG_OK;
 }
@@ -151,8 +152,8 @@ gpuimg_status gi_level_enclosing(gi_work *work, const gi_field *field, gi_extrem
         return GPUIMG_OK;
     if (content.caps_peaks)
         GI_TRY(cap_peaks(work, field, sign, &largest));
-    const weighting at = {.sign = sign, .scale = scale_for(largest), .power = (float)content.power};
-    return search_level(work, field, at, fraction, 0, level);
+    weighting at = {.sign = sign, .scale = scale_for(largest), .power = (float)content.power};
+    return search_level(work, field, &at, fraction, 0, level);
 }
 
 /* A division of the values into two classes. */

@@ -108,6 +108,8 @@ def batches(gpuimg: Program) -> None:
         inputs = [gpuimg.folder / f"{n}.{extension}" for n in range(count)]
         for n, path in enumerate(inputs):
             path.hardlink_to(kinds[n % len(kinds)])
+        # A virtual machine is slow to write to pages that it has not used lately, so this warms up.
+        gpuimg(*DILATE, *inputs, "-o", f"{gpuimg.folder}/out/")
         batch(gpuimg, extension.upper(), inputs)
         batch(gpuimg, f"{extension.upper()}, -j 1", inputs[:200], "-j", "1")
 

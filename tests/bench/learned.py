@@ -52,7 +52,7 @@ def bm3d_ms(clean: Pixels, noisy: Pixels) -> dict[str, float]:
 
 
 def run_speed(device: Device) -> None:
-    heading("The network on 8-bit images, with the estimate; its arithmetic leaves out the halos")
+    heading("The network on 8-bit images, with the estimate; rates count direct convolutions")
     grey = photograph(2160, 3840)
     images = {"grey": grey, "colour": np.dstack([grey, grey * 0.9, grey * 0.7])}
     job = Job(device, "denoise", method="learned")
