@@ -21,23 +21,19 @@ INLINE global float *target(global float *output, layer l, shape to, int plane, 
 /* A side of 3 is left to winograd.cl. */
 
 /* A row of the window is consecutive in memory. `step` is a constant, and so are the offsets. */
-INLINE void add_row(float16 sums[CELLS][2], global const float *values, int step,
+INLINE void add_row(float16 sums[CELLS][HALVES], global const float *values, int step,
                     global const float16 *weights, int count)
 {
     ROLLED_ON_CPU
     for (int k = 0; k < count; k++) {
         PREFETCH(values + CELLS * step * PLANE + 16 * k);
-        UNROLL
-        for (int i = 0; i < CELLS; i++) {
-            sums[i][0] += values[i * step * PLANE + k] * weights[2 * k];
-            sums[i][1] += values[i * step * PLANE + k] * weights[2 * k + 1];
-        }
+        ADD_CHANNEL(sums, values + k, step * PLANE, weights + 2 * k);
     }
 }
 
 /* It reads past the end of a row, and so the last row needs the room that follows a tensor. */
 INLINE void convolve_cells(global const float *input, shape from, global const float16 *weights,
-                           layer l, int x, int y, float16 sums[CELLS][2])
+                           layer l, int x, int y, float16 sums[CELLS][HALVES])
 {
     for (int plane = 0; plane < from.planes; plane++) {
         for (int dy = 0; dy < l.side; dy++, weights += 2 * l.side * PLANE) {
@@ -57,22 +53,17 @@ KERNEL convolve(global const float *restrict input, shape from,
     const int each = from.planes * l.side * l.side * PLANE * PLANE;
     const span rows = group_range(s.height, 1);
     for (int y = rows.begin + get_local_id(0); y < rows.end; y += GROUP) {
-        for (int plane = 0; plane < s.planes; plane++) {
-            global const float *own = weights + l.first_weight + plane * each;
+        for (int part = 0; part < 2 * s.planes; part += HALVES) {
+            const int plane = part / 2, channel = part % 2 * 16;
+            global const float *own = weights + l.first_weight + plane * each + channel;
             for (int x = 0; x < s.width; x += CELLS) {
-                float16 sums[CELLS][2];
+                float16 sums[CELLS][HALVES] = {0};
+                convolve_cells(input, from, (global const float16 *)own, l, x, y, sums);
+                global float *first = target(output, l, to, plane, x, y) + channel;
                 UNROLL
                 for (int i = 0; i < CELLS; i++)
-                    sums[i][0] = sums[i][1] = 0;
-                convolve_cells(input, from, (global const float16 *)own, l, x, y, sums);
-                global float *first = target(output, l, to, plane, x, y);
-                UNROLL
-                for (int i = 0; i < CELLS; i++) {
-                    if (x + i < s.width) {
-                        FINISH(float16, l, first + (i << l.enlarges) * PLANE, sums[i][0]);
-                        FINISH(float16, l, first + (i << l.enlarges) * PLANE + 16, sums[i][1]);
-                    }
-                }
+                    if (x + i < s.width)
+                        finish_cell(l, first + (i << l.enlarges) * PLANE, sums[i]);
             }
         }
     }

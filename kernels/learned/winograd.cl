@@ -32,8 +32,8 @@ KERNEL transform_weights(global const float *restrict weights, layer l, shape fr
 
 /* Adds one product for each of CELLS pairs of cells. `d0` is that of the first pair's middle row.
  */
-INLINE void add_product(float16 sums[CELLS][2], global const float *d0, shape from, int product,
-                        global const float16 *weights, global const float16 *outputs)
+INLINE void add_product(float16 sums[CELLS][HALVES], global const float *d0, shape from,
+                        int product, global const float16 *weights, global const float16 *outputs)
 {
     const int first = product == 2 ? 0 : product == 3 ? 3 : 2, second = product == 2 ? 2 : 1;
     const float sign = product == 0 ? 1 : -1;
@@ -51,17 +51,13 @@ INLINE void add_product(float16 sums[CELLS][2], global const float *d0, shape fr
         ROLLED_ON_CPU
         for (int k = 0; k < PLANE; k++) {
             PREFETCH(soon + k);
-            UNROLL
-            for (int i = 0; i < CELLS; i++) {
-                sums[i][0] += ((const float *)values)[i * PLANE + k] * weights[2 * k];
-                sums[i][1] += ((const float *)values)[i * PLANE + k] * weights[2 * k + 1];
-            }
+            ADD_CHANNEL(sums, (const float *)values + k, PLANE, weights + 2 * k);
         }
     }
 }
 
 /* Cells are counted from the first of the plane, through the borders between the rows. */
-INLINE void store_alternate(float16 sums[CELLS][2], layer l, shape to, int cell,
+INLINE void store_alternate(float16 sums[CELLS][HALVES], layer l, shape to, int cell,
                             global float *first)
 {
     const int pitch = to.width + 2;
@@ -70,10 +66,8 @@ INLINE void store_alternate(float16 sums[CELLS][2], layer l, shape to, int cell,
     first += cell * PLANE;
     UNROLL
     for (long i = 0; i < CELLS; i++, x += x + 2 < pitch ? 2 : 2 - pitch) {
-        if (x < to.width && 2 * i < remaining) {
-            FINISH(float16, l, first + 2 * i * PLANE, sums[i][0]);
-            FINISH(float16, l, first + 2 * i * PLANE + 16, sums[i][1]);
-        }
+        if (x < to.width && 2 * i < remaining)
+            finish_cell(l, first + 2 * i * PLANE, sums[i]);
     }
 }
 
@@ -83,18 +77,21 @@ KERNEL convolve_pairs(global const float *restrict input, shape from,
 {
     const span own = group_range((to.width + 2) * to.height, 2 * CELLS);
     for (int cell = own.begin; cell < own.end; cell += 2 * CELLS) {
-        for (int plane = 0; plane < to.planes; plane++) {
-            float16 sums[CELLS][2] = {0}, saved[CELLS][2];
+        for (int part = 0; part < 2 * to.planes; part += HALVES) {
+            const int plane = part / 2;
+            float16 sums[CELLS][HALVES] = {0}, saved[CELLS][HALVES];
             ROLLED_ON_CPU
             for (int product = 0; product < 4; product++) {
                 add_product(sums, CELL(input, from, 0, cell - 1, 0), from, product,
-                            transformed + (4 * plane + product) * 3 * from.planes * TAP,
+                            transformed + (4 * plane + product) * 3 * from.planes * TAP + part % 2,
                             (global float16 *)CELL(output, to, plane, cell, 0));
                 if (product >= 2)
-                    store_alternate(sums, l, to, cell + product - 2, CELL(output, to, plane, 0, 0));
+                    store_alternate(sums, l, to, cell + product - 2,
+                                    CELL(output, to, plane, 0, 0) + part % 2 * 16);
                 UNROLL
-                for (int i = 0; i < 2 * CELLS; i++) {
-                    float16 *sum = &sums[i / 2][i % 2], *other = &saved[i / 2][i % 2];
+                for (int i = 0; i < CELLS * HALVES; i++) {
+                    float16 *sum = &sums[i / HALVES][i % HALVES],
+                            *other = &saved[i / HALVES][i % HALVES];
                     if (product == 0) {
                         *other = *sum;
                         *sum = 0;
