@@ -9,6 +9,8 @@ enum {
     SPARE_CELLS = 32, /* that may be read past the last row */
     TILE_COLUMNS = 32,
     ITEMS_PER_ROW = 16, /* of a tile; smaller groups take whole rows instead */
+    PRODUCTS = 16,      /* of Winograd's method */
+    MAX_CELLS = 12,     /* that a CPU takes at once */
 };
 
 gpuimg_status gi_make_tensor(gi_work *work, gi_tensor_shape shape, gi_tensor *tensor)
@@ -47,14 +49,20 @@ static gpuimg_status convolve_by_winograd(gi_work *work, const gpuimg_array *wei
     gi_program *program = NULL;
     GI_TRY(gi_program_get_within(work, 1, &gi_cl_learned_winograd, &program, "%s", ""));
     gpuimg_array *transformed = NULL;
-    const size_t count = (size_t)gi_weight_count(layer, from->shape, to->shape) / 3 * 4;
+    gpuimg_array *scratch = NULL;
+    const size_t groups = groups_for(program, to->shape);
+    const size_t count = (size_t)gi_weight_count(layer, from->shape, to->shape) / 9 * PRODUCTS;
+    const size_t factors = (size_t)from->shape.planes * GI_PLANE * PRODUCTS * MAX_CELLS;
     GI_TRY(gi_list(work, GPUIMG_F32, count, NULL, &transformed));
-    GI_TRY(GI_LAUNCH(work, program, "transform_weights", 1, GI_ARRAY(weights), GI_STRUCT(layer),
-                     GI_STRUCT(from->shape), GI_STRUCT(to->shape), GI_ARRAY(transformed)));
-    GI_TRY(GI_LAUNCH(work, program, "convolve_pairs", groups_for(program, to->shape),
-                     GI_ARRAY(from->values), GI_STRUCT(from->shape), GI_ARRAY(transformed),
-                     GI_STRUCT(layer), GI_ARRAY(to->values), GI_STRUCT(to->shape)));
+    GI_TRY(gi_list(work, GPUIMG_F32, groups * factors, NULL, &scratch));
+    GI_TRY(GI_LAUNCH(work, program, "transform_weights", groups, GI_ARRAY(weights),
+                     GI_STRUCT(layer), GI_STRUCT(from->shape), GI_STRUCT(to->shape),
+                     GI_ARRAY(transformed)));
+    GI_TRY(GI_LAUNCH(work, program, "convolve_tiles", groups, GI_ARRAY(from->values),
+                     GI_STRUCT(from->shape), GI_ARRAY(transformed), GI_STRUCT(layer),
+                     GI_ARRAY(to->values), GI_STRUCT(to->shape), GI_ARRAY(scratch)));
     gi_discard(work, transformed);
+    gi_discard(work, scratch);
     return GPUIMG_OK;
 }
 
