@@ -8,13 +8,21 @@
  */
 #include "device/prelude.cl"
 
+/* A step's values just fill the registers, so a vector must be no wider than one. */
+#ifdef __AVX512F__
+#define WIDTH 16
+#else
+#define WIDTH 8
+#endif
+#include "parallel/lanes.cl"
+
 typedef struct {
     int width, height, stride;
 } grid;
 
 /* lib/solve/chebyshev.c gives each work-item as many rows as these take. */
 typedef struct {
-    global float16 *rows;
+    global floats *rows;
     int vectors; /* in a row, without the zeros */
     int steps;
 } rings;
@@ -24,60 +32,73 @@ INLINE int ring_rows(rings r)
     return 4 * (r.steps + 2);
 }
 
-INLINE global float16 *ring_row(rings r, int index)
+INLINE global floats *ring_row(rings r, int index)
 {
     return r.rows + (long)index * (r.vectors + 1);
 }
 
 /* Iterate 0 is the previous one, and 1 the current one. The offset keeps y positive. */
-INLINE global float16 *iterate_row(rings r, int iterate, int y)
+INLINE global floats *iterate_row(rings r, int iterate, int y)
 {
     return ring_row(r, 4 * iterate + (y + 3 * r.steps + 3) % 3);
 }
 
 /* What flows into a step's next row from above. Step 0 has a row of zeros. */
-INLINE global float16 *inflow_row(rings r, int step)
+INLINE global floats *inflow_row(rings r, int step)
 {
     return ring_row(r, 4 * step + 3);
 }
 
 /* Zero outside the image, where nothing is linked. */
-INLINE global const float16 *plane_row(global const float *plane, grid g, int y, rings r)
+INLINE global const floats *plane_row(global const float *plane, grid g, int y, rings r)
 {
-    return y >= 0 && y < g.height ? (global const float16 *)(plane + (long)y * g.stride)
+    return y >= 0 && y < g.height ? (global const floats *)(plane + (long)y * g.stride)
                                   : inflow_row(r, 0);
 }
 
-NOINLINE void copy_row(global const float16 *from, int vectors, global float16 *to)
+NOINLINE void copy_row(global const floats *from, int vectors, global floats *to)
 {
     for (int i = 0; i < vectors; i++)
         to[i] = from[i];
 }
 
-/* Shuffles are faster than loads across cache lines, and those of integers take one instruction. */
-#if CLANG_VECTORS
-#define SHIFTED(a, b, n)                                                                          \
-    as_float16(__builtin_shufflevector(as_int16(a), as_int16(b), n, n + 1, n + 2, n + 3, n + 4,   \
-                                       n + 5, n + 6, n + 7, n + 8, n + 9, n + 10, n + 11, n + 12, \
-                                       n + 13, n + 14, n + 15))
+/* AVX-512 shuffles integers in one instruction. */
+#define EIGHT_FROM(n) n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7
+#if !CLANG_VECTORS
+#define SHIFTED(a, b, n) shuffle2(a, b, PASTE(as_uint, WIDTH)(OWN_LANES + n))
+#elif WIDTH == 8
+#define SHIFTED(a, b, n) as_float8(__builtin_shufflevector(as_int8(a), as_int8(b), EIGHT_FROM(n)))
 #else
-#define SHIFTED(a, b, n) shuffle2(a, b, as_uint16(LANES + n))
+#define SHIFTED(a, b, n) \
+    as_float16(__builtin_shufflevector(as_int16(a), as_int16(b), EIGHT_FROM(n), EIGHT_FROM(n + 8)))
 #endif
 
 /* The left neighbours of a vector's pixels, given the vector before it. */
-INLINE float16 left_of(float16 last, float16 own)
+INLINE floats left_of(floats last, floats own)
 {
-    return SHIFTED(last, own, 15);
+    return SHIFTED(last, own, WIDTH - 1);
 }
 
-INLINE float16 right_of(float16 own, float16 next)
+INLINE floats right_of(floats own, floats next)
 {
     return SHIFTED(own, next, 1);
 }
 
+/* The same for a vector in memory. A load is faster than AVX2's shuffles, but not than AVX-512's.
+ */
+#if WIDTH == 8
+#define LEFT_OF(at, last, own) LOAD(float, (global const float *)(at)-1)
+#define RIGHT_OF(at, own, next) LOAD(float, (global const float *)(at) + 1)
+#define UNROLL_STEP _Pragma("nounroll")
+#else
+#define LEFT_OF(at, last, own) left_of(last, own)
+#define RIGHT_OF(at, own, next) right_of(own, next)
+#define UNROLL_STEP _Pragma("unroll 2")
+#endif
+
 /* The rows of the system that belong to one row of pixels. */
 typedef struct {
-    global const float16 *east, *south, *south_east, *south_west, *wanted;
+    global const floats *east, *south, *south_east, *south_west, *wanted;
 } system_row;
 
 /*
@@ -89,24 +110,24 @@ typedef struct {
 INLINE void take_step(rings r, system_row s, int step, int y, float weight, float8 k,
                       global const float *soon)
 {
-    global const float16 *level = iterate_row(r, step, y);
-    global const float16 *below = iterate_row(r, step, y + 1);
-    global const float16 *before = iterate_row(r, step - 1, y);
-    global float16 *next = iterate_row(r, step + 1, y);
-    global float16 *inflow = inflow_row(r, step);
-    float16 own = level[0], under = below[0], last_under = 0;
-    float16 last_east = 0, last_south_east = 0, last_south_west = 0, last_down = 0;
-#pragma unroll 2
+    global const floats *level = iterate_row(r, step, y);
+    global const floats *below = iterate_row(r, step, y + 1);
+    global const floats *before = iterate_row(r, step - 1, y);
+    global floats *next = iterate_row(r, step + 1, y);
+    global floats *inflow = inflow_row(r, step);
+    floats own = level[0], under = below[0], last_under = 0;
+    floats last_east = 0, last_south_east = 0, last_south_west = 0, last_down = 0;
+    UNROLL_STEP
     for (int i = 0; i < r.vectors; i++) {
-        PREFETCH(soon + 16 * i);
-        const float16 next_own = level[i + 1], next_under = below[i + 1];
-        const float16 east = s.east[i] * (own - right_of(own, next_own));
-        const float16 south = s.south[i] * (own - under);
-        const float16 south_east = s.south_east[i] * (own - right_of(under, next_under));
-        const float16 south_west = s.south_west[i] * (own - left_of(last_under, under));
-        const float16 outflow =
+        PREFETCH(soon + WIDTH * i);
+        const floats next_own = level[i + 1], next_under = below[i + 1];
+        const floats east = s.east[i] * (own - RIGHT_OF(level + i, own, next_own));
+        const floats south = s.south[i] * (own - under);
+        const floats south_east = s.south_east[i] * (own - RIGHT_OF(below + i, under, next_under));
+        const floats south_west = s.south_west[i] * (own - LEFT_OF(below + i, last_under, under));
+        const floats outflow =
             (east - left_of(last_east, east)) + (south - inflow[i + 1]) + (south_east + south_west);
-        const float16 change = own - before[i] + k.s0 * (s.wanted[i] - k.s1 * own);
+        const floats change = own - before[i] + k.s0 * (s.wanted[i] - k.s1 * own);
         next[i] = before[i] + weight * change - weight * k.s0 * k.s2 * outflow;
 
         inflow[i] = last_down + right_of(last_south_west, south_west);
@@ -121,9 +142,9 @@ INLINE void take_step(rings r, system_row s, int step, int y, float weight, floa
 KERNEL wavefront(global const float *restrict links, global const float *restrict b,
                  global const float *restrict current, global const float *restrict previous,
                  global float *restrict new_current, global float *restrict new_previous, grid g,
-                 float16 weights, float8 k, int steps, global float16 *restrict memory)
+                 float16 weights, float8 k, int steps, global floats *restrict memory)
 {
-    rings r = {memory, g.stride / 16, steps};
+    rings r = {memory, g.stride / WIDTH, steps};
     r.rows += get_group_id(0) * ring_rows(r) * (long)(r.vectors + 1);
     for (int index = 0; index < ring_rows(r); index++)
         ring_row(r, index)[r.vectors] = 0;
@@ -155,9 +176,9 @@ KERNEL wavefront(global const float *restrict links, global const float *restric
         const long y = front - steps;
         if (y >= band.begin)
             copy_row(iterate_row(r, steps + 1, y), r.vectors,
-                     (global float16 *)(new_current + y * g.stride));
+                     (global floats *)(new_current + y * g.stride));
         if (y >= band.begin && new_previous)
             copy_row(iterate_row(r, steps, y), r.vectors,
-                     (global float16 *)(new_previous + y * g.stride));
+                     (global floats *)(new_previous + y * g.stride));
     }
 }
