@@ -254,6 +254,12 @@ KERNEL merge(global uint *levels, global uint *costs, relief r, global uint *reg
     }
 }
 
+/* The levels at index i, or WALL where the region is `own`. */
+INLINE uints level_outside(global const uint *levels, global const uint *regions, int i, uints own)
+{
+    return LOAD(uint, regions + i) == own ? (uints)WALL : LOAD(uint, levels + i);
+}
+
 /*
  * Runs twice in a round: to find each open region's pass, and once its root has risen, to choose
  * the region beyond it. Of several it takes the first, so that the only cycles are pairs that
@@ -270,26 +276,31 @@ KERNEL find_passes(global const uint *levels, global uint *costs, relief r,
         const uint open = bits_of_lanes(own >= OPEN);
         if (!open)
             continue;
-        const uints level = LOAD(uint, levels + i);
         uints lowest = WALL;
-        uints beyond = 0;
         EACH_NEIGHBOUR(offset, r)
         {
-            const uints other = LOAD(uint, regions + i + offset);
-            const uints step = max(level, LOAD(uint, levels + i + offset));
-            const ints is_better =
-                other != own && (step < lowest || (step == lowest && other < beyond));
-            lowest = is_better ? step : lowest;
-            beyond = is_better ? other : beyond;
+            lowest = min(lowest, level_outside(levels, regions, i + offset, own));
         }
+        lowest = max(lowest, LOAD(uint, levels + i));
         for (uint rest = open & bits_of_lanes(lowest != WALL); rest;) {
             const uint name = regions[i + lowest_bit(rest)], root = name ^ OPEN;
             ints counts = own == name;
             rest &= ~bits_of_lanes(counts);
-            if (chooses)
-                counts = counts && lowest == levels[root] && lowest < costs[root];
-            lower_to(costs + SPARE(root),
-                     ~fold_max(counts ? ~(chooses ? beyond : lowest) : (uints)0));
+            uints found = lowest;
+            if (chooses) {
+                counts = counts && lowest == levels[root];
+                if (!bits_of_lanes(counts) || levels[root] >= costs[root])
+                    continue;
+                found = WALL;
+                EACH_NEIGHBOUR(offset, r)
+                {
+                    const uints other = LOAD(uint, regions + i + offset);
+                    found = level_outside(levels, regions, i + offset, own) <= lowest
+                                ? min(found, other)
+                                : found;
+                }
+            }
+            lower_to(costs + SPARE(root), ~fold_max(counts ? ~found : (uints)0));
         }
     }
 }
