@@ -16,14 +16,19 @@ INLINE void load_tile(global const float *plane, grid g, int left, int top, int 
                       local float *tile)
 {
     const int across = GROUP < 32 ? GROUP : 32;
-    for (int y = get_local_id(0) / across; y < TILE_HEIGHT + 2 * halo; y += GROUP / across) {
-        global const float *row = AT(plane, g, 0, mirror(top - halo + y, g.height));
-        for (int i = get_local_id(0) % across; i < TILE_WIDTH + 2 * halo; i += across) {
-            const int x = left - halo + i;
-            if (x >= 0 && x < g.width)
-                tile[y * PITCH + i] = row[x];
-            else
-                tile[y * PITCH + i] = row[mirror(x, g.width)];
+    const int first = get_local_id(0) / across, end = TILE_HEIGHT + 2 * halo;
+    const bool is_inner = top >= halo && top + TILE_HEIGHT + halo <= g.height;
+    for (int i = get_local_id(0) % across; i < TILE_WIDTH + 2 * halo; i += across) {
+        global const float *column = plane + mirror(left - halo + i, g.width);
+        if (is_inner) {
+            /* Without the mirror's loop, the loads are in flight together. */
+            UNROLL
+            for (int k = 0; k < TILE_HEIGHT + 2 * MAX_RADIUS; k += GROUP / across)
+                if (first + k < end)
+                    tile[(first + k) * PITCH + i] = *AT(column, g, 0, top - halo + first + k);
+        } else {
+            for (int y = first; y < end; y += GROUP / across)
+                tile[y * PITCH + i] = *AT(column, g, 0, mirror(top - halo + y, g.height));
         }
     }
 }

@@ -70,7 +70,9 @@ def probe(build):
 
 
 @pytest.fixture
-def no_driver(tmp_path_factory, monkeypatch):
+def no_driver(request, tmp_path_factory, monkeypatch):
+    if "_served" in request.fixturenames:
+        monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("runtime")))
     monkeypatch.setenv("OCL_ICD_VENDORS", f"{tmp_path_factory.mktemp('no-vendors')}/")
     monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
 
