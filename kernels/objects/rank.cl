@@ -2,8 +2,8 @@
  * Rank filters. The input is first padded with its nearest samples, as keys, so that a window's
  * pixels lie at fixed offsets. The host defines KEY, a type of the samples' size, and one of:
  *
- * - TAPS and NETWORK, for a small window: a sorting network, of which the compiler keeps what the
- *   result needs. With UNPADDED as well, a strip reads the input itself.
+ * - SHARED, OWN and MERGE, for a small window: sorting networks, of which the compiler keeps what
+ *   the result needs. With UNPADDED as well, a strip reads the input itself.
  * - HISTOGRAM, for bytes: Huang's histogram, which slides down each column.
  * - COUNT, a type that holds the window's size: bisection of the value, bit by bit.
  */
@@ -30,8 +30,8 @@ typedef struct {
 
 #if STRIPS && CLANG_VECTORS
 #define WIDE 1
-/* Counting is faster in half vectors, whose comparisons need no mask registers. */
-#ifdef COUNT
+/* A vector fits one register. Counting is faster in halves, whose comparisons need no masks. */
+#if defined(COUNT) || !defined(__AVX512F__)
 #define COLUMNS (32 / (int)sizeof(KEY))
 #else
 #define COLUMNS (64 / (int)sizeof(KEY))
@@ -102,7 +102,7 @@ INLINE keys load_keys(global const KEY *at)
     return ((global const struct __attribute__((packed, aligned(sizeof(KEY)))) { keys v; } *)at)->v;
 }
 
-#ifdef NETWORK
+#ifdef MERGE
 
 #if WIDE || KEY_BITS == 32 || defined(UNPADDED)
 #define LOWER(a, b) ((a) < (b) ? (a) : (b))
@@ -144,6 +144,32 @@ INLINE uint FETCH(global const KEY *row, int x)
         v##i = lower;                          \
     }
 
+#define M(i, j)                                  \
+    {                                            \
+        const block higher = HIGHER(v##i, v##j); \
+        least = LOWER(least, higher);            \
+    }
+
+/*
+ * Fills `found` for a row and the one `step` below it. The pixels that their windows share are
+ * sorted once. Each window then sorts its own pixels, one for each column, which OWN finds by
+ * `down`.
+ */
+#define SELECT_PAIR                 \
+    SHARED                          \
+    UNROLL                          \
+    for (int i = 0; i < 2; i++) {   \
+        const int down = i * step;  \
+        block least = ~(block)0;    \
+        OWN MERGE found[i] = least; \
+    }
+
+/* A row without a partner in its group and its slice pairs with itself. */
+INLINE int step_to_partner(plan p, int row, int end)
+{
+    return row + 1 < end && (row + 1) % p.height != 0;
+}
+
 #ifdef UNPADDED
 
 /* The keys at `x + offset`, where they reach beyond an end of the row. */
@@ -181,13 +207,16 @@ INLINE keys load_tap(global const KEY *row, int x, int offset, plan p)
 KERNEL by_network_unpadded(global const KEY *image, plan p, global const column *columns, int first,
                            int count, global KEY *result)
 {
-    const span rows = group_range(count, 1);
-    for (int row = first + rows.begin; row < first + rows.end; row++) {
+    const span rows = group_range(count, 2);
+    for (int row = first + rows.begin, step; row < first + rows.end; row += 1 + step) {
+        step = step_to_partner(p, row, first + rows.end);
         const int y = row % p.height;
         const int z = row / p.height;
         for (int x = 0; x < p.samples; x += COLUMNS) {
-            TAPS NETWORK;
-            *(global keys *)(result + row * p.stride + x) = RESULT;
+            keys found[2];
+            SELECT_PAIR
+            *(global keys *)(result + row * p.stride + x) = found[0];
+            *(global keys *)(result + (row + step) * p.stride + x) = found[1];
         }
     }
 }
@@ -196,25 +225,29 @@ KERNEL by_network_unpadded(global const KEY *image, plan p, global const column 
 
 #define T(i, x, y, z) block v##i = FETCH(at + (y)*p.pitch + (z)*p.slice, (x) + shift);
 
-INLINE block select_rank(global const KEY *at, plan p, int shift)
-{
-    TAPS NETWORK return RESULT;
-}
+INLINE void select_pair(global const KEY *at, plan p, int shift, int step,
+                        block *found){SELECT_PAIR}
 
 KERNEL by_network(global const KEY *padded, plan p, global const column *columns, int first,
                   int count, global KEY *result)
 {
-    const span rows = group_range(count, 1);
-    for (int row = first + rows.begin; row < first + rows.end; row++) {
+    const span rows = group_range(count, 2);
+    for (int row = first + rows.begin, step; row < first + rows.end; row += 1 + step) {
+        step = step_to_partner(p, row, first + rows.end);
         global const KEY *in = row_of(padded, p, row);
         for (int x = get_local_id(0) * BLOCK; x < p.samples; x += GROUP * BLOCK) {
-            block found = select_rank(in + x, p, 0);
+            block found[2];
+            select_pair(in + x, p, 0, step, found);
 #if !WIDE && KEY_BITS == 8
             /* The upper byte of each half decides its order, so a second pass moves the lower
              * there. */
-            found = (found & 0xff00ff00) | (select_rank(in + x, p, -1) >> 8 & 0x00ff00ff);
+            block lower[2];
+            select_pair(in + x, p, -1, step, lower);
+            found[0] = (found[0] & 0xff00ff00) | (lower[0] >> 8 & 0x00ff00ff);
+            found[1] = (found[1] & 0xff00ff00) | (lower[1] >> 8 & 0x00ff00ff);
 #endif
-            *(global block *)(result + row * p.stride + x) = DECODE(found);
+            *(global block *)(result + row * p.stride + x) = DECODE(found[0]);
+            *(global block *)(result + (row + step) * p.stride + x) = DECODE(found[1]);
         }
     }
 }

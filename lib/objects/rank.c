@@ -34,17 +34,10 @@ typedef struct window {
     bool is_unpadded;
 } window;
 
-/* Writes the taps, and Batcher's merge exchange for them (Knuth's algorithm 5.2.2 M). */
-static void write_network(const window *w, unsigned channels, char *text)
+/* Writes Batcher's merge exchange (Knuth's algorithm 5.2.2 M) for n taps. Returns the text's end.
+ */
+static char *write_sort(int first, int n, char *text)
 {
-    int n = 0;
-    if (w->is_unpadded)
-        text += sprintf(text, "#define UNPADDED\n");
-    text += sprintf(text, "#define RESULT v%d\n#define TAPS", w->rank);
-    for (const gi_window_column *c = w->columns; c < w->columns + w->column_count; c++)
-        for (int k = 0; k < c->length; k++)
-            text += sprintf(text, " T(%d,%d,%d,%d)", n++, c->x * (int)channels, c->y + k, c->z);
-    text += sprintf(text, "\n#define NETWORK");
     int half = 1;
     while (2 * half < n)
         half *= 2;
@@ -52,7 +45,50 @@ static void write_network(const window *w, unsigned channels, char *text)
         for (int q = half, r = 0, d = p; d > 0; d = q - p, q /= 2, r = p)
             for (int i = 0; i + d < n; i++)
                 if ((i & p) == r)
-                    text += sprintf(text, " X(%d,%d)", i, i + d);
+                    text += sprintf(text, " X(%d,%d)", first + i, first + i + d);
+    return text;
+}
+
+/*
+ * Of two sorted lists, take rank + 1 values in all from their beginnings. The value of that rank is
+ * the least maximum that any such choice has.
+ */
+static void write_merge(int shared, int own, int rank, char *text)
+{
+    for (int from_own = 0; from_own <= own; from_own++) {
+        const int from_shared = rank + 1 - from_own;
+        const int last_shared = from_shared - 1;
+        const int last_own = shared + from_own - 1;
+        if (from_shared >= 0 && from_shared <= shared)
+            text += sprintf(text, " M(%d,%d)", from_shared ? last_shared : last_own,
+                            from_own ? last_own : last_shared);
+    }
+}
+
+/* Writes the macros that the kernel's SELECT_PAIR uses. */
+static void write_network(const window *w, unsigned channels, char *text)
+{
+    const gi_window_column *end = w->columns + w->column_count;
+    const int own = (int)w->column_count;
+    const int shared = w->size - own;
+    int n = 0;
+    if (w->is_unpadded)
+        text += sprintf(text, "#define UNPADDED\n");
+
+    text += sprintf(text, "#define SHARED");
+    for (const gi_window_column *c = w->columns; c < end; c++)
+        for (int k = 1; k < c->length; k++)
+            text += sprintf(text, " T(%d,%d,%d,%d)", n++, c->x * (int)channels, c->y + k, c->z);
+    text = write_sort(0, shared, text);
+
+    text += sprintf(text, "\n#define OWN");
+    for (const gi_window_column *c = w->columns; c < end; c++)
+        text += sprintf(text, " T(%d,%d,%d+%d*down,%d)", n++, c->x * (int)channels, c->y, c->length,
+                        c->z);
+    text = write_sort(shared, own, text);
+
+    text += sprintf(text, "\n#define MERGE");
+    write_merge(shared, own, w->rank, text);
 }
 
 /* `cost` gets the comparisons for each sample, roughly. */

@@ -421,6 +421,25 @@ def test_median(gpuimg, options, footprint, percentile, dtype):
     np.testing.assert_array_equal(gpuimg.apply(f"median {options}", image), expected)
 
 
+@pytest.mark.parametrize(
+    ("options", "footprint", "percentile"),
+    [
+        ("--size 5x5", np.ones((5, 5)), 50),
+        ("--size 7x7", np.ones((7, 7)), 10),
+        ("--size 1x6", np.ones((6, 1)), 100),
+        ("--size 19x1", np.ones((1, 19)), 30),
+        ("-r 2", morphology.disk(2), 0),
+        ("-r 3", morphology.disk(3), 90),
+    ],
+)
+def test_rows_share_the_sorting_of_a_small_window(gpuimg, options, footprint, percentile):
+    """The height is odd, so that the last row has no partner."""
+    image = relief((37, 70), "u1", sigma=0)
+    expected = ndimage.percentile_filter(image, percentile, footprint=footprint, mode="nearest")
+    found = gpuimg.apply(f"median {options} --percentile {percentile}", image)
+    np.testing.assert_array_equal(found, expected)
+
+
 @pytest.mark.parametrize(("dtype", "width"), [("u1", 1), ("u1", 43), ("u1", 64), ("u2", 22)])
 def test_a_median_reaches_beyond_the_ends_of_coloured_rows(gpuimg, dtype, width):
     image = relief((5, width, 3), dtype, sigma=0)
