@@ -33,11 +33,19 @@ INLINE void load_tile(global const float *plane, grid g, int left, int top, int 
     }
 }
 
-INLINE void add_to_rows(float sums[ROWS], const float *weight, float pair)
+/* Adds four rows of the columns at -dx and dx to the sums from `begin` up to `end`. */
+INLINE void add_quad(float sums[ROWS], local const float *row, int dx, float base,
+                     global const float4 *column, int begin, int end)
 {
+    /* Neighbouring rows share most of their weights. */
+    const float4 quads[] = {column[0], column[1], column[2]};
     UNROLL
-    for (int i = 0; i < ROWS; i++)
-        sums[i] += weight[-i] * pair;
+    for (long i = 0; i < 4; i++, row += PITCH) {
+        const float pair = row[-dx] + row[dx] - 2 * base;
+        UNROLL
+        for (int k = begin; k < end; k++)
+            sums[k] += ((const float *)quads)[ROWS + i - k] * pair;
+    }
 }
 
 /* The sums are of differences from the first row, so that a flat region stays exactly flat. */
@@ -50,15 +58,14 @@ INLINE void convolve_rows(local const float *first, int radius, global const int
         sums[i] = 0;
     for (int dx = 0; dx <= radius; dx++) {
         global const float4 *column = weights + dx * (COLUMN / 4);
-        /* Neighbouring rows share most of their weights. */
-        for (int top = -extents[dx]; top < ROWS + extents[dx]; top += 4, column++) {
-            const float4 quads[] = {column[0], column[1], column[2]};
-            UNROLL
-            for (long i = 0; i < 4; i++) {
-                local const float *row = first + (top + i) * PITCH;
-                add_to_rows(sums, (const float *)quads + ROWS + i, row[-dx] + row[dx] - 2 * base);
-            }
-        }
+        /* The first four rows reach only the upper sums, and the last four only the lower. */
+        const int extent = extents[dx];
+        local const float *row = first - extent * PITCH;
+        add_quad(sums, row, dx, base, column++, 0, 4);
+        row += 4 * PITCH;
+        for (int top = 4 - extent; top < ROWS + extent - 4; top += 4, row += 4 * PITCH)
+            add_quad(sums, row, dx, base, column++, 0, ROWS);
+        add_quad(sums, row, dx, base, column, ROWS - 4, ROWS);
     }
     UNROLL
     for (int i = 0; i < ROWS; i++)
