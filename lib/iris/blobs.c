@@ -169,6 +169,6 @@ gpuimg_status gi_find_blobs(gi_work *work, const gi_blob_plan *plan, const gi_py
     GI_TRY(stack_masks(work, program, blobs));
 
     gpuimg_array *objects = NULL;
-    GI_TRY(gi_label_packed(work, &blobs->masks, false, NULL, &objects));
+    GI_TRY(gi_label_mask(work, &blobs->masks, false, NULL, &objects, NULL));
     return objects ? pick(work, objects, radii, blobs) : GPUIMG_OK;
 }

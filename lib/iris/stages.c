@@ -88,7 +88,7 @@ static gpuimg_status show_blobs(gi_work *work, const gi_detection *detection, si
         return GPUIMG_OK;
     }
     gpuimg_array *labels = NULL;
-    GI_TRY(gi_label_packed(work, &blobs->masks, false, &labels, NULL));
+    GI_TRY(gi_label_mask(work, &blobs->masks, false, &labels, NULL, NULL));
     s->kernel = "show_objects";
     s->source = labels;
     s->stage.first_row = blob->mask * (s->stage.height + 1);

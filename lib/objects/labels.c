@@ -59,7 +59,7 @@ gpuimg_status gi_find_objects(gi_work *work, const gpuimg_array *image, gi_dims 
     } else {
         gi_mask mask;
         GI_TRY(gi_pack_mask(work, image, grid, false, &mask, NULL));
-        GI_TRY(gi_label_mask(work, &mask, how->corners, labels, count));
+        GI_TRY(gi_label_mask(work, &mask, how->corners, labels, NULL, count));
         gi_discard(work, mask.words);
         if (how->min_size > 1 || how->max_size < INT32_MAX || how->clears_border)
             GI_TRY(select_labels(work, *labels, grid, *count + 1, how, count));

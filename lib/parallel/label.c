@@ -68,18 +68,6 @@ static gpuimg_status paint(gi_work *work, const forest *f, uint32_t ground, gpui
                      GI_STRUCT(f->mask->grid), GI_INT(gpuimg_array_layout(image)->type));
 }
 
-gpuimg_status gi_label_mask(gi_work *work, const gi_mask *mask, bool corners, gpuimg_array **labels,
-                            size_t *count)
-{
-    forest f = {mask};
-    GI_TRY(grow_forest(work, corners, false, &f));
-    GI_TRY(gi_dims_array(work, mask->grid, GPUIMG_U32, labels));
-    GI_TRY(paint(work, &f, 0, *labels));
-    discard_forest(work, &f);
-    *count = f.objects;
-    return GPUIMG_OK;
-}
-
 gpuimg_status gi_fill_holes(gi_work *work, const gi_mask *background, bool corners, uint32_t white,
                             gpuimg_array *result)
 {
@@ -110,12 +98,15 @@ static gpuimg_status measure(gi_work *work, const forest *f, gpuimg_array **obje
                      GI_ARRAY(*objects), GI_LONG(f->objects));
 }
 
-gpuimg_status gi_label_packed(gi_work *work, const gi_mask *mask, bool corners,
-                              gpuimg_array **labels, gpuimg_array **objects)
+gpuimg_status gi_label_mask(gi_work *work, const gi_mask *mask, bool corners, gpuimg_array **labels,
+                            gpuimg_array **objects, size_t *count)
 {
     forest f = {mask};
-    GI_TRY(check_size((size_t)mask->grid.width, (size_t)mask->grid.height, work->error));
+    if (objects)
+        GI_TRY(check_size((size_t)mask->grid.width, (size_t)mask->grid.height, work->error));
     GI_TRY(grow_forest(work, corners, false, &f));
+    if (count)
+        *count = f.objects;
     if (objects)
         *objects = NULL;
     if (objects && f.objects > 0)
@@ -139,7 +130,7 @@ static gpuimg_status label_image(gi_work *work, const gpuimg_array *mask, bool c
     gi_mask packed;
     GI_TRY(gi_pack_mask(work, mask, (gi_dims){(int32_t)layout->width, height, 1, height}, false,
                         &packed, NULL));
-    return gi_label_packed(work, &packed, corners, labels, objects);
+    return gi_label_mask(work, &packed, corners, labels, objects, NULL);
 }
 
 gpuimg_status gpuimg_label(const gpuimg_array *mask, const gpuimg_label_params *params,

@@ -6,14 +6,11 @@
 
 /*
  * Numbers the objects from 1 in raster order, into an array of GPUIMG_U32. With `corners`, pixels
- * that share only an edge or a corner touch too.
+ * that share only an edge or a corner touch too. `objects` is as in gpuimg_label, and only for an
+ * image's mask. Each of the three results may be NULL.
  */
 gpuimg_status gi_label_mask(gi_work *work, const gi_mask *mask, bool corners, gpuimg_array **labels,
-                            size_t *count);
-
-/* As gpuimg_label, for an image's mask. */
-gpuimg_status gi_label_packed(gi_work *work, const gi_mask *mask, bool corners,
-                              gpuimg_array **labels, gpuimg_array **objects);
+                            gpuimg_array **objects, size_t *count);
 
 /*
  * Fills `result` with the bits `white`, except for the parts of `background` that are connected to
