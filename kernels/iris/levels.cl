@@ -21,20 +21,13 @@ typedef float16 lane_pairs;
 typedef float2 lane_pairs;
 #endif
 
-/* At any address, as LOAD is. */
-#if CLANG_VECTORS
-#define LOAD_PAIR(at) (((global const struct __attribute__((packed)) { float2 v; } *)(at))->v)
-#else
-#define LOAD_PAIR(at) vload2(0, at)
-#endif
-
 /* Interpolates towards the next value, which is read, but not used where `is_last`. */
 INLINE floats along_row(global const float *values, ints at, ints is_last, floats fraction)
 {
     lane_pairs pairs;
     UNROLL
     for (int i = 0; i < WIDTH; i++)
-        LANE(float2, pairs, i) = LOAD_PAIR(values + LANE(int, at, i));
+        LANE(float2, pairs, i) = LOAD_LANES(float, 2, values + LANE(int, at, i));
     return mix(pairs.even, is_last ? pairs.even : pairs.odd, fraction);
 }
 

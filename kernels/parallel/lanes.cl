@@ -21,13 +21,17 @@ typedef VECTOR(int) ints;
 #define LANE(type, v, i) (((type *)&(v))[i])
 
 /* At any address. PoCL makes vload of single loads, which is far slower. */
+#if CLANG_VECTORS
+#define LOAD_LANES(type, count, at) \
+    (((global const struct __attribute__((packed)) { PASTE(type, count) v; } *)(at))->v)
+#else
+#define LOAD_LANES(type, count, at) PASTE(vload, count)(0, at)
+#endif
+
 #if WIDTH == 1
 #define LOAD(type, at) (*(at))
-#elif CLANG_VECTORS
-#define LOAD(type, at) \
-    (((global const struct __attribute__((packed)) { VECTOR(type) v; } *)(at))->v)
 #else
-#define LOAD(type, at) PASTE(vload, WIDTH)(0, at)
+#define LOAD(type, at) LOAD_LANES(type, WIDTH, at)
 #endif
 
 /* At a multiple of the vector's size. */

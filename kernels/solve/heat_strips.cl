@@ -6,6 +6,7 @@
  * All sums are of second differences, so that a flat region stays exactly flat.
  */
 #define IS_DOUBLE 0
+#define WIDTH 16 /* pixels in a run */
 #include "device/prelude.cl"
 #include "solve/plane.cl"
 
@@ -15,7 +16,6 @@
 #define SCRATCH 24576 /* floats for each work-item: a ring of rows, then the columns' sums */
 
 #define BAND_ROWS 256
-#define RUN 16
 #define TILE_RUNS 20          /* across a tile with its halo */
 #define PITCH (TILE_RUNS + 1) /* odd, so that the rows fall into different sets of the cache */
 #define MAX_ROWS (2 * MAX_RADIUS + 1)
@@ -27,26 +27,21 @@
 #define RUNS 1
 #endif
 
-/* A run at any alignment, which PoCL's vload16 would read piece by piece. */
-typedef struct __attribute__((packed, aligned(4))) {
-    float16 values;
-} unaligned;
-
-#define SHIFTED(run, lanes) \
-    (((global const unaligned *)((global const float *)(run) + (lanes)))->values)
+#define SHIFTED(run, lanes) LOAD(float, (global const float *)(run) + (lanes))
 
 NOINLINE void load_row(global const float *plane, grid g, int left, int y, global float16 *to)
 {
     global const float *row = AT(plane, g, 0, mirror(y, g.height));
     ROLLED_ON_CPU
-    for (int i = 0, x = left; i < TILE_RUNS; i++, x += RUN) {
-        if (x >= 0 && x + RUN <= g.width)
+    for (int i = 0, x = left; i < TILE_RUNS; i++, x += WIDTH) {
+        if (x >= 0 && x + WIDTH <= g.width) {
             to[i] = *(global const float16 *)(row + x);
-        else
+        } else {
             ROLLED_ON_CPU
-        for (int lane = 0; lane < RUN; lane++)
-            ((global float *)(to + i))[lane] =
-                x + lane <= g.width + MAX_RADIUS ? row[mirror(x + lane, g.width)] : 0;
+            for (int lane = 0; lane < WIDTH; lane++)
+                ((global float *)(to + i))[lane] =
+                    x + lane <= g.width + MAX_RADIUS ? row[mirror(x + lane, g.width)] : 0;
+        }
     }
 }
 
@@ -99,11 +94,11 @@ KERNEL convolve_evenly(global const float *restrict plane, global float *restric
                        int radius, global const int *restrict extents,
                        global const float *restrict weights, global float16 *restrict scratch)
 {
-    const int count = 2 * radius + 1, halo = radius / RUN + 1;
-    global float16 *ring = scratch + get_group_id(0) * (SCRATCH / RUN);
+    const int count = 2 * radius + 1, halo = radius / WIDTH + 1;
+    global float16 *ring = scratch + get_group_id(0) * (SCRATCH / WIDTH);
     global float16 *columns = ring + 1 + count * PITCH;
     global float16 *rows[2 * MAX_ROWS]; /* those of the ring, twice over */
-    const int tile_width = (TILE_RUNS - 2 * halo) * RUN;
+    const int tile_width = (TILE_RUNS - 2 * halo) * WIDTH;
     for (int i = 0; i < 2 * count; i++)
         rows[i] = ring + 1 + i % count * PITCH;
     for (int i = 0; i <= count; i++)
@@ -113,21 +108,21 @@ KERNEL convolve_evenly(global const float *restrict plane, global float *restric
     const span own = group_range((long)across * ((g.height + BAND_ROWS - 1) / BAND_ROWS), 1);
     for (int index = own.begin; index < own.end; index++) {
         const int left = index % across * tile_width, top = index / across * BAND_ROWS;
-        const int runs = min(tile_width, g.stride - left) / RUN;
+        const int runs = min(tile_width, g.stride - left) / WIDTH;
         int oldest = 0;
         for (int y = top - 2 * radius; y < min(top + BAND_ROWS, g.height); y++) {
-            load_row(plane, g, left - halo * RUN, y + radius, rows[oldest]);
+            load_row(plane, g, left - halo * WIDTH, y + radius, rows[oldest]);
             oldest = oldest + 1 < count ? oldest + 1 : 0;
             if (y < top)
                 continue;
             global float16 *const *middle = rows + oldest + radius;
             global const float *ahead =
-                AT(plane, g, max(left - halo * RUN, 0), min(y + radius + 2, g.height - 1));
+                AT(plane, g, max(left - halo * WIDTH, 0), min(y + radius + 2, g.height - 1));
             for (int first = 0; first < runs + 2 * halo; first += RUNS) {
                 UNROLL
                 for (int i = first; i < first + RUNS; i++) {
-                    PREFETCH(ahead + i * RUN);
-                    PREFETCH(AT(out, g, left + i * RUN, y + 1));
+                    PREFETCH(ahead + i * WIDTH);
+                    PREFETCH(AT(out, g, left + i * WIDTH, y + 1));
                 }
                 for (int dx = 0; dx <= radius; dx += BLOCK)
                     convolve_columns(middle, first, extents[dx], weights + dx * (MAX_RADIUS + 1),
@@ -136,9 +131,8 @@ KERNEL convolve_evenly(global const float *restrict plane, global float *restric
             for (int i = 0; i < runs; i += 2) {
                 float16 sums[2];
                 add_columns(columns + halo + i, radius, sums);
-                for (int k = 0, x = left + i * RUN; k < 2 && i + k < runs; k++, x += RUN)
-                    *(global float16 *)AT(out, g, x, y) =
-                        LANES + x < g.width ? middle[0][halo + i + k] + sums[k] : (float16)0;
+                for (int k = 0, x = left + i * WIDTH; k < 2 && i + k < runs; k++, x += WIDTH)
+                    VECTOR_AT(out, g, x, y) = within(middle[0][halo + i + k] + sums[k], g, x);
             }
         }
     }
