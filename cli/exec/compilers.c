@@ -11,8 +11,7 @@
 #include <unistd.h>
 
 enum {
-    MAX_COMPILERS =
-        3, /* each takes 200 MB, and this process compiles the slowest programs itself */
+    MAX_COMPILERS = 3, /* each takes 200 MB, and this process compiles the slowest programs */
     MAX_PROGRAMS = 64, /* so that any pipe holds them */
 };
 

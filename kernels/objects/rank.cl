@@ -214,7 +214,7 @@ KERNEL by_network_unpadded(global const KEY *image, plan p, global const column 
         const int z = row / p.height;
         for (int x = 0; x < p.samples; x += COLUMNS) {
             keys found[2];
-            SELECT_PAIR
+            SELECT_PAIR;
             *(global keys *)(result + row * p.stride + x) = found[0];
             *(global keys *)(result + (row + step) * p.stride + x) = found[1];
         }
@@ -225,8 +225,10 @@ KERNEL by_network_unpadded(global const KEY *image, plan p, global const column 
 
 #define T(i, x, y, z) block v##i = FETCH(at + (y)*p.pitch + (z)*p.slice, (x) + shift);
 
-INLINE void select_pair(global const KEY *at, plan p, int shift, int step,
-                        block *found){SELECT_PAIR}
+INLINE void select_pair(global const KEY *at, plan p, int shift, int step, block *found)
+{
+    SELECT_PAIR;
+}
 
 KERNEL by_network(global const KEY *padded, plan p, global const column *columns, int first,
                   int count, global KEY *result)

@@ -84,8 +84,7 @@ INLINE floats right_of(floats own, floats next)
     return SHIFTED(own, next, 1);
 }
 
-/* The same for a vector in memory. A load is faster than AVX2's shuffles, but not than AVX-512's.
- */
+/* The same for a vector in memory. A load beats AVX2's shuffles, but not AVX-512's. */
 #if WIDTH == 8
 #define LEFT_OF(at, last, own) LOAD(float, (global const float *)(at)-1)
 #define RIGHT_OF(at, own, next) LOAD(float, (global const float *)(at) + 1)

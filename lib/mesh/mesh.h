@@ -35,7 +35,7 @@ void gi_mesh_lists_free(gi_mesh_lists *lists);
 
 typedef struct gi_measures {
     double area;
-    double volume; /* of the cones from the apex to the triangles: the enclosed one, if closed */
+    double volume; /* under the triangles, as the gauge says: the enclosed one, if closed */
 } gi_measures;
 
 /* How to add up the volume under the triangles, which matters only if the mesh is open. */

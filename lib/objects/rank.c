@@ -34,8 +34,7 @@ typedef struct window {
     bool is_unpadded;
 } window;
 
-/* Writes Batcher's merge exchange (Knuth's algorithm 5.2.2 M) for n taps. Returns the text's end.
- */
+/* Writes Batcher's merge exchange (Knuth's algorithm 5.2.2 M) for n taps, and returns the end. */
 static char *write_sort(int first, int n, char *text)
 {
     int half = 1;

@@ -7,6 +7,7 @@ import pytest
 from pictures import flat, get, noise, pnm, put, read_png
 from program import json_lines
 from scipy import ndimage
+from test_serve import status
 
 pytestmark = pytest.mark.usefixtures("_served")
 
@@ -209,9 +210,9 @@ def test_the_server_knows_what_the_file_said(gpuimg):
     np.save("labels.npy", LABELS)
     lines = ["kurtosis bands.tif", "heat --depth 8 + dilate counts.tif", "dilate labels.npy"]
     alone = [gpuimg(f"{line} -f tiff --no-server") for line in lines]
-    (before,) = gpuimg.lines("serve --status")
+    before = status(gpuimg)
     assert [gpuimg(f"{line} -f tiff") for line in lines] == alone
-    assert gpuimg.lines("serve --status")[0]["runs"] == before["runs"] + len(lines)
+    assert status(gpuimg)["runs"] == before["runs"] + len(lines)
 
 
 @pytest.mark.usefixtures("_tiff")
